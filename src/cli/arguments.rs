@@ -1,0 +1,145 @@
+//! The command line.
+
+use super::{check, render, test};
+use crate::eval::Options;
+use crate::render::Method;
+use crate::value::Limits;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use std::path::PathBuf;
+
+#[derive(Parser)]
+#[command(
+    name = "rts",
+    version,
+    about,
+    after_help = "Example:\n  rts render scene.rts -o scene.png",
+    max_term_width = 110
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Render a scene to a picture
+    #[command(after_help = "Example:\n  rts render scene.rts -o scene.png --size 1920x1080 --set count=12")]
+    Render(render::Arguments),
+    /// Report the mistakes in scenes, without rendering
+    #[command(after_help = "Example:\n  rts check scene.rts --format json")]
+    Check(check::Arguments),
+    /// Compare small renders of scenes with their golden pictures
+    #[command(after_help = "Example:\n  rts test scenes --update")]
+    Test(test::Arguments),
+}
+
+pub fn parse() -> Command {
+    let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
+    if first.to_lowercase().ends_with(".rts") {
+        let message =
+            format!("say what to do with the scene, as in `rts render {}`", crate::diag::words::printable(&first));
+        Cli::command().error(clap::error::ErrorKind::InvalidSubcommand, message).exit();
+    }
+    Cli::parse().command
+}
+
+/// How a script is run.
+#[derive(Args, Clone)]
+pub struct ScriptOptions {
+    /// Give a `param` another value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// The value of `frame`
+    #[arg(long, value_name = "N")]
+    pub frame: Option<u32>,
+    /// The most steps that the script may take, in millions
+    #[arg(long, value_name = "MILLIONS", help_heading = "Limits", default_value_t = Limits::default().steps / MILLION)]
+    max_steps: u64,
+    /// The most shapes that one group may hold, in millions
+    #[arg(long, value_name = "MILLIONS", help_heading = "Limits", default_value_t = Limits::default().shapes / MILLION)]
+    max_shapes: u64,
+    /// The most memory that the script may take, in megabytes
+    #[arg(long, value_name = "MB", help_heading = "Limits", default_value_t = Limits::default().memory / MILLION)]
+    max_memory: u64,
+    /// The most pixels that the picture may have, in millions
+    #[arg(long, value_name = "MILLIONS", help_heading = "Limits", default_value_t = Limits::default().pixels / MILLION)]
+    max_pixels: u64,
+}
+
+const MILLION: u64 = 1_000_000;
+
+impl ScriptOptions {
+    pub fn options(&self) -> Options {
+        let [steps, shapes, memory, pixels] = [self.max_steps, self.max_shapes, self.max_memory, self.max_pixels]
+            .map(|millions| millions.saturating_mul(MILLION));
+        let limits = Limits { steps, shapes, memory, pixels };
+        Options { set: self.set.clone(), frame: self.frame.unwrap_or(0), limits, ..Options::default() }
+    }
+}
+
+/// What makes a picture, and where it goes.
+#[derive(Args, Clone)]
+pub struct PictureOptions {
+    /// The script
+    pub scene: PathBuf,
+    /// Where to write: .ppm, .png, .pfm or .exr, or `-` for PPM on standard output [default: the scene's name, .ppm]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write PPM as text (P3)
+    #[arg(long)]
+    pub plain: bool,
+    /// The picture's size, in pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    size: Option<(u32, u32)>,
+    /// Rays for each pixel
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    samples: Option<u32>,
+    /// How the picture is worked out
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Method::NAMES).try_map(method))]
+    method: Option<Method>,
+    /// Another seed gives other noise
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// How many threads render [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
+    /// Print the time that each phase took, the number of shapes, and rays a second
+    #[arg(long)]
+    pub stats: bool,
+    /// Print nothing but reports
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub script: ScriptOptions,
+}
+
+impl PictureOptions {
+    pub fn options(&self) -> Options {
+        Options {
+            size: self.size,
+            samples: self.samples,
+            method: self.method,
+            seed: self.seed,
+            ..self.script.options()
+        }
+    }
+}
+
+fn method(name: String) -> Result<Method, &'static str> {
+    Method::named(&name.to_lowercase()).ok_or("there is no such method")
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once('=').ok_or("write a name, `=` and a value with no spaces, as in `--set size=2`")?;
+    Ok((name.trim().into(), value.into()))
+}
+
+fn size(text: &str) -> Result<(u32, u32), String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Limits::SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.ok_or_else(|| {
+        format!("write the width and the height, each from 1 to {}, as in `--size 640x480`", Limits::SIDE)
+    })
+}

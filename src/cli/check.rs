@@ -1,0 +1,47 @@
+//! `rts check`.
+
+use super::arguments::ScriptOptions;
+use super::console::{self, Done};
+use super::session;
+use crate::eval::evaluate;
+use crate::files::{Disk, scripts_in};
+use crate::report;
+use std::io::Write;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Scripts, or folders of them
+    #[arg(required = true)]
+    scenes: Vec<PathBuf>,
+    /// `json` prints one object a line on standard output
+    #[arg(long, value_enum, default_value = "text")]
+    format: Style,
+    #[command(flatten)]
+    script: ScriptOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Style {
+    Text,
+    Json,
+}
+
+pub fn run(arguments: &Arguments) -> Done {
+    session::start_threads(None)?;
+    let mut outcome = Ok(());
+    for path in session::found(scripts_in(&arguments.scenes))? {
+        let evaluation = evaluate(&path, &Disk::default(), &arguments.script.options());
+        match arguments.format {
+            Style::Text => console::show(&evaluation.reports, &evaluation.sources),
+            Style::Json => evaluation.reports.iter().for_each(|one| {
+                // The exit status still tells a reader that has gone away.
+                let _ = writeln!(std::io::stdout(), "{}", report::json(one, &evaluation.sources, &path));
+            }),
+        }
+        if evaluation.scene.is_none() {
+            outcome = outcome.and(Err(session::failure_of(&evaluation)));
+        }
+    }
+    outcome
+}

@@ -1,0 +1,43 @@
+//! `rts test`.
+
+use super::console::{self, Done, Failure, say};
+use super::session;
+use crate::eval::{Options, evaluate};
+use crate::files::{Disk, scripts_in};
+use crate::golden::{self, Verdict};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Scripts, or folders of them. The golden of NAME.rts is goldens/NAME.png beside it
+    #[arg(default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Write the goldens that are missing or differ
+    #[arg(long)]
+    update: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Done {
+    session::start_threads(None)?;
+    let (mut passed, mut failed) = (0, 0);
+    for path in session::found(scripts_in(&arguments.paths))? {
+        let evaluation = evaluate(&path, &Disk::new(Default::default(), true), &Options::default());
+        console::show(&evaluation.reports, &evaluation.sources);
+        let verdict = match &evaluation.scene {
+            None => Verdict::Failed("it has mistakes".into()),
+            Some(scene) if scene.world.root.count() == 0 && !golden::path_for(&path).exists() => {
+                say(format!("skipped  {}: it places no shape", path.display()));
+                continue;
+            }
+            Some(scene) => golden::check(&path, &golden::render(scene), arguments.update),
+        };
+        *if matches!(verdict, Verdict::Failed(_)) { &mut failed } else { &mut passed } += 1;
+        say(match verdict {
+            Verdict::Same => format!("ok       {}", path.display()),
+            Verdict::Written => format!("updated  {}", golden::path_for(&path).display()),
+            Verdict::Failed(why) => format!("FAILED   {}: {why}", path.display()),
+        });
+    }
+    say(format!("{passed} passed, {failed} failed"));
+    if failed == 0 { Ok(()) } else { Err(Failure::Mistake) }
+}

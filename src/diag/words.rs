@@ -1,0 +1,54 @@
+//! Pieces of messages.
+
+/// The candidate that was probably meant: one that differs in letter case, else the nearest in spelling.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let (lower, length) = (word.to_lowercase(), word.chars().count());
+    // One letter is all that there is to a short name, so another short name is no misspelling of it.
+    let most = if (3..=100).contains(&length) { length / 3 } else { 0 };
+    let close = candidates.into_iter().filter(|other| *other != word && other.chars().count().abs_diff(length) <= most);
+    let scored = close.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
+    scored.filter(|(distance, _)| *distance <= most).min().map(|(_, other)| other)
+}
+
+/// As "`a`, `b` or `c`", with `last` for "or".
+pub fn listing<T: std::fmt::Display>(names: impl IntoIterator<Item = T>, last: &str) -> String {
+    let names: Vec<String> = names.into_iter().take(40).map(|name| format!("`{name}`")).collect();
+    match names.split_last() {
+        None => "nothing".into(),
+        Some((only, [])) => only.clone(),
+        Some((end, rest)) => format!("{} {last} {end}", rest.join(", ")),
+    }
+}
+
+/// As "1 item" or "2 items".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// As "1,000,000".
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+/// The start of a text, short enough to quote.
+pub fn excerpt(text: &str) -> String {
+    let short: String = text.chars().take_while(|c| !matches!(c, '\n' | '\r')).take(60).collect();
+    if short.len() < text.len() { short + "…" } else { short }
+}
+
+/// A number without the noise of its last bits.
+pub fn number(value: f64) -> String {
+    let rounded = format!("{value:.14e}").parse().unwrap_or(value) + 0.0;
+    if rounded == 0.0 || (1e-7..1e16).contains(&rounded.abs()) { format!("{rounded}") } else { format!("{rounded:e}") }
+}
+
+/// Text that a terminal shows and does not obey. Each character keeps its place.
+pub fn printable(text: &str) -> String {
+    let show = |c: char| match c {
+        '\n' | '\t' => c,
+        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),
+        '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        _ => c,
+    };
+    text.chars().map(show).collect()
+}

@@ -1,0 +1,114 @@
+//! From a script to a scene: resolves names, runs, and builds the world.
+
+mod code;
+mod reports;
+mod resolve;
+mod run;
+mod scene;
+mod signature;
+
+pub use run::{Param, ParamValue};
+pub use scene::Scene;
+
+use crate::diag::{Code, Diagnostic, words::excerpt};
+use crate::render::Method;
+use crate::source::{Sources, Span};
+
+use crate::value::{Host, Limits};
+use reports::{Reports, missing_field, misspelt, unreadable};
+use resolve::Loader;
+use run::Machine;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// The stack that the limits on nesting and on calls were set for. Only what is used of it takes memory.
+const STACK: usize = 512 << 20;
+
+/// Runs `work` on a thread with room for the deepest script that the limits allow.
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// The values of `frame`, `time` and `progress`.
+#[derive(Clone, Copy, Default)]
+pub struct Clock {
+    pub frame: f64,
+    pub time: f64,
+    pub progress: f64,
+}
+
+/// What the command line says over a scene.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The name of a `param`, and its value as text.
+    pub set: Vec<(String, String)>,
+    pub size: Option<(u32, u32)>,
+    pub samples: Option<u32>,
+    pub method: Option<Method>,
+    pub seed: Option<u32>,
+    pub frame: u32,
+    pub limits: Limits,
+}
+
+#[derive(Default)]
+pub struct Evaluation {
+    pub sources: Sources,
+    /// Errors first, each in the order of the text.
+    pub reports: Vec<Diagnostic>,
+    /// There is none after an error, or if the host cancelled.
+    pub scene: Option<Scene>,
+    /// The time taken to read the main file, to run, and to build the trees.
+    pub reading: Duration,
+    pub running: Duration,
+    pub building: Duration,
+}
+
+pub fn evaluate(path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
+    with_deep_stack(|| {
+        let start = Instant::now();
+        let script = match host.script(path) {
+            Ok(script) => script,
+            Err(error) => {
+                let reports = vec![unreadable(&path.to_string_lossy(), &error, Span::default())];
+                return Evaluation { reports, ..Evaluation::default() };
+            }
+        };
+        let (reading, start) = (start.elapsed(), Instant::now());
+        let clock = Clock { frame: options.frame.into(), ..Clock::default() };
+        let Loader { program, sources, mut reports, unused, params, .. } = Loader::load(host, clock, &script);
+        if !reports.has_errors() {
+            options
+                .set
+                .iter()
+                .filter_map(|(name, _)| unknown_param(name, &params))
+                .for_each(|mistake| reports.add(mistake));
+        }
+        let mut machine = Machine::new(&program, &sources, host, options, reports);
+        let placed = machine.run().filter(|_| !machine.reports.has_errors() && !host.is_cancelled());
+        let running = start.elapsed();
+        let scene = placed.and_then(|placed| Scene::build(placed, &mut machine, options));
+        let mut reports = machine.reports;
+        // A file that places nothing is one of parts, whose names are there for others to use.
+        if scene.as_ref().is_some_and(|scene| scene.world.root.count() > 0) {
+            unused.into_iter().for_each(|warning| reports.add(warning));
+        }
+        Evaluation { sources, reports: reports.finish(), scene, reading, running, building: start.elapsed() - running }
+    })
+}
+
+fn unknown_param(name: &str, params: &[std::rc::Rc<str>]) -> Option<Diagnostic> {
+    let names: Vec<&str> = params.iter().map(|name| &**name).collect();
+    let message = format!("`--set` names `{}`, but the scene has no such `param`", excerpt(name));
+    match names.contains(&name) {
+        true => None,
+        false if names.is_empty() => {
+            Some(Diagnostic::error(Code::BadSet, message, format!("write `param {name} = …` in the scene")))
+        }
+        false => {
+            Some(Diagnostic { fix: None, ..misspelt(Code::BadSet, message, name, Span::default(), &names, "it has") })
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Nodes: their kinds and the names of their fields.
+
+use super::Resolver;
+use crate::diag::words::{excerpt, nearest};
+use crate::diag::{Code, Diagnostic};
+use crate::eval::code::*;
+use crate::eval::{missing_field, misspelt};
+use crate::library::{self, habits};
+use crate::source::Span;
+use crate::syntax::ast::{self, ExprKind, StmtKind};
+use crate::value::{Build, Kind};
+use std::rc::Rc;
+
+fn is_entry(statement: &ast::Stmt) -> bool {
+    matches!(statement.kind, StmtKind::Field { .. } | StmtKind::Expr(ast::Expr { kind: ExprKind::Spread(_), .. }))
+}
+
+impl Resolver<'_, '_> {
+    pub fn node(&mut self, name: Span, body: &ast::Block) -> Form {
+        self.cost += 16;
+        let Some(kind) = library::kind(self.text(name)) else {
+            let mistake = self.unknown_kind(name);
+            self.report(mistake);
+            let values = body.statements.iter().filter_map(|statement| match &statement.kind {
+                StmtKind::Field { value, .. } => Some(self.expr(value)),
+                _ => None,
+            });
+            return Form::Broken(values.collect());
+        };
+        self.scoped(|this| {
+            let mut node = Node {
+                kind,
+                name: this.at(name),
+                bases: vec![],
+                fields: vec![],
+                body: Block::default(),
+                broken: false,
+            };
+            let others = body.statements.iter().filter(|statement| !is_entry(statement));
+            if kind.holds_statements() {
+                node.body = this.statements(others);
+            } else {
+                others.for_each(|statement| {
+                    this.not_a_field(kind, statement);
+                    node.broken = true;
+                });
+            }
+            node.broken |= this.has_repeats(kind, body);
+            if matches!(kind.build, Build::Record) { this.record(body, node.broken) } else { this.fields(node, body) }
+        })
+    }
+
+    fn has_repeats(&mut self, kind: &Kind, body: &ast::Block) -> bool {
+        let (mut seen, mut found) = (rustc_hash::FxHashMap::default(), false);
+        for statement in &body.statements {
+            if let StmtKind::Field { name, .. } = statement.kind
+                && let Some(first) = seen.insert(self.text(name), name)
+            {
+                let message = format!("`{}` is given twice in this `{}`", self.text(name), kind.name);
+                let mistake = Diagnostic::error(Code::Repeated, message, "remove one of them").at(name);
+                self.report(mistake.also(first, "first given here"));
+                found = true;
+            }
+        }
+        found
+    }
+
+    fn record(&mut self, body: &ast::Block, broken: bool) -> Form {
+        let mut entries = Vec::new();
+        for statement in &body.statements {
+            match &statement.kind {
+                StmtKind::Field { name, value } => {
+                    let name: Rc<str> = self.text(*name).into();
+                    self.loader.record_fields.insert(name.clone());
+                    entries.push((Some(name), self.expr(value)));
+                }
+                StmtKind::Expr(ast::Expr { kind: ExprKind::Spread(base), .. }) => entries.push((None, self.expr(base))),
+                _ => {}
+            }
+        }
+        if broken { Form::Broken(entries.into_iter().map(|(_, value)| value).collect()) } else { Form::Record(entries) }
+    }
+
+    fn fields(&mut self, mut node: Node, body: &ast::Block) -> Form {
+        for statement in &body.statements {
+            match &statement.kind {
+                StmtKind::Field { name, value } => match (node.kind.index_of(self.text(*name)), self.expr(value)) {
+                    (Some(index), value) => node.fields.push((index, value)),
+                    (None, _) => {
+                        self.report(unknown_field(node.kind, self.text(*name), *name));
+                        node.broken = true;
+                    }
+                },
+                StmtKind::Expr(ast::Expr { kind: ExprKind::Spread(base), .. }) => node.bases.push(self.expr(base)),
+                _ => {}
+            }
+        }
+        if !node.broken
+            && node.bases.is_empty()
+            && let Some(mistake) =
+                missing_field(node.kind, |index| node.fields.iter().any(|(given, _)| *given == index))
+        {
+            self.loader.reports.add(mistake.at(node.name));
+            node.broken = true;
+        }
+        Form::Node(Box::new(node))
+    }
+
+    fn not_a_field(&mut self, kind: &Kind, statement: &ast::Stmt) {
+        let (span, name) = (statement.span, kind.name);
+        let misplaced = |help: String| Diagnostic::error(Code::Misplaced, format!("`{name}` holds only fields"), help);
+        let mistake = match &statement.kind {
+            StmtKind::Expr(ast::Expr { kind: ExprKind::Hole, .. }) => return,
+            StmtKind::Assign { target, op: None, sign, value } => {
+                let help = format!("write `{}: {}`", excerpt(self.text(target.span)), excerpt(self.text(value.span)));
+                let mistake = Diagnostic::error(Code::Syntax, "a field takes `:`, not `=`", help).at(*sign);
+                mistake.fixed_by(Span { start: target.span.end, end: sign.end }, ":")
+            }
+            StmtKind::Expr(ast::Expr { kind: ExprKind::Node(inner, _), .. }) => {
+                let inner_kind =
+                    library::kind(self.text(*inner)).or_else(|| library::kind(habits::kind(self.text(*inner))?));
+                let help = match inner_kind.map(|inner| (inner.name, inner.build)) {
+                    Some((inner, Build::Material(_))) => format!("write `material: {inner} {{ … }}`"),
+                    _ => format!("close the `{name}` with `}}` before this; `group {{ … }}` holds several shapes"),
+                };
+                misplaced(help).at(*inner)
+            }
+            StmtKind::Expr(value) => {
+                let field = kind.fields.first().map_or("name", |field| field.name);
+                let example = kind.fields.first().map_or("1".into(), |field| field.ty.example());
+                misplaced(format!("each value needs its name, as in `{field}: {example}`"))
+                    .at(value.span)
+                    .labelled("this has no name")
+            }
+            _ => misplaced(format!("move this statement before the `{name}`")).at(span),
+        };
+        self.report(mistake);
+    }
+
+    fn unknown_kind(&self, span: Span) -> Diagnostic {
+        let name = self.text(span);
+        let (message, kinds) = (format!("there is no kind `{name}`"), library::kinds().map(|kind| kind.name));
+        let error = |help: String| Diagnostic::error(Code::UnknownKind, &message, help).at(span);
+        match (nearest(name, kinds.clone()).or(habits::kind(name)), self.meanings(name).next()) {
+            (_, Some(id)) if matches!(self.bindings[id].role, super::scope::Role::Fn(_)) => {
+                error(format!("`{name}` is a function: call it, as in `{name}(…)`"))
+            }
+            (None, Some(_)) => {
+                error(format!("`{name}` is a value: to start from its fields, write `kind {{ ..{name}, … }}`"))
+            }
+            (Some(meant), _) => error(format!("did you mean `{meant}`?")).replaced_by(meant),
+            (None, None) => {
+                misspelt(Code::UnknownKind, message.clone(), name, span, &kinds.collect::<Vec<_>>(), "the kinds are")
+            }
+        }
+    }
+}
+
+pub fn unknown_field(kind: &Kind, name: &str, span: Span) -> Diagnostic {
+    let message = format!("`{}` has no field `{name}`", kind.name);
+    let error = |help: String| Diagnostic::error(Code::UnknownField, &message, help).at(span);
+    let fields: Vec<&str> = kind.fields.iter().map(|field| field.name).collect();
+    let of_material =
+        || library::kinds().find(|other| matches!(other.build, Build::Material(_)) && other.index_of(name).is_some());
+    let mistake = if let Some(meant) = habits::field(kind, name).or(nearest(name, fields.iter().copied())) {
+        error(format!("did you mean `{meant}`?")).replaced_by(meant)
+    } else if let Some(advice) = habits::instead_of_field(name) {
+        error(advice.into())
+    } else if let Some(material) = of_material().filter(|_| fields.contains(&"material")) {
+        error(format!("it belongs to a material: `material: {} {{ {name}: … }}`", material.name))
+    } else {
+        misspelt(Code::UnknownField, message.clone(), name, span, &fields, "its fields are")
+    };
+    mistake.labelled("unknown field")
+}

@@ -1,0 +1,205 @@
+//! Making nodes and records, and reading their fields.
+
+use super::statement::Role;
+use super::{Flow, Machine, Placed};
+use crate::diag::{Code, Diagnostic};
+use crate::eval::code::{self, Expr, Member};
+use crate::eval::resolve::unknown_field;
+use crate::eval::{missing_field, misspelt};
+use crate::library;
+use crate::shading::{Finish, Material};
+use crate::source::Span;
+use crate::value::{Assembly, Build, Call, Given, Kind, Made, Node, Outcome, Preset, Stop, Value};
+use crate::world::{Body, Object};
+use smallvec::SmallVec;
+use std::rc::Rc;
+
+type Fields = SmallVec<[Given; 3]>;
+
+impl Machine<'_> {
+    pub(super) fn node(&mut self, node: &code::Node, span: Span) -> Flow {
+        let (kind, mut given, mut failed, mut depth) = (node.kind, Fields::new(), node.broken, 1);
+        let mut contents = None;
+        if kind.holds_statements() {
+            let mut placed = Placed::default();
+            match self.statements(&node.body, &mut placed, Role::Plain) {
+                Ok(_) => contents = Some(self.assemble(placed)?),
+                Err(Stop::Failed) => failed = true,
+                Err(stop) => return Err(self.carry(placed, stop, span)),
+            }
+        }
+        for (index, expr) in &node.fields {
+            match self.eval_on(expr)? {
+                Some(value) if kind.fields[*index].ty.admits(&value) => {
+                    given.push(Given { index: *index, value, span: expr.span })
+                }
+                Some(value) => {
+                    self.fail_at(kind.fields[*index].refusal(kind.name, &value), expr);
+                    failed = true;
+                }
+                None => failed = true,
+            }
+        }
+        if !node.bases.is_empty() {
+            self.inherit(node, &mut given, failed)?;
+        }
+        if failed {
+            return Err(Stop::Failed);
+        }
+        if let Some(contents) = &contents {
+            depth = self.depth_of(contents, span)?;
+        }
+        let made = self.build(kind, &given, contents, node.name).map_err(|fault| {
+            let written = |index: usize| node.fields.iter().find(|(other, _)| *other == index).map(|(_, expr)| expr);
+            self.raise(fault, node.name, &(0..kind.fields.len()).map(written).collect::<Vec<_>>())
+        })?;
+        let depth = given.iter().map(|given| given.value.depth() + 1).fold(depth, u32::max);
+        Ok(Value::Node(Rc::new(Node { kind, given, made, depth, span: node.name })))
+    }
+
+    /// Adds the fields of each `..base` that the node does not give itself.
+    fn inherit(&mut self, node: &code::Node, given: &mut Fields, failed: bool) -> Flow<()> {
+        let kind = node.kind;
+        // `color` and `material` are two ways to say one thing, so either replaces both.
+        let look = kind.index_of("material").unwrap_or(kind.fields.len());
+        for expr in node.bases.iter().rev() {
+            let value = self.eval(expr)?;
+            let Some(base) = value.node().filter(|base| base.kind.name == kind.name) else {
+                let wanted = format!("`..` takes the fields of another `{}`", kind.name);
+                return Err(self.wrong_type(
+                    &wanted,
+                    &value,
+                    expr,
+                    "copy single fields instead, as in `color: other.color`",
+                ));
+            };
+            let own = given.len();
+            for field in &base.given {
+                if !given[..own].iter().any(|other| other.index.min(look) == field.index.min(look)) {
+                    given.push(field.clone());
+                }
+            }
+        }
+        match missing_field(kind, |index| given.iter().any(|given| given.index == index)) {
+            Some(mistake) if !failed => Err(self.fail(mistake.at(node.name))),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub fn build(
+        &mut self,
+        kind: &'static Kind,
+        given: &[Given],
+        contents: Option<Assembly>,
+        span: Span,
+    ) -> Outcome<Made> {
+        let call = &mut Call { engine: self, fields: kind.fields, given, span };
+        Ok(match kind.build {
+            Build::Shape(build) => Made::Shape(Object::new(Body::Shape(build(call)?), material(call)?)),
+            Build::Material(build) => Made::Material(build(call)?),
+            Build::Light(build) => Made::Light(build(call)?),
+            Build::Setting(build) => Made::Setting(Box::new(build(call)?)),
+            Build::Group | Build::Record => {
+                Made::Parts(Box::new(contents.unwrap_or_default().into_parts(material(call)?)))
+            }
+        })
+    }
+
+    pub(super) fn record(&mut self, entries: &[(Option<Rc<str>>, Expr)], span: Span) -> Flow {
+        let (mut fields, mut bases) = (Vec::new(), Vec::new());
+        for (name, expr) in entries {
+            match (name, self.eval(expr)?) {
+                (Some(name), value) => fields.push((name.clone(), value)),
+                (None, Value::Record(base)) => bases.push(base),
+                (None, other) => {
+                    return Err(self.wrong_type("`..` takes the fields of another record", &other, expr, "remove it"));
+                }
+            }
+        }
+        for field in bases.iter().rev().flat_map(|base| &base.fields) {
+            self.steps += fields.len() as u64;
+            if fields.iter().all(|(name, _)| *name != field.0) {
+                fields.push(field.clone());
+            }
+        }
+        self.within_limits(Value::record(fields), span)
+    }
+
+    #[inline]
+    pub(super) fn member(&mut self, value: &Value, member: &Member) -> Flow {
+        match (value, member.swizzle.as_deref()) {
+            (Value::Vector(vector), Some(&[place])) if place < 3 => Ok(Value::Number(vector[place])),
+            _ => read(value, member).map_err(|mistake| self.fail(*mistake)),
+        }
+    }
+}
+
+/// What the last two fields, `material` and `color`, say.
+#[inline]
+fn material(call: &mut Call) -> Outcome<Option<Material>> {
+    let (material, color) = (call.arg(call.fields.len() - 2), call.arg(call.fields.len() - 1));
+    match (material.given.map(|given| &given.value), color.given) {
+        (Some(_), Some(_)) => {
+            let help = "`color` is short for a matte material: keep one, and put the colour in the material";
+            Err(color.refuse(Code::Repeated, "both `color` and `material` are given", help))
+        }
+        (Some(Value::Node(node)), _) if let Made::Material(material) = &node.made => Ok(Some(material.clone())),
+        (_, Some(_)) => Ok(Some(Finish::Matte(color.color()).into())),
+        _ => Ok(None),
+    }
+}
+
+fn read(value: &Value, member: &Member) -> Result<Value, Box<Diagnostic>> {
+    let (name, span) = (&*member.name, member.span);
+    let lacks = |help: String| {
+        Diagnostic::error(Code::UnknownField, format!("{} has no `.{name}`", value.describe()), help).at(span)
+    };
+    let mistake = if let Some(node) = value.node() {
+        match node.kind.index_of(name).map(|index| (node.field(index), node.kind.fields[index].preset)) {
+            Some((Some(value), _)) => return Ok(value),
+            Some((None, _)) if let Some(value) = shorthand(node, name) => return Ok(value),
+            Some((None, Preset::Auto(default))) => {
+                let message =
+                    format!("this `{}` was given no `{name}`, and its default is not fixed: {default}", node.kind.name);
+                Diagnostic::error(Code::UnknownField, message, format!("give it a `{name}`")).at(span)
+            }
+            _ if library::function(name).is_some() => lacks(format!("to call it, write `.{name}(…)`")),
+            _ => unknown_field(node.kind, name, span),
+        }
+    } else if let Value::Record(record) = value {
+        if let Some(value) = record.get(name) {
+            return Ok(value.clone());
+        }
+        let names: Vec<&str> = record.fields.iter().map(|(name, _)| &**name).collect();
+        misspelt(Code::UnknownField, format!("this record has no field `{name}`"), name, span, &names, "it has")
+    } else {
+        match (value.items(), member.swizzle.as_deref()) {
+            (Some(items), Some(&[place])) if place < items.len() => return Ok(items.get(place)),
+            (Some(items), Some(places)) if places.iter().all(|place| *place < items.len()) => {
+                return Ok(places.iter().map(|place| items.get(*place)).collect());
+            }
+            _ if library::function(name).is_some() => lacks(format!("to call it, write `.{name}()`")),
+            (Some(_), _) => {
+                lacks("a vector's parts are `.x`, `.y` and `.z`, or `.r`, `.g` and `.b`, as far as it goes".into())
+            }
+            (None, _) => lacks("vectors, nodes and records have parts".into()),
+        }
+    };
+    Err(Box::new(mistake))
+}
+
+/// A shape's `material` where it has at most a `color`, and its `color` where it has at most a material.
+fn shorthand(node: &Node, name: &str) -> Option<Value> {
+    let (material, matte) = (node.kind.index_of("material")?, library::kind("matte")?);
+    if name == "color" {
+        let Some(Value::Node(material)) = node.field(material) else { return matte.fields[0].preset.value() };
+        return material.field(material.kind.index_of("color")?);
+    }
+    let Made::Shape(shape) = &node.made else { return None };
+    let given =
+        node.given.iter().filter(|given| given.index > material).map(|color| Given { index: 0, ..color.clone() });
+    let made = Made::Material(shape.material.clone().unwrap_or(Material::DEFAULT));
+    let matte = Node { kind: matte, given: given.collect(), made, depth: node.depth, span: node.span };
+    (name == "material").then(|| Value::Node(Rc::new(matte)))
+}

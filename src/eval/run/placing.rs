@@ -1,0 +1,97 @@
+//! What a block has placed, and the value that this gives it.
+
+use super::{Flow, Machine, faults::too_deep};
+use crate::diag::{Code, Diagnostic};
+use crate::library;
+use crate::source::Span;
+use crate::value::{Assembly, Limits, Made, Node, Stop, Value};
+use std::rc::Rc;
+
+#[derive(Default)]
+pub enum Placed {
+    #[default]
+    Nothing,
+    /// With the statement that placed it.
+    One(Value, Span),
+    Several(Box<Assembly>),
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn place(&mut self, value: Value, span: Span, placed: &mut Placed) -> Flow<()> {
+        match (&mut *placed, &value) {
+            (_, Value::Nothing) => Ok(()),
+            (Placed::Several(assembly), _) => self.add(assembly, &value, span),
+            (Placed::Nothing, _) => {
+                *placed = Placed::One(value, span);
+                Ok(())
+            }
+            (Placed::One(..), _) => {
+                *placed = Placed::Several(Box::new(self.assemble(std::mem::take(placed))?));
+                self.place(value, span, placed)
+            }
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, assembly: &mut Assembly, value: &Value, span: Span) -> Flow<()> {
+        let lights = assembly.lights.len();
+        assembly.place(value, span, &self.options.limits).map_err(|fault| self.raise(fault, span, &[]))?;
+        self.tick(8 * value.weight() + (assembly.lights.len() - lights) as u64, span)
+    }
+
+    pub(super) fn assemble(&mut self, placed: Placed) -> Flow<Assembly> {
+        let mut assembly = Assembly::default();
+        match placed {
+            Placed::Nothing => {}
+            Placed::One(value, span) => self.add(&mut assembly, &value, span)?,
+            Placed::Several(several) => assembly = *several,
+        }
+        Ok(assembly)
+    }
+
+    /// The value of a block that placed this, and whose last expression, if it placed nothing, gave `last`.
+    #[inline]
+    pub(super) fn conclude(&mut self, placed: Placed, last: Option<(Value, Span)>, span: Span) -> Flow {
+        match (placed, last) {
+            (Placed::Nothing, last) => Ok(last.map_or(Value::Nothing, |(value, _)| value)),
+            (Placed::One(empty, _), Some((value, _))) if empty.items().is_some_and(|items| items.is_empty()) => {
+                Ok(value)
+            }
+            (_, Some((value, span))) => Err(self.dropped(&value, span)),
+            (Placed::One(value, _), None) => Ok(value),
+            (Placed::Several(assembly), None) => self.group_of(*assembly, span),
+        }
+    }
+
+    pub(super) fn group_of(&mut self, assembly: Assembly, span: Span) -> Flow {
+        let depth = self.depth_of(&assembly, span)?;
+        let made = Made::Parts(Box::new(assembly.into_parts(None)));
+        Ok(Value::Node(Rc::new(Node { kind: library::GROUP, given: Default::default(), made, depth, span })))
+    }
+
+    pub(super) fn depth_of(&mut self, assembly: &Assembly, span: Span) -> Flow<u32> {
+        self.steps += 30;
+        let depth = assembly.shapes.depth() + 1;
+        if depth > Limits::DEPTH { Err(self.raise(too_deep(), span, &[])) } else { Ok(depth) }
+    }
+
+    #[cold]
+    pub(super) fn dropped(&mut self, value: &Value, span: Span) -> Stop {
+        let help = match value {
+            Value::Node(node) => format!("give it to a shape: `sphere {{ material: {} {{ … }} }}`", node.kind.name),
+            Value::Closure(_) | Value::Builtin(_) => "to call it, add `()`".into(),
+            Value::Bool(_) => "to assign, write `=`; to check, `assert(…)`".into(),
+            _ if self.sources.text(span).starts_with('-') => {
+                "to subtract from the line above, put a space after the `-`".into()
+            }
+            Value::List(_) if value.items().is_some_and(|items| items.iter().any(|item| item.node().is_some())) => {
+                "a list is placed only if all of it is shapes and lights".into()
+            }
+            _ => "name it with `let`, or show it with `print(…)`; a transform gives a new value and changes nothing"
+                .into(),
+        };
+        let message = format!("{} is computed and then dropped", value.describe());
+        self.fail(Diagnostic::error(Code::DroppedValue, message, help).at(span))
+    }
+}

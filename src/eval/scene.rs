@@ -1,0 +1,75 @@
+//! From what a script placed to a scene that can be rendered.
+
+use super::run::Machine;
+use super::{Options, Param};
+use crate::diag::{Code, Diagnostic, words::grouped};
+use crate::library;
+use crate::math::Rgb;
+use crate::render::{self, Camera, ImageSettings, RenderSettings, Shot};
+use crate::shading::Light;
+use crate::source::Span;
+use crate::value::{Assembly, Build, Made, Setting};
+use crate::world::World;
+
+pub struct Scene {
+    pub world: World,
+    pub camera: Camera,
+    pub image: ImageSettings,
+    pub settings: RenderSettings,
+    pub params: Vec<Param>,
+}
+
+impl Scene {
+    pub fn shot(&self) -> Shot<'_> {
+        Shot { world: &self.world, camera: self.camera, image: self.image, settings: self.settings }
+    }
+
+    pub(super) fn build(placed: Assembly, machine: &mut Machine, options: &Options) -> Option<Self> {
+        let (mut camera, mut image, mut settings, mut background) = (None, None, None, None);
+        let kinds = library::kinds().filter(|kind| matches!(kind.build, Build::Setting(_)));
+        let defaults = kinds.filter_map(|kind| match machine.build(kind, &[], None, Span::default()) {
+            Ok(Made::Setting(setting)) => Some(*setting),
+            _ => None,
+        });
+        for setting in defaults.chain(placed.settings.iter().map(|(setting, _)| setting.clone())) {
+            match setting {
+                Setting::Camera(given) => camera = Some(given),
+                Setting::Image(given) => image = Some(given),
+                Setting::Render(given) => settings = Some(given),
+                Setting::Background(given) => background = Some(given),
+            }
+        }
+        let (mut image, mut settings) = (image?, settings?);
+        (image.width, image.height) = options.size.unwrap_or((image.width, image.height));
+        settings.method = options.method.unwrap_or(settings.method);
+        settings.samples = options.samples.or(settings.samples);
+        settings.seed = options.seed.unwrap_or(settings.seed);
+        if u64::from(image.width) * u64::from(image.height) > options.limits.pixels {
+            let node = placed.settings.iter().find(|(_, node)| node.kind.name == "image" && options.size.is_none());
+            let message = format!(
+                "{} by {} is more than the limit of {} pixels",
+                image.width,
+                image.height,
+                grouped(options.limits.pixels)
+            );
+            let mistake =
+                Diagnostic::error(Code::Limit, message, "make the picture smaller; `--max-pixels` raises the limit");
+            machine.reports.add(mistake.at(node.map_or(Span::default(), |(_, node)| node.span)));
+            return None;
+        }
+
+        let lights = placed.lights.iter().map(|(light, _)| light.clone()).collect();
+        let mut world = World::new(placed.shapes, lights, background?);
+        let camera = Camera::new(camera?, f64::from(image.width) / f64::from(image.height), || render::subject(&world));
+        if world.lights.is_empty() {
+            world.lights.push(default_light(&camera));
+        }
+        Some(Self { world, camera, image, settings, params: std::mem::take(&mut machine.params) })
+    }
+}
+
+/// From over the viewer's left shoulder.
+fn default_light(camera: &Camera) -> Light {
+    let direction = (camera.forward * 0.7 + camera.right * 0.5 - camera.up * 0.6).normalize();
+    Light::Sun { direction, color: Rgb::ONE }
+}

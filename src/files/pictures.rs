@@ -1,0 +1,60 @@
+//! Writes pictures.
+
+use crate::render::Picture;
+use image::codecs::{openexr::OpenExrEncoder, png::PngEncoder};
+use image::{ExtendedColorType, ImageEncoder};
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Ppm,
+    /// PPM as text.
+    PlainPpm,
+    Png,
+    Pfm,
+    Exr,
+}
+
+impl Format {
+    pub const EXTENSIONS: [&str; 4] = ["ppm", "png", "pfm", "exr"];
+
+    pub fn of(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        let index = Self::EXTENSIONS.iter().position(|known| extension.eq_ignore_ascii_case(known))?;
+        Some([Self::Ppm, Self::Png, Self::Pfm, Self::Exr][index])
+    }
+
+    pub fn write(self, picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
+        let (width, height) = (picture.look.width, picture.look.height);
+        match self {
+            Self::Ppm => write!(out, "P6\n{width} {height}\n255\n").and_then(|()| out.write_all(&picture.to_rgb8())),
+            Self::PlainPpm => {
+                write!(out, "P3\n{width} {height}\n255\n")?;
+                picture
+                    .to_rgb8()
+                    .chunks(3)
+                    .try_for_each(|pixel| writeln!(out, "{} {} {}", pixel[0], pixel[1], pixel[2]))
+            }
+            Self::Png => PngEncoder::new(out)
+                .write_image(&picture.to_rgb8(), width, height, ExtendedColorType::Rgb8)
+                .map_err(io::Error::other),
+            Self::Pfm => {
+                // The negative scale means little-endian, and the rows run from the bottom.
+                write!(out, "PF\n{width} {height}\n-1.0\n")?;
+                let values =
+                    picture.pixels.chunks(width as usize).rev().flatten().flat_map(|pixel| pixel.truncate().to_array());
+                out.write_all(&values.flat_map(f32::to_le_bytes).collect::<Vec<u8>>())
+            }
+            Self::Exr => {
+                let values = picture.pixels.iter().flat_map(|pixel| pixel.truncate().to_array());
+                let (bytes, mut file) =
+                    (values.flat_map(f32::to_ne_bytes).collect::<Vec<u8>>(), Cursor::new(Vec::new()));
+                OpenExrEncoder::new(&mut file)
+                    .write_image(&bytes, width, height, ExtendedColorType::Rgb32F)
+                    .map_err(io::Error::other)?;
+                out.write_all(file.get_ref())
+            }
+        }
+    }
+}

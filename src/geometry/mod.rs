@@ -1,0 +1,99 @@
+//! Shapes, each in its own space, behind one contract: [`Primitive`].
+
+mod plane;
+mod quad;
+mod sphere;
+mod triangle;
+
+pub use plane::Plane;
+pub use quad::Quad;
+pub use sphere::Sphere;
+pub use triangle::Triangle;
+
+use crate::math::{Bounds, Ray};
+use glam::{DAffine3, DVec3};
+use std::sync::Arc;
+
+/// Where a ray crosses a surface.
+#[derive(Clone, Copy, Debug)]
+pub struct Crossing {
+    pub t: f64,
+    /// Which face or triangle, as the shape counts them.
+    pub part: u32,
+}
+
+impl Crossing {
+    /// The crossing at `t`, if that lies strictly between `near` and `far`.
+    #[inline]
+    fn within(t: f64, part: u32, near: f64, far: f64) -> Option<Self> {
+        (t > near && t < far).then_some(Self { t, part })
+    }
+}
+
+/// What a surface is like at one point.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    /// Outward, of any length.
+    pub normal: DVec3,
+    /// How far from the true surface the shape's own rounding may put a hit.
+    pub error: f64,
+}
+
+pub trait Primitive {
+    /// The first crossing strictly between `near` and `far`.
+    fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing>;
+
+    fn patch(&self, point: DVec3, part: u32) -> Patch;
+
+    fn bounds(&self) -> Bounds;
+
+    /// The transformed shape, where that is again a shape of this kind. It spares each ray a transform.
+    fn baked(&self, _transform: &DAffine3) -> Option<Shape> {
+        None
+    }
+}
+
+macro_rules! shapes {
+    ($($name:ident($stored:ty)),* $(,)?) => {
+        /// Any shape. Cheap to clone.
+        #[derive(Clone)]
+        pub enum Shape {
+            $($name($stored)),*
+        }
+
+        $(impl From<$name> for Shape {
+            #[inline]
+            fn from(shape: $name) -> Self {
+                Self::$name(shape.into())
+            }
+        })*
+
+        impl Shape {
+            /// As [`Primitive::cross`], without the indirect call.
+            #[inline(always)]
+            pub fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
+                match self {
+                    $(Self::$name(shape) => shape.cross(ray, near, far)),*
+                }
+            }
+        }
+
+        impl std::ops::Deref for Shape {
+            type Target = dyn Primitive;
+
+            #[inline(always)]
+            fn deref(&self) -> &Self::Target {
+                match self {
+                    $(Self::$name(shape) => std::borrow::Borrow::<$name>::borrow(shape)),*
+                }
+            }
+        }
+    };
+}
+
+shapes! {
+    Sphere(Sphere),
+    Quad(Arc<Quad>),
+    Triangle(Arc<Triangle>),
+    Plane(Arc<Plane>),
+}

@@ -1,0 +1,40 @@
+//! A scene language for ray tracing.
+//!
+//! A module uses only those that are listed above it here.
+
+// The tracer.
+pub mod math;
+
+pub mod tape;
+
+pub mod bvh;
+
+pub mod geometry;
+
+pub mod shading;
+
+pub mod world;
+
+pub mod render;
+
+// The language.
+pub mod source;
+
+pub mod diag;
+
+pub mod syntax;
+
+pub mod value;
+
+pub mod library;
+
+pub mod eval;
+
+// The program.
+pub mod files;
+
+pub mod report;
+
+pub mod golden;
+
+pub mod cli;

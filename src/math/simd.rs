@@ -1,0 +1,35 @@
+//! Which vector instructions to use.
+
+use fearless_simd::Level;
+use std::sync::LazyLock;
+
+/// The levels that this processor has, by name, the best first.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    let mut levels = Vec::new();
+    #[cfg(target_arch = "x86_64")]
+    {
+        levels.extend(best.as_avx512().map(|token| ("avx512", Level::Avx512(token))));
+        levels.extend(best.as_avx2().map(|token| ("avx2", Level::Avx2(token))));
+        levels.extend(best.as_sse4_2().map(|token| ("sse4.2", Level::Sse4_2(token))));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    levels.push(("native", best));
+    levels.push(("baseline", Level::baseline()));
+    levels
+}
+
+static CHOSEN: LazyLock<(&str, Level)> = LazyLock::new(|| {
+    let (levels, wanted) = (levels(), std::env::var("RTS_SIMD").unwrap_or_default());
+    *levels.iter().find(|(name, _)| *name == wanted).unwrap_or(&levels[0])
+});
+
+/// The level that `RTS_SIMD` names if the processor has it, else the best.
+#[inline]
+pub fn level() -> Level {
+    CHOSEN.1
+}
+
+pub fn level_name() -> &'static str {
+    CHOSEN.0
+}

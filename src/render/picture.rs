@@ -1,0 +1,87 @@
+//! A finished picture, and the way from light to bytes.
+
+use super::film::{Film, TILE};
+use super::{Encoding, ImageSettings, Tonemap};
+use crate::math::{Rgb, color};
+use glam::Vec4;
+use rayon::prelude::*;
+use std::sync::LazyLock;
+
+/// Linear values with exposure applied, row by row from the top.
+#[derive(Clone)]
+pub struct Picture {
+    pub look: ImageSettings,
+    /// Colour, and the share of the pixel that is covered.
+    pub pixels: Vec<Vec4>,
+}
+
+impl Picture {
+    pub(super) fn develop(film: &Film, look: ImageSettings) -> Self {
+        let (gain, across) = (Rgb::splat(look.exposure.exp2()).extend(1.0), film.width.div_ceil(TILE));
+        let mut pixels = vec![Vec4::ZERO; film.width as usize * film.height as usize];
+        let bands = pixels.par_chunks_mut((film.width * TILE) as usize).zip(film.tiles.par_chunks(across as usize));
+        bands.for_each(|(band, tiles)| {
+            for tile in tiles {
+                for ((x, y), sum) in tile.pixels().zip(&tile.sums) {
+                    let mean = (*sum / tile.samples as f32 * gain).min(Vec4::splat(f32::MAX));
+                    band[((y - tile.top) * film.width + x) as usize] = mean;
+                }
+            }
+        });
+        Self { look: ImageSettings { width: film.width, height: film.height, ..look }, pixels }
+    }
+
+    /// Tone-mapped and encoded: three bytes a pixel.
+    pub fn to_rgb8(&self) -> Vec<u8> {
+        let mut bytes = vec![0; self.pixels.len() * 3];
+        bytes.par_chunks_mut(3 * 4096).zip(self.pixels.par_chunks(4096)).for_each(|(bytes, pixels)| {
+            for (bytes, pixel) in bytes.chunks_exact_mut(3).zip(pixels) {
+                bytes.copy_from_slice(&self.encode(Rgb::from_vec4(*pixel)));
+            }
+        });
+        bytes
+    }
+
+    #[inline]
+    pub fn encode(&self, color: Rgb) -> [u8; 3] {
+        let mapped = match self.look.tonemap {
+            Tonemap::Clamp => color,
+            Tonemap::Normalize => color / color.max_element().max(1.0),
+        };
+        let mapped = mapped.max(Rgb::ZERO).min(Rgb::ONE).to_array();
+        match self.look.encoding {
+            Encoding::Linear => mapped.map(|v| (v * 255.0 + 0.5) as u8),
+            Encoding::Srgb => mapped.map(srgb_byte),
+        }
+    }
+}
+
+/// Finer than the narrowest step of the sRGB curve, so that a cell holds at most one.
+const CELLS: usize = 4096;
+
+/// For each cell of 0 to 1: the byte at its start, and the value from which the next byte is nearer.
+static SRGB_STEPS: LazyLock<Vec<(u8, f32)>> = LazyLock::new(|| {
+    let steps: Vec<f32> = (0..256).map(|byte| color::srgb_to_linear((f64::from(byte) + 0.5) / 255.0) as f32).collect();
+    let cell = |i: usize| steps.partition_point(|step| *step <= i as f32 / CELLS as f32);
+    (0..=CELLS).map(cell).map(|byte| (byte as u8, steps[byte])).collect()
+});
+
+#[inline]
+fn srgb_byte(linear: f32) -> u8 {
+    let (byte, step) = SRGB_STEPS[(linear * CELLS as f32) as usize];
+    byte + u8::from(linear >= step)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_rounds_as_the_curve_does() {
+        for i in 0..=100_000 {
+            let linear = i as f32 / 100_000.0;
+            let exact = color::linear_to_srgb(linear.into()) * 255.0;
+            assert!((f64::from(srgb_byte(linear)) - exact).abs() < 0.5001, "{linear}");
+        }
+    }
+}

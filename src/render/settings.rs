@@ -1,0 +1,73 @@
+use crate::math::Rgb;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    Whitted,
+    Normals,
+    Depth,
+}
+
+impl Method {
+    pub const NAMES: [&str; 3] = ["whitted", "normals", "depth"];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Some([Self::Whitted, Self::Normals, Self::Depth][Self::NAMES.iter().position(|n| *n == name)?])
+    }
+
+    /// Whether the picture holds measurements and not light.
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Normals | Self::Depth)
+    }
+
+    /// Data is written as it is.
+    pub(super) fn look(self, image: ImageSettings) -> ImageSettings {
+        if self.is_data() {
+            ImageSettings { tonemap: Tonemap::Clamp, encoding: Encoding::Linear, ..image }
+        } else {
+            image
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tonemap {
+    Clamp,
+    Normalize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Encoding {
+    Srgb,
+    Linear,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ImageSettings {
+    pub width: u32,
+    pub height: u32,
+    /// In stops.
+    pub exposure: f32,
+    pub tonemap: Tonemap,
+    pub encoding: Encoding,
+}
+
+/// `None` stands for the default, which depends on the method or the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RenderSettings {
+    pub method: Method,
+    pub samples: Option<u32>,
+    pub depth: Option<u32>,
+    pub seed: u32,
+    pub clamp: Option<f32>,
+    pub ambient: Option<Rgb>,
+}
+
+impl RenderSettings {
+    pub fn samples(&self) -> u32 {
+        self.samples.unwrap_or(16)
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.depth.unwrap_or(12)
+    }
+}

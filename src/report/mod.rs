@@ -1,0 +1,92 @@
+//! Shows mistakes: through miette for people, and as JSON for tools.
+
+mod excerpt;
+
+use crate::diag::words::printable;
+use crate::diag::{Diagnostic, Label, Severity};
+use crate::source::{Sources, Span};
+use excerpt::Excerpt;
+use miette::{GraphicalReportHandler, GraphicalTheme, MietteDiagnostic};
+use serde_json::{Value, json};
+use std::io::IsTerminal;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Whether standard error is a terminal that wants colour.
+pub fn wants_color() -> bool {
+    let unset = |name: &str| std::env::var_os(name).is_none_or(|value| value.is_empty());
+    std::io::stderr().is_terminal() && unset("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+/// A mistake on the command line has no place in a file.
+fn has_place(report: &Diagnostic) -> bool {
+    report.label.span != Span::default()
+}
+
+pub fn text(report: &Diagnostic, sources: &Sources, color: bool) -> String {
+    let severity = if report.is_error() { miette::Severity::Error } else { miette::Severity::Warning };
+    let head = MietteDiagnostic::new(printable(&report.message)).with_code(report.code.name()).with_severity(severity);
+    let head = head.with_help(printable(&report.help));
+    if !has_place(report) {
+        return draw(head, &[], sources, color);
+    }
+    let file = sources.locate(report.label.span).0;
+    let (here, elsewhere): (Vec<&Label>, Vec<&Label>) = std::iter::once(&report.label)
+        .chain(&report.related)
+        .partition(|label| Arc::ptr_eq(sources.locate(label.span).0, file));
+    let mut text = draw(head, &here, sources, color);
+    for label in elsewhere {
+        let note = MietteDiagnostic::new(printable(&label.text)).with_severity(miette::Severity::Advice);
+        text += &draw(note, &[&Label { span: label.span, text: String::new() }], sources, color);
+    }
+    for step in &report.trace {
+        text += &printable(&format!("  {}: {}\n", sources.place(step.span.start), step.text));
+    }
+    text
+}
+
+/// The first label is the main one, and all lie in one file.
+fn draw(head: MietteDiagnostic, labels: &[&Label], sources: &Sources, color: bool) -> String {
+    let theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let handler =
+        GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false).with_context_lines(1);
+    let report = match labels {
+        [] => miette::Report::new(head),
+        _ => {
+            let (excerpt, labels) = Excerpt::new(labels, sources);
+            miette::Report::new(head.with_labels(labels)).with_source_code(excerpt)
+        }
+    };
+    let mut text = String::new();
+    // Writing to a string fails only for a span outside the excerpt, and what was written by then is still of use.
+    let _ = handler.render_report(&mut text, report.as_ref());
+    text.replacen("\n\n", "\n", 1)
+}
+
+/// `scene` stands in for the file of a report that has no place.
+pub fn json(report: &Diagnostic, sources: &Sources, scene: &Path) -> Value {
+    let place = |span: Span| {
+        let (source, span) = sources.locate(span);
+        let ((line, column), (end_line, end_column)) = (source.position(span.start), source.position(span.end));
+        json!({ "file": source.path.to_string_lossy(), "line": line, "column": column, "end_line": end_line, "end_column": end_column })
+    };
+    let with_text = |span: Span, text: &str| {
+        let mut object = place(span);
+        object["text"] = text.into();
+        object
+    };
+    let labels = |labels: &[Label]| labels.iter().map(|label| with_text(label.span, &label.text)).collect::<Value>();
+    let mut object = if has_place(report) {
+        place(report.label.span)
+    } else {
+        json!({ "file": scene.to_string_lossy(), "line": 1, "column": 1 })
+    };
+    object["severity"] = if report.severity == Severity::Error { "error" } else { "warning" }.into();
+    object["code"] = report.code.name().into();
+    object["message"] = report.message.as_str().into();
+    object["help"] = report.help.as_str().into();
+    object["related"] = labels(&report.related);
+    object["trace"] = labels(&report.trace);
+    object["fix"] = report.fix.as_ref().map_or(Value::Null, |fix| with_text(fix.span, &fix.text));
+    object
+}

@@ -1,0 +1,41 @@
+use super::Phong;
+use crate::math::Rgb;
+use glam::Vec3;
+use std::sync::Arc;
+
+/// How a surface treats light at one point.
+#[derive(Clone, Copy)]
+pub enum Finish {
+    Matte(Rgb),
+    Phong(Phong),
+    Unlit(Rgb),
+}
+
+/// What a shape is made of. It takes 16 bytes, and the commonest kind needs no allocation.
+#[derive(Clone)]
+pub enum Material {
+    Matte(Vec3),
+    Plain(Arc<Finish>),
+}
+
+impl Material {
+    pub const DEFAULT: Self = Self::Matte(Vec3::splat(0.8));
+
+    #[inline]
+    pub fn finish(&self) -> Finish {
+        match self {
+            Self::Matte(color) => Finish::Matte((*color).into()),
+            Self::Plain(finish) => **finish,
+        }
+    }
+}
+
+impl From<Finish> for Material {
+    #[inline]
+    fn from(finish: Finish) -> Self {
+        match finish {
+            Finish::Matte(color) => Self::Matte(color.into()),
+            other => Self::Plain(Arc::new(other)),
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! A working copy of a file, in which mistakes are written over. Every byte keeps its place.
+
+use super::scan::HOLE;
+use crate::diag::{Diagnostic, MOST_REPORTS};
+use crate::source::Span;
+use std::borrow::Cow;
+
+pub struct Draft<'t> {
+    pub original: &'t str,
+    pub text: Cow<'t, str>,
+    pub holes: Vec<Span>,
+    pub mistakes: Vec<Diagnostic>,
+}
+
+impl<'t> Draft<'t> {
+    pub fn new(original: &'t str) -> Self {
+        Self { original, text: Cow::Borrowed(original), holes: Vec::new(), mistakes: Vec::new() }
+    }
+
+    pub fn is_hopeless(&self) -> bool {
+        self.mistakes.len() >= MOST_REPORTS
+    }
+
+    /// `filler` takes one byte.
+    pub fn fill(&mut self, span: Span, filler: char) {
+        self.text.to_mut().replace_range(span.range(), &filler.to_string().repeat(span.range().len()));
+    }
+
+    pub fn punch(&mut self, span: Span) {
+        self.fill(span, HOLE);
+        self.holes.push(span);
+    }
+}

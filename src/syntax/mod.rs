@@ -1,0 +1,67 @@
+//! From text to an AST. A broken file gives a tree too, with holes where its mistakes are.
+
+pub mod ast;
+mod brackets;
+mod build;
+mod draft;
+mod explain;
+mod recover;
+pub mod scan;
+mod slips;
+mod strays;
+
+pub use brackets::{LONGEST_CHAIN, MOST_NESTING};
+
+use crate::diag::MOST_REPORTS;
+use crate::source::Source;
+use draft::Draft;
+use pest::Parser;
+use std::sync::Arc;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/rts.pest"]
+struct Grammar;
+
+/// A file of rts and its tree.
+pub struct Script {
+    pub source: Arc<Source>,
+    pub file: ast::File,
+}
+
+impl Script {
+    pub fn new(source: Source) -> Self {
+        Self { file: parse(&source.text), source: Arc::new(source) }
+    }
+}
+
+/// Parses one statement at a time, which keeps pest's memory small. A statement that fails is reported, patched with a
+/// hole, and parsed again.
+pub fn parse(text: &str) -> ast::File {
+    let mut draft = Draft::new(text);
+    let comments = strays::sweep(&mut draft);
+    let readable = brackets::balance(&mut draft);
+    let (mut statements, mut start, mut patches) = (Vec::new(), 0, 0);
+    while readable && draft.mistakes.len() < MOST_REPORTS && patches < 4 * MOST_REPORTS {
+        match Grammar::parse(Rule::next, &draft.text[start..]) {
+            Ok(mut pairs) => {
+                let Some(pair) = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI) else { break };
+                let statement = build::Builder { base: start, mistakes: &mut draft.mistakes }.statement(pair);
+                start = statement.span.end as usize;
+                statements.push(statement);
+            }
+            Err(error) => {
+                let (pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _))) = error.location;
+                recover::patch(&mut draft, start, start + at);
+                patches += 1;
+            }
+        }
+    }
+    if draft.mistakes.len() >= MOST_REPORTS || patches >= 4 * MOST_REPORTS {
+        // The rest of the file is unread, so whatever it defines would be reported as missing.
+        statements.clear();
+    }
+    slips::find(text, &mut statements, &mut draft.mistakes);
+    draft.mistakes.sort_by_key(|mistake| mistake.label.span);
+    draft.mistakes.truncate(MOST_REPORTS);
+    ast::File { statements, comments, holes: draft.holes, mistakes: draft.mistakes }
+}

@@ -1,0 +1,96 @@
+//! Collects what statements place.
+
+use super::{Fault, Limits, Made, Node, Outcome, Parts, Setting, Value};
+use crate::diag::{Code, Diagnostic, words::grouped};
+use crate::shading::{Light, Material};
+use crate::source::Span;
+use crate::world::{Body, Group, Object};
+use glam::DAffine3;
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Assembly {
+    pub shapes: Group,
+    pub lights: Vec<(Light, Span)>,
+    pub settings: Vec<(Setting, Rc<Node>)>,
+}
+
+impl Assembly {
+    /// Adds a placeable value. `span` is the statement that places it.
+    pub fn place(&mut self, value: &Value, span: Span, limits: &Limits) -> Outcome<()> {
+        let Some(node) = value.node() else {
+            let mut items = value.items().into_iter().flat_map(|items| items.iter());
+            return items.try_for_each(|item| self.place(&item, span, limits));
+        };
+        let transform = if let Value::Moved(moved) = value { Some(&moved.transform) } else { None };
+        match &node.made {
+            Made::Shape(object) => self.add_shape(object, transform, span, limits),
+            Made::Light(light) => self.add_light(light, transform, node.span),
+            Made::Setting(setting) => self.add_setting(setting, transform, node),
+            Made::Parts(parts) => {
+                parts.shapes.iter().try_for_each(|object| self.add_shape(object, transform, span, limits))?;
+                parts.lights.iter().try_for_each(|(light, span)| self.add_light(light, transform, *span))?;
+                parts.settings.iter().try_for_each(|(setting, node)| self.add_setting(setting, transform, node))
+            }
+            Made::Material(_) => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn add_shape(&mut self, object: &Object, transform: Option<&DAffine3>, span: Span, limits: &Limits) -> Outcome<()> {
+        let mut object = object.clone();
+        object.tag = span.start;
+        self.shapes.push(match transform {
+            Some(transform) => object.transformed(transform),
+            None => object,
+        });
+        if self.shapes.objects().len() as u64 > limits.shapes {
+            let message = format!("the scene places more than the limit of {} shapes", grouped(limits.shapes));
+            return Err(Fault::overrun(message, "check that the loop ends; `--max-shapes` raises the limit"));
+        }
+        if self.shapes.count() > Limits::INSTANCES {
+            let message = format!("the groups add up to more than the limit of {} shapes", grouped(Limits::INSTANCES));
+            return Err(Fault::overrun(
+                message,
+                "a group that holds another twice doubles the count: use fewer levels",
+            ));
+        }
+        Ok(())
+    }
+
+    fn add_light(&mut self, light: &Light, transform: Option<&DAffine3>, span: Span) -> Outcome<()> {
+        self.lights.push((transform.map_or_else(|| light.clone(), |transform| light.transformed(transform)), span));
+        if self.lights.len() > Limits::LIGHTS {
+            let message = format!("the scene places more than the limit of {} lights", grouped(Limits::LIGHTS as u64));
+            return Err(Fault::overrun(message, "check that the loop ends, or use fewer lights"));
+        }
+        Ok(())
+    }
+
+    fn add_setting(&mut self, setting: &Setting, transform: Option<&DAffine3>, node: &Rc<Node>) -> Outcome<()> {
+        let name = node.kind.name;
+        if let Some((_, first)) = self.settings.iter().find(|(_, other)| other.kind.name == name) {
+            let message = format!("the scene has a second `{name}`");
+            let mistake = if first.span == node.span {
+                Diagnostic::error(Code::Repeated, message, format!("place `{name}` once, outside any loop or function"))
+            } else {
+                let help = format!("keep one `{name}`, with all the fields that you want");
+                Diagnostic::error(Code::Repeated, message, help).also(first.span, "the first is here")
+            };
+            return Err(mistake.at(node.span).into());
+        }
+        let mut setting = setting.clone();
+        if let (Setting::Camera(camera), Some(transform)) = (&mut setting, transform) {
+            camera.transform = *transform * camera.transform;
+        }
+        self.settings.push((setting, node.clone()));
+        Ok(())
+    }
+
+    /// `material` goes to the shapes that have none.
+    pub fn into_parts(self, material: Option<Material>) -> Parts {
+        let shapes = (self.shapes.count() > 0).then(|| Object::new(Body::Group(Arc::new(self.shapes)), material));
+        Parts { shapes, lights: self.lights, settings: self.settings }
+    }
+}

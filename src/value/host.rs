@@ -1,0 +1,68 @@
+//! All that a scene can ask of the world outside. It can read, and never write or run.
+
+use crate::syntax::Script;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Why a file cannot be used.
+#[derive(Clone, Debug)]
+pub struct FileError {
+    /// As "it does not exist".
+    pub reason: String,
+    pub help: String,
+    /// The name of a file beside it that was probably meant.
+    pub meant: Option<String>,
+}
+
+impl FileError {
+    pub fn new(reason: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { reason: reason.into(), help: help.into(), meant: None }
+    }
+}
+
+pub trait Host: Sync {
+    fn script(&self, path: &Path) -> Result<Arc<Script>, FileError>;
+
+    /// The same for every path that leads to one file.
+    fn identity(&self, path: &Path) -> PathBuf;
+
+    /// Shows a line from `print`.
+    fn print(&self, line: &str);
+
+    /// The bytes that the process holds.
+    fn memory_used(&self) -> u64;
+
+    /// Whether the result is no longer wanted.
+    fn is_cancelled(&self) -> bool;
+}
+
+/// The budgets that a flag can raise. The constants are limits that none can.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub steps: u64,
+    pub shapes: u64,
+    /// In bytes.
+    pub memory: u64,
+    pub pixels: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: 1_200_000_000, shapes: 20_000_000, memory: 3_000_000_000, pixels: 150_000_000 }
+    }
+}
+
+impl Limits {
+    /// Shapes counted through instancing. They are numbered in 32 bits.
+    pub const INSTANCES: u64 = 1_000_000_000;
+    pub const LIGHTS: usize = 100_000;
+    pub const CALLS: usize = 10_000;
+    /// Lists, groups and functions inside one another.
+    pub const DEPTH: u32 = 20_000;
+    /// Counted through nesting; a vector of three is one.
+    pub const ITEMS: u64 = 25_000_000;
+    pub const TEXT: usize = 10_000_000;
+    pub const SCRIPT_BYTES: u64 = 128_000_000;
+    /// The longest side of a picture.
+    pub const SIDE: u32 = 65_535;
+}

@@ -1,0 +1,97 @@
+use super::{Body, Hit, Object};
+use crate::bvh::{Bvh, REACH};
+use crate::math::{Bounds, Ray, magnitude};
+use rayon::prelude::*;
+use std::sync::OnceLock;
+
+/// Objects in the order in which they were placed. Until it has a tree, a ray is tested against them all.
+#[derive(Default)]
+pub struct Group {
+    pub(super) objects: Vec<Object>,
+    /// Over the first `in_tree` objects. The rest are endless.
+    tree: Option<Bvh>,
+    in_tree: usize,
+    count: u64,
+    depth: u32,
+    bounds: OnceLock<Bounds>,
+}
+
+impl Group {
+    #[inline]
+    pub fn push(&mut self, mut object: Object) {
+        object.order = self.count as u32;
+        self.count = self.count.saturating_add(object.count());
+        if let Body::Group(inner) = &object.body {
+            self.depth = self.depth.max(inner.depth + 1);
+        }
+        self.bounds = OnceLock::new();
+        self.objects.push(object);
+    }
+
+    /// A group with a tree, over objects that have their order already and stand for `count` shapes.
+    pub(super) fn with_tree(mut objects: Vec<Object>, count: u64) -> Self {
+        let is_far = |object: &Object| {
+            let bounds = object.bounds();
+            !(magnitude(bounds.min) < REACH && magnitude(bounds.max) < REACH)
+        };
+        let endless: Vec<usize> = objects.par_iter().with_min_len(4096).positions(is_far).collect();
+        let mut in_tree = objects.len();
+        for &index in endless.iter().rev() {
+            in_tree -= 1;
+            objects.swap(index, in_tree);
+        }
+        let tree = (in_tree > 0).then(|| Bvh::build(in_tree, |i| objects[i].bounds()));
+        Self { objects, tree, in_tree, count, ..Self::default() }
+    }
+
+    pub fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    /// The number of shapes, counted through instancing.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// How deep groups lie in groups here.
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        *self.bounds.get_or_init(|| self.objects.iter().map(Object::bounds).fold(Bounds::EMPTY, Bounds::union))
+    }
+
+    /// As [`Object::hit`].
+    pub(super) fn hit<'w>(&'w self, ray: &Ray, near: f64, mut far: f64, hit: &mut Option<Hit<'w>>) -> f64 {
+        for object in &self.objects[self.in_tree..] {
+            far = object.hit(ray, near, far, hit);
+        }
+        if let Some(tree) = &self.tree {
+            tree.nearest(
+                ray,
+                near,
+                far,
+                #[inline(always)]
+                |index, limit| {
+                    far = self.objects[index].hit(ray, near, limit, hit);
+                    far
+                },
+            );
+        }
+        far
+    }
+
+    pub(super) fn blocks(&self, ray: &Ray, far: f64) -> bool {
+        let in_tree = |tree: &Bvh| {
+            tree.any(
+                ray,
+                0.0,
+                far,
+                #[inline(always)]
+                |index| self.objects[index].blocks(ray, far),
+            )
+        };
+        self.tree.as_ref().is_some_and(in_tree) || self.objects[self.in_tree..].iter().any(|o| o.blocks(ray, far))
+    }
+}

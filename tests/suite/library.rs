@@ -1,0 +1,22 @@
+//! Each declaration has its text, and an example that works.
+
+use crate::support::scene;
+use rts::library;
+
+#[test]
+fn every_kind_has_docs_and_an_example_that_runs() {
+    for kind in library::kinds() {
+        assert!(kind.doc.ends_with('.') && kind.fields.iter().all(|field| field.doc.ends_with('.')), "{}", kind.name);
+        assert!(kind.example.contains(kind.name), "{}", kind.name);
+        assert!(scene(kind.example).world.root.count() > 0, "{}", kind.name);
+    }
+}
+
+#[test]
+fn every_function_has_an_example_that_holds() {
+    for function in library::functions() {
+        assert!(function.doc.ends_with('.') && function.example.contains(function.name), "{}", function.name);
+        let is_claim = [" == ", " >= ", " <= "].iter().any(|sign| function.example.contains(sign));
+        scene(&if is_claim { format!("assert({})", function.example) } else { function.example.into() });
+    }
+}

@@ -1,0 +1,8 @@
+//! Tests of the whole: through the library, and through the real program.
+
+mod command;
+mod language;
+mod layers;
+mod library;
+mod shading;
+mod support;

@@ -1,0 +1,62 @@
+//! Pictures against closed forms.
+
+use crate::support::{assert_near, picture, pixel, scene};
+
+const WALL: &str = "corners: [[-9, -9, 0], [9, -9, 0], [9, 9, 0], [-9, 9, 0]]";
+
+#[test]
+fn phong_follows_its_formula() {
+    let got = pixel(&format!(
+        "quad {{ {WALL}, material: phong {{ ambient: [0.1, 0, 0], diffuse: [0, 0.5, 0], specular: [0, 0, 1], shininess: 3 }} }}
+         light {{ position: [3, 0, 4], intensity: 50, falloff: true }}"
+    ));
+    assert_near(got, [0.1, 2.0 * 0.5 * 0.8, 2.0 * 0.8f32.powi(3)], 1e-4);
+}
+
+#[test]
+fn a_shadow_shows_only_the_ambient_light() {
+    let lit = format!("quad {{ {WALL}, color: 0.5 }}\nbackground {{ color: 0.4 }}\nsun {{ direction: [-3, 0, -4] }}");
+    assert_near(pixel(&lit), [0.5 * (0.8 + 0.1); 3], 1e-5);
+    assert_near(pixel(&format!("{lit}\nsphere {{ center: [3, 0, 4] }}")), [0.5 * 0.1; 3], 1e-5);
+}
+
+#[test]
+fn glass_passes_what_fresnel_leaves() {
+    let glass = "background { color: 1 }\nsphere { material: phong { diffuse: 0, refract: 1 } }";
+    assert_near(pixel(glass), [0.96 * 0.96; 3], 1e-5);
+    assert_near(pixel(&glass.replace("refract: 1", "refract: 1, reflect: 1")), [1.0; 3], 1e-4);
+    assert_near(pixel(&format!("{glass}\nrender {{ depth: 1 }}")), [0.96; 3], 1e-5);
+}
+
+#[test]
+fn normals_and_depth_are_data() {
+    assert_near(pixel("render { method: \"depth\" }\nsphere {}.scale([1, 1, 2])"), [3.0; 3], 1e-5);
+    assert_near(pixel("render { method: \"normals\" }\nsphere { center: [0.6, 0, 0] }"), [0.2, 0.5, 0.9], 1e-4);
+    assert_near(
+        pixel(&format!("render {{ method: \"normals\" }}\nquad {{ {WALL} }}.scale([-1, 1, 1])")),
+        [0.5, 0.5, 1.0],
+        1e-5,
+    );
+}
+
+#[test]
+fn edges_are_smoothed_by_default() {
+    let half = "background { color: 0 }\nquad { corners: [[0, -1, 0], [1, -1, 0], [1, 1, 0], [0, 1, 0]], material: unlit { color: 1 } }";
+    assert_near(pixel(half), [0.5; 3], 1e-5);
+}
+
+#[test]
+fn the_camera_frames_the_subject_and_not_the_floor() {
+    let ball = "image { width: 30, height: 60 }\nsphere { center: [500, 3, 0], radius: 3, color: red }\n";
+    let alone = scene(ball).camera;
+    for floor in [
+        "plane {}",
+        "sphere { center: [500, -1000, 0], radius: 1000 }",
+        "quad { corners: [[0, 0, 900], [900, 0, 900], [900, 0, -900], [0, 0, -900]] }",
+    ] {
+        assert_eq!(scene(&format!("{ball}{floor}")).camera, alone, "{floor}");
+    }
+    let pixels = picture(ball).pixels;
+    assert!(pixels.chunks(30).all(|row| row[0].w == 0.0 && row[29].w == 0.0));
+    assert!(pixels.iter().filter(|pixel| pixel.x > 0.5).count() > 100);
+}
