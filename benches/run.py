@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 
 from measure import SCENES, render
+from watching import watch
 
 
 def classic() -> Iterator[str]:
@@ -14,7 +15,7 @@ def classic() -> Iterator[str]:
         yield f"{name}: {render(SCENES / f'{name}.rts')}"
 
 
-BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic]
+BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, watch]
 
 
 def main() -> None:

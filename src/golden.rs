@@ -24,10 +24,7 @@ pub fn path_for(script: &Path) -> PathBuf {
 }
 
 pub fn render(scene: &Scene) -> RgbImage {
-    let mut shot = scene.shot();
-    let longest = shot.image.width.max(shot.image.height).max(SIDE);
-    let shrink = |side: u32| (side * SIDE / longest).max(1);
-    (shot.image.width, shot.image.height) = (shrink(shot.image.width), shrink(shot.image.height));
+    let mut shot = scene.shot().within(SIDE);
     if shot.settings.samples() > MOST_SAMPLES {
         shot.settings.samples = Some(MOST_SAMPLES);
     }

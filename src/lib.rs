@@ -37,4 +37,6 @@ pub mod report;
 
 pub mod golden;
 
+pub mod watch;
+
 pub mod cli;

@@ -86,7 +86,7 @@ impl Bvh {
     }
 
     #[inline(always)]
-    fn nearest_with<S: Simd>(
+    pub fn nearest_with<S: Simd>(
         &self,
         simd: S,
         ray: &Ray,
@@ -134,7 +134,7 @@ impl Bvh {
     }
 
     #[inline(always)]
-    fn any_with<S: Simd>(
+    pub fn any_with<S: Simd>(
         &self,
         simd: S,
         ray: &Ray,

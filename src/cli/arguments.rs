@@ -1,7 +1,9 @@
 //! The command line.
 
-use super::{check, render, test};
+use super::failure::Done;
+use super::{check, render, test, watch};
 use crate::eval::Options;
+use crate::files::Destination;
 use crate::render::Method;
 use crate::value::Limits;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -26,6 +28,9 @@ pub enum Command {
     /// Render a scene to a picture
     #[command(after_help = "Example:\n  rts render scene.rts -o scene.png --size 1920x1080 --set count=12")]
     Render(render::Arguments),
+    /// Render a scene again whenever it is saved
+    #[command(after_help = "Example:\n  rts watch scene.rts --serve")]
+    Watch(watch::Arguments),
     /// Report the mistakes in scenes, without rendering
     #[command(after_help = "Example:\n  rts check scene.rts --format json")]
     Check(check::Arguments),
@@ -104,6 +109,7 @@ pub struct PictureOptions {
     /// How many threads render [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
+
     /// Print the time that each phase took, the number of shapes, and rays a second
     #[arg(long)]
     pub stats: bool,
@@ -115,6 +121,10 @@ pub struct PictureOptions {
 }
 
 impl PictureOptions {
+    pub fn destination(&self) -> Done<Destination> {
+        Ok(Destination::new(&self.scene, self.output.as_deref(), self.plain)?)
+    }
+
     pub fn options(&self) -> Options {
         Options {
             size: self.size,

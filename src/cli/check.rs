@@ -1,10 +1,10 @@
 //! `rts check`.
 
 use super::arguments::ScriptOptions;
-use super::console::{self, Done};
+use super::failure::{Done, Failure};
 use super::session;
 use crate::eval::evaluate;
-use crate::files::{Disk, scripts_in};
+
 use crate::report;
 use std::io::Write;
 use std::path::PathBuf;
@@ -30,17 +30,17 @@ enum Style {
 pub fn run(arguments: &Arguments) -> Done {
     session::start_threads(None)?;
     let mut outcome = Ok(());
-    for path in session::found(scripts_in(&arguments.scenes))? {
-        let evaluation = evaluate(&path, &Disk::default(), &arguments.script.options());
+    for path in session::scripts(&arguments.scenes)? {
+        let evaluation = evaluate(&path, &session::disk(Default::default(), false), &arguments.script.options());
         match arguments.format {
-            Style::Text => console::show(&evaluation.reports, &evaluation.sources),
+            Style::Text => report::show(&evaluation.reports, &evaluation.sources),
             Style::Json => evaluation.reports.iter().for_each(|one| {
                 // The exit status still tells a reader that has gone away.
                 let _ = writeln!(std::io::stdout(), "{}", report::json(one, &evaluation.sources, &path));
             }),
         }
         if evaluation.scene.is_none() {
-            outcome = outcome.and(Err(session::failure_of(&evaluation)));
+            outcome = outcome.and(Err(Failure::of(&evaluation)));
         }
     }
     outcome

@@ -2,19 +2,21 @@
 
 mod arguments;
 mod check;
-mod console;
+mod failure;
 mod progress;
 mod render;
 mod session;
 mod test;
+mod watch;
 
 use arguments::Command;
-use console::Failure;
+use failure::Failure;
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     let outcome = match arguments::parse() {
         Command::Render(arguments) => render::run(&arguments),
+        Command::Watch(arguments) => watch::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
     };

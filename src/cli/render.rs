@@ -1,13 +1,15 @@
 //! `rts render`.
 
 use super::arguments::PictureOptions;
-use super::console::{self, Done, Failure, duration, say};
+use super::failure::{Done, Failure};
 use super::progress::with_bar;
-use super::session::{self, Destination};
-use crate::diag::words::grouped;
+use super::session;
+use crate::diag::words::{duration, grouped};
 use crate::eval::{Evaluation, evaluate};
-use crate::files::{Disk, Output};
+use crate::files::Output;
 use crate::render::{Film, Progress};
+use crate::report::{self, say};
+use crate::watch::terminal;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -15,18 +17,21 @@ use std::time::{Duration, Instant};
 pub struct Arguments {
     #[command(flatten)]
     picture: PictureOptions,
+    /// Show the picture in the terminal too
+    #[arg(long)]
+    show: bool,
 }
 
-pub fn run(Arguments { picture: options }: &Arguments) -> Done {
+pub fn run(Arguments { picture: options, show }: &Arguments) -> Done {
     let start = Instant::now();
-    let destination = Destination::new(options)?;
+    let destination = options.destination()?;
     session::start_threads(options.threads)?;
     let stop = session::interruption(|| {});
-    let disk = Disk::new(stop.clone(), options.quiet);
+    let disk = session::disk(stop.clone(), options.quiet);
     let evaluation = evaluate(&options.scene, &disk, &options.options());
-    console::show(&evaluation.reports, &evaluation.sources);
-    let shot = evaluation.scene.as_ref().ok_or_else(|| session::failure_of(&evaluation))?.shot();
-    session::approve(&destination.output, &disk)?;
+    report::show(&evaluation.reports, &evaluation.sources);
+    let shot = evaluation.scene.as_ref().ok_or_else(|| Failure::of(&evaluation))?.shot();
+    destination.output.approve(&disk)?;
 
     let (rendering, progress) = (Instant::now(), Progress { stop, ..Progress::default() });
     let (mut film, samples) = (Film::new(shot.image.width, shot.image.height), shot.settings.samples());
@@ -34,14 +39,18 @@ pub fn run(Arguments { picture: options }: &Arguments) -> Done {
     with_bar(
         options.quiet,
         || progress.samples.load(Relaxed) as f64 / total,
-        || shot.expose(&mut film, samples, &progress),
+        || shot.expose(&mut film, samples, &progress, None),
     );
     if progress.stop.load(Relaxed) {
         return Err(Failure::Interrupted);
     }
     let (rendering, writing) = (rendering.elapsed(), Instant::now());
-    destination.write(&shot.develop(&film))?;
+    let picture = shot.develop(&film);
+    destination.write(&picture)?;
 
+    if *show && terminal::can_draw() && !matches!(destination.output, Output::Stdout) {
+        terminal::draw(&picture, 2);
+    }
     if options.stats {
         show_stats(&evaluation, &progress, rendering, writing.elapsed());
     }
@@ -55,16 +64,9 @@ pub fn run(Arguments { picture: options }: &Arguments) -> Done {
 }
 
 pub fn show_stats(evaluation: &Evaluation, progress: &Progress, rendering: Duration, writing: Duration) {
-    let phases = [
-        ("parse", evaluation.reading),
-        ("evaluate", evaluation.running),
-        ("build", evaluation.building),
-        ("render", rendering),
-        ("write", writing),
-    ];
-    phases.into_iter().for_each(|(phase, time)| say(format!("{phase:<9}{}", duration(time))));
+    evaluation.stats().into_iter().for_each(say);
+    say(format!("render {}\nwrite {}", duration(rendering), duration(writing)));
     let rays = progress.rays.load(Relaxed);
-    say(format!("shapes   {}", grouped(evaluation.scene.as_ref().map_or(0, |scene| scene.world.root.count()))));
-    say(format!("rays     {}, {:.1} million a second", grouped(rays), rays as f64 / rendering.as_secs_f64() / 1e6));
-    say(format!("threads  {}, {}", rayon::current_num_threads(), crate::math::simd::level_name()));
+    say(format!("rays {}, {:.1} million a second", grouped(rays), rays as f64 / rendering.as_secs_f64() / 1e6));
+    say(format!("threads {}, {}", rayon::current_num_threads(), crate::math::simd::level_name()));
 }

@@ -1,10 +1,11 @@
 //! `rts test`.
 
-use super::console::{self, Done, Failure, say};
+use super::failure::{Done, Failure};
 use super::session;
 use crate::eval::{Options, evaluate};
-use crate::files::{Disk, scripts_in};
+use crate::files::Disk;
 use crate::golden::{self, Verdict};
+use crate::report::{self, say};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -20,9 +21,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Done {
     session::start_threads(None)?;
     let (mut passed, mut failed) = (0, 0);
-    for path in session::found(scripts_in(&arguments.paths))? {
-        let evaluation = evaluate(&path, &Disk::new(Default::default(), true), &Options::default());
-        console::show(&evaluation.reports, &evaluation.sources);
+    for path in session::scripts(&arguments.paths)? {
+        let evaluation = evaluate(&path, &Disk::default(), &Options::default());
+        report::show(&evaluation.reports, &evaluation.sources);
         let verdict = match &evaluation.scene {
             None => Verdict::Failed("it has mistakes".into()),
             Some(scene) if scene.world.root.count() == 0 && !golden::path_for(&path).exists() => {

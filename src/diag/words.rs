@@ -52,3 +52,11 @@ pub fn printable(text: &str) -> String {
     };
     text.chars().map(show).collect()
 }
+
+/// As "12 ms" or "3.4 s".
+pub fn duration(time: std::time::Duration) -> String {
+    match time.as_secs_f64() {
+        seconds if seconds < 1.0 => format!("{:.0} ms", seconds * 1000.0),
+        seconds => format!("{seconds:.1} s"),
+    }
+}

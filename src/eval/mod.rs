@@ -10,7 +10,10 @@ mod signature;
 pub use run::{Param, ParamValue};
 pub use scene::Scene;
 
-use crate::diag::{Code, Diagnostic, words::excerpt};
+use crate::diag::{
+    Code, Diagnostic,
+    words::{duration, excerpt, grouped},
+};
 use crate::render::Method;
 use crate::source::{Sources, Span};
 
@@ -64,6 +67,19 @@ pub struct Evaluation {
     pub reading: Duration,
     pub running: Duration,
     pub building: Duration,
+}
+
+impl Evaluation {
+    /// What it cost, as `--stats` tells it.
+    pub fn stats(&self) -> [String; 4] {
+        let shapes = self.scene.as_ref().map_or(0, |scene| scene.world.root.count());
+        [
+            format!("shapes {}", grouped(shapes)),
+            format!("parse {}", duration(self.reading)),
+            format!("evaluate {}", duration(self.running)),
+            format!("build {}", duration(self.building)),
+        ]
+    }
 }
 
 pub fn evaluate(path: &Path, host: &dyn Host, options: &Options) -> Evaluation {

@@ -1,49 +1,89 @@
 //! The one way in which a scene reads files. It remembers what was read, and what could not be.
 
-use super::reason;
-use crate::diag::words::{grouped, nearest, printable};
+use super::lock;
+use super::reading::{Stamp, hash, read};
 use crate::source::Source;
 use crate::syntax::Script;
 use crate::value::{FileError, Host, Limits};
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
-use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
-/// The files that were asked for, each with a hash of its bytes unless it could not be read.
-pub type Reading = BTreeMap<PathBuf, Option<u64>>;
-
-type Loaded = Arc<dyn Any + Send + Sync>;
+/// How a file was when it was read.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    /// Of its bytes, unless it could not be read.
+    hash: Option<u64>,
+    /// While this stays the same, so do the bytes.
+    stamp: Option<Stamp>,
+    /// The limit on its size.
+    most: u64,
+}
 
 #[derive(Default)]
 struct Memory {
-    read: Reading,
-    /// What was made of each file, and the hash of the bytes that it was made from.
-    loaded: HashMap<(PathBuf, TypeId), (u64, Loaded)>,
+    read: BTreeMap<PathBuf, Seen>,
+    /// What was made of each file, and from which bytes.
+    loaded: HashMap<(PathBuf, TypeId), (Seen, Arc<dyn Any + Send + Sync>)>,
 }
+
+type Hook<T> = Option<Box<dyn Fn(&T) + Send + Sync>>;
 
 #[derive(Default)]
 pub struct Disk {
     /// Set to end the evaluation.
     pub cancel: Arc<AtomicBool>,
-    /// Drops what the scene prints.
-    pub silent: bool,
+    /// Takes what the scene prints.
+    pub on_print: Hook<str>,
+    /// Is told of a file just before it is read.
+    pub on_read: Hook<Path>,
+    /// What relative paths start from. It is named, so that it can be replaced while rts runs.
+    folder: PathBuf,
     memory: Mutex<Memory>,
 }
 
 impl Disk {
-    pub fn new(cancel: Arc<AtomicBool>, silent: bool) -> Self {
-        Self { cancel, silent, memory: Mutex::default() }
+    pub fn new(cancel: Arc<AtomicBool>) -> Self {
+        Self { cancel, folder: std::env::current_dir().unwrap_or_default(), ..Self::default() }
     }
 
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        self.folder.join(path)
     }
 
-    pub fn reading(&self) -> Reading {
-        self.memory().read.clone()
+    /// The files that were asked for, each with a hash of its bytes unless it could not be read.
+    pub fn reading(&self) -> BTreeMap<PathBuf, Option<u64>> {
+        lock(&self.memory).read.iter().map(|(path, seen)| (path.clone(), seen.hash)).collect()
+    }
+
+    /// Until this is called, a file is read once and taken not to change.
+    pub fn start_over(&self) {
+        lock(&self.memory).read.clear();
+    }
+
+    /// Lets go of the files that were not asked for since [`Self::start_over`].
+    pub fn forget_the_rest(&self) {
+        let Memory { read, loaded } = &mut *lock(&self.memory);
+        loaded.retain(|(path, _), _| read.contains_key(path));
+    }
+
+    /// The files whose bytes are no longer those that were read.
+    pub fn changed(&self) -> Vec<PathBuf> {
+        let mut memory = lock(&self.memory);
+        let has_changed = |(path, seen): (&PathBuf, &mut Seen)| {
+            let full = self.locate(path);
+            let stamp = Stamp::of(&full);
+            if stamp.is_none() || stamp != seen.stamp {
+                if read(&full, seen.most).ok().map(|bytes| hash(&bytes)) != seen.hash {
+                    return Some(path.clone());
+                }
+                seen.stamp = stamp;
+            }
+            None
+        };
+        memory.read.iter_mut().filter_map(has_changed).collect()
     }
 
     /// What `make` makes of a file's bytes. That is kept, and used again while the bytes stay the same.
@@ -53,63 +93,36 @@ impl Disk {
         most: u64,
         make: impl FnOnce(Vec<u8>) -> Result<T, FileError>,
     ) -> Result<Arc<T>, FileError> {
-        let key = (path.to_owned(), TypeId::of::<T>());
-        let kept = |hash: Option<u64>| {
-            let (was, loaded) = self.memory().loaded.get(&key)?.clone();
-            loaded.downcast::<T>().ok().filter(|_| Some(was) == hash)
+        let (key, full) = ((path.to_owned(), TypeId::of::<T>()), self.locate(path));
+        let kept = lock(&self.memory)
+            .loaded
+            .get(&key)
+            .and_then(|(seen, loaded)| Some((*seen, loaded.clone().downcast::<T>().ok()?)));
+        if let Some((was, loaded)) = &kept
+            && lock(&self.memory).read.get(path).is_some_and(|seen| seen.hash == was.hash)
+        {
+            return Ok(loaded.clone());
+        }
+        self.on_read.iter().for_each(|hook| hook(&full));
+        // Held while reading, so that `changed` never looks between the reading and the record of it.
+        let mut memory = lock(&self.memory);
+        let stamp = Stamp::of(&full);
+        if let Some((was, loaded)) = kept.clone().filter(|(was, _)| stamp.is_some() && was.stamp == stamp) {
+            memory.read.insert(path.to_owned(), was);
+            return Ok(loaded);
+        }
+        let bytes = read(&full, most);
+        let seen = Seen { hash: bytes.as_ref().ok().map(|bytes| hash(bytes)), stamp, most };
+        memory.read.insert(path.to_owned(), seen);
+        memory.loaded.remove(&key);
+        drop(memory);
+        let loaded = match kept.filter(|(was, _)| was.hash == seen.hash) {
+            Some((_, loaded)) => loaded,
+            None => Arc::new(make(bytes?)?),
         };
-        let seen = self.memory().read.get(path).copied().flatten();
-        if let Some(loaded) = kept(seen) {
-            return Ok(loaded);
-        }
-        let bytes = read(path, most);
-        let hash = bytes.as_ref().ok().map(|bytes| xxhash_rust::xxh3::xxh3_64(bytes));
-        self.memory().read.insert(path.to_owned(), hash);
-        if let Some(loaded) = kept(hash) {
-            return Ok(loaded);
-        }
-        self.memory().loaded.remove(&key);
-        let loaded = Arc::new(make(bytes?)?);
-        self.memory().loaded.insert(key, (hash.unwrap_or_default(), loaded.clone()));
+        lock(&self.memory).loaded.insert(key, (seen, loaded.clone()));
         Ok(loaded)
     }
-}
-
-/// Only an ordinary file is opened, since a pipe or a device might never end.
-fn read(path: &Path, most: u64) -> Result<Vec<u8>, FileError> {
-    let failed = |error: std::io::Error| match error.kind() {
-        ErrorKind::NotFound => FileError {
-            meant: neighbour(path),
-            ..FileError::new(
-                "it does not exist",
-                "check the spelling; a path in a scene is relative to the file that holds it",
-            )
-        },
-        _ => FileError::new(reason(&error), "check the path and the file's permissions"),
-    };
-    let about = std::fs::metadata(path).map_err(failed)?;
-    if !about.is_file() {
-        let what = if about.is_dir() { "it is a folder" } else { "it is a pipe or a device" };
-        return Err(FileError::new(what, "name an ordinary file"));
-    }
-    if about.len() > most {
-        let limit = format!("it is larger than the limit of {} MB", grouped(most / 1_000_000));
-        return Err(FileError::new(limit, "make it smaller, or split it"));
-    }
-    let mut bytes = Vec::with_capacity(about.len() as usize);
-    std::fs::File::open(path).and_then(|file| file.take(about.len()).read_to_end(&mut bytes)).map_err(failed)?;
-    Ok(bytes)
-}
-
-/// The file beside a missing one that has nearly its name.
-fn neighbour(path: &Path) -> Option<String> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let names: Vec<String> =
-        std::fs::read_dir(folder).ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
-    let wanted = path.file_name()?.to_str()?;
-    let with_extension =
-        names.iter().map(String::as_str).filter(|name| Path::new(name).file_stem().is_some_and(|stem| stem == wanted));
-    with_extension.min().or(nearest(wanted, names.iter().map(String::as_str))).map(str::to_owned)
 }
 
 impl Host for Disk {
@@ -120,14 +133,11 @@ impl Host for Disk {
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+        self.locate(path).canonicalize().unwrap_or_else(|_| path.to_owned())
     }
 
     fn print(&self, line: &str) {
-        if !self.silent {
-            // A closed standard error is no reason to lose the picture.
-            let _ = std::io::stderr().write_all((printable(line) + "\n").as_bytes());
-        }
+        self.on_print.iter().for_each(|hook| hook(line));
     }
 
     fn memory_used(&self) -> u64 {
@@ -139,16 +149,22 @@ impl Host for Disk {
     }
 }
 
-/// Each path that is no folder, and the `.rts` files under each that is, leaving out hidden folders and `target`.
-pub fn scripts_in(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !name.starts_with('.') && name != "target" && name != "node_modules"
-    };
-    let is_script = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rts"));
-    let under = |path: &PathBuf| -> Vec<PathBuf> {
-        let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted);
-        entries.flatten().map(walkdir::DirEntry::into_path).filter(is_script).collect()
-    };
-    paths.iter().flat_map(|path| if path.is_dir() { under(path) } else { vec![path.clone()] }).collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_parsed_again_only_when_its_bytes_change() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, disk) = (folder.path().join("a.rts"), Disk::default());
+        let save = |text: &str| std::fs::write(&path, text).map(|()| disk.changed().len()).unwrap();
+        save("let a = 1");
+        let first = disk.script(&path).unwrap();
+        assert_eq!(save("let a = 1"), 0);
+        disk.start_over();
+        assert!(Arc::ptr_eq(&first, &disk.script(&path).unwrap()));
+        assert_eq!(save("let a = 2"), 1);
+        disk.start_over();
+        assert_eq!(disk.script(&path).unwrap().source.text, "let a = 2");
+    }
 }

@@ -1,15 +1,24 @@
 //! The disk, and the formats of files. No module above this one touches the disk or the terminal.
 
+mod destination;
 mod disk;
 mod output;
 mod pictures;
+mod reading;
 
-pub use disk::{Disk, Reading, scripts_in};
+pub use destination::Destination;
+pub use disk::Disk;
 pub use output::Output;
 pub use pictures::Format;
+pub use reading::scripts_in;
 
 /// What went wrong, without the system's number for it.
 pub fn reason(error: &std::io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+}
+
+/// Takes a lock. What the locks here guard is whole after every step, so another thread's panic does not spoil it.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -9,7 +9,11 @@ pub enum Output {
     Stdout,
     /// A pipe or a device, which cannot be replaced.
     Stream(PathBuf),
-    File(PathBuf),
+    /// `path` is absolute, so it stays right if the working folder is replaced.
+    File {
+        name: PathBuf,
+        path: PathBuf,
+    },
 }
 
 impl Output {
@@ -18,20 +22,20 @@ impl Output {
         match path.to_str() {
             Some("-" | "/dev/stdout") => Self::Stdout,
             _ if is_special || path.starts_with("/dev/fd") => Self::Stream(path.to_owned()),
-            _ => Self::File(path.to_owned()),
+            _ => Self::File { name: path.to_owned(), path: std::path::absolute(path).unwrap_or(path.to_owned()) },
         }
     }
 
     pub fn path(&self) -> &Path {
         match self {
             Self::Stdout => Path::new("standard output"),
-            Self::Stream(path) | Self::File(path) => path,
+            Self::Stream(name) | Self::File { name, .. } => name,
         }
     }
 
     /// Finds out now whether it can be written later, and leaves no trace.
     pub fn probe(&self) -> io::Result<()> {
-        let Self::File(path) = self else { return Ok(()) };
+        let Self::File { path, .. } = self else { return Ok(()) };
         match path.metadata() {
             Ok(about) if about.is_dir() => Err(io::Error::other("it is a folder")),
             Ok(about) if about.permissions().readonly() => Err(io::Error::other("it is read-only")),
@@ -41,7 +45,7 @@ impl Output {
 
     pub fn is_same_file(&self, other: &Path) -> bool {
         // Comparing opens both, and opening a pipe would wait.
-        matches!(self, Self::File(path) if other.is_file() && same_file::is_same_file(path, other).unwrap_or(false))
+        matches!(self, Self::File { path, .. } if other.is_file() && same_file::is_same_file(path, other).unwrap_or(false))
     }
 
     pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -52,7 +56,7 @@ impl Output {
         match self {
             Self::Stdout => buffered(&mut io::stdout().lock()),
             Self::Stream(path) => buffered(&mut std::fs::OpenOptions::new().append(true).open(path)?),
-            Self::File(path) => {
+            Self::File { path, .. } => {
                 let mut file = open(path)?;
                 buffered(&mut file)?;
                 file.commit()

@@ -33,7 +33,7 @@ impl Crossing {
 /// What a surface is like at one point.
 #[derive(Clone, Copy, Debug)]
 pub struct Patch {
-    /// Outward, of any length.
+    /// Outward, of length 1.
     pub normal: DVec3,
     /// How far from the true surface the shape's own rounding may put a hit.
     pub error: f64,
@@ -75,6 +75,14 @@ macro_rules! shapes {
                 match self {
                     $(Self::$name(shape) => shape.cross(ray, near, far)),*
                 }
+            }
+        }
+
+        impl Shape {
+            /// As [`Primitive::patch`], without the indirect call.
+            #[inline(always)]
+            pub fn patch(&self, point: DVec3, part: u32) -> Patch {
+                match self { $(Self::$name(shape) => shape.patch(point, part)),* }
             }
         }
 

@@ -23,7 +23,7 @@ impl Primitive for Plane {
     }
 
     fn baked(&self, transform: &DAffine3) -> Option<Shape> {
-        let normal = transform.matrix3.inverse().transpose() * self.normal;
+        let normal = (transform.matrix3.inverse().transpose() * self.normal).normalize();
         Some(Self { point: transform.transform_point3(self.point), normal }.into())
     }
 }

@@ -1,5 +1,5 @@
 use super::{Crossing, Patch, Primitive, Shape};
-use crate::math::{Bounds, ROUNDING, Ray, even_scale};
+use crate::math::{Bounds, ROUNDING, Ray, even_scale, unit};
 use glam::{DAffine3, DVec3};
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ impl Primitive for Sphere {
 
     #[inline]
     fn patch(&self, point: DVec3, _part: u32) -> Patch {
-        Patch { normal: point - self.center, error: self.radius * ROUNDING }
+        Patch { normal: unit((point - self.center) * self.radius.recip()), error: self.radius * ROUNDING }
     }
 
     #[inline]

@@ -74,7 +74,7 @@ impl Primitive for Triangle {
 
     #[inline]
     fn patch(&self, _point: DVec3, _part: u32) -> Patch {
-        Patch { normal: self.normal(), error: magnitude(self.corners[0]) * ROUNDING }
+        Patch { normal: self.normal().normalize_or(DVec3::Y), error: magnitude(self.corners[0]) * ROUNDING }
     }
 
     #[inline]

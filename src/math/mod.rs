@@ -28,3 +28,9 @@ pub fn even_scale(transform: &DAffine3) -> Option<f64> {
     let square = gram.x_axis.x;
     gram.abs_diff_eq(glam::DMat3::IDENTITY * square, square * ROUNDING).then(|| square.sqrt())
 }
+
+/// A vector at length 1, which is quick if it has that already.
+#[inline(always)]
+pub fn unit(v: DVec3) -> DVec3 {
+    if (v.length_squared() - 1.0).abs() < 1e-11 { v } else { v.normalize_or(DVec3::Y) }
+}

@@ -53,6 +53,24 @@ impl Camera {
         Self { position, look_at, right, up: right.cross(forward), forward, settings, span }
     }
 
+    /// How much the picture shows from top to bottom, at a distance.
+    pub fn height_at(&self, distance: f64) -> f64 {
+        self.span * distance
+    }
+
+    /// The same camera, standing and looking elsewhere.
+    pub fn moved(&self, position: DVec3, look_at: DVec3) -> Self {
+        let up = self.settings.up.map(|up| self.settings.transform.transform_vector3(up));
+        let settings = CameraSettings {
+            position: Some(position),
+            look_at: Some(look_at),
+            up,
+            transform: DAffine3::IDENTITY,
+            ..self.settings
+        };
+        Self::new(settings, 1.0, || Bounds::EMPTY)
+    }
+
     /// The ray through a point of the picture, given from its centre, right and up, in picture heights.
     #[inline]
     pub fn ray(&self, point: DVec2) -> Ray {

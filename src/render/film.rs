@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-pub const TILE: u32 = 16;
+pub const TILE: u32 = 32;
 
 #[derive(Clone)]
 pub struct Tile {

@@ -1,5 +1,6 @@
 //! From a world to a picture.
 
+mod antialias;
 mod camera;
 mod film;
 mod framing;
@@ -15,10 +16,13 @@ pub use framing::subject;
 pub use picture::Picture;
 pub use settings::{Encoding, ImageSettings, Method, RenderSettings, Tonemap};
 
+use crate::math::Ray;
 use crate::world::World;
+use glam::DVec2;
 use rayon::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 use tracer::Tracer;
 
 /// All that a picture depends on.
@@ -40,20 +44,42 @@ pub struct Progress {
 
 impl Shot<'_> {
     /// Brings every tile of the film to `samples` rays a pixel. After a stop, each tile is as it was, or finished.
-    pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress) {
-        film.tiles.par_iter_mut().with_max_len(4).for_each(|tile| {
-            let mut tracer = Tracer::new(self, &progress.stop);
-            if tracer.expose(tile, samples) {
-                progress.rays.fetch_add(tracer.rays, Relaxed);
-                progress.samples.fetch_add(tracer.samples, Relaxed);
-            }
-        });
+    /// No tile is begun after `until`. Gives whether all are finished.
+    pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool {
+        let sparing = antialias::applies(self);
+        let unfinished = film.tiles.par_iter_mut().with_max_len(2).filter(|tile| tile.samples < samples);
+        unfinished.for_each_init(
+            || Tracer::new(self, &progress.stop),
+            |tracer, tile| {
+                let added = samples - tile.samples;
+                if until.is_none_or(|until| Instant::now() < until) && tracer.expose(tile, samples, sparing).is_some() {
+                    progress.rays.fetch_add(std::mem::take(&mut tracer.rays), Relaxed);
+                    progress.samples.fetch_add(u64::from(added) * tile.sums.len() as u64, Relaxed);
+                }
+            },
+        );
+        film.tiles.iter().all(|tile| tile.samples >= samples)
+    }
+
+    /// The ray through a point of the picture, given in pixels from its top left corner.
+    #[inline]
+    pub fn ray(&self, point: DVec2) -> Ray {
+        let size = DVec2::new(self.image.width.into(), self.image.height.into());
+        self.camera.ray((point - size / 2.0) * (DVec2::new(1.0, -1.0) / size.y))
+    }
+
+    /// The same view with at most this many pixels on its longer side.
+    pub fn within(mut self, side: u32) -> Self {
+        let longest = self.image.width.max(self.image.height).max(side);
+        let shrink = |length: u32| ((u64::from(length) * u64::from(side) / u64::from(longest)) as u32).max(1);
+        (self.image.width, self.image.height) = (shrink(self.image.width), shrink(self.image.height));
+        self
     }
 
     /// Renders the whole picture.
     pub fn render(&self) -> Picture {
         let mut film = Film::new(self.image.width, self.image.height);
-        self.expose(&mut film, self.settings.samples(), &Progress::default());
+        self.expose(&mut film, self.settings.samples(), &Progress::default(), None);
         self.develop(&film)
     }
 

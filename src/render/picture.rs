@@ -31,6 +31,22 @@ impl Picture {
         Self { look: ImageSettings { width: film.width, height: film.height, ..look }, pixels }
     }
 
+    /// The pixel at a point, given as shares of the width and the height.
+    pub fn at(&self, x: f64, y: f64) -> Vec4 {
+        let place = |share: f64, side: u32| ((share * f64::from(side)) as usize).min(side as usize - 1);
+        self.pixels[place(y, self.look.height) * self.look.width as usize + place(x, self.look.width)]
+    }
+
+    /// Fills the tiles of `film` that have no sample yet from a picture of any size.
+    pub fn over(mut self, film: &Film, under: &Self) -> Self {
+        let share = |at: u32, side: u32| (f64::from(at) + 0.5) / f64::from(side);
+        for (x, y) in film.tiles.iter().filter(|tile| tile.samples == 0).flat_map(|tile| tile.pixels()) {
+            self.pixels[y as usize * film.width as usize + x as usize] =
+                under.at(share(x, film.width), share(y, film.height));
+        }
+        self
+    }
+
     /// Tone-mapped and encoded: three bytes a pixel.
     pub fn to_rgb8(&self) -> Vec<u8> {
         let mut bytes = vec![0; self.pixels.len() * 3];

@@ -1,84 +1,186 @@
-//! One thread's work on one tile.
+//! One thread's work. Rays go in waves: all are traced, then all are shaded, then all their shadows are tested.
+//!
+//! One ray's steps each wait for the last, but those of many rays overlap in the processor.
 
 use super::film::Tile;
 use super::sampler::Sampler;
-use super::{Method, Shot};
+use super::{Method, Shot, antialias};
 use crate::math::{Ray, Rgb};
-use crate::world::Surface;
-use glam::{DVec2, Vec4, Vec4Swizzles};
+use crate::shading::Finish;
+use crate::world::{Hit, Surface};
+use glam::{DVec2, DVec3, Vec4, Vec4Swizzles};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// The most rays in a wave.
+pub const WAVE: usize = 256;
+
+/// One sample of one pixel. The pixel may lie just outside the picture.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub x: i32,
+    pub y: i32,
+    pub index: u32,
+}
+
+/// A ray that has yet to be traced, and how it came to be.
+#[derive(Clone, Copy)]
+pub struct Path {
+    pub ray: Ray,
+    /// The share of the light along it that reaches the pixel.
+    pub weight: Rgb,
+    pub sampler: Sampler,
+    /// Which request it serves.
+    pub slot: u16,
+    /// How many surfaces were shaded before it.
+    pub depth: u16,
+}
+
+/// A path that has met a surface.
+pub struct Landing<'w> {
+    pub path: Path,
+    pub surface: Surface<'w>,
+
+    /// On the side that the ray came from.
+    pub normal: DVec3,
+    pub entering: bool,
+}
+
+/// Light that shows unless something is in its way.
+pub struct Shadow {
+    pub ray: Ray,
+    pub far: f64,
+    pub value: Rgb,
+    pub slot: u16,
+}
 
 pub struct Tracer<'w> {
     pub shot: &'w Shot<'w>,
-    pub sampler: Sampler,
     pub ambient: Rgb,
     pub rays: u64,
-    pub samples: u64,
+    /// By request: the colour, and 1 if the camera's ray hit something.
+    pub samples: Vec<Vec4>,
+    /// By request: how many rays it has had.
+    pub spent: Vec<u32>,
+    pub waiting: Vec<Path>,
+    pub shadows: Vec<Shadow>,
+    hits: Vec<Option<Hit<'w>>>,
+    landed: (Vec<Landing<'w>>, Vec<Finish>),
     stop: &'w AtomicBool,
 }
 
 impl<'w> Tracer<'w> {
     pub fn new(shot: &'w Shot<'w>, stop: &'w AtomicBool) -> Self {
         let ambient = shot.settings.ambient.unwrap_or(shot.world.background / 4.0);
-        Self { shot, sampler: Sampler::default(), ambient, rays: 0, samples: 0, stop }
+        let (samples, spent, waiting, shadows, hits, landed) = Default::default();
+        Self { shot, ambient, rays: 0, samples, spent, waiting, shadows, hits, landed, stop }
     }
 
-    /// Adds samples until the tile has `samples`. If the render is stopped, leaves it as it was and gives false.
-    pub fn expose(&mut self, tile: &mut Tile, samples: u32) -> bool {
-        if tile.samples >= samples || self.is_stopped() {
-            return false;
-        }
-        let mut sums = tile.sums.clone();
-        sums.resize((tile.width * tile.height) as usize, Vec4::ZERO);
-        for ((x, y), sum) in tile.pixels().zip(&mut sums) {
+    /// Adds samples until the tile has `samples`. If the render is stopped, leaves it as it was and gives `None`.
+    pub fn expose(&mut self, tile: &mut Tile, samples: u32, sparing: bool) -> Option<()> {
+        let sums = if sparing && tile.samples == 0 && samples == antialias::MANY {
+            self.antialias(tile)?
+        } else {
+            let mut requests: Vec<_> =
+                tile.pixels().map(|(x, y)| Request { x: x as i32, y: y as i32, index: 0 }).collect();
+            let mut sums = tile.sums.clone();
+            sums.resize(requests.len(), Vec4::ZERO);
             for index in tile.samples..samples {
-                *sum += self.sample(x, y, index);
-                if self.is_stopped() {
-                    return false;
-                }
+                requests.iter_mut().for_each(|request| request.index = index);
+                self.serve(&requests, |at, sample| sums[at] += sample)?;
+            }
+            sums
+        };
+        (tile.samples, tile.sums) = (samples, sums);
+        Some(())
+    }
+
+    /// Hands each request's place and its sample to `take`, unless the render is stopped.
+    #[inline]
+    pub fn serve(&mut self, requests: &[Request], mut take: impl FnMut(usize, Vec4)) -> Option<()> {
+        let settings = &self.shot.settings;
+        let most = settings.clamp.filter(|_| !settings.method.is_data());
+        for (wave, first) in requests.chunks(WAVE).zip((0..).step_by(WAVE)) {
+            self.shoot(wave)?;
+            for (sample, at) in self.samples.iter().zip(first..) {
+                let color = Rgb::from_vec4(Vec4::select(sample.is_finite_mask(), *sample, Vec4::ZERO));
+                take(at, most.map_or(color, |most| color * (most / color.max_element().max(most))).extend(sample.w));
             }
         }
-        self.samples += u64::from(samples - tile.samples) * sums.len() as u64;
-        (tile.samples, tile.sums) = (samples, sums);
-        true
+        Some(())
     }
 
-    #[inline]
-    pub fn is_stopped(&self) -> bool {
-        self.stop.load(Relaxed)
+    fn shoot(&mut self, requests: &[Request]) -> Option<()> {
+        let shot = self.shot;
+        self.samples.clear();
+        self.samples.resize(requests.len(), Vec4::ZERO);
+        self.spent.clear();
+        self.spent.resize(requests.len(), 0);
+        self.waiting.clear();
+        self.waiting.extend(requests.iter().enumerate().map(|(slot, &Request { x, y, index })| {
+            let mut sampler = Sampler::new(x as u32, y as u32, index, shot.settings.seed);
+            let within = if shot.settings.samples() == 1 { DVec2::splat(0.5) } else { sampler.draw().xy().as_dvec2() };
+            let ray = shot.ray(DVec2::new(x.into(), y.into()) + within);
+            Path { ray, weight: Rgb::ONE, sampler, slot: slot as u16, depth: 0 }
+        }));
+        let (mut far, (mut landings, mut finishes)) = (shot.camera.settings.far, std::mem::take(&mut self.landed));
+        while !self.waiting.is_empty() {
+            self.land(std::mem::replace(&mut far, f64::INFINITY), &mut landings, &mut finishes);
+            match shot.settings.method {
+                Method::Whitted => self.whitted(&mut landings, &finishes)?,
+                method => landings.iter().for_each(|Landing { path, surface, .. }| {
+                    let normal = (surface.normal.as_vec3a() + 1.0) / 2.0;
+                    self.add(path, if method == Method::Depth { Rgb::splat(surface.distance as f32) } else { normal });
+                }),
+            }
+            self.go_on()?;
+        }
+        self.landed = (landings, finishes);
+        Some(())
     }
 
-    #[inline]
-    fn sample(&mut self, x: u32, y: u32, index: u32) -> Vec4 {
-        let Shot { camera, image, settings, world } = self.shot;
-        self.sampler = Sampler::new(x, y, index, settings.seed);
-        let within = if settings.samples() == 1 { DVec2::splat(0.5) } else { self.sampler.draw().xy().as_dvec2() };
-        let size = DVec2::new(image.width.into(), image.height.into());
-        let point = (DVec2::new(x.into(), y.into()) + within - size / 2.0) * (DVec2::new(1.0, -1.0) / size.y);
-        let ray = camera.ray(point);
-        let surface = self.trace(&ray, camera.settings.far);
-        let color = match (settings.method, &surface) {
-            (Method::Depth, None) => Rgb::ZERO,
-            (_, None) => world.background,
-            (Method::Depth, Some(surface)) => Rgb::splat(surface.distance as f32),
-            (Method::Normals, Some(surface)) => (surface.normal.as_vec3a() + 1.0) / 2.0,
-            (Method::Whitted, Some(surface)) => self.whitted(&ray, surface),
-        };
-        let color = Rgb::select(color.is_finite_mask(), color, Rgb::ZERO);
-        let most = settings.clamp.filter(|_| !settings.method.is_data());
-        let color = most.map_or(color, |most| color * (most / color.max_element().max(most)));
-        color.extend(surface.is_some().into())
+    /// Gives `None` if the render is stopped.
+    pub fn go_on(&self) -> Option<()> {
+        (!self.stop.load(Relaxed)).then_some(())
     }
 
-    #[inline]
-    pub fn trace(&mut self, ray: &Ray, far: f64) -> Option<Surface<'w>> {
-        self.rays += 1;
-        self.shot.world.trace(ray, far)
+    /// Traces the newest wave of the waiting paths.
+    fn land(&mut self, far: f64, landings: &mut Vec<Landing<'w>>, finishes: &mut Vec<Finish>) {
+        let (world, first) = (self.shot.world, self.waiting.len().saturating_sub(WAVE));
+        let wave = &self.waiting[first..];
+        self.rays += wave.len() as u64;
+        world.hit_each(wave.iter().map(|path| &path.ray), far, &mut self.hits);
+        landings.clear();
+        for (path, hit) in wave.iter().zip(&self.hits) {
+            let sample = &mut self.samples[usize::from(path.slot)];
+            if let Some(hit) = hit {
+                let surface = hit.surface(&path.ray);
+                let entering = path.ray.direction.dot(surface.normal) < 0.0;
+                let normal = if entering { surface.normal } else { -surface.normal };
+                *sample = sample.max(Vec4::W);
+                landings.push(Landing { path: *path, surface, normal, entering });
+            } else if self.shot.settings.method != Method::Depth {
+                *sample += (path.weight * world.background).extend(0.0);
+            }
+        }
+        self.waiting.truncate(first);
+        finishes.clear();
+        finishes.extend(landings.iter().map(|landing| landing.surface.material.finish()));
     }
 
+    /// Adds light that comes back along a path.
     #[inline]
-    pub fn is_blocked(&mut self, ray: &Ray, far: f64) -> bool {
-        self.rays += 1;
-        self.shot.world.is_blocked(ray, far)
+    pub fn add(&mut self, path: &Path, light: Rgb) {
+        self.samples[usize::from(path.slot)] += (path.weight * light).extend(0.0);
+    }
+
+    pub fn test_shadows(&mut self) {
+        self.rays += self.shadows.len() as u64;
+        let samples = &mut self.samples;
+        self.shot.world.for_unblocked(
+            &self.shadows,
+            |shadow| (&shadow.ray, shadow.far),
+            |shadow| samples[usize::from(shadow.slot)] += shadow.value.extend(0.0),
+        );
+        self.shadows.clear();
     }
 }

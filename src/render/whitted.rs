@@ -1,9 +1,9 @@
 //! Direct light, mirrors and refraction.
 
-use super::tracer::Tracer;
-use crate::math::{Ray, Rgb};
+use super::tracer::{Landing, Path, Shadow, Tracer};
+use crate::math::Rgb;
 use crate::shading::{Finish, Phong, optics};
-use crate::world::Surface;
+
 use glam::DVec3;
 
 /// A branch whose share of the pixel is below this is not followed: a tenth of the smallest step of sRGB.
@@ -11,72 +11,61 @@ const FAINT: f32 = 3e-5;
 /// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
 const MOST_SURFACES: u32 = 4096;
 
-/// How far a path has come.
-#[derive(Clone, Copy)]
-struct Branch {
-    /// Surfaces that it may still shade.
-    depth: u32,
-    /// The most that it adds to the pixel, for each unit of light.
-    weight: f32,
-}
-
 impl Tracer<'_> {
-    #[inline]
-    pub(super) fn whitted(&mut self, ray: &Ray, surface: &Surface) -> Rgb {
-        let branch = Branch { depth: self.shot.settings.depth(), weight: 1.0 };
-        self.shade(ray, surface, branch, &mut { MOST_SURFACES })
-    }
-
-    fn shade(&mut self, ray: &Ray, surface: &Surface, branch: Branch, budget: &mut u32) -> Rgb {
-        let entering = ray.direction.dot(surface.normal) < 0.0;
-        let normal = if entering { surface.normal } else { -surface.normal };
-        match surface.material.finish() {
-            Finish::Unlit(color) => color,
-            Finish::Matte(color) => {
-                color * (self.ambient + self.direct(surface, normal, |_, facing| Rgb::splat(facing)))
-            }
-            Finish::Phong(phong) => {
-                let mirrored = ray.direction.reflect(normal);
-                let lit = self
-                    .direct(surface, normal, |to_light, facing| phong.response(facing, mirrored.dot(to_light) as f32));
-                let mut color = phong.ambient + lit;
-                if phong.reflect != Rgb::ZERO || phong.refract != Rgb::ZERO {
-                    for (share, direction) in onward(&phong, ray.direction, normal, entering) {
-                        color += self.follow(&surface.spawn(direction), share, branch, budget);
+    pub(super) fn whitted(&mut self, landings: &mut [Landing], finishes: &[Finish]) -> Option<()> {
+        for (landing, finish) in landings.iter().zip(finishes) {
+            let Landing { path, normal, entering, .. } = landing;
+            match finish {
+                Finish::Unlit(color) => self.add(path, *color),
+                Finish::Matte(color) => self.add(path, *color * self.ambient),
+                Finish::Phong(phong) => {
+                    self.add(path, phong.ambient);
+                    if phong.reflect != Rgb::ZERO || phong.refract != Rgb::ZERO {
+                        for (share, direction) in onward(phong, path.ray.direction, *normal, *entering) {
+                            self.follow(landing, share, direction);
+                        }
                     }
                 }
-                color
             }
         }
-    }
-
-    /// The sum over the lights that reach the surface. `response` takes the direction to one, and its cosine.
-    #[inline(always)]
-    fn direct(&mut self, surface: &Surface, normal: DVec3, response: impl Fn(DVec3, f32) -> Rgb) -> Rgb {
-        let mut sum = Rgb::ZERO;
         for light in &self.shot.world.lights {
-            let reach = light.reach(surface.position);
-            let facing = reach.direction.dot(normal);
-            if facing > 0.0 {
-                let value = reach.value * response(reach.direction, facing as f32);
+            for (Landing { path, surface, normal, .. }, finish) in landings.iter().zip(finishes) {
+                let reach = light.reach(surface.position);
+                let facing = reach.direction.dot(*normal) as f32;
+                let response = match finish {
+                    _ if facing <= 0.0 => continue,
+                    Finish::Unlit(_) => continue,
+                    Finish::Matte(color) => *color * facing,
+                    Finish::Phong(phong) => {
+                        phong.response(facing, path.ray.direction.reflect(*normal).dot(reach.direction) as f32)
+                    }
+                };
                 // A light that sits on a surface, as on a ceiling, is not behind it.
-                let far = reach.distance * (1.0 - 1e-7);
-                if value != Rgb::ZERO && !self.is_blocked(&surface.spawn(reach.direction), far) {
-                    sum += value;
+                let (value, far) = (path.weight * reach.value * response, reach.distance * (1.0 - 1e-7));
+                if value != Rgb::ZERO {
+                    self.shadows.push(Shadow { ray: surface.spawn(reach.direction), far, value, slot: path.slot });
                 }
             }
+            self.test_shadows();
+            self.go_on()?;
         }
-        sum
+        Some(())
     }
 
-    fn follow(&mut self, ray: &Ray, share: Rgb, from: Branch, budget: &mut u32) -> Rgb {
-        let branch = Branch { depth: from.depth - 1, weight: from.weight * share.abs().max_element() };
-        if branch.weight < FAINT {
-            return Rgb::ZERO;
+    #[inline]
+    fn follow(&mut self, from: &Landing, share: Rgb, direction: DVec3) {
+        let weight = from.path.weight * share;
+        if weight.max_element() < FAINT {
+            return;
         }
-        let surface = if branch.depth > 0 && *budget > 0 { self.trace(ray, f64::INFINITY) } else { None };
-        *budget = budget.saturating_sub(1);
-        share * surface.map_or(self.shot.world.background, |surface| self.shade(ray, &surface, branch, budget))
+        let path = Path { ray: from.surface.spawn(direction), weight, depth: from.path.depth + 1, ..from.path };
+        let spent = &mut self.spent[usize::from(path.slot)];
+        *spent += 1;
+        if u32::from(path.depth) < self.shot.settings.depth() && *spent < MOST_SURFACES {
+            self.waiting.push(path);
+        } else {
+            self.add(&path, self.shot.world.background);
+        }
     }
 }
 

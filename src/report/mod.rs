@@ -8,7 +8,7 @@ use crate::source::{Sources, Span};
 use excerpt::Excerpt;
 use miette::{GraphicalReportHandler, GraphicalTheme, MietteDiagnostic};
 use serde_json::{Value, json};
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -89,4 +89,15 @@ pub fn json(report: &Diagnostic, sources: &Sources, scene: &Path) -> Value {
     object["trace"] = labels(&report.trace);
     object["fix"] = report.fix.as_ref().map_or(Value::Null, |fix| with_text(fix.span, &fix.text));
     object
+}
+
+/// A line on standard error. If that is closed, it is no reason to stop.
+pub fn say(line: impl AsRef<str>) {
+    let _ = std::io::stderr().write_all((printable(line.as_ref()) + "\n").as_bytes());
+}
+
+pub fn show(reports: &[Diagnostic], sources: &Sources) {
+    for one in reports {
+        let _ = std::io::stderr().write_all((text(one, sources, wants_color()) + "\n").as_bytes());
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 /// How a surface treats light at one point.
 #[derive(Clone, Copy)]
+#[repr(u32)]
 pub enum Finish {
     Matte(Rgb),
     Phong(Phong),

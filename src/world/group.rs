@@ -1,6 +1,7 @@
 use super::{Body, Hit, Object};
 use crate::bvh::{Bvh, REACH};
-use crate::math::{Bounds, Ray, magnitude};
+use crate::math::{Bounds, Ray, magnitude, simd};
+use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 use std::sync::OnceLock;
 
@@ -63,12 +64,26 @@ impl Group {
     }
 
     /// As [`Object::hit`].
-    pub(super) fn hit<'w>(&'w self, ray: &Ray, near: f64, mut far: f64, hit: &mut Option<Hit<'w>>) -> f64 {
+    #[inline(never)]
+    pub(super) fn hit<'w>(&'w self, ray: &Ray, near: f64, far: f64, hit: &mut Option<Hit<'w>>) -> f64 {
+        dispatch!(simd::level(), simd => self.hit_with(simd, ray, near, far, hit))
+    }
+
+    #[inline(always)]
+    pub(super) fn hit_with<'w>(
+        &'w self,
+        simd: impl Simd,
+        ray: &Ray,
+        near: f64,
+        mut far: f64,
+        hit: &mut Option<Hit<'w>>,
+    ) -> f64 {
         for object in &self.objects[self.in_tree..] {
             far = object.hit(ray, near, far, hit);
         }
         if let Some(tree) = &self.tree {
-            tree.nearest(
+            tree.nearest_with(
+                simd,
                 ray,
                 near,
                 far,
@@ -82,16 +97,30 @@ impl Group {
         far
     }
 
+    #[inline(never)]
     pub(super) fn blocks(&self, ray: &Ray, far: f64) -> bool {
-        let in_tree = |tree: &Bvh| {
-            tree.any(
+        dispatch!(simd::level(), simd => self.blocks_with(simd, ray, far))
+    }
+
+    #[inline(always)]
+    pub(super) fn blocks_with(&self, simd: impl Simd, ray: &Ray, far: f64) -> bool {
+        if let Some(tree) = &self.tree
+            && tree.any_with(
+                simd,
                 ray,
                 0.0,
                 far,
                 #[inline(always)]
                 |index| self.objects[index].blocks(ray, far),
             )
-        };
-        self.tree.as_ref().is_some_and(in_tree) || self.objects[self.in_tree..].iter().any(|o| o.blocks(ray, far))
+        {
+            return true;
+        }
+        for object in &self.objects[self.in_tree..] {
+            if object.blocks(ray, far) {
+                return true;
+            }
+        }
+        false
     }
 }

@@ -13,7 +13,9 @@ pub struct Hit<'w> {
     shape: &'w Shape,
     crossing: Crossing,
     material: Option<&'w Material>,
-    to_local: Option<DAffine3>,
+    to_local: Option<&'w DAffine3>,
+    /// In place of `to_local`, where there are several on the way.
+    composed: Option<Box<DAffine3>>,
     order: u32,
     tag: u32,
 }
@@ -21,29 +23,33 @@ pub struct Hit<'w> {
 impl<'w> Hit<'w> {
     #[inline(always)]
     pub(super) fn new(object: &'w Object, shape: &'w Shape, crossing: Crossing) -> Self {
-        let (material, to_local) = (object.material.as_ref(), object.to_local.as_deref().copied());
-        Self { shape, crossing, material, to_local, order: object.order, tag: object.tag }
+        let (material, to_local) = (object.material.as_ref(), object.to_local.as_deref());
+        Self { shape, crossing, material, to_local, composed: None, order: object.order, tag: object.tag }
     }
 
     /// Goes out through the object that places the group in which the hit lies.
     pub(super) fn leave(&mut self, outer: &'w Object) {
         self.material = self.material.or(outer.material.as_ref());
         self.order = self.order.wrapping_add(outer.order);
-        if let Some(outer) = outer.to_local.as_deref() {
-            self.to_local = Some(self.to_local.map_or(*outer, |inner| inner * *outer));
+        match (outer.to_local.as_deref(), &mut self.composed, self.to_local) {
+            (None, ..) => {}
+            (Some(outer), Some(composed), _) => **composed *= *outer,
+            (Some(outer), None, Some(inner)) => self.composed = Some(Box::new(*inner * *outer)),
+            (outer, None, None) => self.to_local = outer,
         }
     }
 
     #[inline(always)]
-    pub(super) fn surface(&self, ray: &Ray) -> Surface<'w> {
+    pub fn surface(&self, ray: &Ray) -> Surface<'w> {
         let Crossing { t, part } = self.crossing;
         let position = ray.at(t);
-        let local = self.to_local.as_ref().map_or(position, |to_local| to_local.transform_point3(position));
+        let to_local = self.composed.as_deref().or(self.to_local);
+        let local = to_local.map_or(position, |to_local| to_local.transform_point3(position));
         let patch = self.shape.patch(local, part);
-        let (normal, error) = match &self.to_local {
-            None => (patch.normal.normalize_or(-ray.direction), patch.error),
+        let (normal, error) = match to_local {
+            None => (patch.normal, patch.error),
             Some(to_local) => {
-                let normal = to_local.matrix3.transpose() * patch.normal.normalize_or(DVec3::Y);
+                let normal = to_local.matrix3.transpose() * patch.normal;
                 let stretch = normal.length_recip();
                 (normal * stretch, (patch.error + magnitude(local) * ROUNDING) * stretch)
             }

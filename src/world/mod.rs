@@ -9,8 +9,9 @@ pub use group::Group;
 pub use hit::{Hit, Surface};
 pub use object::{Body, Object};
 
-use crate::math::{Ray, Rgb};
+use crate::math::{Ray, Rgb, simd};
 use crate::shading::Light;
+use fearless_simd::dispatch;
 
 pub struct World {
     pub root: Group,
@@ -35,6 +36,32 @@ impl World {
     #[inline]
     pub fn is_blocked(&self, ray: &Ray, far: f64) -> bool {
         self.root.blocks(ray, far)
+    }
+
+    /// Fills `hits` with the first hit of each ray.
+    #[inline]
+    pub fn hit_each<'w, 'r>(
+        &'w self,
+        rays: impl ExactSizeIterator<Item = &'r Ray>,
+        far: f64,
+        hits: &mut Vec<Option<Hit<'w>>>,
+    ) {
+        hits.clear();
+        hits.resize_with(rays.len(), || None);
+        dispatch!(simd::level(), simd => for (ray, hit) in rays.zip(hits) {
+            self.root.hit_with(simd, ray, 0.0, far, hit);
+        })
+    }
+
+    /// Calls `clear` for each item whose ray meets nothing within its distance.
+    #[inline]
+    pub fn for_unblocked<T>(&self, items: &[T], ray_of: impl Fn(&T) -> (&Ray, f64), mut clear: impl FnMut(&T)) {
+        dispatch!(simd::level(), simd => for item in items {
+            let (ray, far) = ray_of(item);
+            if !self.root.blocks_with(simd, ray, far) {
+                clear(item);
+            }
+        })
     }
 }
 

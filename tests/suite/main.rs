@@ -6,3 +6,5 @@ mod layers;
 mod library;
 mod shading;
 mod support;
+#[cfg(unix)]
+mod watch;

@@ -60,3 +60,15 @@ fn the_camera_frames_the_subject_and_not_the_floor() {
     assert!(pixels.chunks(30).all(|row| row[0].w == 0.0 && row[29].w == 0.0));
     assert!(pixels.iter().filter(|pixel| pixel.x > 0.5).count() > 100);
 }
+
+#[test]
+fn default_antialiasing_is_as_good_as_sixteen_rays_and_keeps_thin_things() {
+    let text =
+        "image { width: 96, height: 64 }\ncamera { position: [0, 0, 5], look_at: [0, 0, 0] }\nbackground { color: 0 }
+        sphere { center: [1.3, 0, 0] }
+        quad { corners: [[-2, -2, 0], [-1.99, -2, 0], [-0.99, 2, 0], [-1, 2, 0]], material: unlit { color: 1 } }\n";
+    let [default, truth] = ["", "render { samples: 256 }"].map(|more| picture(&format!("{text}{more}")).pixels);
+    let line = |pixels: &[glam::Vec4]| pixels.chunks(96).flat_map(|row| &row[..40]).map(|pixel| pixel.x).sum::<f32>();
+    assert!((line(&default) / line(&truth) - 1.0).abs() < 0.15);
+    assert!(default.iter().zip(&truth).map(|(a, b)| (a.x - b.x).abs()).sum::<f32>() / (truth.len() as f32) < 0.002);
+}

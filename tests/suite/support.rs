@@ -58,7 +58,7 @@ impl Folder {
     }
 
     pub fn evaluate(&self, options: &Options) -> Evaluation {
-        rts::eval::evaluate(&self.path("scene.rts"), &Disk::new(Default::default(), true), options)
+        rts::eval::evaluate(&self.path("scene.rts"), &Disk::default(), options)
     }
 
     /// The scene, which must have no report.

@@ -1,0 +1,61 @@
+"""From a save to a picture, and what a watch costs meanwhile."""
+
+import json
+import re
+import subprocess
+import time
+import urllib.request
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from measure import RTS, written
+
+
+def ten_spheres(turn: int, size: str = "") -> str:
+    return f"""{size}
+plane {{}}
+light {{ position: [-6, 9, 6] }}
+for i in 0..10 {{
+    let paint = phong {{ diffuse: hsv(i * 36deg, 0.7, 0.9), specular: 0.5, reflect: 0.1 }}
+    sphere {{ center: [2, 0.5, 0], radius: 0.5, material: paint }}.rotate_y(i * 36deg + {turn}deg)
+}}"""
+
+
+def watch() -> Iterator[str]:
+    written("live.rts", ten_spheres(0))
+    command = [str(RTS), "watch", "live.rts", "--serve", "--port", "0", "--quiet"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:
+        assert child.stderr
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        events = direct.open(child.stderr.readline().split()[-1] + "events")
+        states = (json.loads(line[5:]) for line in events if line.startswith(b"data:"))
+        last = next(state for state in states if "wrote" in state["status"])
+
+        def save(text: str) -> tuple[float, float]:
+            nonlocal last
+            before, start = last["view"]["picture"], time.perf_counter()
+            written("live.rts", text)
+            last = next(state for state in states if state["view"]["picture"] > before)
+            coarse = time.perf_counter() - start
+            while last["busy"]:
+                last = next(states)
+            return coarse * 1000, (time.perf_counter() - start) * 1000
+
+        def megabytes() -> float:
+            return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())[0]) / 1000
+
+        def ticks() -> int:
+            return sum(map(int, Path(f"/proc/{child.pid}/stat").read_text().split()[13:15]))
+
+        coarse, finished = map(median, zip(*(save(ten_spheres(turn)) for turn in range(1, 22)), strict=True))
+        yield f"ten spheres, median of 21 saves: coarse after {coarse:.0f} ms, written after {finished:.0f} ms"
+        memory = []
+        for turn in range(1100):
+            save(ten_spheres(turn, "image { width: 80, height: 60 }"))
+            memory.append(megabytes())
+        yield f"memory: {memory[100]:.0f} MB, and {memory[-1]:.0f} MB a thousand saves later"
+        before = ticks()
+        time.sleep(3)
+        yield f"idle for 3 s: {ticks() - before} clock ticks"
+        child.terminate()

@@ -1,0 +1,70 @@
+//! `rts watch`.
+
+use super::arguments::PictureOptions;
+use super::failure::{Done, Failure};
+use super::session;
+use crate::diag::Code;
+use crate::files::{Output, lock, reason};
+use crate::report::say;
+use crate::watch::{self, Bell, Board, Event, Job, terminal};
+use std::io::IsTerminal;
+use std::sync::{Arc, Mutex};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Serve a preview page with sliders and an orbiting camera, on this machine only
+    #[arg(long)]
+    serve: bool,
+    /// The page's port; 0 takes any that is free [default: 7878, or the next that is free]
+    #[arg(long, requires = "serve")]
+    port: Option<u16>,
+    /// Do not show the picture in the terminal
+    #[arg(long)]
+    no_preview: bool,
+    /// Look at the files again and again, for mounts that send no events
+    #[arg(long)]
+    poll: bool,
+    #[command(flatten)]
+    picture: PictureOptions,
+}
+
+pub fn run(arguments: &Arguments) -> Done {
+    let options = &arguments.picture;
+    let destination = options.destination()?;
+    destination.output.approve(&Default::default())?;
+    session::start_threads(options.threads)?;
+    let has_screen =
+        terminal::can_draw() && std::io::stderr().is_terminal() && !matches!(destination.output, Output::Stdout);
+    let draws = has_screen && !arguments.no_preview && !options.quiet;
+    let (board, (bell, events)) = (Arc::new(Board::new(!draws, options.quiet)), Bell::new());
+    let quit = bell.clone();
+    session::interruption(move || quit.ring(Event::Quit));
+
+    let mut heading = String::new();
+    if arguments.serve {
+        let address = watch::serve(arguments.port, options.scene.display().to_string(), board.clone(), bell.clone());
+        let refuse = |error| {
+            Failure::new(Code::Usage, format!("the page cannot be served: {}", reason(&error)), "give another `--port`")
+        };
+        heading = format!("preview at {}", address.map_err(refuse)?);
+        say(&heading);
+    }
+    let drawing = Arc::new(Mutex::new(()));
+    if draws {
+        let (board, drawing) = (board.clone(), drawing.clone());
+        std::thread::spawn(move || terminal::follow(&board, &heading, &drawing));
+    }
+    let is_viewed = draws || arguments.serve;
+    let job = Job {
+        scene: options.scene.clone(),
+        options: options.options(),
+        destination,
+        poll: arguments.poll,
+        stats: options.stats,
+        is_viewed,
+    };
+    watch::run(&job, &board, &bell, &events);
+    // No picture is left half drawn, and no other begun.
+    std::mem::forget(lock(&drawing));
+    Ok(())
+}

@@ -1,0 +1,65 @@
+//! An output and its format, and the reports for one that will not do.
+
+use super::{Disk, Format, Output, reason};
+use crate::diag::{Code, Diagnostic, words::listing};
+use crate::render::Picture;
+use std::path::Path;
+
+pub struct Destination {
+    pub output: Output,
+    pub format: Format,
+}
+
+pub type Refused<T = ()> = Result<T, Box<Diagnostic>>;
+
+fn usage(message: impl Into<String>, help: impl Into<String>) -> Box<Diagnostic> {
+    Box::new(Diagnostic::error(Code::Usage, message, help))
+}
+
+impl Destination {
+    /// Without a path, it is the scene's with `.ppm`.
+    pub fn new(scene: &Path, path: Option<&Path>, plain: bool) -> Refused<Self> {
+        let output = Output::new(path.unwrap_or(&scene.with_extension("ppm")));
+        output.spare(scene)?;
+        let format = match (&output, Format::of(output.path()), plain) {
+            (Output::File { name, .. }, None, _) => {
+                let known = listing(Format::EXTENSIONS.map(|extension| format!(".{extension}")), "or");
+                return Err(usage(
+                    format!("`{}` names no format that rts writes", name.display()),
+                    format!("end it in {known}"),
+                ));
+            }
+            (_, None | Some(Format::Ppm), true) => Format::PlainPpm,
+            (_, Some(_), true) => {
+                return Err(usage("`--plain` is for PPM only", "leave it out, or end the output in `.ppm`"));
+            }
+            (_, format, false) => format.unwrap_or(Format::Ppm),
+        };
+        Ok(Self { output, format })
+    }
+
+    pub fn write(&self, picture: &Picture) -> Refused {
+        self.output.write(|out| self.format.write(picture, out)).map_err(|error| self.output.unwritable(&error))
+    }
+}
+
+impl Output {
+    /// Refuses an output that cannot be written, or that the scene read.
+    pub fn approve(&self, disk: &Disk) -> Refused {
+        disk.reading().keys().try_for_each(|input| self.spare(&disk.locate(input)))?;
+        self.probe().map_err(|error| self.unwritable(&error))
+    }
+
+    fn spare(&self, input: &Path) -> Refused {
+        if !self.is_same_file(input) {
+            return Ok(());
+        }
+        let message = format!("`{}` is an input of the scene, so it is not written over", self.path().display());
+        Err(usage(message, "name another file with `-o`"))
+    }
+
+    pub fn unwritable(&self, error: &std::io::Error) -> Box<Diagnostic> {
+        let message = format!("`{}` cannot be written: {}", self.path().display(), reason(error));
+        Box::new(Diagnostic::error(Code::Unwritable, message, "name another file with `-o`"))
+    }
+}
