@@ -15,7 +15,13 @@ def classic() -> Iterator[str]:
         yield f"{name}: {render(SCENES / f'{name}.rts')}"
 
 
-BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, watch]
+def functions() -> Iterator[str]:
+    yield f"gyroid: {render(SCENES / 'gyroid.rts')}"
+    few, many = (render(SCENES / "blend.rts", "--set", f"count={count}").seconds for count in (10, 1000))
+    yield f"blended spheres: 10 in {few:.2f} s, 1,000 in {many:.2f} s, {many / few:.1f} times as long"
+
+
+BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, functions, watch]
 
 
 def main() -> None:

@@ -30,7 +30,8 @@ pub fn run(Arguments { picture: options, show }: &Arguments) -> Done {
     let disk = session::disk(stop.clone(), options.quiet);
     let evaluation = evaluate(&options.scene, &disk, &options.options());
     report::show(&evaluation.reports, &evaluation.sources);
-    let shot = evaluation.scene.as_ref().ok_or_else(|| Failure::of(&evaluation))?.shot();
+    let scene = evaluation.scene.as_ref().ok_or_else(|| Failure::of(&evaluation))?;
+    let shot = scene.shot();
     destination.output.approve(&disk)?;
 
     let (rendering, progress) = (Instant::now(), Progress { stop, ..Progress::default() });
@@ -45,6 +46,7 @@ pub fn run(Arguments { picture: options, show }: &Arguments) -> Done {
         return Err(Failure::Interrupted);
     }
     let (rendering, writing) = (rendering.elapsed(), Instant::now());
+    report::show(&scene.late_reports(), &evaluation.sources);
     let picture = shot.develop(&film);
     destination.write(&picture)?;
 

@@ -8,8 +8,10 @@ use crate::math::Rgb;
 use crate::render::{self, Camera, ImageSettings, RenderSettings, Shot};
 use crate::shading::Light;
 use crate::source::Span;
+use crate::tape::Compiled;
 use crate::value::{Assembly, Build, Made, Setting};
 use crate::world::World;
+use std::sync::Arc;
 
 pub struct Scene {
     pub world: World,
@@ -17,11 +19,22 @@ pub struct Scene {
     pub image: ImageSettings,
     pub settings: RenderSettings,
     pub params: Vec<Param>,
+    /// The functions in its fields, and where each is given.
+    functions: Vec<(Arc<Compiled>, Span)>,
 }
 
 impl Scene {
     pub fn shot(&self) -> Shot<'_> {
         Shot { world: &self.world, camera: self.camera, image: self.image, settings: self.settings }
+    }
+
+    /// What rendering has found out so far.
+    pub fn late_reports(&self) -> Vec<Diagnostic> {
+        let misfired = self.functions.iter().filter(|(function, _)| function.has_misfired());
+        let places: std::collections::BTreeSet<Span> = misfired.map(|(_, span)| *span).collect();
+        let message = "this function gave no finite number at some points, which count as black or as empty";
+        let help = "look for a division by zero, or for `sqrt`, `log`, `acos` or `^` of a number out of range, and guard it with `max` or `if`";
+        places.into_iter().map(|span| Diagnostic::warning(Code::NotFinite, message, help).at(span)).collect()
     }
 
     pub(super) fn build(placed: Assembly, machine: &mut Machine, options: &Options) -> Option<Self> {
@@ -64,7 +77,14 @@ impl Scene {
         if world.lights.is_empty() {
             world.lights.push(default_light(&camera));
         }
-        Some(Self { world, camera, image, settings, params: std::mem::take(&mut machine.params) })
+        Some(Self {
+            world,
+            camera,
+            image,
+            settings,
+            params: std::mem::take(&mut machine.params),
+            functions: std::mem::take(&mut machine.functions.all),
+        })
     }
 }
 

@@ -10,6 +10,7 @@ use crate::value::{Function, Run};
 pub enum Signature<'a> {
     Builtin(&'static Function),
     Routine(&'a Routine),
+    Painter,
 }
 
 impl<'a> Signature<'a> {
@@ -17,6 +18,7 @@ impl<'a> Signature<'a> {
         match self {
             Self::Builtin(function) => function.parameters.len(),
             Self::Routine(routine) => routine.parameters.len(),
+            Self::Painter => 1,
         }
     }
 
@@ -25,6 +27,7 @@ impl<'a> Signature<'a> {
         match self {
             Self::Builtin(function) => (function.parameters[index].name, function.parameters[index].is_required()),
             Self::Routine(routine) => (&routine.parameters[index].name, routine.parameters[index].default.is_none()),
+            Self::Painter => ("hit", true),
         }
     }
 
@@ -38,7 +41,7 @@ impl<'a> Signature<'a> {
             Self::Routine(Routine { name: Some(name), .. }) => {
                 (format!("`{name}`"), format!("{name}({})", self.names().join(", ")))
             }
-            Self::Routine(_) => ("this function".into(), format!("|{}| …", self.names().join(", "))),
+            Self::Routine(_) | Self::Painter => ("this function".into(), format!("|{}| …", self.names().join(", "))),
         };
         let mistake =
             Diagnostic::error(Code::Arguments, format!("{name} {problem}"), format!("it is `{form}`")).at(span);

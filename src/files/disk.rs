@@ -4,6 +4,7 @@ use super::lock;
 use super::reading::{Stamp, hash, read};
 use crate::source::Source;
 use crate::syntax::Script;
+use crate::tape::Texture;
 use crate::value::{FileError, Host, Limits};
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
@@ -130,6 +131,10 @@ impl Host for Disk {
         self.load(path, Limits::SCRIPT_BYTES, |bytes| {
             Ok(Script::new(Source::new(path, encoding_rs::UTF_8.decode(&bytes).0)))
         })
+    }
+
+    fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError> {
+        self.load(path, Limits::FILE_BYTES, |bytes| super::textures::decode(&bytes))
     }
 
     fn identity(&self, path: &Path) -> PathBuf {

@@ -5,6 +5,7 @@ mod disk;
 mod output;
 mod pictures;
 mod reading;
+mod textures;
 
 pub use destination::Destination;
 pub use disk::Disk;

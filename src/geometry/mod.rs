@@ -1,17 +1,20 @@
 //! Shapes, each in its own space, behind one contract: [`Primitive`].
 
+mod cuboid;
 mod plane;
 mod quad;
+mod sdf;
 mod sphere;
 mod triangle;
 
 pub use plane::Plane;
 pub use quad::Quad;
+pub use sdf::Sdf;
 pub use sphere::Sphere;
 pub use triangle::Triangle;
 
 use crate::math::{Bounds, Ray};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 use std::sync::Arc;
 
 /// Where a ray crosses a surface.
@@ -39,11 +42,27 @@ pub struct Patch {
     pub error: f64,
 }
 
+impl Patch {
+    #[inline(always)]
+    fn new(normal: DVec3, error: f64) -> Self {
+        Self { normal, error }
+    }
+}
+
 pub trait Primitive {
     /// The first crossing strictly between `near` and `far`.
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing>;
 
+    /// Whether there is any crossing before `far`.
+    #[inline(always)]
+    fn blocks(&self, ray: &Ray, far: f64) -> bool {
+        self.cross(ray, 0.0, far).is_some()
+    }
+
     fn patch(&self, point: DVec3, part: u32) -> Patch;
+
+    /// Where a point on or near the surface lies in a texture.
+    fn uv(&self, point: DVec3, part: u32) -> DVec2;
 
     fn bounds(&self) -> Bounds;
 
@@ -79,6 +98,11 @@ macro_rules! shapes {
         }
 
         impl Shape {
+            #[inline(always)]
+            pub fn blocks(&self, ray: &Ray, far: f64) -> bool {
+                match self { $(Self::$name(shape) => shape.blocks(ray, far)),* }
+            }
+
             /// As [`Primitive::patch`], without the indirect call.
             #[inline(always)]
             pub fn patch(&self, point: DVec3, part: u32) -> Patch {
@@ -104,4 +128,5 @@ shapes! {
     Quad(Arc<Quad>),
     Triangle(Arc<Triangle>),
     Plane(Arc<Plane>),
+    Sdf(Arc<Sdf>),
 }

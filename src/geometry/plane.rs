@@ -1,6 +1,12 @@
 use super::{Crossing, Patch, Primitive, Shape};
 use crate::math::{Bounds, ROUNDING, Ray, magnitude};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
+
+/// An offset within a plane: to the right and up, as seen from its front. Up is y, or -z on a floor.
+pub fn flat(offset: DVec3, normal: DVec3) -> DVec2 {
+    let right = DVec3::Y.cross(normal).try_normalize().unwrap_or(DVec3::X);
+    DVec2::new(offset.dot(right), offset.dot(normal.cross(right)))
+}
 
 pub struct Plane {
     pub point: DVec3,
@@ -15,7 +21,11 @@ impl Primitive for Plane {
 
     #[inline]
     fn patch(&self, _point: DVec3, _part: u32) -> Patch {
-        Patch { normal: self.normal, error: magnitude(self.point) * ROUNDING }
+        Patch::new(self.normal, magnitude(self.point) * ROUNDING)
+    }
+
+    fn uv(&self, point: DVec3, _part: u32) -> DVec2 {
+        flat(point - self.point, self.normal)
     }
 
     fn bounds(&self) -> Bounds {

@@ -1,7 +1,7 @@
 use super::triangle::Sight;
 use super::{Crossing, Patch, Primitive, Shape, Triangle};
 use crate::math::{Bounds, Ray};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
 /// The triangles 0-1-2 and 0-2-3, which need not lie in one plane.
 #[derive(Clone, Copy)]
@@ -37,6 +37,11 @@ impl Primitive for Quad {
     #[inline]
     fn patch(&self, point: DVec3, part: u32) -> Patch {
         self.half(part).patch(point, 0)
+    }
+
+    fn uv(&self, point: DVec3, part: u32) -> DVec2 {
+        let DVec2 { x, y } = self.half(part).uv(point, 0);
+        if part == 0 { DVec2::new(x + y, y) } else { DVec2::new(x, x + y) }
     }
 
     fn bounds(&self) -> Bounds {

@@ -1,6 +1,17 @@
 use super::{Crossing, Patch, Primitive, Shape};
 use crate::math::{Bounds, ROUNDING, Ray, even_scale, unit};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
+use std::f64::consts::{PI, TAU};
+
+/// From 0 to 1 once round the y axis, with the seam at the back.
+pub fn around(offset: DVec3) -> f64 {
+    offset.x.atan2(offset.z) / TAU + 0.5
+}
+
+/// Longitude and latitude, each from 0 to 1.
+pub fn globe(offset: DVec3) -> DVec2 {
+    DVec2::new(around(offset), offset.y.atan2(offset.x.hypot(offset.z)) / PI + 0.5)
+}
 
 #[derive(Clone, Copy)]
 pub struct Sphere {
@@ -24,7 +35,11 @@ impl Primitive for Sphere {
 
     #[inline]
     fn patch(&self, point: DVec3, _part: u32) -> Patch {
-        Patch { normal: unit((point - self.center) * self.radius.recip()), error: self.radius * ROUNDING }
+        Patch::new(unit((point - self.center) * self.radius.recip()), self.radius * ROUNDING)
+    }
+
+    fn uv(&self, point: DVec3, _part: u32) -> DVec2 {
+        globe(point - self.center)
     }
 
     #[inline]

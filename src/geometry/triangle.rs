@@ -74,7 +74,14 @@ impl Primitive for Triangle {
 
     #[inline]
     fn patch(&self, _point: DVec3, _part: u32) -> Patch {
-        Patch { normal: self.normal().normalize_or(DVec3::Y), error: magnitude(self.corners[0]) * ROUNDING }
+        Patch::new(self.normal().normalize_or(DVec3::Y), magnitude(self.corners[0]) * ROUNDING)
+    }
+
+    /// The shares of the second and the third corner.
+    #[inline]
+    fn uv(&self, point: DVec3, _part: u32) -> DVec2 {
+        let ([a, b, c], normal) = (self.corners, self.normal());
+        DVec2::new((point - a).cross(c - a).dot(normal), (b - a).cross(point - a).dot(normal)) / normal.length_squared()
     }
 
     #[inline]

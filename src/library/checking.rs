@@ -11,7 +11,7 @@ pub const FUNCTIONS: &[Function] = &[
         run: Run::Variadic(|call| {
             let line = call.given.iter().map(|given| plain(&given.value)).collect::<Vec<_>>().join(" ");
             call.engine.spend(2000 + 20 * line.len() as u64)?;
-            call.engine.print(&line);
+            call.engine.print(&line)?;
             Ok(Value::Nothing)
         }),
     },

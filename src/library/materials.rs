@@ -9,8 +9,16 @@ const IOR: Field = field(
     "The index of refraction: 1.33 for water, 1.5 for glass, 2.4 for diamond.",
 );
 
+const BUMP: Field = field(
+    "bump",
+    Type::Number(Bound::Any),
+    Preset::Number(0.0),
+    "A height in the shape's own units, which tilts the normal as if the surface were raised.",
+)
+.varying();
+
 const fn color(name: &'static str, grey: f64, doc: &'static str) -> Field {
-    field(name, Type::Color, Preset::Number(grey), doc)
+    field(name, Type::Color, Preset::Number(grey), doc).varying()
 }
 
 pub const KINDS: &[Kind] = &[
@@ -18,8 +26,8 @@ pub const KINDS: &[Kind] = &[
         name: "matte",
         doc: "Scatters light evenly, like chalk or paper.",
         example: "sphere { material: matte { color: #e07040 } }",
-        fields: &[color("color", 0.8, "The share of the light that it gives back.")],
-        build: Build::Material(|call| Ok(Finish::Matte(call.arg(0).color()).into())),
+        fields: &[color("color", 0.8, "The share of the light that it gives back."), BUMP],
+        build: Build::Material(|&[color, ..]| Finish::Matte(color)),
     },
     Kind {
         name: "phong",
@@ -34,7 +42,8 @@ pub const KINDS: &[Kind] = &[
                 Type::Number(Bound::AtLeast(0.0)),
                 Preset::Number(50.0),
                 "Higher makes smaller highlights.",
-            ),
+            )
+            .varying(),
             color("reflect", 0.0, "How much of the mirrored ray shows."),
             color("refract", 0.0, "How much of the bent ray shows."),
             IOR,
@@ -44,27 +53,27 @@ pub const KINDS: &[Kind] = &[
                 Preset::Auto("true if it refracts"),
                 "Shares light between `reflect` and `refract` by the angle, as glass does.",
             ),
+            BUMP,
         ],
-        build: Build::Material(|call| {
-            let [ambient, diffuse, specular, shininess, reflect, refract, ior, fresnel] = call.args();
-            let phong = Phong {
-                ambient: ambient.color(),
-                diffuse: diffuse.color(),
-                specular: specular.color(),
-                reflect: reflect.color(),
-                refract: refract.color(),
-                shininess: shininess.number() as f32,
-                ior: ior.number() as f32,
-                fresnel: fresnel.given().map_or(refract.color().max_element() > 0.0, |fresnel| fresnel.flag()),
-            };
-            Ok(Finish::Phong(phong).into())
+        build: Build::Material(|&[ambient, diffuse, specular, shininess, reflect, refract, ior, fresnel]| {
+            let fresnel = if fresnel.x < 0.0 { refract.max_element() > 0.0 } else { fresnel.x > 0.0 };
+            Finish::Phong(Phong {
+                ambient,
+                diffuse,
+                specular,
+                reflect,
+                refract,
+                shininess: shininess.x,
+                ior: ior.x,
+                fresnel,
+            })
         }),
     },
     Kind {
         name: "unlit",
         doc: "Shows its colour as it is, whatever the light.",
         example: "sphere { material: unlit { color: #40c0ff } }",
-        fields: &[field("color", Type::Color, Preset::Required, "What it shows.")],
-        build: Build::Material(|call| Ok(Finish::Unlit(call.arg(0).color()).into())),
+        fields: &[field("color", Type::Color, Preset::Required, "What it shows.").varying(), BUMP],
+        build: Build::Material(|&[color, ..]| Finish::Unlit(color)),
     },
 ];

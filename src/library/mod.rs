@@ -3,13 +3,16 @@
 mod chance;
 mod checking;
 mod colors;
+mod distances;
 pub mod habits;
 mod lights;
 mod lists;
 mod materials;
 mod numbers;
+mod patterns;
 mod settings;
 mod shapes;
+mod sky;
 mod structure;
 mod transforms;
 mod vectors;
@@ -36,6 +39,8 @@ pub static FUNCTIONS: &[(&str, &[Function])] = &[
     ("Lists", lists::FUNCTIONS),
     ("Colour", colors::FUNCTIONS),
     ("Chance", chance::FUNCTIONS),
+    ("Patterns", patterns::FUNCTIONS),
+    ("Distances", distances::FUNCTIONS),
     ("Transforms", transforms::FUNCTIONS),
     ("Checking", checking::FUNCTIONS),
 ];

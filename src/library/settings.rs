@@ -127,8 +127,14 @@ pub const KINDS: &[Kind] = &[
         name: "background",
         doc: "What a ray shows if it hits nothing.",
         example: "sphere {}\nbackground { color: #80b3ff }",
-        fields: &[field("color", Type::Color, Preset::Number(0.2), "Its colour.")],
-        build: Build::Setting(|call| Ok(Setting::Background(call.arg(0).color()))),
+        fields: &[
+            field("color", Type::Color, Preset::Number(0.2), "A colour, or a function of the unit direction.")
+                .varying(),
+            field("file", Type::Text, Auto("none"), "A panorama in place of `color`, with -z in its middle."),
+            field("intensity", Type::Number(Bound::AtLeast(0.0)), Preset::Number(1.0), "Multiplies it."),
+            field("rotation", Type::Angle(Bound::Any), Preset::Degrees(0.0), "Turns it about the y axis."),
+        ],
+        build: Build::Setting(|call| super::sky::background(call).map(Setting::Background)),
     },
 ];
 

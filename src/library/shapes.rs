@@ -1,10 +1,13 @@
 use super::field;
-use crate::geometry::{Plane, Quad, Sphere, Triangle};
-use crate::value::{Bound, Build, Field, Kind, Preset, Type};
+use crate::diag::Code;
+use crate::geometry::{Plane, Quad, Sdf, Sphere, Triangle};
+use crate::math::Bounds;
+use crate::value::{Bound, Build, Field, Kind, Preset, Purpose, Type};
 
 pub const MATERIAL: Field =
     field("material", Type::Material, Preset::Auto("the group's, else `matte {}`"), "What it is made of.");
-pub const COLOR: Field = field("color", Type::Color, Preset::Auto("none"), "Short for `material: matte { color: … }`.");
+pub const COLOR: Field =
+    field("color", Type::Color, Preset::Auto("none"), "Short for `material: matte { color: … }`.").varying();
 
 const SIZE: Type = Type::Number(Bound::Above(0.0));
 const ORIGIN: Preset = Preset::Vector([0.0; 3]);
@@ -64,6 +67,39 @@ pub const KINDS: &[Kind] = &[
         build: Build::Shape(|call| {
             let [point, normal] = call.args();
             Ok(Plane { point: point.vector(), normal: normal.vector().normalize() }.into())
+        }),
+    },
+    Kind {
+        name: "sdf",
+        doc: "The solid where a function of a point is negative. Any continuous function will do, with nothing to tune.",
+        example: "sdf { distance: |p| smooth_min(sd_sphere(p, 1), sd_torus(p, 1.3, 0.2), 0.4) }",
+        fields: &[
+            field("distance", Type::Function, Preset::Required, "From a point to a number, which is negative inside."),
+            field(
+                "bounds",
+                Type::Points(2),
+                Preset::Auto("none, so it may be endless"),
+                "`[min, max]` of a box that cuts the solid.",
+            ),
+            MATERIAL,
+            COLOR,
+        ],
+        build: Build::Shape(|call| {
+            let [distance, bounds] = call.args();
+            let cut =
+                bounds.given().map(|bounds| bounds.points()).map(|corners| Bounds { min: corners[0], max: corners[1] });
+            if cut.is_some_and(|cut| cut.min.cmpge(cut.max).any()) {
+                let help = "give the lowest corner first, as in `[[-1, -1, -1], [1, 1, 1]]`";
+                return Err(bounds.refuse(
+                    Code::OutOfRange,
+                    format!("the box {} holds nothing", bounds.value().show()),
+                    help,
+                ));
+            }
+            let function = call.compile(distance, Purpose::Distance)?;
+            // Finding the solid's box runs the tape many times.
+            call.engine.spend(400 * function.tape.size() as u64 + 2000)?;
+            Ok(Sdf::new(function, cut).into())
         }),
     },
 ];

@@ -47,6 +47,23 @@ impl Bounds {
         self.max - self.min
     }
 
+    pub fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    #[inline]
+    pub fn holds(&self, point: DVec3) -> bool {
+        (self.min.cmple(point) & point.cmple(self.max)).all()
+    }
+
+    /// The low and the high part, cut at a share of the way along an axis.
+    pub fn split(self, axis: usize, share: f64) -> [Self; 2] {
+        let (mut low, mut high) = (self, self);
+        low.max[axis] = self.min[axis] + self.size()[axis] * share;
+        high.min[axis] = low.max[axis];
+        [low, high]
+    }
+
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|i| DVec3::select(glam::BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), self.max, self.min))
     }

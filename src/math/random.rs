@@ -26,7 +26,6 @@ impl Sequence {
     }
 
     /// A point in the cube from -1 to 1.
-    #[cfg(test)]
     pub fn point(&mut self) -> glam::DVec3 {
         glam::DVec3::new(self.draw(), self.draw(), self.draw()) * 2.0 - 1.0
     }

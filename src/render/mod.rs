@@ -47,9 +47,10 @@ impl Shot<'_> {
     /// No tile is begun after `until`. Gives whether all are finished.
     pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool {
         let sparing = antialias::applies(self);
+        let ambient = self.settings.ambient.unwrap_or_else(|| self.world.background.mean() / 4.0);
         let unfinished = film.tiles.par_iter_mut().with_max_len(2).filter(|tile| tile.samples < samples);
         unfinished.for_each_init(
-            || Tracer::new(self, &progress.stop),
+            || Tracer::new(self, ambient, &progress.stop),
             |tracer, tile| {
                 let added = samples - tile.samples;
                 if until.is_none_or(|until| Instant::now() < until) && tracer.expose(tile, samples, sparing).is_some() {

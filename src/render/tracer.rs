@@ -6,7 +6,7 @@ use super::film::Tile;
 use super::sampler::Sampler;
 use super::{Method, Shot, antialias};
 use crate::math::{Ray, Rgb};
-use crate::shading::Finish;
+use crate::shading::{Finish, Material, Pattern, pattern::HitInputs};
 use crate::world::{Hit, Surface};
 use glam::{DVec2, DVec3, Vec4, Vec4Swizzles};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -40,9 +40,18 @@ pub struct Landing<'w> {
     pub path: Path,
     pub surface: Surface<'w>,
 
-    /// On the side that the ray came from.
+    /// For shading, on the side that the ray came from.
     pub normal: DVec3,
     pub entering: bool,
+}
+
+impl Landing<'_> {
+    /// A ray that leaves on the side that the path came from.
+    #[inline(always)]
+    pub fn back(&self, direction: DVec3) -> Ray {
+        let clearance = if self.entering { self.surface.error } else { -self.surface.error };
+        Ray::new(self.surface.position + self.surface.normal * clearance, direction)
+    }
 }
 
 /// Light that shows unless something is in its way.
@@ -63,16 +72,19 @@ pub struct Tracer<'w> {
     pub spent: Vec<u32>,
     pub waiting: Vec<Path>,
     pub shadows: Vec<Shadow>,
+    /// The direction, weight and slot of rays that show the background.
+    pub escaped: Vec<(DVec3, Rgb, u16)>,
+    /// Landings whose finish is yet to be worked out.
+    patterned: Vec<(usize, HitInputs)>,
     hits: Vec<Option<Hit<'w>>>,
     landed: (Vec<Landing<'w>>, Vec<Finish>),
     stop: &'w AtomicBool,
 }
 
 impl<'w> Tracer<'w> {
-    pub fn new(shot: &'w Shot<'w>, stop: &'w AtomicBool) -> Self {
-        let ambient = shot.settings.ambient.unwrap_or(shot.world.background / 4.0);
-        let (samples, spent, waiting, shadows, hits, landed) = Default::default();
-        Self { shot, ambient, rays: 0, samples, spent, waiting, shadows, hits, landed, stop }
+    pub fn new(shot: &'w Shot<'w>, ambient: Rgb, stop: &'w AtomicBool) -> Self {
+        let (samples, spent, waiting, shadows, escaped, patterned, hits, landed) = Default::default();
+        Self { shot, ambient, rays: 0, samples, spent, waiting, shadows, escaped, patterned, hits, landed, stop }
     }
 
     /// Adds samples until the tile has `samples`. If the render is stopped, leaves it as it was and gives `None`.
@@ -128,10 +140,18 @@ impl<'w> Tracer<'w> {
             match shot.settings.method {
                 Method::Whitted => self.whitted(&mut landings, &finishes)?,
                 method => landings.iter().for_each(|Landing { path, surface, .. }| {
-                    let normal = (surface.normal.as_vec3a() + 1.0) / 2.0;
+                    let normal = (surface.shading.as_vec3a() + 1.0) / 2.0;
                     self.add(path, if method == Method::Depth { Rgb::splat(surface.distance as f32) } else { normal });
                 }),
             }
+            shot.world.background.for_each(
+                &self.escaped,
+                |(direction, ..)| *direction,
+                |(_, weight, slot), color| {
+                    self.samples[usize::from(*slot)] += (*weight * color).extend(0.0);
+                },
+            );
+            self.escaped.clear();
             self.go_on()?;
         }
         self.landed = (landings, finishes);
@@ -150,21 +170,40 @@ impl<'w> Tracer<'w> {
         self.rays += wave.len() as u64;
         world.hit_each(wave.iter().map(|path| &path.ray), far, &mut self.hits);
         landings.clear();
+        let mut jets = Vec::new();
         for (path, hit) in wave.iter().zip(&self.hits) {
             let sample = &mut self.samples[usize::from(path.slot)];
             if let Some(hit) = hit {
-                let surface = hit.surface(&path.ray);
+                let mut surface = hit.surface(&path.ray);
+                if let Material::Pattern(pattern) = surface.material {
+                    let inputs = hit.inputs(&path.ray, &surface, pattern.reads_uv);
+                    surface.shading =
+                        pattern.bump.as_ref().map_or(surface.shading, |height| hit.bumped(height, &inputs, &mut jets));
+                    self.patterned.push((landings.len(), inputs));
+                }
                 let entering = path.ray.direction.dot(surface.normal) < 0.0;
-                let normal = if entering { surface.normal } else { -surface.normal };
+                let normal = facing(if entering { surface.shading } else { -surface.shading }, path.ray.direction);
                 *sample = sample.max(Vec4::W);
                 landings.push(Landing { path: *path, surface, normal, entering });
             } else if self.shot.settings.method != Method::Depth {
-                *sample += (path.weight * world.background).extend(0.0);
+                self.escaped.push((path.ray.direction, path.weight, path.slot));
             }
         }
         self.waiting.truncate(first);
         finishes.clear();
         finishes.extend(landings.iter().map(|landing| landing.surface.material.finish()));
+        let pattern_of = |(at, _): &(usize, HitInputs)| -> Option<&Pattern> {
+            if let Material::Pattern(pattern) = landings[*at].surface.material { Some(pattern) } else { None }
+        };
+        for run in self
+            .patterned
+            .chunk_by(|a, b| pattern_of(a).map(std::ptr::from_ref) == pattern_of(b).map(std::ptr::from_ref))
+        {
+            pattern_of(&run[0])
+                .into_iter()
+                .for_each(|pattern| pattern.finishes(run, |at, finish| finishes[at] = finish));
+        }
+        self.patterned.clear();
     }
 
     /// Adds light that comes back along a path.
@@ -183,4 +222,11 @@ impl<'w> Tracer<'w> {
         );
         self.shadows.clear();
     }
+}
+
+/// A smoothed or bumped normal may turn away from the ray. This tips it back until it does not.
+#[inline(always)]
+fn facing(normal: DVec3, direction: DVec3) -> DVec3 {
+    let away = normal.dot(direction);
+    if away <= 0.0 { normal } else { (normal - direction * (away + 0.01)).normalize() }
 }

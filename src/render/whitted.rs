@@ -29,7 +29,7 @@ impl Tracer<'_> {
             }
         }
         for light in &self.shot.world.lights {
-            for (Landing { path, surface, normal, .. }, finish) in landings.iter().zip(finishes) {
+            for (landing @ Landing { path, surface, normal, .. }, finish) in landings.iter().zip(finishes) {
                 let reach = light.reach(surface.position);
                 let facing = reach.direction.dot(*normal) as f32;
                 let response = match finish {
@@ -43,7 +43,7 @@ impl Tracer<'_> {
                 // A light that sits on a surface, as on a ceiling, is not behind it.
                 let (value, far) = (path.weight * reach.value * response, reach.distance * (1.0 - 1e-7));
                 if value != Rgb::ZERO {
-                    self.shadows.push(Shadow { ray: surface.spawn(reach.direction), far, value, slot: path.slot });
+                    self.shadows.push(Shadow { ray: landing.back(reach.direction), far, value, slot: path.slot });
                 }
             }
             self.test_shadows();
@@ -64,7 +64,7 @@ impl Tracer<'_> {
         if u32::from(path.depth) < self.shot.settings.depth() && *spent < MOST_SURFACES {
             self.waiting.push(path);
         } else {
-            self.add(&path, self.shot.world.background);
+            self.escaped.push((direction, weight, path.slot));
         }
     }
 }

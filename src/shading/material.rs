@@ -1,4 +1,4 @@
-use super::Phong;
+use super::{Pattern, Phong};
 use crate::math::Rgb;
 use glam::Vec3;
 use std::sync::Arc;
@@ -17,16 +17,19 @@ pub enum Finish {
 pub enum Material {
     Matte(Vec3),
     Plain(Arc<Finish>),
+    Pattern(Arc<Pattern>),
 }
 
 impl Material {
     pub const DEFAULT: Self = Self::Matte(Vec3::splat(0.8));
 
+    /// That of a pattern is only typical of it.
     #[inline]
     pub fn finish(&self) -> Finish {
         match self {
             Self::Matte(color) => Finish::Matte((*color).into()),
             Self::Plain(finish) => **finish,
+            Self::Pattern(pattern) => pattern.typical(),
         }
     }
 }

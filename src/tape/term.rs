@@ -1,5 +1,6 @@
-use super::Op;
+use super::{Op, Texture};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// A number that is known, or a formula for one that is not yet.
 #[derive(Clone)]
@@ -11,6 +12,8 @@ pub enum Term {
 pub enum Formula {
     /// One of the numbers that a compiled function is given.
     Input(u8),
+    /// Stands only as the last operand of [`Op::Texel`].
+    Channel(Arc<Texture>, usize),
     Step {
         op: Op,
         operands: [Term; 3],
@@ -29,7 +32,76 @@ impl Term {
         }
     }
 
+    pub fn input(index: usize) -> Self {
+        Self::Formula(Rc::new(Formula::Input(index as u8)))
+    }
+
+    /// The colour of a texture at a place.
+    pub fn texel(texture: &Arc<Texture>, u: &Self, v: &Self) -> [Self; 3] {
+        [0, 1, 2].map(|channel| match (u, v) {
+            (Self::Real(u), Self::Real(v)) => Self::Real(texture.sample(channel, *u, *v).0),
+            _ => Self::record(
+                Op::Texel,
+                [u.clone(), v.clone(), Self::Formula(Rc::new(Formula::Channel(texture.clone(), channel)))],
+            ),
+        })
+    }
+
+    /// Whether the two are plainly the same.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Real(a), Self::Real(b)) => a == b,
+            (Self::Formula(a), Self::Formula(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
+    /// The operands of its last step, if that is `wanted`.
+    fn operands(&self, wanted: Op) -> Option<&[Self; 3]> {
+        let Self::Formula(formula) = self else { return None };
+        if let Formula::Step { op, operands, .. } = &**formula
+            && *op == wanted
+        {
+            Some(operands)
+        } else {
+            None
+        }
+    }
+
+    fn root_of_square(&self) -> Option<Self> {
+        self.operands(Op::Square)
+            .map(|[x, ..]| x.clone())
+            .or_else(|| self.real().filter(|x| *x >= 0.0).map(|x| x.sqrt().into()))
+    }
+
+    /// A shorter form, or one whose intervals are tighter.
+    fn simplified(op: Op, [a, b, c]: &[Self; 3]) -> Option<Self> {
+        Some(match (op, a.real(), b.real()) {
+            (Op::Add | Op::Sub, _, Some(0.0)) | (Op::Mul | Op::Div | Op::Pow, _, Some(1.0)) => a.clone(),
+            (Op::Add, Some(0.0), _) | (Op::Mul, Some(1.0), _) => b.clone(),
+            (Op::Mul, Some(0.0), _) | (Op::Mul, _, Some(0.0)) => Self::ZERO,
+            (Op::Mul, ..) if a.is(b) => a.clone().unary(Op::Square),
+            (Op::Select, Some(truth), _) => if truth != 0.0 { b } else { c }.clone(),
+            (Op::Select, ..) if b.is(c) => b.clone(),
+            (Op::Pow, _, Some(power)) if power.fract() == 0.0 && power.abs() <= 64.0 => match power as i32 {
+                0 => Self::Real(1.0),
+                ..0 => Self::Real(1.0) / a.clone().binary(Op::Pow, -power),
+                even if even % 2 == 0 => a.clone().binary(Op::Pow, power / 2.0).unary(Op::Square),
+                _ => a.clone().binary(Op::Pow, power - 1.0) * a,
+            },
+            (Op::Sqrt, ..) => {
+                let [rest, last, _] = a.operands(Op::Add)?;
+                let (x, y) = rest.operands(Op::Add).map_or((rest, &Self::ZERO), |[x, y, _]| (x, y));
+                Self::apply(Op::Length, x.root_of_square()?, y.root_of_square()?, last.root_of_square()?)
+            }
+            _ => return None,
+        })
+    }
+
     fn record(op: Op, operands: [Self; 3]) -> Self {
+        if let Some(simple) = Self::simplified(op, &operands) {
+            return simple;
+        }
         let depth = 1 + operands.iter().map(Self::depth).max().unwrap_or(0);
         Self::Formula(Rc::new(Formula::Step { op, operands, depth }))
     }

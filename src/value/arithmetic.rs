@@ -203,3 +203,52 @@ pub fn equal(a: &Value, b: &Value) -> Outcome<Term> {
         }
     }
 }
+
+/// `yes` where `truth` holds and `no` elsewhere, if one value can be both. A number spreads over a list.
+pub fn choose(truth: &Term, yes: &Value, no: &Value) -> Option<Value> {
+    if let Some(truth) = truth.real() {
+        return Some(if truth != 0.0 { yes } else { no }.clone());
+    }
+    if let (Some((unit, a)), Some((other, b))) = (yes.scalar(), no.scalar()) {
+        let is_truth = unit == Unit::Truth || other == Unit::Truth;
+        let unit = if is_truth {
+            (unit == other).then_some(unit)?
+        } else {
+            common_unit("if", &[(unit, &a), (other, &b)]).ok()?
+        };
+        return Some(Value::from_term(unit, truth.clone().select(a, b)));
+    }
+    match (yes, no, yes.items(), no.items()) {
+        _ if is_same(yes, no) => Some(yes.clone()),
+        (Value::Range(..), ..) | (_, Value::Range(..), ..) => None,
+        (.., Some(a), Some(b)) if a.len() == b.len() => {
+            a.iter().zip(b.iter()).map(|(a, b)| choose(truth, &a, &b)).collect()
+        }
+        (.., Some(a), None) if no.term().is_some() => a.iter().map(|a| choose(truth, &a, no)).collect(),
+        (.., None, Some(b)) if yes.term().is_some() => b.iter().map(|b| choose(truth, yes, &b)).collect(),
+        (Value::Record(a), Value::Record(b), ..) if a.fields.len() == b.fields.len() => {
+            let field = |(name, a): &(std::rc::Rc<str>, Value)| Some((name.clone(), choose(truth, a, b.get(name)?)?));
+            a.fields.iter().map(field).collect::<Option<_>>().map(Value::record)
+        }
+        _ => None,
+    }
+}
+
+/// Whether two values are one, without looking into them.
+pub fn is_same(a: &Value, b: &Value) -> bool {
+    use std::rc::Rc;
+    match (a, b) {
+        (Value::Nothing, Value::Nothing) | (Value::Unset, Value::Unset) | (Value::Broken, Value::Broken) => true,
+        (Value::Vector(a), Value::Vector(b)) => a == b,
+        (Value::Range(a, count), Value::Range(b, other)) => a == b && count == other,
+        (Value::Builtin(a), Value::Builtin(b)) => a.name == b.name,
+        (Value::List(a), Value::List(b)) => Rc::ptr_eq(a, b),
+        (Value::Text(a), Value::Text(b)) => a.text == b.text,
+        (Value::Closure(a), Value::Closure(b)) => a.code == b.code && Rc::ptr_eq(&a.captured, &b.captured),
+        (Value::Painter(a), Value::Painter(b)) => Rc::ptr_eq(a, b),
+        (Value::Record(a), Value::Record(b)) => Rc::ptr_eq(a, b),
+        (Value::Node(a), Value::Node(b)) => Rc::ptr_eq(a, b),
+        (Value::Moved(a), Value::Moved(b)) => Rc::ptr_eq(a, b),
+        _ => a.scalar().zip(b.scalar()).is_some_and(|((unit, a), (other, b))| unit == other && a.is(&b)),
+    }
+}

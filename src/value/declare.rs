@@ -4,7 +4,7 @@ use super::{Call, Fault, Given, Outcome, Setting, Type, Value};
 use crate::diag::Code;
 use crate::geometry::Shape;
 use crate::math::Rgb;
-use crate::shading::{Light, Material};
+use crate::shading::{Finish, Light, pattern::Fields};
 use crate::source::Span;
 use crate::tape::{Op, Term};
 use glam::DVec3;
@@ -22,7 +22,8 @@ pub struct Kind {
 #[derive(Clone, Copy)]
 pub enum Build {
     Shape(fn(&mut Call) -> Outcome<Shape>),
-    Material(fn(&mut Call) -> Outcome<Material>),
+    /// From all its fields but the last, which is `bump`. One with no value is -1.
+    Material(fn(&Fields) -> Finish),
     Light(fn(&mut Call) -> Outcome<Light>),
     Setting(fn(&mut Call) -> Outcome<Setting>),
     /// Holds statements.
@@ -77,11 +78,22 @@ pub struct Field {
     pub ty: Type,
     pub preset: Preset,
     pub doc: &'static str,
+    /// Whether it also takes a function that gives its type.
+    pub varies: bool,
 }
 
 impl Field {
     pub const fn new(name: &'static str, ty: Type, preset: Preset, doc: &'static str) -> Self {
-        Self { name, ty, preset, doc }
+        Self { name, ty, preset, doc, varies: false }
+    }
+
+    pub const fn varying(self) -> Self {
+        Self { varies: true, ..self }
+    }
+
+    #[inline]
+    pub fn admits(&self, value: &Value) -> bool {
+        self.ty.admits(value) || self.varies && value.is_function()
     }
 
     pub fn is_required(&self) -> bool {

@@ -3,6 +3,8 @@
 use super::{Arg, Field, Given, Limits, Value};
 use crate::diag::{Code, Diagnostic, words::grouped};
 use crate::source::Span;
+use crate::tape::{Compiled, Texture};
+use std::sync::Arc;
 
 /// Why evaluation is leaving an expression early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,19 @@ impl From<Stop> for Fault {
     }
 }
 
+/// What a function in a field takes and gives.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// From a hit to a colour.
+    Color,
+    /// From a hit to a number, which is given three times. A colour counts as its mean.
+    Amount,
+    /// From a direction to a colour.
+    Sky,
+    /// From a point to a number.
+    Distance,
+}
+
 /// The evaluator, as a built-in sees it.
 pub trait Engine {
     /// Calls a function of the scene's, on behalf of the built-in at `span`.
@@ -73,7 +88,13 @@ pub trait Engine {
 
     fn warn(&mut self, warning: Diagnostic);
 
-    fn print(&mut self, line: &str);
+    fn print(&mut self, line: &str) -> Outcome<()>;
+
+    /// `span` is where the function is given.
+    fn compile(&mut self, function: &Value, purpose: Purpose, span: Span) -> Outcome<Arc<Compiled>>;
+
+    /// `path` is a string, which is relative to the file that it was written in.
+    fn texture(&mut self, path: &Value) -> Outcome<Arc<Texture>>;
 
     /// The next number of the scene's one random sequence.
     fn random(&mut self) -> Outcome<f64>;
@@ -88,6 +109,12 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// The tape of a field that was given a function.
+    pub fn compile(&mut self, arg: Arg, purpose: Purpose) -> Outcome<Arc<Compiled>> {
+        let span = arg.given.map_or(self.span, |given| given.span);
+        self.engine.compile(&arg.value(), purpose, span).map_err(|fault| fault.about(arg.index))
+    }
+
     /// The first `N` parameters or fields, in the order of the declaration.
     #[inline(always)]
     pub fn args<const N: usize>(&self) -> [Arg<'a>; N] {

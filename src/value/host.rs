@@ -1,6 +1,7 @@
 //! All that a scene can ask of the world outside. It can read, and never write or run.
 
 use crate::syntax::Script;
+use crate::tape::Texture;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,6 +23,8 @@ impl FileError {
 
 pub trait Host: Sync {
     fn script(&self, path: &Path) -> Result<Arc<Script>, FileError>;
+
+    fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError>;
 
     /// The same for every path that leads to one file.
     fn identity(&self, path: &Path) -> PathBuf;
@@ -63,6 +66,11 @@ impl Limits {
     pub const ITEMS: u64 = 25_000_000;
     pub const TEXT: usize = 10_000_000;
     pub const SCRIPT_BYTES: u64 = 128_000_000;
+    pub const FILE_BYTES: u64 = 2_000_000_000;
+    /// The pixels of one texture.
+    pub const TEXELS: u64 = 140_000_000;
+    /// The steps that compiling one function may take.
+    pub const COMPILING: u64 = 6_000_000;
     /// The longest side of a picture.
     pub const SIDE: u32 = 65_535;
 }

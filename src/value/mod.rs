@@ -6,13 +6,14 @@ mod declare;
 mod engine;
 mod host;
 mod list;
+mod material;
 mod node;
 mod show;
 mod types;
 
 pub use assembly::Assembly;
 pub use declare::{Arg, Build, Field, Function, Kind, Preset, Run};
-pub use engine::{Call, Engine, Fault, Outcome, Stop};
+pub use engine::{Call, Engine, Fault, Outcome, Purpose, Stop};
 pub use host::{FileError, Host, Limits};
 pub use list::{Items, List};
 pub use node::{Given, Made, Moved, Node, Parts, Record, Setting};
@@ -46,6 +47,8 @@ pub enum Value {
     List(Rc<List>),
     Text(Rc<Text>),
     Closure(Rc<Closure>),
+    /// A function of a hit or a point that a built-in made, as `checker` does.
+    Painter(Rc<Painter>),
     Record(Rc<Record>),
     Node(Rc<Node>),
     Moved(Rc<Moved>),
@@ -70,6 +73,14 @@ pub struct Slot {
     pub value: Value,
     pub made: Span,
 }
+
+pub struct Painter {
+    /// Takes the values that it holds, and its argument.
+    pub paint: Box<Paint>,
+    pub held: Value,
+}
+
+pub type Paint = dyn Fn(&mut dyn Engine, &Value, &Value, Span) -> Outcome;
 
 pub struct Closure {
     /// Which of the program's functions.
@@ -117,7 +128,7 @@ impl Value {
     }
 
     pub fn is_function(&self) -> bool {
-        matches!(self, Self::Closure(_) | Self::Builtin(_))
+        matches!(self, Self::Closure(_) | Self::Builtin(_) | Self::Painter(_))
     }
 
     /// How deep other values lie in this one.
@@ -126,6 +137,7 @@ impl Value {
         match self {
             Self::List(list) => list.depth(),
             Self::Closure(closure) => closure.depth,
+            Self::Painter(painter) => painter.held.depth() + 1,
             Self::Record(record) => record.depth,
             Self::Node(node) => node.depth,
             Self::Moved(moved) => moved.node.depth,

@@ -1,9 +1,9 @@
 //! Nodes: what was written, and what it made.
 
 use super::{Kind, Value};
-use crate::math::Rgb;
+
 use crate::render::{CameraSettings, ImageSettings, RenderSettings};
-use crate::shading::{Light, Material};
+use crate::shading::{Background, Light, Material};
 use crate::source::Span;
 use crate::world::Object;
 use glam::DAffine3;
@@ -47,7 +47,7 @@ pub enum Setting {
     Camera(CameraSettings),
     Image(ImageSettings),
     Render(RenderSettings),
-    Background(Rgb),
+    Background(Background),
 }
 
 /// A node under a transform.

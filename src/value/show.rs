@@ -42,7 +42,7 @@ impl Value {
             Self::Text(text) => format!("\"{}\"", text.text),
             Self::Unknown(..) => "?".into(),
             Self::Builtin(function) => function.name.into(),
-            Self::Closure(_) => "|…| …".into(),
+            Self::Closure(_) | Self::Painter(_) => "|…| …".into(),
             Self::Vector(_) | Self::List(_) => {
                 return several(
                     "[",
@@ -87,7 +87,7 @@ impl Value {
                 format!("{what} that differs from point to point")
             }
             Self::Builtin(function) => format!("the function `{}`", function.name),
-            Self::Closure(_) => "a function".into(),
+            Self::Closure(_) | Self::Painter(_) => "a function".into(),
             Self::Vector(_) => format!("the vector {}", self.show()),
             Self::List(_) => {
                 format!("a list of {}, {}", counted(self.items().map_or(0, |items| items.len()), "item"), self.show())

@@ -100,13 +100,20 @@ impl Board {
     }
 
     pub(super) fn report(&self, reports: &[Diagnostic], sources: &Sources) {
+        self.post(|posted| {
+            posted.has_errors = reports.iter().any(Diagnostic::is_error);
+            (posted.reports, posted.colored_reports, posted.preview_reports) = Default::default();
+        });
+        self.report_more(reports, sources);
+    }
+
+    pub(super) fn report_more(&self, reports: &[Diagnostic], sources: &Sources) {
         if self.logs_reports {
             report::show(reports, sources);
         }
         self.post(|posted| {
-            posted.has_errors = reports.iter().any(Diagnostic::is_error);
-            (posted.reports, posted.preview_reports) = (texts(reports, sources, false), String::new());
-            posted.colored_reports = texts(reports, sources, report::wants_color());
+            posted.reports += &texts(reports, sources, false);
+            posted.colored_reports += &texts(reports, sources, report::wants_color());
         });
     }
 

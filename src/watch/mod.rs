@@ -159,6 +159,7 @@ impl Watch<'_> {
         }
         if let Some((cause, since)) = &self.cause {
             let picture = picture.or_else(|| refine::render(&saved.scene.shot(), &self.disk.cancel, None))?;
+            self.board.report_more(&saved.scene.late_reports(), &saved.sources);
             let (name, look) = (self.job.destination.output.path().display(), picture.look);
             match self.job.destination.write(&picture) {
                 Ok(()) => self.board.status(format!(

@@ -4,6 +4,7 @@
 //! when it is placed once, or while a budget of copies lasts. The others keep one tree for all their placements.
 
 use super::{Body, Group, Object};
+use crate::shading::Material;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -14,30 +15,37 @@ const COPIES: u64 = 100_000;
 const DEEPEST: u32 = 40;
 
 pub fn accelerate(root: Group) -> Group {
-    Flattener { dissolve_all: root.count() <= COPIES, shared: FxHashMap::default() }.finish(root)
+    Flattener { dissolve_all: root.count() <= COPIES, shared: FxHashMap::default() }.finish(root, false)
 }
 
 struct Flattener {
     dissolve_all: bool,
-    /// By a group's address: the group, which keeps that address in use, and its finished form.
-    shared: FxHashMap<*const Group, (Arc<Group>, Arc<Group>)>,
+    /// By a group's address, and whether a pattern comes to it from outside.
+    shared: FxHashMap<(*const Group, bool), Shared>,
+}
+
+struct Shared {
+    /// Keeps its address in use.
+    _written: Arc<Group>,
+    finished: Arc<Group>,
 }
 
 impl Flattener {
-    fn finish(&mut self, group: Group) -> Group {
+    fn finish(&mut self, group: Group, patterned: bool) -> Group {
         let (count, mut objects) = (group.count(), Vec::new());
         if group.depth() == 0 {
             objects = group.objects;
         } else {
-            self.dissolve(group.objects, &mut objects);
+            self.dissolve(group.objects, patterned, &mut objects);
         }
-        objects.par_iter_mut().with_min_len(4096).for_each(bake);
+        objects.par_iter_mut().with_min_len(4096).filter(|object| !has_pattern(object, patterned)).for_each(bake);
         Group::with_tree(objects, count)
     }
 
-    fn dissolve(&mut self, mut waiting: Vec<Object>, done: &mut Vec<Object>) {
+    fn dissolve(&mut self, mut waiting: Vec<Object>, patterned: bool, done: &mut Vec<Object>) {
         done.reserve(waiting.len());
         while let Some(outer) = waiting.pop() {
+            let patterned = has_pattern(&outer, patterned);
             let Body::Group(group) = outer.body else {
                 done.push(outer);
                 continue;
@@ -46,7 +54,7 @@ impl Flattener {
                 Ok(group) => group.objects,
                 Err(group) if self.should_copy(&group) => group.objects.clone(),
                 Err(group) => {
-                    done.push(Object { body: Body::Group(self.share(group)), ..outer });
+                    done.push(Object { body: Body::Group(self.share(group, patterned)), ..outer });
                     continue;
                 }
             };
@@ -64,16 +72,22 @@ impl Flattener {
         self.dissolve_all || group.objects.len() <= 1 || group.depth() > DEEPEST || !group.bounds().is_finite()
     }
 
-    fn share(&mut self, group: Arc<Group>) -> Arc<Group> {
-        if let Some((_, finished)) = self.shared.get(&Arc::as_ptr(&group)) {
-            return finished.clone();
+    fn share(&mut self, group: Arc<Group>, patterned: bool) -> Arc<Group> {
+        let key = (Arc::as_ptr(&group), patterned);
+        if let Some(shared) = self.shared.get(&key) {
+            return shared.finished.clone();
         }
         let mut copy = Group::default();
         group.objects.iter().for_each(|object| copy.push(object.clone()));
-        let finished = Arc::new(self.finish(copy));
-        self.shared.insert(Arc::as_ptr(&group), (group, finished.clone()));
+        let finished = Arc::new(self.finish(copy, patterned));
+        self.shared.insert(key, Shared { _written: group, finished: finished.clone() });
         finished
     }
+}
+
+/// A pattern lies in the shape's own space, so that must be kept.
+fn has_pattern(object: &Object, inherited: bool) -> bool {
+    object.material.as_ref().map_or(inherited, |material| matches!(material, Material::Pattern(_)))
 }
 
 fn bake(object: &mut Object) {

@@ -3,8 +3,9 @@
 use super::Object;
 use crate::geometry::{Crossing, Shape};
 use crate::math::{ROUNDING, Ray, magnitude};
-use crate::shading::Material;
-use glam::{DAffine3, DVec3};
+use crate::shading::{Material, pattern::HitInputs};
+use crate::tape::{Compiled, Jet};
+use glam::{DAffine3, DVec2, DVec3};
 
 static DEFAULT_MATERIAL: Material = Material::DEFAULT;
 
@@ -40,10 +41,48 @@ impl<'w> Hit<'w> {
     }
 
     #[inline(always)]
+    fn to_local(&self) -> Option<&DAffine3> {
+        self.composed.as_deref().or(self.to_local)
+    }
+
+    /// What a pattern's functions are given, in the order of [`crate::shading::pattern::HIT`].
+    pub fn inputs(&self, ray: &Ray, surface: &Surface, with_uv: bool) -> HitInputs {
+        let (w, n, v) = (surface.position, surface.shading, -ray.direction);
+        let p = self.to_local().map_or(w, |to_local| to_local.transform_point3(w));
+        let uv = if with_uv { self.shape.uv(p, self.crossing.part) } else { DVec2::ZERO };
+        [p.x, p.y, p.z, w.x, w.y, w.z, n.x, n.y, n.z, uv.x, uv.y, v.x, v.y, v.z, surface.distance]
+    }
+
+    /// The normal of the surface if it were raised by `height`.
+    pub fn bumped(&self, height: &Compiled, inputs: &HitInputs, slots: &mut Vec<Jet<f64>>) -> DVec3 {
+        let to_local = self.to_local().map_or(glam::DMat3::IDENTITY, |to_local| to_local.matrix3);
+        let (to_world, point, smooth) =
+            (to_local.inverse(), DVec3::from_slice(inputs), DVec3::from_slice(&inputs[6..]));
+        let normal = (to_world.transpose() * smooth).normalize();
+        let mut jets = inputs.map(|value| Jet { value, slope: [0.0; 3] });
+        for axis in 0..3 {
+            jets[axis].slope[axis] = 1.0;
+            jets[3 + axis].slope = to_world.row(axis).into();
+            if height.tape.reads(9) || height.tape.reads(10) {
+                let step = 1e-7 * (magnitude(point) + inputs[14] * magnitude(to_local.x_axis));
+                let moved = self.shape.uv(point + DVec3::AXES[axis] * step, self.crossing.part)
+                    - DVec2::from_slice(&inputs[9..]);
+                // Across a seam, uv jumps by a whole number.
+                [jets[9].slope[axis], jets[10].slope[axis]] = ((moved - moved.round()) / step).into();
+            }
+        }
+        let rise = DVec3::from(height.tape.run(&jets, slots).slope).reject_from_normalized(normal);
+        (to_local.transpose() * (normal - rise)).try_normalize().unwrap_or_else(|| {
+            height.misfire();
+            smooth
+        })
+    }
+
+    #[inline(always)]
     pub fn surface(&self, ray: &Ray) -> Surface<'w> {
         let Crossing { t, part } = self.crossing;
         let position = ray.at(t);
-        let to_local = self.composed.as_deref().or(self.to_local);
+        let to_local = self.to_local();
         let local = to_local.map_or(position, |to_local| to_local.transform_point3(position));
         let patch = self.shape.patch(local, part);
         let (normal, error) = match to_local {
@@ -58,6 +97,7 @@ impl<'w> Hit<'w> {
             distance: t,
             position,
             normal,
+            shading: normal,
             error: error + (magnitude(ray.origin) + t) * ROUNDING,
             material: self.material.unwrap_or(&DEFAULT_MATERIAL),
             order: self.order,
@@ -72,6 +112,8 @@ pub struct Surface<'w> {
     pub position: DVec3,
     /// Outward, of length 1.
     pub normal: DVec3,
+    /// The outward normal that light is worked out with.
+    pub shading: DVec3,
     /// How far `position` may be from the true surface.
     pub error: f64,
     pub material: &'w Material,

@@ -9,19 +9,19 @@ pub use group::Group;
 pub use hit::{Hit, Surface};
 pub use object::{Body, Object};
 
-use crate::math::{Ray, Rgb, simd};
-use crate::shading::Light;
+use crate::math::{Ray, simd};
+use crate::shading::{Background, Light};
 use fearless_simd::dispatch;
 
 pub struct World {
     pub root: Group,
     pub lights: Vec<Light>,
-    pub background: Rgb,
+    pub background: Background,
 }
 
 impl World {
     /// Builds the trees.
-    pub fn new(shapes: Group, lights: Vec<Light>, background: Rgb) -> Self {
+    pub fn new(shapes: Group, lights: Vec<Light>, background: Background) -> Self {
         Self { root: flatten::accelerate(shapes), lights, background }
     }
 

@@ -89,7 +89,7 @@ impl Object {
         let local = self.to_local.as_ref().map(|to_local| ray.transformed(to_local));
         let ray = local.as_ref().unwrap_or(ray);
         match &self.body {
-            Body::Shape(shape) => shape.cross(ray, 0.0, far).is_some(),
+            Body::Shape(shape) => shape.blocks(ray, far),
             Body::Group(group) => group.blocks(ray, far),
         }
     }

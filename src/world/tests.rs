@@ -43,9 +43,11 @@ fn random_scene(seed: u64, levels: u32, copies: u32) -> Group {
 fn the_trees_agree_with_brute_force() {
     // The last scene is too large to be dissolved, so it is instanced.
     for (seed, levels, copies, rays) in [(1, 1, 0, 500), (2, 3, 4, 500), (3, 30, 1, 500), (4, 6, 8, 40)] {
-        let plain =
-            World { root: random_scene(seed, levels, copies), ..World::new(Group::default(), vec![], Rgb::ZERO) };
-        let fast = World::new(random_scene(seed, levels, copies), vec![], Rgb::ZERO);
+        let plain = World {
+            root: random_scene(seed, levels, copies),
+            ..World::new(Group::default(), vec![], Background::Plain(glam::Vec3A::ZERO))
+        };
+        let fast = World::new(random_scene(seed, levels, copies), vec![], Background::Plain(glam::Vec3A::ZERO));
         let mut random = Sequence(seed + 100);
         for _ in 0..rays {
             let origin = random.point() * 4.0;
@@ -68,7 +70,7 @@ fn a_ray_never_meets_the_surface_that_it_leaves() {
         let ball = Object::new(Body::Shape(Sphere { center: DVec3::ZERO, radius }.into()), None);
         let squash = DAffine3::from_translation(DVec3::splat(away)) * DAffine3::from_scale(DVec3::new(1.0, 0.2, 1.0));
         group.push(ball.transformed(&squash));
-        let world = World::new(group, vec![], Rgb::ZERO);
+        let world = World::new(group, vec![], Background::Plain(glam::Vec3A::ZERO));
         for _ in 0..2000 {
             let from = random.point().normalize();
             let surface = world.trace(&Ray::new(from * distance + away, -from), f64::INFINITY).unwrap();

@@ -1,6 +1,7 @@
 //! Tests of the whole: through the library, and through the real program.
 
 mod command;
+mod functions;
 mod language;
 mod layers;
 mod library;

@@ -5,13 +5,14 @@ use crate::eval::STACK;
 use crate::eval::code::{self, Access, Argument, Callee, Expr, Routine};
 use crate::eval::signature::Signature;
 use crate::source::Span;
-use crate::value::{Call, Fault, Function, Given, Limits, Outcome, Run, Slot, Stop, Value, arithmetic};
+use crate::value::{Call, Fault, Function, Given, Limits, Outcome, Painter, Run, Slot, Stop, Value, arithmetic};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
 enum Target {
     Builtin(&'static Function),
     Routine(u32, Rc<[Slot]>),
+    Painter(Rc<Painter>),
 }
 
 impl Target {
@@ -19,6 +20,7 @@ impl Target {
         match value {
             Value::Builtin(function) => Some(Self::Builtin(function)),
             Value::Closure(closure) => Some(Self::Routine(closure.code, closure.captured.clone())),
+            Value::Painter(painter) => Some(Self::Painter(painter.clone())),
             _ => None,
         }
     }
@@ -39,6 +41,7 @@ impl Machine<'_> {
         let target = own.map_or_else(|| self.target(call, &given), Ok)?;
         let (arguments, given, program) = (&call.arguments[skip..], &mut given[skip..], self.program);
         let signature = match &target {
+            Target::Painter(_) => Signature::Painter,
             Target::Builtin(function) => Signature::Builtin(function),
             Target::Routine(code, _) => Signature::Routine(&program.functions[*code as usize]),
         };
@@ -47,6 +50,7 @@ impl Machine<'_> {
             given.index = signature.index(position, argument);
         }
         match target {
+            Target::Painter(painter) => self.paint(&painter, &given[0].value, span),
             Target::Builtin(function) => match self.builtin(function, given, call.name) {
                 Ok(value) => self.within_limits(value, span),
                 Err(fault) => {
@@ -118,15 +122,24 @@ impl Machine<'_> {
                 Signature::Routine(routine).check_count(given.len(), span).map_err(|mistake| self.fail(*mistake))?;
                 self.routine(routine, captured, &mut given, span)
             }
+            Some(Target::Painter(painter)) => {
+                Signature::Painter.check_count(given.len(), span).map_err(|mistake| self.fail(*mistake))?;
+                self.paint(&painter, &arguments[0], span)
+            }
             None => Ok(function.clone()),
         }
+    }
+
+    fn paint(&mut self, painter: &Painter, at: &Value, span: Span) -> Flow {
+        self.tick(60, span)?;
+        (painter.paint)(self, &painter.held, at, span).map_err(|fault| self.raise(fault, span, &[]))
     }
 
     fn builtin(&mut self, function: &'static Function, given: &[Given], span: Span) -> Outcome {
         let fields = function.parameters;
         for given in given {
             let field = &fields[given.index.min(fields.len() - 1)];
-            if !field.ty.admits(&given.value) {
+            if !field.admits(&given.value) {
                 return Err(Fault::from(field.refusal(function.name, &given.value)).about(given.index));
             }
         }
@@ -155,11 +168,12 @@ impl Machine<'_> {
             self.stack[self.base + given.index] = Slot { value: std::mem::take(&mut given.value), made: given.span };
         }
         self.calls += 1;
-        let last = self.prepare(routine).and_then(|()| self.statements(&routine.body, &mut placed, Role::Valued));
-        let last = match last {
-            Err(Stop::Return) => Ok(self.returned.take()),
-            last => last,
-        };
+        let last = self.until(Stop::Return, |this| {
+            match this.prepare(routine).and_then(|()| this.statements(&routine.body, &mut placed, Role::Valued)) {
+                Err(Stop::Return) => Ok(this.returned.take()),
+                last => last,
+            }
+        });
         let result = last.and_then(|last| self.conclude(placed, last, span));
         self.calls -= 1;
         self.stack.truncate(std::mem::replace(&mut self.base, base));
@@ -199,7 +213,10 @@ impl Machine<'_> {
         let name = routine.name.as_ref().map_or("this function".into(), |name| format!("`{name}`"));
         let message =
             format!("{name} is called too deep: the limit is {} calls within calls", grouped(self.calls as u64));
-        let help = "give it a case that ends the recursion, such as `if level == 0 { return }`";
+        let help = match self.functions.deadline {
+            None => "give it a case that ends the recursion, such as `if level == 0 { return }`",
+            Some(_) => "the depth of a recursion cannot depend on the point: count the levels, and stop at a fixed one",
+        };
         self.fail(Diagnostic::error(Code::Limit, message, help).at(span));
         Stop::Halt
     }

@@ -64,6 +64,15 @@ impl Machine<'_> {
             return Stop::Failed;
         }
         let name = self.sources.text(span);
+        if let Some(slot) = self.slot(access).filter(|slot| slot.made != Span::default()) {
+            let message = format!("`{name}` holds another kind of value at some points than at others");
+            let mistake = Diagnostic::error(
+                Code::NotCompilable,
+                message,
+                "assign only numbers to it, or only vectors of one length",
+            );
+            return self.fail(mistake.at(span).also(slot.made, "this differs from point to point"));
+        }
         let message = format!("`{name}` is read before its `let` has run");
         self.fail(Diagnostic::error(Code::TooEarly, message, format!("move `let {name}` above the call")).at(span))
     }

@@ -108,6 +108,9 @@ impl Machine<'_> {
                 "a field is read with `.`, as in `ball.radius`",
             ));
         };
+        if let Value::Unknown(crate::value::Unit::Number, index) = index {
+            return self.any_item(items, crate::tape::Term::Formula(index.clone()), inside);
+        }
         Ok(items.get(self.position(items.len(), index, inside)?))
     }
 
@@ -116,7 +119,7 @@ impl Machine<'_> {
     pub(super) fn position(&mut self, length: usize, index: &Value, expr: &Expr) -> Flow<usize> {
         let Value::Number(index) = *index else {
             return Err(self.wrong_type(
-                "an index must be a number",
+                "an index must be a fixed number",
                 index,
                 expr,
                 "for several items, write `[v[i] for i in 0..2]`",

@@ -2,13 +2,16 @@
 
 mod assign;
 mod call;
+mod compile;
 mod expr;
 mod faults;
+mod files;
 mod lists;
 mod node;
 mod operators;
 mod param;
 mod placing;
+mod predicate;
 mod statement;
 
 pub use param::{Param, ParamValue};
@@ -18,9 +21,11 @@ use super::{Options, Reports};
 use crate::diag::{Diagnostic, words::grouped};
 use crate::math::random::Sequence;
 use crate::source::{Sources, Span};
-use crate::value::{Assembly, Closure, Engine, Fault, Host, Outcome, Slot, Stop, Value};
+use crate::tape::{Compiled, Texture};
+use crate::value::{Assembly, Closure, Engine, Fault, Host, Outcome, Purpose, Slot, Stop, Value};
 use placing::Placed;
 use std::rc::Rc;
+use std::sync::Arc;
 
 type Flow<T = Value> = Result<T, Stop>;
 
@@ -34,6 +39,9 @@ pub struct Machine<'p> {
     options: &'p Options,
     pub reports: Reports,
     pub params: Vec<Param>,
+    pub functions: compile::Functions,
+    /// The ways out that may or may not have been taken.
+    exits: Vec<predicate::Exit>,
     globals: Vec<Slot>,
     /// The slots of every call that is under way. Those of the innermost start at `base`.
     stack: Vec<Slot>,
@@ -70,6 +78,8 @@ impl<'p> Machine<'p> {
             options,
             reports,
             params: Vec::new(),
+            functions: Default::default(),
+            exits: Vec::new(),
             globals: vec![Slot { value: Value::Unset, made: Span::default() }; program.globals as usize],
             stack: Vec::new(),
             base: 0,
@@ -167,6 +177,8 @@ impl<'p> Machine<'p> {
         self.next_check = (self.steps + CHECK_EVERY).min(limits.steps);
         if self.host.is_cancelled() {
             Err(Stop::Halt.into())
+        } else if self.functions.deadline.is_some_and(|deadline| self.steps > deadline) {
+            Err(compile::too_long())
         } else if self.steps >= limits.steps {
             let message = format!("the script runs past the limit of {} steps", grouped(limits.steps));
             Err(Fault::overrun(message, "check that the loop ends; `--max-steps` raises the limit"))
@@ -202,11 +214,28 @@ impl Engine for Machine<'_> {
         self.reports.add(warning);
     }
 
-    fn print(&mut self, line: &str) {
+    fn print(&mut self, line: &str) -> Outcome<()> {
+        self.refuse_in_function(
+            "`print`",
+            "show the value as a colour with `unlit`, or call the function yourself and print what it gives",
+        )?;
         self.host.print(line);
+        Ok(())
+    }
+
+    fn compile(&mut self, function: &Value, purpose: Purpose, span: Span) -> Outcome<Arc<Compiled>> {
+        self.compile_function(function, purpose, span)
+    }
+
+    fn texture(&mut self, path: &Value) -> Outcome<Arc<Texture>> {
+        self.read(path, |host, path| host.texture(path))
     }
 
     fn random(&mut self) -> Outcome<f64> {
+        self.refuse_in_function(
+            "`random()`",
+            "write `hash(p)` for a number that differs from point to point, or draw it outside the function",
+        )?;
         Ok(self.random.draw())
     }
 }

@@ -7,9 +7,9 @@ use crate::eval::code::{self, Expr, Member};
 use crate::eval::resolve::unknown_field;
 use crate::eval::{missing_field, misspelt};
 use crate::library;
-use crate::shading::{Finish, Material};
+use crate::shading::{Finish, Material, Pattern, pattern::Varying};
 use crate::source::Span;
-use crate::value::{Assembly, Build, Call, Given, Kind, Made, Node, Outcome, Preset, Stop, Value};
+use crate::value::{Assembly, Build, Call, Given, Kind, Made, Node, Outcome, Preset, Purpose, Stop, Value};
 use crate::world::{Body, Object};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -30,7 +30,7 @@ impl Machine<'_> {
         }
         for (index, expr) in &node.fields {
             match self.eval_on(expr)? {
-                Some(value) if kind.fields[*index].ty.admits(&value) => {
+                Some(value) if kind.fields[*index].admits(&value) => {
                     given.push(Given { index: *index, value, span: expr.span })
                 }
                 Some(value) => {
@@ -97,7 +97,7 @@ impl Machine<'_> {
         let call = &mut Call { engine: self, fields: kind.fields, given, span };
         Ok(match kind.build {
             Build::Shape(build) => Made::Shape(Object::new(Body::Shape(build(call)?), material(call)?)),
-            Build::Material(build) => Made::Material(build(call)?),
+            Build::Material(make) => Made::Material(call.material(make)?),
             Build::Light(build) => Made::Light(build(call)?),
             Build::Setting(build) => Made::Setting(Box::new(build(call)?)),
             Build::Group | Build::Record => {
@@ -145,6 +145,12 @@ fn material(call: &mut Call) -> Outcome<Option<Material>> {
             Err(color.refuse(Code::Repeated, "both `color` and `material` are given", help))
         }
         (Some(Value::Node(node)), _) if let Made::Material(material) = &node.made => Ok(Some(material.clone())),
+        (_, Some(given)) if given.value.is_function() => {
+            let varying =
+                vec![Varying { field: 0, function: call.compile(color, Purpose::Color)?, range: [0.0, 1e30] }];
+            let pattern = Pattern::new(|&[color, ..]| Finish::Matte(color), [glam::Vec3A::ONE; _], varying, None);
+            Ok(Some(Material::Pattern(pattern.into())))
+        }
         (_, Some(_)) => Ok(Some(Finish::Matte(color.color()).into())),
         _ => Ok(None),
     }

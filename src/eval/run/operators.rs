@@ -21,7 +21,8 @@ impl Machine<'_> {
         }
     }
 
-    fn truth(&mut self, expr: &Expr) -> Flow<Term> {
+    #[inline]
+    pub(super) fn truth(&mut self, expr: &Expr) -> Flow<Term> {
         let value = self.eval(expr)?;
         match value.scalar() {
             Some((Unit::Truth, term)) => Ok(term),
@@ -39,7 +40,10 @@ impl Machine<'_> {
             let result = match left.real() {
                 Some(known) if (known != 0.0) == is_or => left,
                 Some(_) => self.truth(&operands[1])?,
-                None => left.binary(if is_or { Op::Max } else { Op::Min }, self.truth(&operands[1])?),
+                None => match (is_or, self.truth(&operands[1])?) {
+                    (true, right) => left.select(Term::Real(1.0), right),
+                    (false, right) => left * right,
+                },
             };
             return Ok(Value::from_term(Unit::Truth, result));
         }

@@ -2,7 +2,8 @@ use super::{Flow, Machine, Placed};
 use crate::diag::{Code, Diagnostic, words::counted};
 use crate::eval::code::{Access, Action, Block, Expr, Form, If, Pattern, Stmt};
 use crate::source::Span;
-use crate::value::{Stop, Value};
+use crate::tape::Term;
+use crate::value::{Stop, Unit, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -60,8 +61,12 @@ impl Machine<'_> {
             },
             Action::Assign(assign) => self.assign(assign)?,
             Action::Append(slot, name, items) => self.append(*slot, *name, items, span)?,
-            Action::For(pattern, over, body) => self.for_loop(pattern, over, body, span, placed)?,
-            Action::While(condition, body) => self.while_loop(condition, body, span, placed)?,
+            Action::For(pattern, over, body) => {
+                return self.until(Stop::Break, |this| this.for_loop(pattern, over, body, span, placed).map(|()| None));
+            }
+            Action::While(condition, body) => {
+                return self.until(Stop::Break, |this| this.while_loop(condition, body, span, placed).map(|()| None));
+            }
             Action::Break => return Err(Stop::Break),
             Action::Continue => return Err(Stop::Continue),
             Action::Return(value) => return Err(self.give_back(value.as_ref(), placed)?),
@@ -70,6 +75,14 @@ impl Machine<'_> {
             Action::Forget(slots) => slots.clone().for_each(|slot| self.set(Access::Local(slot), Value::Unset, span)),
         }
         Ok(None)
+    }
+
+    /// Runs what an exit of this kind leaves.
+    #[inline(always)]
+    pub(super) fn until(&mut self, kind: Stop, run: impl FnOnce(&mut Self) -> Flow<Last>) -> Flow<Last> {
+        let mark = self.exits.len();
+        let outcome = run(self);
+        if self.exits.len() > mark { self.rejoin(kind, mark, outcome) } else { outcome }
     }
 
     fn give_back(&mut self, expr: Option<&Expr>, placed: &mut Placed) -> Flow<Stop> {
@@ -84,8 +97,12 @@ impl Machine<'_> {
     }
 
     pub(super) fn branch(&mut self, choice: &If, placed: &mut Placed, role: Role) -> Flow<Last> {
-        let block = if self.condition(&choice.condition)? { &choice.then } else { &choice.otherwise };
-        self.statements(block, placed, role)
+        match self.truth(&choice.condition)? {
+            Term::Real(truth) => {
+                self.statements(if truth != 0.0 { &choice.then } else { &choice.otherwise }, placed, role)
+            }
+            unknown => self.both_branches(unknown, choice, placed, role),
+        }
     }
 
     /// A block or an `if` as an expression.
@@ -112,6 +129,12 @@ impl Machine<'_> {
     pub(super) fn condition(&mut self, expr: &Expr) -> Flow<bool> {
         match self.eval(expr)? {
             Value::Bool(value) => Ok(value),
+            Value::Unknown(Unit::Truth, _) => {
+                let message = "this differs from point to point, but the length of a list must be fixed";
+                let help =
+                    "keep every item, and give the unwanted ones a value that does no harm: `if … { x } else { 0 }`";
+                Err(self.fail_at(Diagnostic::error(Code::NotCompilable, message, help), expr))
+            }
             other => Err(self.not_a_condition(&other, expr)),
         }
     }
@@ -164,7 +187,7 @@ impl Machine<'_> {
         for index in 0..items.len() {
             let first = self.reports.list.len();
             let turn = self.tick(2, head).and_then(|()| self.bind(pattern, items.get(index), made));
-            match turn.and_then(|()| self.statements(body, placed, Role::Plain)) {
+            match turn.and_then(|()| self.until(Stop::Continue, |this| this.statements(body, placed, Role::Plain))) {
                 Ok(_) | Err(Stop::Continue) => {}
                 Err(Stop::Break) => break,
                 Err(Stop::Return) => return Err(Stop::Return),
@@ -188,10 +211,15 @@ impl Machine<'_> {
         let head = span.to(condition.span);
         for turns in 1.. {
             let first = self.reports.list.len();
-            let goes_on = self.tick(2, head).and_then(|()| self.condition(condition));
-            match goes_on
-                .and_then(|goes_on| if goes_on { self.statements(body, placed, Role::Plain) } else { Err(Stop::Break) })
-            {
+            let goes_on = self.tick(2, head).and_then(|()| self.truth(condition));
+            match goes_on.and_then(|goes_on| {
+                match goes_on {
+                    Term::Real(0.0) => return Err(Stop::Break),
+                    Term::Real(_) => {}
+                    unknown => self.put_by(Stop::Break, Term::Real(1.0) - unknown, condition.span),
+                }
+                self.until(Stop::Continue, |this| this.statements(body, placed, Role::Plain))
+            }) {
                 Ok(_) | Err(Stop::Continue) => {}
                 Err(Stop::Break) => break,
                 Err(Stop::Return) => return Err(Stop::Return),

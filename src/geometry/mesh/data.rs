@@ -1,0 +1,29 @@
+//! A mesh as a file or a script gives it.
+
+use glam::{DVec3, Vec2, Vec3};
+
+/// Every index is in range, and every number is finite. Triangles with no area may be among them.
+#[derive(Default)]
+pub struct MeshData {
+    /// What the positions are relative to, so that a model far from its own origin keeps its detail.
+    pub origin: DVec3,
+    pub positions: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    pub normals: Corners<Vec3>,
+    pub uvs: Corners<Vec2>,
+    /// Linear, one for each position; or none.
+    pub colors: Vec<Vec3>,
+    /// Which of the mesh's materials each triangle has; or none, if all have the first.
+    pub materials: Vec<u32>,
+}
+
+/// Values at the corners of triangles.
+#[derive(Default)]
+pub struct Corners<T> {
+    /// Empty if no triangle has any.
+    pub values: Vec<T>,
+    /// By triangle, with [`NONE`] for one that has none. Empty if the values go with the positions.
+    pub indices: Vec<[u32; 3]>,
+}
+
+pub const NONE: u32 = u32::MAX;

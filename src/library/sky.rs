@@ -1,0 +1,43 @@
+//! The background, from a colour, a function or a file.
+
+use super::patterns::painter;
+use crate::diag::Code;
+use crate::shading::Background;
+use crate::tape::{Op, Term};
+use crate::value::{Call, Outcome, Purpose, Value, arithmetic};
+use std::f64::consts::{PI, TAU};
+
+pub fn background(call: &mut Call) -> Outcome<Background> {
+    let [color, file, intensity, rotation] = call.args();
+    let (sky, rows) = match (color.given, file.given) {
+        (Some(_), Some(_)) => {
+            return Err(file.refuse(Code::Repeated, "both `color` and `file` are given", "keep one of them"));
+        }
+        (_, Some(_)) => {
+            let texture = call.engine.texture(&file.value()).map_err(|fault| fault.about(file.index))?;
+            let (rows, edge) = (texture.height, 0.5 / texture.height as f64);
+            let look_up = painter(Value::Nothing, move |_, _, direction, _| {
+                let direction = direction.terms().unwrap_or_default();
+                let u = direction[0].clone().binary(Op::Atan2, &direction[2] * -1.0) / TAU + 0.5;
+                // The poles do not wrap round.
+                let v = (direction[1].clone().min(1.0).max(-1.0).unary(Op::Asin) / PI + 0.5).max(edge).min(1.0 - edge);
+                Ok(Value::from_terms(Term::texel(&texture, &u, &v)))
+            });
+            (look_up, rows)
+        }
+        _ if color.value().is_function() => (color.value(), 128),
+        _ => return Ok(Background::Plain(color.color() * intensity.color())),
+    };
+    let ((sine, cosine), gain) = (rotation.radians().sin_cos(), intensity.value());
+    let adjusted = painter(sky, move |engine, sky, direction, span| {
+        let d = direction.terms().unwrap_or_default();
+        let turned = Value::from_terms([&d[0] * cosine - &d[2] * sine, d[1].clone(), &d[0] * sine + &d[2] * cosine]);
+        let color = engine.call(sky, &[turned], span)?;
+        Ok(arithmetic::apply(Op::Mul, "*", &color, &gain).unwrap_or(color))
+    });
+    let span = color.given.map_or(call.span, |given| given.span);
+    Ok(Background::sky(
+        call.engine.compile(&adjusted, Purpose::Sky, span).map_err(|fault| fault.about(color.index))?,
+        rows,
+    ))
+}

@@ -1,0 +1,65 @@
+//! What a ray shows if it hits nothing.
+
+use crate::math::Rgb;
+use crate::tape::Compiled;
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+use std::f64::consts::{PI, TAU};
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone)]
+pub enum Background {
+    Plain(Rgb),
+    Sky(Arc<Sky>),
+}
+
+/// A function of the direction.
+pub struct Sky {
+    function: Arc<Compiled>,
+    /// How many rows of a map do justice to it.
+    rows: usize,
+    mean: OnceLock<Rgb>,
+}
+
+/// The direction of a point of a panorama, from its lower left corner. Its middle is -z.
+pub fn direction_at(point: DVec2) -> DVec3 {
+    let ((east, ahead), (up, level)) = (((point.x - 0.5) * TAU).sin_cos(), ((point.y - 0.5) * PI).sin_cos());
+    DVec3::new(east * level, up, -ahead * level)
+}
+
+impl Background {
+    pub fn sky(function: Arc<Compiled>, rows: usize) -> Self {
+        Self::Sky(Arc::new(Sky { function, rows: rows.clamp(64, 1024), mean: OnceLock::new() }))
+    }
+
+    /// Hands each item to `take`, with the colour in its direction.
+    #[inline]
+    pub fn for_each<T>(&self, items: &[T], direction: impl Fn(&T) -> DVec3, mut take: impl FnMut(&T, Rgb)) {
+        match self {
+            Self::Plain(color) => items.iter().for_each(|item| take(item, *color)),
+            Self::Sky(sky) => sky.function.for_each(
+                items,
+                |item| direction(item).to_array(),
+                |item, color| take(item, color.max(Rgb::ZERO)),
+            ),
+        }
+    }
+
+    /// Not to be called from a worker thread, which could wait for itself.
+    pub fn mean(&self) -> Rgb {
+        match self {
+            Self::Plain(color) => *color,
+            Self::Sky(sky) => *sky.mean.get_or_init(|| {
+                let row = |row: usize| {
+                    let (v, mut sum) = ((row as f64 + 0.5) / sky.rows as f64, Rgb::ZERO);
+                    let directions: Vec<_> = (0..2 * sky.rows)
+                        .map(|x| direction_at(DVec2::new((x as f64 + 0.5) / (2 * sky.rows) as f64, v)))
+                        .collect();
+                    self.for_each(&directions, |direction| *direction, |_, color| sum += color);
+                    sum * ((v * PI).sin() * PI / 4.0 / (sky.rows * sky.rows) as f64) as f32
+                };
+                (0..sky.rows).into_par_iter().map(row).collect::<Vec<_>>().iter().sum()
+            }),
+        }
+    }
+}
