@@ -21,7 +21,12 @@ def functions() -> Iterator[str]:
     yield f"blended spheres: 10 in {few:.2f} s, 1,000 in {many:.2f} s, {many / few:.1f} times as long"
 
 
-BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, functions, watch]
+def solids() -> Iterator[str]:
+    few, many = (render(SCENES / "plate.rts", "--set", f"side={side}").seconds for side in (3, 100))
+    yield f"a plate: 9 holes in {few:.2f} s, 10,000 in {many:.2f} s"
+
+
+BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, functions, solids, watch]
 
 
 def main() -> None:

@@ -9,9 +9,9 @@ pub mod tape;
 
 pub mod bvh;
 
-pub mod geometry;
-
 pub mod shading;
+
+pub mod geometry;
 
 pub mod world;
 

@@ -79,6 +79,28 @@ impl Bvh {
         dispatch!(self.level, simd => self.nearest_with(simd, ray, near, far, visit))
     }
 
+    /// Whether `holds` is true of any of the items whose box may hold the point.
+    pub fn any_at(&self, point: glam::DVec3, mut holds: impl FnMut(usize) -> bool) -> bool {
+        let (point, mut stack) = ((point - self.origin).as_vec3(), ArrayVec::<u32, STACK>::from_iter([0]));
+        while let Some(current) = stack.pop() {
+            let Node { planes, children } = &self.nodes[current as usize];
+            let is_inside = |i: usize| {
+                (0..3).fold(true, |all, axis| {
+                    all & (planes[axis][0][i] <= point[axis]) & (point[axis] <= planes[axis][1][i])
+                })
+            };
+            let mut hits = (0..8).fold(0, |hits, i| hits | u32::from(is_inside(i)) << i);
+            while hits != 0 {
+                match children[take_bit(&mut hits)] {
+                    child if child & ITEM == 0 => stack.push(child),
+                    item if holds((item & !ITEM) as usize) => return true,
+                    _ => {}
+                }
+            }
+        }
+        false
+    }
+
     /// Whether `blocks` holds for any of the items that the ray may hit.
     #[inline]
     pub fn any(&self, ray: &Ray, near: f64, far: f64, blocks: impl FnMut(usize) -> bool) -> bool {

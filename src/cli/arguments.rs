@@ -131,6 +131,11 @@ impl PictureOptions {
             samples: self.samples,
             method: self.method,
             seed: self.seed,
+            opaque: !self
+                .output
+                .as_deref()
+                .and_then(crate::files::Format::of)
+                .is_some_and(crate::files::Format::has_alpha),
             ..self.script.options()
         }
     }

@@ -52,6 +52,8 @@ pub struct Options {
     pub samples: Option<u32>,
     pub method: Option<Method>,
     pub seed: Option<u32>,
+    /// The output has no alpha, so it shows the background even if the image is `transparent`.
+    pub opaque: bool,
     pub frame: u32,
     pub limits: Limits,
 }

@@ -54,6 +54,7 @@ impl Scene {
         }
         let (mut image, mut settings) = (image?, settings?);
         (image.width, image.height) = options.size.unwrap_or((image.width, image.height));
+        image.transparent &= !options.opaque;
         settings.method = options.method.unwrap_or(settings.method);
         settings.samples = options.samples.or(settings.samples);
         settings.seed = options.seed.unwrap_or(settings.seed);

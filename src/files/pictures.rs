@@ -25,6 +25,10 @@ impl Format {
         Some([Self::Ppm, Self::Png, Self::Pfm, Self::Exr][index])
     }
 
+    pub fn has_alpha(self) -> bool {
+        matches!(self, Self::Png | Self::Exr)
+    }
+
     pub fn write(self, picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
         let (width, height) = (picture.look.width, picture.look.height);
         match self {
@@ -36,6 +40,9 @@ impl Format {
                     .chunks(3)
                     .try_for_each(|pixel| writeln!(out, "{} {} {}", pixel[0], pixel[1], pixel[2]))
             }
+            Self::Png if picture.look.transparent => PngEncoder::new(out)
+                .write_image(&picture.to_rgba8(), width, height, ExtendedColorType::Rgba8)
+                .map_err(io::Error::other),
             Self::Png => PngEncoder::new(out)
                 .write_image(&picture.to_rgb8(), width, height, ExtendedColorType::Rgb8)
                 .map_err(io::Error::other),
@@ -47,12 +54,15 @@ impl Format {
                 out.write_all(&values.flat_map(f32::to_le_bytes).collect::<Vec<u8>>())
             }
             Self::Exr => {
-                let values = picture.pixels.iter().flat_map(|pixel| pixel.truncate().to_array());
+                let kind =
+                    if picture.look.transparent { ExtendedColorType::Rgba32F } else { ExtendedColorType::Rgb32F };
+                let values = picture
+                    .pixels
+                    .iter()
+                    .flat_map(|pixel| pixel.to_array().into_iter().take(kind.channel_count().into()));
                 let (bytes, mut file) =
                     (values.flat_map(f32::to_ne_bytes).collect::<Vec<u8>>(), Cursor::new(Vec::new()));
-                OpenExrEncoder::new(&mut file)
-                    .write_image(&bytes, width, height, ExtendedColorType::Rgb32F)
-                    .map_err(io::Error::other)?;
+                OpenExrEncoder::new(&mut file).write_image(&bytes, width, height, kind).map_err(io::Error::other)?;
                 out.write_all(file.get_ref())
             }
         }

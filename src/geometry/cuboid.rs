@@ -1,8 +1,43 @@
 //! A box along the axes. Its parts are its faces: twice the axis, and one more for the high side.
 
-use super::Crossing;
-use crate::math::{Bounds, Ray};
-use glam::DVec3;
+use super::{Crossing, Patch, Primitive, Shape, plane};
+use crate::math::{Bounds, ROUNDING, Ray, magnitude};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+
+pub struct Cuboid(pub Bounds);
+
+impl Primitive for Cuboid {
+    #[inline(always)]
+    fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
+        let (enter, leave) = span(&self.0, ray)?;
+        let first = if enter.t > near { enter } else { leave };
+        Crossing::within(first.t, first.part, near, far)
+    }
+
+    #[inline]
+    fn patch(&self, point: DVec3, part: u32) -> Patch {
+        Patch::new(normal(part), magnitude(point) * ROUNDING)
+    }
+
+    /// Each face holds the whole picture.
+    fn uv(&self, point: DVec3, part: u32) -> DVec2 {
+        plane::flat((point - self.0.center()) / self.0.size(), normal(part)) + 0.5
+    }
+
+    #[inline]
+    fn bounds(&self) -> Bounds {
+        self.0
+    }
+
+    fn contains(&self, point: DVec3) -> bool {
+        self.0.holds(point)
+    }
+
+    fn baked(&self, transform: &DAffine3) -> Option<Shape> {
+        let m = transform.matrix3;
+        (m == DMat3::from_diagonal(m.diagonal())).then(|| Self(self.0.transformed(transform)).into())
+    }
+}
 
 /// Where the ray's line enters a box, and where it leaves.
 #[inline(always)]

@@ -1,19 +1,35 @@
 //! Shapes, each in its own space, behind one contract: [`Primitive`].
 
+mod cone;
 mod cuboid;
+mod disk;
+mod lathe;
+pub mod mesh;
 mod plane;
+pub mod polygon;
+mod prism;
 mod quad;
 mod sdf;
 mod sphere;
+mod torus;
 mod triangle;
 
+pub use cone::Cone;
+pub use cuboid::Cuboid;
+pub use disk::Disk;
+pub use lathe::Lathe;
+pub use mesh::Mesh;
 pub use plane::Plane;
+pub use prism::Prism;
 pub use quad::Quad;
 pub use sdf::Sdf;
 pub use sphere::Sphere;
+pub use torus::Torus;
 pub use triangle::Triangle;
 
+use crate::bvh::Bvh;
 use crate::math::{Bounds, Ray};
+use crate::shading::Material;
 use glam::{DAffine3, DVec2, DVec3};
 use std::sync::Arc;
 
@@ -31,6 +47,25 @@ impl Crossing {
     fn within(t: f64, part: u32, near: f64, far: f64) -> Option<Self> {
         (t > near && t < far).then_some(Self { t, part })
     }
+
+    /// The first crossing of the parts in a tree. `cross` takes a part and the distance to look up to.
+    #[inline(always)]
+    fn nearest(tree: &Bvh, ray: &Ray, near: f64, far: f64, cross: impl Fn(usize, f64) -> Option<f64>) -> Option<Self> {
+        let mut found = None;
+        tree.nearest(
+            ray,
+            near,
+            far,
+            #[inline(always)]
+            |part, far| {
+                cross(part, far).map_or(far, |t| {
+                    found = Some(Self { t, part: part as u32 });
+                    t
+                })
+            },
+        );
+        found
+    }
 }
 
 /// What a surface is like at one point.
@@ -40,12 +75,23 @@ pub struct Patch {
     pub normal: DVec3,
     /// How far from the true surface the shape's own rounding may put a hit.
     pub error: f64,
+    pub rounded: Option<Rounded>,
+}
+
+/// The curved surface that a flat facet stands for.
+#[derive(Clone, Copy, Debug)]
+pub struct Rounded {
+    /// Of any length, on the side of the facet's own.
+    pub normal: DVec3,
+    /// From the facet up to the curved surface, on the outer and on the inner side. Shadow rays start there, so that the
+    /// facets beside it cast no shadow.
+    pub lifts: [DVec3; 2],
 }
 
 impl Patch {
     #[inline(always)]
     fn new(normal: DVec3, error: f64) -> Self {
-        Self { normal, error }
+        Self { normal, error, rounded: None }
     }
 }
 
@@ -65,6 +111,33 @@ pub trait Primitive {
     fn uv(&self, point: DVec3, part: u32) -> DVec2;
 
     fn bounds(&self) -> Bounds;
+
+    /// The box round the transformed shape, as tight as is known.
+    fn bounds_under(&self, transform: &DAffine3) -> Bounds {
+        self.bounds().transformed(transform)
+    }
+
+    /// Whether it has an inside.
+    fn is_solid(&self) -> bool {
+        true
+    }
+
+    fn contains(&self, point: DVec3) -> bool;
+
+    /// How far its surface may lie from where its maker meant, because of how it is stored.
+    fn grain(&self) -> f64 {
+        0.0
+    }
+
+    /// What a part is made of where the scene does not say.
+    fn material(&self, _part: u32) -> Option<&Material> {
+        None
+    }
+
+    /// The colour that its maker painted on a point.
+    fn color(&self, _point: DVec3, _part: u32) -> DVec3 {
+        DVec3::ONE
+    }
 
     /// The transformed shape, where that is again a shape of this kind. It spares each ray a transform.
     fn baked(&self, _transform: &DAffine3) -> Option<Shape> {
@@ -128,5 +201,12 @@ shapes! {
     Quad(Arc<Quad>),
     Triangle(Arc<Triangle>),
     Plane(Arc<Plane>),
+    Disk(Arc<Disk>),
+    Cuboid(Arc<Cuboid>),
+    Cone(Arc<Cone>),
+    Torus(Arc<Torus>),
+    Lathe(Arc<Lathe>),
+    Prism(Arc<Prism>),
+    Mesh(Arc<Mesh>),
     Sdf(Arc<Sdf>),
 }

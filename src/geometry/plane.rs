@@ -32,6 +32,10 @@ impl Primitive for Plane {
         Bounds::ENDLESS
     }
 
+    fn contains(&self, point: DVec3) -> bool {
+        (point - self.point).dot(self.normal) < 0.0
+    }
+
     fn baked(&self, transform: &DAffine3) -> Option<Shape> {
         let normal = (transform.matrix3.inverse().transpose() * self.normal).normalize();
         Some(Self { point: transform.transform_point3(self.point), normal }.into())

@@ -48,6 +48,18 @@ impl Primitive for Quad {
         Bounds::of_points(self.corners)
     }
 
+    fn bounds_under(&self, transform: &DAffine3) -> Bounds {
+        Bounds::of_points(self.corners.map(|corner| transform.transform_point3(corner)))
+    }
+
+    fn is_solid(&self) -> bool {
+        false
+    }
+
+    fn contains(&self, _point: DVec3) -> bool {
+        false
+    }
+
     fn baked(&self, transform: &DAffine3) -> Option<Shape> {
         let mut corners = self.corners.map(|corner| transform.transform_point3(corner));
         if transform.matrix3.determinant() < 0.0 {

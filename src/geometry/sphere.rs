@@ -47,6 +47,14 @@ impl Primitive for Sphere {
         Bounds::around(self.center, DVec3::splat(self.radius))
     }
 
+    fn bounds_under(&self, transform: &DAffine3) -> Bounds {
+        Bounds::of_reach(transform, |way| way.dot(self.center) + way.length() * self.radius)
+    }
+
+    fn contains(&self, point: DVec3) -> bool {
+        point.distance_squared(self.center) < self.radius * self.radius
+    }
+
     fn baked(&self, transform: &DAffine3) -> Option<Shape> {
         let radius = self.radius * even_scale(transform)?;
         Some(Self { center: transform.transform_point3(self.center), radius }.into())

@@ -13,6 +13,7 @@ mod patterns;
 mod settings;
 mod shapes;
 mod sky;
+mod solids;
 mod structure;
 mod transforms;
 mod vectors;
@@ -28,6 +29,7 @@ use std::sync::LazyLock;
 pub static KINDS: &[(&str, &[Kind])] = &[
     ("Settings", settings::KINDS),
     ("Shapes", shapes::KINDS),
+    ("Solids", solids::KINDS),
     ("Groups and records", &structure::KINDS),
     ("Lights", lights::KINDS),
     ("Materials", materials::KINDS),

@@ -1,7 +1,7 @@
 use super::field;
 use crate::diag::Code;
 use crate::math::magnitude;
-use crate::render::{CameraSettings, Encoding, ImageSettings, Method, RenderSettings, Tonemap};
+use crate::render::{CameraSettings, Encoding, ImageSettings, Method, Projection, RenderSettings, Tonemap};
 use crate::value::{Bound, Build, Call, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type};
 use glam::{DAffine3, DVec2};
 
@@ -35,6 +35,25 @@ pub const KINDS: &[Kind] = &[
             ),
             field("shift", Type::Pair, Preset::Pair([0.0; 2]), "Moves the view right and up, in picture heights."),
             field("far", POSITIVE, Auto("endless"), "The distance at which the camera's rays end."),
+            field(
+                "aperture",
+                Type::Number(Bound::AtLeast(0.0)),
+                Preset::Number(0.0),
+                "The radius of the lens. What is not in focus blurs.",
+            ),
+            field("focus", POSITIVE, Auto("the distance to `look_at`"), "How far ahead things are sharp."),
+            field(
+                "projection",
+                Type::Choice(&["perspective", "orthographic", "panorama"]),
+                Preset::Text("perspective"),
+                "An orthographic view has parallel rays. A panorama shows all round, and suits a picture twice as wide as high.",
+            ),
+            field(
+                "height",
+                POSITIVE,
+                Auto("what `fov` shows at `look_at`"),
+                "How much an orthographic view shows from top to bottom.",
+            ),
         ],
         build: Build::Setting(camera),
     },
@@ -53,14 +72,20 @@ pub const KINDS: &[Kind] = &[
             ),
             field(
                 "tonemap",
-                Type::Choice(&["clamp", "normalize"]),
+                Type::Choice(&["clamp", "normalize", "reinhard", "aces"]),
                 Preset::Text("clamp"),
-                "What becomes of values above 1. `\"normalize\"` divides by the largest channel.",
+                "What becomes of values above 1. `\"normalize\"` divides by the largest channel; the last two roll off softly.",
             ),
             field("encoding", Type::Choice(&["srgb", "linear"]), Preset::Text("srgb"), "The curve of eight-bit files."),
+            field(
+                "transparent",
+                Type::Bool,
+                Preset::Bool(false),
+                "Gives PNG and EXR an alpha channel where camera rays miss. The background still lights and reflects.",
+            ),
         ],
         build: Build::Setting(|call| {
-            let [width, height, exposure, tonemap, encoding] = call.args();
+            let [width, height, exposure, tonemap, encoding, transparent] = call.args();
             if let Some(side) = [width, height].into_iter().find(|side| side.number() > Limits::SIDE.into()) {
                 let message = format!("{} pixels is past the limit of {} on a side", side.value().show(), Limits::SIDE);
                 return Err(side.refuse(Code::Limit, message, "make the picture smaller: 8K is 7680 by 4320"));
@@ -69,7 +94,8 @@ pub const KINDS: &[Kind] = &[
                 width: width.number() as u32,
                 height: height.number() as u32,
                 exposure: exposure.number() as f32,
-                tonemap: [Tonemap::Clamp, Tonemap::Normalize][tonemap.choice()],
+                tonemap: [Tonemap::Clamp, Tonemap::Normalize, Tonemap::Reinhard, Tonemap::Aces][tonemap.choice()],
+                transparent: transparent.flag(),
                 encoding: [Encoding::Srgb, Encoding::Linear][encoding.choice()],
             }))
         }),
@@ -139,7 +165,12 @@ pub const KINDS: &[Kind] = &[
 ];
 
 fn camera(call: &mut Call) -> Outcome<Setting> {
-    let [position, look_at, up, fov, shift, far] = call.args();
+    let [position, look_at, up, fov, shift, far, aperture, focus, projection, height] = call.args();
+    let projection = [Projection::Perspective, Projection::Orthographic, Projection::Panorama][projection.choice()];
+    if height.given.is_some() && projection != Projection::Orthographic {
+        let help = "add `projection: \"orthographic\"`; a picture's height in pixels is set in `image`";
+        return Err(height.refuse(Code::BadCamera, "only an orthographic camera has a `height`", help));
+    }
     if position.given.is_some() && look_at.given.is_some() {
         let view = look_at.vector() - position.vector();
         if view.length() <= magnitude(position.vector()) * 1e-14 {
@@ -163,6 +194,10 @@ fn camera(call: &mut Call) -> Outcome<Setting> {
         fov: fov.radians(),
         shift: DVec2::from_array([0, 1].map(|i| shift[i].real().unwrap_or(0.0))),
         far: far.given().map_or(f64::INFINITY, |far| far.number()),
+        projection,
+        height: height.given().map(|height| height.number()),
+        aperture: aperture.number(),
+        focus: focus.given().map(|focus| focus.number()),
         transform: DAffine3::IDENTITY,
     }))
 }

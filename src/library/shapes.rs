@@ -1,6 +1,6 @@
 use super::field;
 use crate::diag::Code;
-use crate::geometry::{Plane, Quad, Sdf, Sphere, Triangle};
+use crate::geometry::{Disk, Plane, Quad, Sdf, Sphere, Triangle};
 use crate::math::Bounds;
 use crate::value::{Bound, Build, Field, Kind, Preset, Purpose, Type};
 
@@ -9,10 +9,10 @@ pub const MATERIAL: Field =
 pub const COLOR: Field =
     field("color", Type::Color, Preset::Auto("none"), "Short for `material: matte { color: … }`.").varying();
 
-const SIZE: Type = Type::Number(Bound::Above(0.0));
+pub const SIZE: Type = Type::Number(Bound::Above(0.0));
 const ORIGIN: Preset = Preset::Vector([0.0; 3]);
-const CENTER: Field = field("center", Type::Point, ORIGIN, "Where its middle is.");
-const RADIUS: Field = field("radius", SIZE, Preset::Number(1.0), "From the middle to the edge.");
+pub const CENTER: Field = field("center", Type::Point, ORIGIN, "Where its middle is.");
+pub const RADIUS: Field = field("radius", SIZE, Preset::Number(1.0), "From the middle to the edge.");
 const NORMAL: Field = field("normal", Type::Direction, Preset::Vector([0.0, 1.0, 0.0]), "The way that it faces.");
 
 pub const KINDS: &[Kind] = &[
@@ -67,6 +67,16 @@ pub const KINDS: &[Kind] = &[
         build: Build::Shape(|call| {
             let [point, normal] = call.args();
             Ok(Plane { point: point.vector(), normal: normal.vector().normalize() }.into())
+        }),
+    },
+    Kind {
+        name: "disk",
+        doc: "A flat, round patch.",
+        example: "disk { normal: [0, 1, 1], radius: 2 }",
+        fields: &[CENTER, NORMAL, RADIUS, MATERIAL, COLOR],
+        build: Build::Shape(|call| {
+            let [center, normal, radius] = call.args();
+            Ok(Disk { center: center.vector(), normal: normal.vector().normalize(), radius: radius.number() }.into())
         }),
     },
     Kind {

@@ -3,8 +3,11 @@
 use super::vectors::{normalized, vector};
 use super::{field, native, takes};
 use crate::diag::Code;
+use crate::math::Bounds;
 use crate::tape::{Op, Term};
-use crate::value::{Arg, Call, Fault, Field, Function, Made, Moved, Outcome, Preset, Setting, Type::*, Value};
+use crate::value::{
+    Arg, Assembly, Bound, Call, Fault, Field, Function, Made, Moved, Outcome, Preset, Setting, Type::*, Value,
+};
 use glam::DAffine3;
 use std::rc::Rc;
 
@@ -71,7 +74,46 @@ pub const FUNCTIONS: &[Function] = &[
         "[1, 0].rotate(90deg) == [0, 1]",
         rotate,
     ),
+    native(
+        "bounds",
+        &[takes("shape", Any)],
+        "`[min, max]` of the box round shapes. For a `difference`, an `intersection` and an `sdf` it may be loose.",
+        "bounds(sphere { radius: 2 })[1] == [2, 2, 2]",
+        |call| bounds(call).map(|bounds| [bounds.min, bounds.max].map(Value::Vector).into_iter().collect()),
+    ),
+    native(
+        "fit",
+        &[takes("shape", Any), field("size", Number(Bound::Above(0.0)), Preset::Number(1.0), "")],
+        "Centres shapes on the origin, and makes their longest side `size`.",
+        "bounds(box { center: [5, 5, 5], size: 4 }.fit(2))[0] == [-1, -1, -1]",
+        |call| {
+            let bounds = bounds(call)?;
+            let factor = call.arg(1).number() / bounds.size().max_element();
+            let offset = (-bounds.center() * factor).to_array().map(Term::Real);
+            apply(call, Motion::new(Some(offset), |i, j| Term::Real(if i == j { factor } else { 0.0 })))
+        },
+    ),
 ];
+
+fn bounds(call: &mut Call) -> Outcome<Bounds> {
+    let (shape, mut assembly) = (call.arg(0), Assembly::default());
+    assembly.place(&shape.value(), call.span, &Default::default())?;
+    let Some(all) = assembly.into_parts(None).shapes else {
+        return Err(shape.refuse(
+            Code::WrongType,
+            format!("this must be a shape, but it is {}", shape.value().describe()),
+            "give a shape, a group or a list of them, with something in it",
+        ));
+    };
+    call.engine.spend(100 * all.count().min(1_000_000))?;
+    let bounds = if all.count() <= 1_000_000 { all.bounds_under(&DAffine3::IDENTITY) } else { all.bounds() };
+    if !bounds.is_finite() {
+        let message =
+            format!("this shape is {}, so it has no box", if bounds.is_empty() { "empty" } else { "endless" });
+        return Err(shape.refuse(Code::BadShape, message, "leave out a `plane`, or give an `sdf` its `bounds`"));
+    }
+    Ok(bounds)
+}
 
 /// An affine map whose numbers need not be known yet.
 struct Motion {

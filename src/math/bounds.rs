@@ -64,6 +64,14 @@ impl Bounds {
         [low, high]
     }
 
+    /// The box round a transformed shape. `reach` is the most that the shape's points give in a dot product.
+    pub fn of_reach(transform: &DAffine3, reach: impl Fn(DVec3) -> f64) -> Self {
+        let side = |sign: f64| {
+            DVec3::from([0, 1, 2].map(|axis| sign * reach(transform.matrix3.row(axis) * sign))) + transform.translation
+        };
+        Self { min: side(-1.0), max: side(1.0) }
+    }
+
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|i| DVec3::select(glam::BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), self.max, self.min))
     }

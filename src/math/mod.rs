@@ -4,6 +4,7 @@ mod bounds;
 pub mod color;
 pub mod random;
 mod ray;
+pub mod sampling;
 pub mod simd;
 
 pub use bounds::Bounds;

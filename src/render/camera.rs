@@ -1,6 +1,13 @@
 use crate::math::{Bounds, Ray, magnitude};
 use glam::{DAffine3, DVec2, DVec3};
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    Perspective,
+    Orthographic,
+    Panorama,
+}
+
 /// A camera as a scene describes it. What is `None` is worked out from the scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CameraSettings {
@@ -11,6 +18,12 @@ pub struct CameraSettings {
     pub fov: f64,
     pub shift: DVec2,
     pub far: f64,
+    pub projection: Projection,
+    /// Of an orthographic view.
+    pub height: Option<f64>,
+    /// The radius of the lens.
+    pub aperture: f64,
+    pub focus: Option<f64>,
     pub transform: DAffine3,
 }
 
@@ -24,6 +37,9 @@ pub struct Camera {
     pub settings: CameraSettings,
     /// The height of the picture, one unit in front of the camera.
     span: f64,
+    aspect: f64,
+    /// From `position` to `look_at`.
+    distance: f64,
 }
 
 /// From the front and a little above.
@@ -50,12 +66,26 @@ impl Camera {
         let ups = [turned(settings.up.unwrap_or(DVec3::Y)), turned(DVec3::Z * forward.y.signum()), DVec3::X, DVec3::Y];
         let right = ups.map(|up| forward.cross(up)).into_iter().find(|right| right.length() > 1e-9);
         let right = right.map_or(DVec3::X, DVec3::normalize);
-        Self { position, look_at, right, up: right.cross(forward), forward, settings, span }
+        Self {
+            position,
+            look_at,
+            right,
+            up: right.cross(forward),
+            forward,
+            settings,
+            span,
+            aspect,
+            distance: if apart { position.distance(look_at) } else { 1.0 },
+        }
     }
 
     /// How much the picture shows from top to bottom, at a distance.
     pub fn height_at(&self, distance: f64) -> f64 {
-        self.span * distance
+        match self.settings.projection {
+            Projection::Perspective => self.span * distance,
+            Projection::Orthographic => self.settings.height.unwrap_or(self.span * self.distance),
+            Projection::Panorama => std::f64::consts::PI * distance,
+        }
     }
 
     /// The same camera, standing and looking elsewhere.
@@ -68,14 +98,27 @@ impl Camera {
             transform: DAffine3::IDENTITY,
             ..self.settings
         };
-        Self::new(settings, 1.0, || Bounds::EMPTY)
+        Self::new(settings, self.aspect, || Bounds::EMPTY)
     }
 
     /// The ray through a point of the picture, given from its centre, right and up, in picture heights.
-    #[inline]
-    pub fn ray(&self, point: DVec2) -> Ray {
-        let point = (point + self.settings.shift) * self.span;
-        Ray::new(self.position, (self.forward + self.right * point.x + self.up * point.y).normalize())
+    /// `lens` picks a point of the lens: the middle, if it is zero.
+    #[inline(always)]
+    pub fn ray(&self, point: DVec2, lens: glam::Vec2) -> Ray {
+        let (point, across) = (point + self.settings.shift, |v: DVec2| self.right * v.x + self.up * v.y);
+        let (origin, ahead) = match self.settings.projection {
+            Projection::Perspective => (self.position, self.forward + across(point * self.span)),
+            Projection::Orthographic => (self.position + across(point * self.height_at(0.0)), self.forward),
+            Projection::Panorama => {
+                let way = crate::shading::direction_at(DVec2::new(point.x / self.aspect, point.y) + 0.5);
+                return Ray::new(self.position, across(way.truncate()) - self.forward * way.z);
+            }
+        };
+        if self.settings.aperture == 0.0 {
+            return Ray::new(origin, ahead.normalize());
+        }
+        let offset = across(crate::math::sampling::disc(lens).as_dvec2() * self.settings.aperture);
+        Ray::new(origin + offset, (ahead * self.settings.focus.unwrap_or(self.distance) - offset).normalize())
     }
 }
 

@@ -10,7 +10,7 @@ mod settings;
 mod tracer;
 mod whitted;
 
-pub use camera::{Camera, CameraSettings};
+pub use camera::{Camera, CameraSettings, Projection};
 pub use film::Film;
 pub use framing::subject;
 pub use picture::Picture;
@@ -65,8 +65,14 @@ impl Shot<'_> {
     /// The ray through a point of the picture, given in pixels from its top left corner.
     #[inline]
     pub fn ray(&self, point: DVec2) -> Ray {
+        self.ray_through(point, glam::Vec2::ZERO)
+    }
+
+    /// Likewise, from the point of the lens that two numbers in [0, 1) pick.
+    #[inline(always)]
+    fn ray_through(&self, point: DVec2, lens: glam::Vec2) -> Ray {
         let size = DVec2::new(self.image.width.into(), self.image.height.into());
-        self.camera.ray((point - size / 2.0) * (DVec2::new(1.0, -1.0) / size.y))
+        self.camera.ray((point - size / 2.0) * (DVec2::new(1.0, -1.0) / size.y), lens)
     }
 
     /// The same view with at most this many pixels on its longer side.

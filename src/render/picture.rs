@@ -58,11 +58,26 @@ impl Picture {
         bytes
     }
 
+    /// Likewise with alpha, by which the colour is not multiplied.
+    pub fn to_rgba8(&self) -> Vec<u8> {
+        let straight = |pixel: &Vec4| {
+            let [r, g, b] = self.encode(Rgb::from_vec4(*pixel) / pixel.w.max(f32::MIN_POSITIVE));
+            [r, g, b, (pixel.w * 255.0 + 0.5) as u8]
+        };
+        self.pixels.par_iter().map(straight).collect::<Vec<_>>().into_flattened()
+    }
+
     #[inline]
     pub fn encode(&self, color: Rgb) -> [u8; 3] {
         let mapped = match self.look.tonemap {
             Tonemap::Clamp => color,
             Tonemap::Normalize => color / color.max_element().max(1.0),
+            Tonemap::Reinhard => color / (color + 1.0),
+            Tonemap::Aces => {
+                // Narkowicz's fit to the ACES curve.
+                let x = color.min(Rgb::splat(1e6)) * 0.6;
+                x * (x * 2.51 + 0.03) / (x * (x * 2.43 + 0.59) + 0.14)
+            }
         };
         let mapped = mapped.max(Rgb::ZERO).min(Rgb::ONE).to_array();
         match self.look.encoding {

@@ -33,6 +33,8 @@ impl Method {
 pub enum Tonemap {
     Clamp,
     Normalize,
+    Reinhard,
+    Aces,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +51,8 @@ pub struct ImageSettings {
     pub exposure: f32,
     pub tonemap: Tonemap,
     pub encoding: Encoding,
+    /// Whether camera rays that miss leave the pixel clear.
+    pub transparent: bool,
 }
 
 /// `None` stands for the default, which depends on the method or the world.

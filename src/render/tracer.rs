@@ -46,11 +46,11 @@ pub struct Landing<'w> {
 }
 
 impl Landing<'_> {
-    /// A ray that leaves on the side that the path came from.
+    /// A ray towards a light, from the side that the path came from.
     #[inline(always)]
     pub fn back(&self, direction: DVec3) -> Ray {
         let clearance = if self.entering { self.surface.error } else { -self.surface.error };
-        Ray::new(self.surface.position + self.surface.normal * clearance, direction)
+        Ray::new(self.surface.position + self.surface.normal * clearance + self.surface.lift.as_dvec3(), direction)
     }
 }
 
@@ -130,8 +130,8 @@ impl<'w> Tracer<'w> {
         self.waiting.clear();
         self.waiting.extend(requests.iter().enumerate().map(|(slot, &Request { x, y, index })| {
             let mut sampler = Sampler::new(x as u32, y as u32, index, shot.settings.seed);
-            let within = if shot.settings.samples() == 1 { DVec2::splat(0.5) } else { sampler.draw().xy().as_dvec2() };
-            let ray = shot.ray(DVec2::new(x.into(), y.into()) + within);
+            let spread = if shot.settings.samples() == 1 { Vec4::new(0.5, 0.5, 0.0, 0.0) } else { sampler.draw() };
+            let ray = shot.ray_through(DVec2::new(x.into(), y.into()) + spread.xy().as_dvec2(), spread.zw());
             Path { ray, weight: Rgb::ONE, sampler, slot: slot as u16, depth: 0 }
         }));
         let (mut far, (mut landings, mut finishes)) = (shot.camera.settings.far, std::mem::take(&mut self.landed));
@@ -176,7 +176,7 @@ impl<'w> Tracer<'w> {
             if let Some(hit) = hit {
                 let mut surface = hit.surface(&path.ray);
                 if let Material::Pattern(pattern) = surface.material {
-                    let inputs = hit.inputs(&path.ray, &surface, pattern.reads_uv);
+                    let inputs = hit.inputs(&path.ray, &surface, pattern);
                     surface.shading =
                         pattern.bump.as_ref().map_or(surface.shading, |height| hit.bumped(height, &inputs, &mut jets));
                     self.patterned.push((landings.len(), inputs));
@@ -185,7 +185,7 @@ impl<'w> Tracer<'w> {
                 let normal = facing(if entering { surface.shading } else { -surface.shading }, path.ray.direction);
                 *sample = sample.max(Vec4::W);
                 landings.push(Landing { path: *path, surface, normal, entering });
-            } else if self.shot.settings.method != Method::Depth {
+            } else if self.shot.settings.method != Method::Depth && (path.depth > 0 || !self.shot.image.transparent) {
                 self.escaped.push((path.ray.direction, path.weight, path.slot));
             }
         }

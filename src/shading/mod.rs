@@ -7,7 +7,7 @@ pub mod optics;
 pub mod pattern;
 mod phong;
 
-pub use background::Background;
+pub use background::{Background, direction_at};
 pub use light::{Light, Reach};
 pub use material::{Finish, Material};
 pub use pattern::Pattern;

@@ -7,9 +7,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// What a function learns of a hit, and where each part stands among its inputs.
-pub const HIT: [(&str, Range<usize>); 6] =
-    [("position", 0..3), ("world", 3..6), ("normal", 6..9), ("uv", 9..11), ("view", 11..14), ("distance", 14..15)];
-pub type HitInputs = [f64; 15];
+pub const HIT: [(&str, Range<usize>); 7] = [
+    ("position", 0..3),
+    ("world", 3..6),
+    ("normal", 6..9),
+    ("uv", 9..11),
+    ("view", 11..14),
+    ("distance", 14..15),
+    ("color", 15..18),
+];
+pub type HitInputs = [f64; 18];
 
 /// A material's fields, in the order of its declaration. A number fills all three channels.
 pub type Fields = [Rgb; 8];
@@ -29,13 +36,19 @@ pub struct Pattern {
     /// A height, in the shape's own units.
     pub bump: Option<Arc<Compiled>>,
     pub reads_uv: bool,
+    pub reads_color: bool,
 }
 
 impl Pattern {
     pub fn new(make: fn(&Fields) -> Finish, fixed: Fields, varying: Vec<Varying>, bump: Option<Arc<Compiled>>) -> Self {
-        let mut functions = varying.iter().map(|varying| &varying.function).chain(&bump);
-        let reads_uv = functions.any(|function| HIT[3].1.clone().any(|input| function.tape.reads(input)));
-        Self { make, fixed, varying, bump, reads_uv }
+        let reads = |part: usize| {
+            varying
+                .iter()
+                .map(|varying| &varying.function)
+                .chain(&bump)
+                .any(|function| HIT[part].1.clone().any(|input| function.tape.reads(input)))
+        };
+        Self { reads_uv: reads(3), reads_color: reads(6), make, fixed, varying, bump }
     }
 
     /// With 1 for each function.

@@ -94,8 +94,8 @@ fn together<S: Simd>(simd: S, step: &Step, slots: &[Lanes]) -> Option<f64x8<S>> 
         Op::Select => a.simd_eq(zero).select(operand!(2), operand!(1)),
         Op::Length => (a * a + operand!(1) * operand!(1) + operand!(2) * operand!(2)).sqrt(),
         Op::SmoothMin => {
-            let overlap = (operand!(2) - (a - operand!(1)).abs()).max_precise(zero);
-            a.min_precise(operand!(1)) - overlap * overlap / (operand!(2) * 4.0).max_precise(f64::MIN_POSITIVE)
+            let overlap = (operand!(2) - (a - operand!(1)).abs()).max_precise(0.0);
+            a.min_precise(operand!(1)) - overlap * (overlap * (one / (operand!(2) * 4.0).max(f64::MIN_POSITIVE)))
         }
         Op::Noise => simd.vectorize(
             #[inline(always)]

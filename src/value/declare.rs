@@ -27,7 +27,7 @@ pub enum Build {
     Light(fn(&mut Call) -> Outcome<Light>),
     Setting(fn(&mut Call) -> Outcome<Setting>),
     /// Holds statements.
-    Group,
+    Group(Option<crate::world::Operation>),
     /// Takes any fields.
     Record,
 }
@@ -38,7 +38,7 @@ impl Kind {
     }
 
     pub fn holds_statements(&self) -> bool {
-        matches!(self.build, Build::Group)
+        matches!(self.build, Build::Group(_))
     }
 }
 

@@ -31,6 +31,10 @@ pub enum Type {
     /// A vector that is not zero.
     Direction,
     Points(usize),
+    /// A list of at least so many vectors of two.
+    Pairs(usize),
+    /// A number or a vector of three, above zero.
+    Size,
     Color,
     Material,
     Function,
@@ -97,6 +101,8 @@ impl Type {
             }
             (Self::Whole(bound), Value::Number(value)) => value.fract() == 0.0 && bound.holds(*value),
             (Self::Angle(bound), Value::Number(0.0)) => bound.holds(0.0),
+            (Self::Size, Value::Number(side)) => *side > 0.0,
+            (Self::Size, Value::Vector(sides)) => sides.min_element() > 0.0,
             (Self::Direction, Value::Vector(vector)) => vector.try_normalize().is_some(),
             (Self::Color, Value::Number(grey)) => *grey >= NEARLY_BLACK,
             (Self::Color, Value::Vector(color)) => color.min_element() >= NEARLY_BLACK,
@@ -118,6 +124,7 @@ impl Type {
         match *self {
             Self::Pair => items.len() == 2 && all(Self::Number(Bound::Any)),
             Self::Points(count) => items.len() == count && all(Self::Point),
+            Self::Pairs(least) => items.len() >= least && all(Self::Pair),
             Self::Vector => !items.is_empty() && all(Self::Scalar),
             Self::Vector3 => items.len() == 3 && all(Self::Scalar),
             _ => false,
@@ -138,6 +145,8 @@ impl Type {
             Self::Point | Self::Vector3 => "a vector of 3 numbers".into(),
             Self::Direction => "a vector of 3 numbers that are not all 0".into(),
             Self::Points(count) => format!("a list of {count} points"),
+            Self::Pairs(least) => format!("a list of {least} or more points, each of 2 numbers"),
+            Self::Size => "a number above 0, or a vector of 3 such numbers".into(),
             Self::Color => "a colour".into(),
             Self::Material => "a material".into(),
             Self::Function => "a function".into(),
@@ -163,6 +172,8 @@ impl Type {
             Self::Point | Self::Vector | Self::Vector3 | Self::Direction => "[0, 1, 0]".into(),
             Self::Points(3) => "[[0, 0, 0], [1, 0, 0], [0, 1, 0]]".into(),
             Self::Points(_) => "[[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]".into(),
+            Self::Pairs(_) => "[[1, 0], [1, 1], [0, 2]]".into(),
+            Self::Size => "[2, 1, 1]".into(),
             Self::Color => "#ff8800".into(),
             Self::Material => "matte { color: red }".into(),
             Self::Function => "|x| x * 2".into(),

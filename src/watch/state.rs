@@ -5,7 +5,7 @@ use super::board::{Posted, View};
 use crate::diag::words::number;
 use crate::eval::{Param, ParamValue};
 use crate::math::Rgb;
-use crate::render::{Camera, Shot};
+use crate::render::{Camera, Projection, Shot};
 use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
 
@@ -61,6 +61,16 @@ fn camera_line(camera: &Camera) -> String {
             .then(|| format!("shift: [{}, {}]", number(settings.shift.x), number(settings.shift.y))),
     );
     fields.extend(settings.far.is_finite().then(|| format!("far: {}", number(settings.far))));
+    fields.extend(
+        (settings.projection != Projection::Perspective)
+            .then(|| format!("projection: \"{:?}\"", settings.projection).to_lowercase()),
+    );
+    let lengths = [
+        ("height", settings.height),
+        ("aperture", Some(settings.aperture).filter(|radius| *radius > 0.0)),
+        ("focus", settings.focus),
+    ];
+    fields.extend(lengths.into_iter().filter_map(|(name, length)| Some(format!("{name}: {}", number(length?)))));
     format!("camera {{ {} }}", fields.join(", "))
 }
 

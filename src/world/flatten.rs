@@ -3,7 +3,8 @@
 //! One tree over everything is the fastest, so a group is dissolved into its parent where that costs little memory:
 //! when it is placed once, or while a budget of copies lasts. The others keep one tree for all their placements.
 
-use super::{Body, Group, Object};
+use super::solid::Regions;
+use super::{Body, Group, Object, Solid};
 use crate::shading::Material;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -15,46 +16,65 @@ const COPIES: u64 = 100_000;
 const DEEPEST: u32 = 40;
 
 pub fn accelerate(root: Group) -> Group {
-    Flattener { dissolve_all: root.count() <= COPIES, shared: FxHashMap::default() }.finish(root, false)
+    let dissolve_all = root.count() <= COPIES;
+    Flattener { dissolve_all, shared: FxHashMap::default(), regions: Regions::default() }
+        .finish(root, Setting::default())
+}
+
+/// What a group's surroundings mean for it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Setting {
+    /// A pattern lies in the shape's own space, so that must be kept.
+    is_patterned: bool,
+    /// Within a solid only the surfaces count, and not the operations.
+    is_in_solid: bool,
+}
+
+impl Setting {
+    fn of(self, object: &Object) -> Self {
+        Self {
+            is_patterned: object
+                .material
+                .as_ref()
+                .map_or(self.is_patterned, |material| matches!(material, Material::Pattern(_))),
+            ..self
+        }
+    }
 }
 
 struct Flattener {
     dissolve_all: bool,
-    /// By a group's address, and whether a pattern comes to it from outside.
-    shared: FxHashMap<(*const Group, bool), Shared>,
-}
-
-struct Shared {
-    /// Keeps its address in use.
-    _written: Arc<Group>,
-    finished: Arc<Group>,
+    /// By a group's address: the group, which keeps that address in use, and its finished form.
+    shared: FxHashMap<(*const Group, Setting), (Arc<Group>, Body)>,
+    regions: Regions,
 }
 
 impl Flattener {
-    fn finish(&mut self, group: Group, patterned: bool) -> Group {
+    fn finish(&mut self, group: Group, setting: Setting) -> Group {
         let (count, mut objects) = (group.count(), Vec::new());
         if group.depth() == 0 {
             objects = group.objects;
         } else {
-            self.dissolve(group.objects, patterned, &mut objects);
+            self.dissolve(group.objects, setting, &mut objects);
         }
-        objects.par_iter_mut().with_min_len(4096).filter(|object| !has_pattern(object, patterned)).for_each(bake);
+        objects.par_iter_mut().with_min_len(4096).filter(|object| !setting.of(object).is_patterned).for_each(bake);
         Group::with_tree(objects, count)
     }
 
-    fn dissolve(&mut self, mut waiting: Vec<Object>, patterned: bool, done: &mut Vec<Object>) {
+    fn dissolve(&mut self, mut waiting: Vec<Object>, setting: Setting, done: &mut Vec<Object>) {
         done.reserve(waiting.len());
         while let Some(outer) = waiting.pop() {
-            let patterned = has_pattern(&outer, patterned);
+            let setting = setting.of(&outer);
             let Body::Group(group) = outer.body else {
                 done.push(outer);
                 continue;
             };
-            let inner = match Arc::try_unwrap(group) {
+            let is_solid = group.operation.is_some() && !setting.is_in_solid;
+            let inner = match if is_solid { Err(group) } else { Arc::try_unwrap(group) } {
                 Ok(group) => group.objects,
-                Err(group) if self.should_copy(&group) => group.objects.clone(),
+                Err(group) if !is_solid && self.should_copy(&group) => group.objects.clone(),
                 Err(group) => {
-                    done.push(Object { body: Body::Group(self.share(group, patterned)), ..outer });
+                    done.push(Object { body: self.share(group, setting), ..outer });
                     continue;
                 }
             };
@@ -72,22 +92,22 @@ impl Flattener {
         self.dissolve_all || group.objects.len() <= 1 || group.depth() > DEEPEST || !group.bounds().is_finite()
     }
 
-    fn share(&mut self, group: Arc<Group>, patterned: bool) -> Arc<Group> {
-        let key = (Arc::as_ptr(&group), patterned);
-        if let Some(shared) = self.shared.get(&key) {
-            return shared.finished.clone();
+    fn share(&mut self, group: Arc<Group>, setting: Setting) -> Body {
+        let key = (Arc::as_ptr(&group), setting);
+        if let Some((_, finished)) = self.shared.get(&key) {
+            return finished.clone();
         }
         let mut copy = Group::default();
         group.objects.iter().for_each(|object| copy.push(object.clone()));
-        let finished = Arc::new(self.finish(copy, patterned));
-        self.shared.insert(key, Shared { _written: group, finished: finished.clone() });
+        let finished = if group.operation.is_some() && !setting.is_in_solid {
+            let skin = self.finish(copy, Setting { is_in_solid: true, ..setting });
+            Body::Solid(Arc::new(Solid::new(skin, self.regions.of(&group), group.bounds())))
+        } else {
+            Body::Group(Arc::new(self.finish(copy, setting)))
+        };
+        self.shared.insert(key, (group, finished.clone()));
         finished
     }
-}
-
-/// A pattern lies in the shape's own space, so that must be kept.
-fn has_pattern(object: &Object, inherited: bool) -> bool {
-    object.material.as_ref().map_or(inherited, |material| matches!(material, Material::Pattern(_)))
 }
 
 fn bake(object: &mut Object) {

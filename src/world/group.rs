@@ -1,4 +1,4 @@
-use super::{Body, Hit, Object};
+use super::{Body, Hit, Object, Operation};
 use crate::bvh::{Bvh, REACH};
 use crate::math::{Bounds, Ray, magnitude, simd};
 use fearless_simd::{Simd, dispatch};
@@ -15,6 +15,9 @@ pub struct Group {
     count: u64,
     depth: u32,
     bounds: OnceLock<Bounds>,
+    hollow: OnceLock<Option<u32>>,
+    /// With one, each object is an operand.
+    pub operation: Option<Operation>,
 }
 
 impl Group {
@@ -60,7 +63,23 @@ impl Group {
     }
 
     pub fn bounds(&self) -> Bounds {
-        *self.bounds.get_or_init(|| self.objects.iter().map(Object::bounds).fold(Bounds::EMPTY, Bounds::union))
+        *self.bounds.get_or_init(|| self.combine(Object::bounds))
+    }
+
+    /// The box round the group, from those round its objects.
+    pub(super) fn combine(&self, bounds_of: impl Fn(&Object) -> Bounds) -> Bounds {
+        let mut boxes = self.objects.iter().map(bounds_of);
+        let combined = match self.operation {
+            None | Some(Operation::Union) => boxes.reduce(Bounds::union),
+            Some(Operation::Intersection) => boxes.reduce(Bounds::intersection),
+            Some(Operation::Difference) => boxes.next(),
+        };
+        combined.filter(|bounds| !bounds.is_empty()).unwrap_or(Bounds::EMPTY)
+    }
+
+    /// As [`Object::first_hollow`].
+    pub fn first_hollow(&self) -> Option<u32> {
+        *self.hollow.get_or_init(|| self.objects.iter().find_map(Object::first_hollow))
     }
 
     /// As [`Object::hit`].

@@ -1,9 +1,9 @@
 //! From a crossing in a shape's own space to a surface in the world.
 
 use super::Object;
-use crate::geometry::{Crossing, Shape};
+use crate::geometry::{Crossing, Rounded, Shape};
 use crate::math::{ROUNDING, Ray, magnitude};
-use crate::shading::{Material, pattern::HitInputs};
+use crate::shading::{Material, Pattern, pattern::HitInputs};
 use crate::tape::{Compiled, Jet};
 use glam::{DAffine3, DVec2, DVec3};
 
@@ -19,13 +19,44 @@ pub struct Hit<'w> {
     composed: Option<Box<DAffine3>>,
     order: u32,
     tag: u32,
+    /// Whether a solid has turned the surface inside out, and how far a ray must start from it, as a distance along this one.
+    is_flipped: bool,
+    margin: f32,
 }
 
+/// Surfaces whose distances differ by less than this share lie in one place, and the later one shows.
+const TIE: f64 = 1e-10;
+
 impl<'w> Hit<'w> {
+    /// Takes the place of `best` unless that ties with it and is later. Gives the distance to look up to from now on.
+    #[inline(always)]
+    pub(super) fn offer(self, best: &mut Option<Self>) -> f64 {
+        let t = self.crossing.t;
+        match best {
+            Some(best) if t > best.crossing.t * (1.0 - TIE) && self.order < best.order => {}
+            _ => *best = Some(self),
+        }
+        t * (1.0 + TIE)
+    }
+
+    /// Makes it a hit on a solid.
+    pub(super) fn settle(&mut self, is_flipped: bool, margin: f64) {
+        (self.is_flipped, self.margin) = (is_flipped, margin as f32);
+    }
     #[inline(always)]
     pub(super) fn new(object: &'w Object, shape: &'w Shape, crossing: Crossing) -> Self {
         let (material, to_local) = (object.material.as_ref(), object.to_local.as_deref());
-        Self { shape, crossing, material, to_local, composed: None, order: object.order, tag: object.tag }
+        Self {
+            shape,
+            crossing,
+            material,
+            to_local,
+            composed: None,
+            order: object.order,
+            tag: object.tag,
+            is_flipped: false,
+            margin: 0.0,
+        }
     }
 
     /// Goes out through the object that places the group in which the hit lies.
@@ -46,11 +77,12 @@ impl<'w> Hit<'w> {
     }
 
     /// What a pattern's functions are given, in the order of [`crate::shading::pattern::HIT`].
-    pub fn inputs(&self, ray: &Ray, surface: &Surface, with_uv: bool) -> HitInputs {
+    pub fn inputs(&self, ray: &Ray, surface: &Surface, pattern: &Pattern) -> HitInputs {
         let (w, n, v) = (surface.position, surface.shading, -ray.direction);
         let p = self.to_local().map_or(w, |to_local| to_local.transform_point3(w));
-        let uv = if with_uv { self.shape.uv(p, self.crossing.part) } else { DVec2::ZERO };
-        [p.x, p.y, p.z, w.x, w.y, w.z, n.x, n.y, n.z, uv.x, uv.y, v.x, v.y, v.z, surface.distance]
+        let uv = if pattern.reads_uv { self.shape.uv(p, self.crossing.part) } else { DVec2::ZERO };
+        let c = if pattern.reads_color { self.shape.color(p, self.crossing.part) } else { DVec3::ONE };
+        [p.x, p.y, p.z, w.x, w.y, w.z, n.x, n.y, n.z, uv.x, uv.y, v.x, v.y, v.z, surface.distance, c.x, c.y, c.z]
     }
 
     /// The normal of the surface if it were raised by `height`.
@@ -93,17 +125,31 @@ impl<'w> Hit<'w> {
                 (normal * stretch, (patch.error + magnitude(local) * ROUNDING) * stretch)
             }
         };
+        let (mut shading, mut lift) = (normal, DVec3::ZERO);
+        if let Some(rounded) = &patch.rounded {
+            (shading, lift) = round(rounded, to_local, normal, ray.direction);
+        }
         Surface {
             distance: t,
             position,
-            normal,
-            shading: normal,
-            error: error + (magnitude(ray.origin) + t) * ROUNDING,
-            material: self.material.unwrap_or(&DEFAULT_MATERIAL),
+            normal: if self.is_flipped { -normal } else { normal },
+            shading: if self.is_flipped { -shading } else { shading },
+            lift: lift.as_vec3(),
+            error: error + f64::from(self.margin) + (magnitude(ray.origin) + t) * ROUNDING,
+            material: self.material.or_else(|| self.shape.material(part)).unwrap_or(&DEFAULT_MATERIAL),
             order: self.order,
             tag: self.tag,
         }
     }
+}
+
+/// The normal and the lift of a rounded facet, in world space and on the ray's side.
+#[inline(never)]
+fn round(rounded: &Rounded, to_local: Option<&DAffine3>, flat: DVec3, direction: DVec3) -> (DVec3, DVec3) {
+    let (normal, lift) = (rounded.normal, rounded.lifts[usize::from(direction.dot(flat) > 0.0)]);
+    let (normal, lift) = to_local
+        .map_or((normal, lift), |to_local| (to_local.matrix3.transpose() * normal, to_local.matrix3.inverse() * lift));
+    (normal.try_normalize().filter(|normal| normal.dot(flat) > 0.0).unwrap_or(flat), lift)
 }
 
 /// Where a ray has landed, in world space.
@@ -114,6 +160,8 @@ pub struct Surface<'w> {
     pub normal: DVec3,
     /// The outward normal that light is worked out with.
     pub shading: DVec3,
+    /// From `position` to where a shadow ray starts.
+    pub lift: glam::Vec3,
     /// How far `position` may be from the true surface.
     pub error: f64,
     pub material: &'w Material,

@@ -4,10 +4,12 @@ mod flatten;
 mod group;
 mod hit;
 mod object;
+mod solid;
 
 pub use group::Group;
 pub use hit::{Hit, Surface};
 pub use object::{Body, Object};
+pub use solid::{Operation, Solid};
 
 use crate::math::{Ray, simd};
 use crate::shading::{Background, Light};

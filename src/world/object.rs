@@ -1,4 +1,4 @@
-use super::{Group, Hit};
+use super::{Group, Hit, Solid};
 use crate::geometry::Shape;
 use crate::math::{Bounds, Ray};
 use crate::shading::Material;
@@ -10,6 +10,8 @@ pub enum Body {
     Shape(Shape),
     /// Stored once, however often it is placed.
     Group(Arc<Group>),
+    /// What a group with an operation becomes in a finished world.
+    Solid(Arc<Solid>),
 }
 
 /// A body in its place.
@@ -51,6 +53,7 @@ impl Object {
         match &self.body {
             Body::Shape(_) => 1,
             Body::Group(group) => group.count(),
+            Body::Solid(solid) => solid.skin.count(),
         }
     }
 
@@ -60,28 +63,55 @@ impl Object {
         let own = match &self.body {
             Body::Shape(shape) => shape.bounds(),
             Body::Group(group) => group.bounds(),
+            Body::Solid(solid) => solid.bounds,
         };
         self.to_local.as_ref().map_or(own, |to_local| own.transformed(&to_local.inverse()))
     }
 
-    /// Puts the first hit between `near` and `far`, if there is one, into `hit`, and gives its distance, else `far`.
+    /// The box round the transformed object, as tight as is known. Its cost grows with [`Self::count`].
+    pub fn bounds_under(&self, transform: &DAffine3) -> Bounds {
+        let transform = self.to_local.as_ref().map_or(*transform, |to_local| *transform * to_local.inverse());
+        match &self.body {
+            Body::Shape(shape) => shape.bounds_under(&transform),
+            Body::Group(group) => group.combine(|object| object.bounds_under(&transform)),
+            Body::Solid(solid) => solid.bounds.transformed(&transform),
+        }
+    }
+
+    /// The tag of the first shape in it that has no inside.
+    pub fn first_hollow(&self) -> Option<u32> {
+        match &self.body {
+            Body::Shape(shape) => (!shape.is_solid()).then_some(self.tag),
+            Body::Group(group) => group.first_hollow(),
+            Body::Solid(_) => None,
+        }
+    }
+
+    /// Offers `hit` the first crossing between `near` and `far`, and gives the distance to look up to from now on.
     #[inline(always)]
     pub(super) fn hit<'w>(&'w self, ray: &Ray, near: f64, far: f64, hit: &mut Option<Hit<'w>>) -> f64 {
         let local = self.to_local.as_ref().map(|to_local| ray.transformed(to_local));
         let ray = local.as_ref().unwrap_or(ray);
+        let Body::Shape(shape) = &self.body else { return self.hit_inside(ray, near, far, hit) };
+        shape.cross(ray, near, far).map_or(
+            far,
+            #[inline(always)]
+            |crossing| Hit::new(self, shape, crossing).offer(hit),
+        )
+    }
+
+    #[inline(never)]
+    fn hit_inside<'w>(&'w self, ray: &Ray, near: f64, far: f64, hit: &mut Option<Hit<'w>>) -> f64 {
+        let mut inner = None;
         match &self.body {
-            Body::Shape(shape) => shape.cross(ray, near, far).map_or(far, |crossing| {
-                *hit = Some(Hit::new(self, shape, crossing));
-                crossing.t
-            }),
-            Body::Group(group) => {
-                let t = group.hit(ray, near, far, hit);
-                if let Some(hit) = hit.as_mut().filter(|_| t < far) {
-                    hit.leave(self);
-                }
-                t
-            }
+            Body::Group(group) => drop(group.hit(ray, near, far, &mut inner)),
+            Body::Solid(solid) => inner = solid.hit(ray, near, far),
+            Body::Shape(_) => {}
         }
+        inner.map_or(far, |mut inner| {
+            inner.leave(self);
+            inner.offer(hit)
+        })
     }
 
     #[inline(always)]
@@ -91,6 +121,7 @@ impl Object {
         match &self.body {
             Body::Shape(shape) => shape.blocks(ray, far),
             Body::Group(group) => group.blocks(ray, far),
+            Body::Solid(solid) => solid.hit(ray, 0.0, far).is_some(),
         }
     }
 }

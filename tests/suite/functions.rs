@@ -45,13 +45,15 @@ fn a_function_gives_the_same_compiled_as_interpreted() {
     for body in BODIES {
         let points = [0; 64].map(|_| random.point() * 3.0);
         let f = format!("fn f(p) {{ {body} }}\n");
-        let (mut checks, sky) =
-            (f.clone(), folder.write("scene.rts", f + "background { color: |p| f(p) + 200 }").scene().world.background);
+        let (mut checks, sky) = (
+            f.clone(),
+            folder.write("scene.rts", f + "background { color: |p| abs(f(p) + 200) }").scene().world.background,
+        );
         assert!(matches!(sky, Background::Sky(_)));
         sky.for_each(
             &points,
             |p| *p,
-            |p, color| checks += &format!("assert(length(f({p}) + 200 - {color}) < 1e-4, \"at {p}\")\n"),
+            |p, color| checks += &format!("assert(length(abs(f({p}) + 200) / {color} - 1) < 3e-7, \"at {p}\")\n"),
         );
         folder.write("scene.rts", checks).scene();
     }

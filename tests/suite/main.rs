@@ -2,6 +2,7 @@
 
 mod command;
 mod functions;
+mod geometry;
 mod language;
 mod layers;
 mod library;

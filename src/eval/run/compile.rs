@@ -38,7 +38,7 @@ impl Machine<'_> {
         };
         let (argument, count) = match purpose {
             Purpose::Color | Purpose::Amount => {
-                (Value::record(HIT.map(|(name, range)| (name.into(), inputs(range))).into()), HIT[5].1.end)
+                (Value::record(HIT.map(|(name, range)| (name.into(), inputs(range))).into()), HIT[6].1.end)
             }
             Purpose::Sky | Purpose::Distance => (inputs(0..3), 3),
         };

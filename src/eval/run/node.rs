@@ -22,8 +22,13 @@ impl Machine<'_> {
         let mut contents = None;
         if kind.holds_statements() {
             let mut placed = Placed::default();
-            match self.statements(&node.body, &mut placed, Role::Plain) {
-                Ok(_) => contents = Some(self.assemble(placed)?),
+            let operation = if let Build::Group(operation) = kind.build { operation } else { None };
+            match self.statements(
+                &node.body,
+                &mut placed,
+                if operation.is_some() { Role::Operands } else { Role::Plain },
+            ) {
+                Ok(_) => contents = Some(self.assemble(placed).and_then(|all| self.operate(all, operation, node))?),
                 Err(Stop::Failed) => failed = true,
                 Err(stop) => return Err(self.carry(placed, stop, span)),
             }
@@ -100,7 +105,7 @@ impl Machine<'_> {
             Build::Material(make) => Made::Material(call.material(make)?),
             Build::Light(build) => Made::Light(build(call)?),
             Build::Setting(build) => Made::Setting(Box::new(build(call)?)),
-            Build::Group | Build::Record => {
+            Build::Group(_) | Build::Record => {
                 Made::Parts(Box::new(contents.unwrap_or_default().into_parts(material(call)?)))
             }
         })

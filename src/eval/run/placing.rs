@@ -2,9 +2,11 @@
 
 use super::{Flow, Machine, faults::too_deep};
 use crate::diag::{Code, Diagnostic};
+use crate::eval::code;
 use crate::library;
 use crate::source::Span;
 use crate::value::{Assembly, Limits, Made, Node, Stop, Value};
+use crate::world::Operation;
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -68,6 +70,32 @@ impl Machine<'_> {
         let depth = self.depth_of(&assembly, span)?;
         let made = Made::Parts(Box::new(assembly.into_parts(None)));
         Ok(Value::Node(Rc::new(Node { kind: library::GROUP, given: Default::default(), made, depth, span })))
+    }
+
+    /// Makes what was placed the operands of `operation`, if there is one.
+    pub(super) fn operate(
+        &mut self,
+        mut all: Assembly,
+        operation: Option<Operation>,
+        node: &code::Node,
+    ) -> Flow<Assembly> {
+        all.shapes.operation = operation;
+        let Some(start) = operation.and_then(|_| all.shapes.first_hollow()) else { return Ok(all) };
+        let (source, at) = self.sources.locate(Span { start, end: start });
+        let length = crate::syntax::scan::tokens(&source.text, at.start as usize)
+            .next()
+            .map_or(0, |token| token.text.len() as u32);
+        let message = format!(
+            "this shape has no inside, so it cannot be part of {} `{}`",
+            if operation == Some(Operation::Intersection) { "an" } else { "a" },
+            node.kind.name
+        );
+        let help = "a `quad`, `triangle`, `disk` or mesh with holes is only a surface: use a thin `box` or `cylinder`, or a `plane`; `group` joins any shapes";
+        Err(self.fail(
+            Diagnostic::error(Code::BadShape, message, help)
+                .at(Span { start, end: start + length })
+                .also(node.name, "this takes solids"),
+        ))
     }
 
     pub(super) fn depth_of(&mut self, assembly: &Assembly, span: Span) -> Flow<u32> {

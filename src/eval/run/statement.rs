@@ -10,6 +10,8 @@ pub enum Role {
     /// Its last expression may be its value.
     Valued,
     Plain,
+    /// Plain, and what each statement places is one thing.
+    Operands,
     /// Plain, and every statement runs whatever became of those before it.
     File,
 }
@@ -24,7 +26,11 @@ impl Machine<'_> {
         let mut failed = false;
         for (index, statement) in block.statements.iter().enumerate() {
             let is_last = role == Role::Valued && index + 1 == block.statements.len();
-            match self.statement(statement, placed, is_last) {
+            match if role == Role::Operands {
+                self.operand(statement, placed)
+            } else {
+                self.statement(statement, placed, is_last)
+            } {
                 Ok(last) if is_last && !failed => return Ok(last),
                 Ok(_) => {}
                 Err(Stop::Failed) if role == Role::File || !statement.guards => {
@@ -83,6 +89,21 @@ impl Machine<'_> {
         let mark = self.exits.len();
         let outcome = run(self);
         if self.exits.len() > mark { self.rejoin(kind, mark, outcome) } else { outcome }
+    }
+
+    #[inline(never)]
+    fn operand(&mut self, statement: &Stmt, placed: &mut Placed) -> Flow<Last> {
+        let (mut own, span) = (Placed::default(), statement.span);
+        let outcome = self.statement(statement, &mut own, false);
+        match own {
+            Placed::One(value, span) if !value.is_list() => self.place(value, span, placed)?,
+            Placed::Nothing => {}
+            several => self
+                .assemble(several)
+                .and_then(|all| self.group_of(all, span))
+                .and_then(|group| self.place(group, span, placed))?,
+        }
+        outcome
     }
 
     fn give_back(&mut self, expr: Option<&Expr>, placed: &mut Placed) -> Flow<Stop> {

@@ -27,3 +27,24 @@ pub struct Corners<T> {
 }
 
 pub const NONE: u32 = u32::MAX;
+
+impl MeshData {
+    /// Relative to `origin`.
+    #[inline(always)]
+    pub fn triangle(&self, index: usize) -> crate::geometry::Triangle {
+        let ([a, b, c], at) = (self.triangles[index], |corner: u32| self.positions[corner as usize].as_dvec3());
+        crate::geometry::Triangle { corners: [at(a), at(b), at(c)] }
+    }
+}
+
+impl<T: Copy> Corners<T> {
+    #[inline]
+    pub(super) fn at(&self, data: &MeshData, triangle: usize) -> Option<[T; 3]> {
+        let [a, b, c] = self
+            .indices
+            .get(triangle)
+            .unwrap_or(&data.triangles[triangle])
+            .map(|index| self.values.get(index as usize));
+        Some([*a?, *b?, *c?])
+    }
+}

@@ -94,6 +94,10 @@ impl Primitive for Sdf {
         }
     }
 
+    fn contains(&self, point: DVec3) -> bool {
+        self.bounds.holds(point) && self.tape_at(point).run(&point.to_array(), &mut Vec::with_capacity(64)) < 0.0
+    }
+
     fn bounds(&self) -> Bounds {
         self.bounds
     }
