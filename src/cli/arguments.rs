@@ -106,6 +106,9 @@ pub struct PictureOptions {
     /// Another seed gives other noise
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
+    /// Smooth the noise away, keeping edges and patterns
+    #[arg(long)]
+    denoise: bool,
     /// How many threads render [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
@@ -131,6 +134,7 @@ impl PictureOptions {
             samples: self.samples,
             method: self.method,
             seed: self.seed,
+            denoise: self.denoise,
             opaque: !self
                 .output
                 .as_deref()

@@ -54,6 +54,7 @@ pub struct Options {
     pub seed: Option<u32>,
     /// The output has no alpha, so it shows the background even if the image is `transparent`.
     pub opaque: bool,
+    pub denoise: bool,
     pub frame: u32,
     pub limits: Limits,
 }

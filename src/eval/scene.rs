@@ -5,7 +5,7 @@ use super::{Options, Param};
 use crate::diag::{Code, Diagnostic, words::grouped};
 use crate::library;
 use crate::math::Rgb;
-use crate::render::{self, Camera, ImageSettings, RenderSettings, Shot};
+use crate::render::{self, Camera, ImageSettings, Method, RenderSettings, Shot};
 use crate::shading::Light;
 use crate::source::Span;
 use crate::tape::Compiled;
@@ -55,6 +55,7 @@ impl Scene {
         let (mut image, mut settings) = (image?, settings?);
         (image.width, image.height) = options.size.unwrap_or((image.width, image.height));
         image.transparent &= !options.opaque;
+        settings.denoise = options.denoise;
         settings.method = options.method.unwrap_or(settings.method);
         settings.samples = options.samples.or(settings.samples);
         settings.seed = options.seed.unwrap_or(settings.seed);
@@ -75,8 +76,10 @@ impl Scene {
         let lights = placed.lights.iter().map(|(light, _)| light.clone()).collect();
         let mut world = World::new(placed.shapes, lights, background?);
         let camera = Camera::new(camera?, f64::from(image.width) / f64::from(image.height), || render::subject(&world));
-        if world.lights.is_empty() {
-            world.lights.push(default_light(&camera));
+        let has_sky = settings.method == Method::Path
+            && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(_)));
+        if world.lamps.lights.is_empty() && world.lamps.emitters.is_empty() && !has_sky {
+            world.lamps.set_lights(vec![default_light(&camera)]);
         }
         Some(Self {
             world,
@@ -92,5 +95,5 @@ impl Scene {
 /// From over the viewer's left shoulder.
 fn default_light(camera: &Camera) -> Light {
     let direction = (camera.forward * 0.7 + camera.right * 0.5 - camera.up * 0.6).normalize();
-    Light::Sun { direction, color: Rgb::ONE }
+    Light::Sun { direction, color: Rgb::ONE, sine: 0.0 }
 }

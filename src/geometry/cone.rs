@@ -65,7 +65,7 @@ impl Cone {
         Self { foot: from, axis: (to - from).normalize(), height: from.distance(to), radii }
     }
 
-    fn end(&self, end: usize) -> Disk {
+    pub(super) fn end(&self, end: usize) -> Disk {
         Disk {
             center: self.foot + self.axis * (self.height * end as f64),
             normal: self.axis * (2.0 * end as f64 - 1.0),

@@ -40,12 +40,9 @@ pub fn triangulate(corners: &[DVec3]) -> Vec<[u32; 3]> {
 
 /// The way along a line of points to each.
 pub(super) fn lengths(points: &[DVec2]) -> Vec<f64> {
-    let mut sum = 0.0;
-    let further = |edge: &[DVec2]| {
-        sum += edge[0].distance(edge[1]);
-        sum
-    };
-    std::iter::once(0.0).chain(points.windows(2).map(further)).collect()
+    crate::math::sampling::running_sums(
+        std::iter::once(0.0).chain(points.windows(2).map(|edge| edge[0].distance(edge[1]))),
+    )
 }
 
 /// How much of the whole line comes before a point on or near one edge.

@@ -1,5 +1,6 @@
 use super::field;
-use crate::shading::{Finish, Phong};
+use crate::math::Rgb;
+use crate::shading::{Finish, Ggx, Glass, Metal, Phong, Plastic};
 use crate::value::{Bound, Build, Field, Kind, Preset, Type};
 
 const IOR: Field = field(
@@ -19,6 +20,11 @@ const BUMP: Field = field(
 
 const fn color(name: &'static str, grey: f64, doc: &'static str) -> Field {
     field(name, Type::Color, Preset::Number(grey), doc).varying()
+}
+
+const fn roughness(preset: f64) -> Field {
+    field("roughness", Type::Number(Bound::From(0.0, 1.0)), Preset::Number(preset), "From 0, which is polished, to 1.")
+        .varying()
 }
 
 pub const KINDS: &[Kind] = &[
@@ -68,6 +74,75 @@ pub const KINDS: &[Kind] = &[
                 fresnel,
             })
         }),
+    },
+    Kind {
+        name: "metal",
+        doc: "Mirrors in its own colour, sharply or blurred.",
+        example: "sphere { material: metal { color: #ffc857, roughness: 0.2 } }",
+        fields: &[color("color", 0.9, "What it reflects, seen head on."), roughness(0.0), BUMP],
+        build: Build::Material(|&[color, roughness, ..]| Finish::Metal(Metal { color, rough: Ggx::new(roughness.x) })),
+    },
+    Kind {
+        name: "glass",
+        doc: "Bends and mirrors light. Where glasses overlap, the later placed one fills the place.",
+        example: "sphere { material: glass { color: #c0ffe0, distance: 2 } }",
+        fields: &[
+            color("color", 1.0, "Multiplies at each crossing."),
+            IOR,
+            roughness(0.0),
+            field(
+                "distance",
+                Type::Number(Bound::Above(0.0)),
+                Preset::Auto("none"),
+                "With it, `color` is what is left after this far inside.",
+            )
+            .varying(),
+            BUMP,
+        ],
+        build: Build::Material(|&[color, ior, roughness, distance, ..]| {
+            let (tint, absorption) = if distance.x > 0.0 {
+                (Rgb::ONE, -color.clamp(Rgb::splat(1e-6), Rgb::ONE).ln() / distance)
+            } else {
+                (color, Rgb::ZERO)
+            };
+            Finish::Glass(Glass { tint, absorption, ior: ior.x, rough: Ggx::new(roughness.x) })
+        }),
+    },
+    Kind {
+        name: "plastic",
+        doc: "A clear coat over matte, like paint or china.",
+        example: "sphere { material: plastic { color: #d03020 } }",
+        fields: &[
+            color("color", 0.8, "The colour under the coat."),
+            roughness(0.2),
+            field(
+                "ior",
+                Type::Number(Bound::From(1.0, 100.0)),
+                Preset::Number(1.5),
+                "The coat's index of refraction: higher mirrors more.",
+            ),
+            BUMP,
+        ],
+        build: Build::Material(|&[color, roughness, ior, ..]| {
+            Finish::Plastic(Plastic { color, rough: Ggx::new(roughness.x), ior: ior.x })
+        }),
+    },
+    Kind {
+        name: "emissive",
+        doc: "Shows `color * intensity`, reflects nothing, and lights the scene.",
+        example: "sphere { material: emissive { color: #ffe0b0, intensity: 5 } }",
+        fields: &[
+            color("color", 1.0, "Its colour."),
+            field("intensity", Type::Number(Bound::AtLeast(0.0)), Preset::Number(1.0), "Multiplies `color`.").varying(),
+            field(
+                "sides",
+                Type::Choice(&["both", "front"]),
+                Preset::Text("both"),
+                "Where it shines. A solid's front is its outside.",
+            ),
+            BUMP,
+        ],
+        build: Build::Material(|&[color, intensity, sides, ..]| Finish::Emissive(color * intensity, sides.x == 0.0)),
     },
     Kind {
         name: "unlit",

@@ -109,18 +109,18 @@ pub const KINDS: &[Kind] = &[
                 "method",
                 Type::Choice(&Method::NAMES),
                 Preset::Text("whitted"),
-                "`\"whitted\"` is direct light, mirrors and glass. `\"normals\"` and `\"depth\"` are data, with no tone mapping and no sRGB.",
+                "`\"whitted\"` is direct light, mirrors and glass; `\"path\"` adds light that bounces. `\"normals\"` and `\"depth\"` are data, with no tone mapping and no sRGB.",
             ),
             field(
                 "samples",
                 Type::Whole(Bound::From(1.0, 1e6)),
-                Auto("16"),
+                Auto("as good as 16, and 256 under `\"path\"`"),
                 "Rays for each pixel; 1 is the pixel's centre.",
             ),
             field(
                 "depth",
                 Type::Whole(Bound::From(1.0, 256.0)),
-                Auto("12"),
+                Auto("12, and 32 under `\"path\"`"),
                 "The most surfaces shaded along one path.",
             ),
             field(
@@ -144,6 +144,7 @@ pub const KINDS: &[Kind] = &[
                 samples: samples.given().map(|samples| samples.number() as u32),
                 depth: depth.given().map(|depth| depth.number() as u32),
                 seed: seed.number() as u32,
+                denoise: false,
                 clamp: clamp.given().map(|clamp| (clamp.number() as f32).clamp(f32::MIN_POSITIVE, f32::MAX)),
                 ambient: ambient.given().map(|ambient| ambient.color()),
             }))

@@ -23,6 +23,7 @@ pub fn applies(shot: &Shot) -> bool {
         bounds.size().max_element() < 3.0 * pixel * object.count() as f64
     };
     settings.samples.is_none()
+        && !settings.is_guided()
         && matches!(settings.method, Method::Whitted | Method::Normals)
         && !world.root.objects().iter().any(is_speck)
 }

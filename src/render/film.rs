@@ -14,6 +14,30 @@ pub struct Tile {
     pub samples: u32,
     /// Row by row: the sum of the colours, and of the samples that hit something. Empty before the first sample.
     pub sums: Vec<Vec4>,
+    /// Likewise, if the render keeps them.
+    pub guides: Vec<Guide>,
+}
+
+/// What a denoiser goes by, summed over the samples.
+#[derive(Clone, Copy, Default)]
+pub struct Guide {
+    /// The surface's colour, and the square of the sample's brightness.
+    pub albedo: Vec4,
+    /// Its normal, and its distance.
+    pub normal: Vec4,
+}
+
+impl Guide {
+    #[inline]
+    pub(super) fn add(&mut self, one: &Self, sample: Vec4) {
+        self.albedo += one.albedo.with_w(brightness(sample).powi(2));
+        self.normal += one.normal;
+    }
+}
+
+#[inline]
+pub(super) fn brightness(color: Vec4) -> f32 {
+    (color.x + color.y + color.z) * (1.0 / 3.0)
 }
 
 impl Tile {
@@ -33,6 +57,12 @@ pub struct Film {
 }
 
 impl Film {
+    /// The samples that its pixels have had, on average.
+    pub fn samples(&self) -> f64 {
+        self.tiles.iter().map(|tile| f64::from(tile.samples) * f64::from(tile.width * tile.height)).sum::<f64>()
+            / f64::from(self.width)
+            / f64::from(self.height)
+    }
     pub fn new(width: u32, height: u32) -> Self {
         let tile = |left: u32, top: u32| Tile {
             left,
@@ -41,6 +71,7 @@ impl Film {
             height: TILE.min(height - top),
             samples: 0,
             sums: vec![],
+            guides: vec![],
         };
         let starts = |end: u32| (0..end).step_by(TILE as usize);
         Self { width, height, tiles: starts(height).flat_map(|y| starts(width).map(move |x| tile(x, y))).collect() }

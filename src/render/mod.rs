@@ -2,8 +2,13 @@
 
 mod antialias;
 mod camera;
+mod denoise;
+mod direct;
 mod film;
 mod framing;
+mod landing;
+mod media;
+mod path;
 mod picture;
 mod sampler;
 mod settings;
@@ -11,7 +16,7 @@ mod tracer;
 mod whitted;
 
 pub use camera::{Camera, CameraSettings, Projection};
-pub use film::Film;
+pub use film::{Film, Guide, Tile};
 pub use framing::subject;
 pub use picture::Picture;
 pub use settings::{Encoding, ImageSettings, Method, RenderSettings, Tonemap};
@@ -46,20 +51,38 @@ impl Shot<'_> {
     /// Brings every tile of the film to `samples` rays a pixel. After a stop, each tile is as it was, or finished.
     /// No tile is begun after `until`. Gives whether all are finished.
     pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool {
-        let sparing = antialias::applies(self);
-        let ambient = self.settings.ambient.unwrap_or_else(|| self.world.background.mean() / 4.0);
+        let setup = tracer::Setup::new(self);
         let unfinished = film.tiles.par_iter_mut().with_max_len(2).filter(|tile| tile.samples < samples);
         unfinished.for_each_init(
-            || Tracer::new(self, ambient, &progress.stop),
+            || Tracer::new(self, &setup, &progress.stop),
             |tracer, tile| {
                 let added = samples - tile.samples;
-                if until.is_none_or(|until| Instant::now() < until) && tracer.expose(tile, samples, sparing).is_some() {
+                if until.is_none_or(|until| Instant::now() < until) && tracer.expose(tile, samples).is_some() {
                     progress.rays.fetch_add(std::mem::take(&mut tracer.rays), Relaxed);
                     progress.samples.fetch_add(u64::from(added) * tile.sums.len() as u64, Relaxed);
                 }
             },
         );
         film.tiles.iter().all(|tile| tile.samples >= samples)
+    }
+
+    /// As [`Self::expose`] up to the shot's samples, pass by pass, so that the whole picture improves together.
+    /// The passes make no difference to the finished film.
+    pub fn refine(&self, film: &mut Film, progress: &Progress, until: Option<Instant>) -> bool {
+        let wanted = self.settings.samples();
+        loop {
+            let least = film.tiles.iter().map(|tile| tile.samples).min().unwrap_or(wanted);
+            // With a deadline the passes stay short, so that no part of the picture is far behind.
+            let more = if until.is_some() { (least / 4).max(1) } else { (3 * least).max(4) };
+            let next = if self.settings.samples.is_none() && !self.settings.is_guided() {
+                wanted
+            } else {
+                wanted.min(least + more.min(64))
+            };
+            if least >= wanted || !self.expose(film, next, progress, until) {
+                return least >= wanted;
+            }
+        }
     }
 
     /// The ray through a point of the picture, given in pixels from its top left corner.
@@ -91,6 +114,11 @@ impl Shot<'_> {
     }
 
     pub fn develop(&self, film: &Film) -> Picture {
-        Picture::develop(film, self.settings.method.look(self.image))
+        film.develop(self.look(), self.settings.denoise)
+    }
+
+    /// How its light becomes pixel values.
+    pub fn look(&self) -> ImageSettings {
+        self.settings.method.look(self.image)
     }
 }

@@ -15,8 +15,19 @@ pub struct Picture {
     pub pixels: Vec<Vec4>,
 }
 
+impl Film {
+    /// A film with no guides cannot be denoised, and is left as it is.
+    pub fn develop(&self, look: ImageSettings, denoise: bool) -> Picture {
+        let mut picture = Picture::develop(self, look);
+        if denoise && self.tiles.iter().any(|tile| !tile.guides.is_empty()) {
+            super::denoise::denoise(self, &mut picture);
+        }
+        picture
+    }
+}
+
 impl Picture {
-    pub(super) fn develop(film: &Film, look: ImageSettings) -> Self {
+    fn develop(film: &Film, look: ImageSettings) -> Self {
         let (gain, across) = (Rgb::splat(look.exposure.exp2()).extend(1.0), film.width.div_ceil(TILE));
         let mut pixels = vec![Vec4::ZERO; film.width as usize * film.height as usize];
         let bands = pixels.par_chunks_mut((film.width * TILE) as usize).zip(film.tiles.par_chunks(across as usize));

@@ -3,15 +3,15 @@ use crate::math::Rgb;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
     Whitted,
+    Path,
     Normals,
     Depth,
 }
-
 impl Method {
-    pub const NAMES: [&str; 3] = ["whitted", "normals", "depth"];
+    pub const NAMES: [&str; 4] = ["whitted", "path", "normals", "depth"];
 
     pub fn named(name: &str) -> Option<Self> {
-        Some([Self::Whitted, Self::Normals, Self::Depth][Self::NAMES.iter().position(|n| *n == name)?])
+        Some([Self::Whitted, Self::Path, Self::Normals, Self::Depth][Self::NAMES.iter().position(|n| *n == name)?])
     }
 
     /// Whether the picture holds measurements and not light.
@@ -64,14 +64,21 @@ pub struct RenderSettings {
     pub seed: u32,
     pub clamp: Option<f32>,
     pub ambient: Option<Rgb>,
+    pub denoise: bool,
 }
 
 impl RenderSettings {
     pub fn samples(&self) -> u32 {
-        self.samples.unwrap_or(16)
+        self.samples.unwrap_or(if self.method == Method::Path { 256 } else { 16 })
+    }
+
+    /// Whether the film takes the denoiser's guides.
+    #[inline]
+    pub fn is_guided(&self) -> bool {
+        self.method == Method::Path || self.denoise && !self.method.is_data()
     }
 
     pub fn depth(&self) -> u32 {
-        self.depth.unwrap_or(12)
+        self.depth.unwrap_or(if self.method == Method::Path { 32 } else { 12 })
     }
 }

@@ -2,17 +2,22 @@
 //!
 //! One ray's steps each wait for the last, but those of many rays overlap in the processor.
 
-use super::film::Tile;
+use super::direct::Shadow;
+use super::film::{Guide, Tile};
+use super::landing::{Landed, Landing};
+use super::media::{Media, Within};
 use super::sampler::Sampler;
 use super::{Method, Shot, antialias};
 use crate::math::{Ray, Rgb};
-use crate::shading::{Finish, Material, Pattern, pattern::HitInputs};
-use crate::world::{Hit, Surface};
-use glam::{DVec2, DVec3, Vec4, Vec4Swizzles};
+use crate::shading::SkyMap;
+use crate::world::lamps::Site;
+use glam::{DVec2, DVec3, Vec3A, Vec4, Vec4Swizzles};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The most rays in a wave.
 pub const WAVE: usize = 256;
+/// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
+const MOST_SURFACES: u32 = 4096;
 
 /// One sample of one pixel. The pixel may lie just outside the picture.
 #[derive(Clone, Copy)]
@@ -28,118 +33,141 @@ pub struct Path {
     pub ray: Ray,
     /// The share of the light along it that reaches the pixel.
     pub weight: Rgb,
+    /// The normal by which lamps were picked where it set out.
+    pub horizon: Vec3A,
     pub sampler: Sampler,
+    /// The density with which its direction was drawn, or 0 if no lamp's sample could have found that.
+    pub pdf: f32,
+    pub within: Within,
     /// Which request it serves.
     pub slot: u16,
     /// How many surfaces were shaded before it.
     pub depth: u16,
+    /// Whether all of those were perfect mirrors or clear glass.
+    pub is_sharp: bool,
+    pub sees_lights: bool,
 }
 
-/// A path that has met a surface.
-pub struct Landing<'w> {
-    pub path: Path,
-    pub surface: Surface<'w>,
-
-    /// For shading, on the side that the ray came from.
-    pub normal: DVec3,
-    pub entering: bool,
+/// What all the threads work out once.
+pub struct Setup<'w> {
+    ambient: Rgb,
+    sky: Option<&'w SkyMap>,
+    media: Media,
+    is_sparing: bool,
 }
 
-impl Landing<'_> {
-    /// A ray towards a light, from the side that the path came from.
-    #[inline(always)]
-    pub fn back(&self, direction: DVec3) -> Ray {
-        let clearance = if self.entering { self.surface.error } else { -self.surface.error };
-        Ray::new(self.surface.position + self.surface.normal * clearance + self.surface.lift.as_dvec3(), direction)
+impl<'w> Setup<'w> {
+    pub fn new(shot: &Shot<'w>) -> Self {
+        let (mean, sky) = shot.world.background.survey();
+        let (ambient, sky) =
+            (shot.settings.ambient.unwrap_or(mean / 4.0), sky.filter(|_| shot.settings.method == Method::Path));
+        Self {
+            ambient,
+            sky,
+            media: Media::round(shot.world, shot.camera.position),
+            is_sparing: antialias::applies(shot),
+        }
     }
-}
-
-/// Light that shows unless something is in its way.
-pub struct Shadow {
-    pub ray: Ray,
-    pub far: f64,
-    pub value: Rgb,
-    pub slot: u16,
 }
 
 pub struct Tracer<'w> {
     pub shot: &'w Shot<'w>,
     pub ambient: Rgb,
+    pub sky: Option<&'w SkyMap>,
+    pub deepest: u32,
+    pub media: Media,
     pub rays: u64,
     /// By request: the colour, and 1 if the camera's ray hit something.
     pub samples: Vec<Vec4>,
+    /// By request, if the film takes them.
+    guides: Vec<Guide>,
     /// By request: how many rays it has had.
-    pub spent: Vec<u32>,
+    spent: Vec<u32>,
     pub waiting: Vec<Path>,
     pub shadows: Vec<Shadow>,
+    /// The landings that take light.
+    pub lit: Vec<(usize, Site)>,
     /// The direction, weight and slot of rays that show the background.
     pub escaped: Vec<(DVec3, Rgb, u16)>,
-    /// Landings whose finish is yet to be worked out.
-    patterned: Vec<(usize, HitInputs)>,
-    hits: Vec<Option<Hit<'w>>>,
-    landed: (Vec<Landing<'w>>, Vec<Finish>),
+    landed: Landed<'w>,
+    is_sparing: bool,
     stop: &'w AtomicBool,
 }
 
 impl<'w> Tracer<'w> {
-    pub fn new(shot: &'w Shot<'w>, ambient: Rgb, stop: &'w AtomicBool) -> Self {
-        let (samples, spent, waiting, shadows, escaped, patterned, hits, landed) = Default::default();
-        Self { shot, ambient, rays: 0, samples, spent, waiting, shadows, escaped, patterned, hits, landed, stop }
+    pub fn new(shot: &'w Shot<'w>, setup: &Setup<'w>, stop: &'w AtomicBool) -> Self {
+        let (samples, guides, spent, waiting, shadows, lit, escaped, landed) = Default::default();
+        let (&Setup { ambient, sky, is_sparing, .. }, media, deepest) =
+            (setup, setup.media.clone(), shot.settings.depth());
+        Self {
+            shot,
+            ambient,
+            sky,
+            deepest,
+            media,
+            rays: 0,
+            samples,
+            guides,
+            spent,
+            waiting,
+            shadows,
+            lit,
+            escaped,
+            landed,
+            is_sparing,
+            stop,
+        }
     }
 
     /// Adds samples until the tile has `samples`. If the render is stopped, leaves it as it was and gives `None`.
-    pub fn expose(&mut self, tile: &mut Tile, samples: u32, sparing: bool) -> Option<()> {
-        let sums = if sparing && tile.samples == 0 && samples == antialias::MANY {
-            self.antialias(tile)?
-        } else {
-            let mut requests: Vec<_> =
-                tile.pixels().map(|(x, y)| Request { x: x as i32, y: y as i32, index: 0 }).collect();
-            let mut sums = tile.sums.clone();
-            sums.resize(requests.len(), Vec4::ZERO);
+    pub fn expose(&mut self, tile: &mut Tile, samples: u32) -> Option<()> {
+        if self.is_sparing && tile.samples == 0 && samples == antialias::MANY {
+            (tile.sums, tile.samples) = (self.antialias(tile)?, samples);
+            return Some(());
+        }
+        let mut requests: Vec<_> = tile.pixels().map(|(x, y)| Request { x: x as i32, y: y as i32, index: 0 }).collect();
+        let (mut sums, mut guides) = (tile.sums.clone(), tile.guides.clone());
+        sums.resize(requests.len(), Vec4::ZERO);
+        guides.resize(if self.shot.settings.is_guided() { requests.len() } else { 0 }, Guide::default());
+        for (wave, first) in requests.chunks_mut(WAVE).zip((0..).step_by(WAVE)) {
             for index in tile.samples..samples {
-                requests.iter_mut().for_each(|request| request.index = index);
-                self.serve(&requests, |at, sample| sums[at] += sample)?;
+                wave.iter_mut().for_each(|request| request.index = index);
+                self.shoot(wave)?;
+                sums[first..].iter_mut().zip(&self.samples).for_each(|(sum, sample)| *sum += *sample);
+                guides
+                    .iter_mut()
+                    .skip(first)
+                    .zip(self.guides.iter().zip(&self.samples))
+                    .for_each(|(sum, (guide, sample))| sum.add(guide, *sample));
             }
-            sums
-        };
-        (tile.samples, tile.sums) = (samples, sums);
+        }
+        (tile.samples, tile.sums, tile.guides) = (samples, sums, guides);
         Some(())
     }
 
     /// Hands each request's place and its sample to `take`, unless the render is stopped.
     #[inline]
     pub fn serve(&mut self, requests: &[Request], mut take: impl FnMut(usize, Vec4)) -> Option<()> {
-        let settings = &self.shot.settings;
-        let most = settings.clamp.filter(|_| !settings.method.is_data());
         for (wave, first) in requests.chunks(WAVE).zip((0..).step_by(WAVE)) {
             self.shoot(wave)?;
-            for (sample, at) in self.samples.iter().zip(first..) {
-                let color = Rgb::from_vec4(Vec4::select(sample.is_finite_mask(), *sample, Vec4::ZERO));
-                take(at, most.map_or(color, |most| color * (most / color.max_element().max(most))).extend(sample.w));
-            }
+            self.samples.iter().zip(first..).for_each(|(sample, at)| take(at, *sample));
         }
         Some(())
     }
 
     fn shoot(&mut self, requests: &[Request]) -> Option<()> {
-        let shot = self.shot;
-        self.samples.clear();
-        self.samples.resize(requests.len(), Vec4::ZERO);
-        self.spent.clear();
-        self.spent.resize(requests.len(), 0);
-        self.waiting.clear();
-        self.waiting.extend(requests.iter().enumerate().map(|(slot, &Request { x, y, index })| {
-            let mut sampler = Sampler::new(x as u32, y as u32, index, shot.settings.seed);
-            let spread = if shot.settings.samples() == 1 { Vec4::new(0.5, 0.5, 0.0, 0.0) } else { sampler.draw() };
-            let ray = shot.ray_through(DVec2::new(x.into(), y.into()) + spread.xy().as_dvec2(), spread.zw());
-            Path { ray, weight: Rgb::ONE, sampler, slot: slot as u16, depth: 0 }
-        }));
-        let (mut far, (mut landings, mut finishes)) = (shot.camera.settings.far, std::mem::take(&mut self.landed));
+        let (shot, settings) = (self.shot, &self.shot.settings);
+        self.set_out(requests);
+        let (mut far, mut landed) = (shot.camera.settings.far, std::mem::take(&mut self.landed));
         while !self.waiting.is_empty() {
-            self.land(std::mem::replace(&mut far, f64::INFINITY), &mut landings, &mut finishes);
-            match shot.settings.method {
-                Method::Whitted => self.whitted(&mut landings, &finishes)?,
-                method => landings.iter().for_each(|Landing { path, surface, .. }| {
+            self.land(std::mem::replace(&mut far, f64::INFINITY), &mut landed);
+            if settings.is_guided() {
+                self.note_guides(&mut landed);
+            }
+            match settings.method {
+                Method::Whitted => self.whitted(&mut landed)?,
+                Method::Path => self.path(&mut landed)?,
+                method => landed.landings.iter().for_each(|Landing { path, surface, .. }| {
                     let normal = (surface.shading.as_vec3a() + 1.0) / 2.0;
                     self.add(path, if method == Method::Depth { Rgb::splat(surface.distance as f32) } else { normal });
                 }),
@@ -154,8 +182,61 @@ impl<'w> Tracer<'w> {
             self.escaped.clear();
             self.go_on()?;
         }
-        self.landed = (landings, finishes);
+        self.landed = landed;
+        let most = settings.clamp.filter(|_| !settings.method.is_data());
+        for sample in &mut self.samples {
+            *sample = Vec4::select(sample.is_finite_mask(), *sample, Vec4::ZERO);
+            *sample *=
+                most.map_or(Vec4::ONE, |most| Rgb::splat(most / sample.xyz().max_element().max(most)).extend(1.0));
+        }
         Some(())
+    }
+
+    /// Starts a path from the camera for each request.
+    fn set_out(&mut self, requests: &[Request]) {
+        fn reset<T: Clone + Default>(list: &mut Vec<T>, length: usize) {
+            list.clear();
+            list.resize(length, T::default());
+        }
+        let (shot, within) = (self.shot, self.media.start());
+        reset(&mut self.samples, requests.len());
+        reset(&mut self.spent, requests.len());
+        reset(&mut self.guides, if shot.settings.is_guided() { requests.len() } else { 0 });
+        self.waiting.clear();
+        let is_centered = shot.settings.samples() == 1;
+        self.waiting.extend(requests.iter().enumerate().map(|(slot, &Request { x, y, index })| {
+            let mut sampler = Sampler::new(x as u32, y as u32, index, shot.settings.seed);
+            let spread = if is_centered { Vec4::new(0.5, 0.5, 0.0, 0.0) } else { sampler.draw() };
+            let ray = shot.ray_through(DVec2::new(x.into(), y.into()) + spread.xy().as_dvec2(), spread.zw());
+            Path {
+                ray,
+                weight: Rgb::ONE,
+                horizon: Vec3A::ZERO,
+                sampler,
+                pdf: 0.0,
+                within,
+                slot: slot as u16,
+                depth: 0,
+                is_sharp: true,
+                sees_lights: false,
+            }
+        }));
+    }
+
+    /// The guides are those of the first surface that is no mirror or clear glass.
+    fn note_guides(&mut self, landed: &mut Landed) {
+        for (Landing { path, surface, facing, .. }, finish) in landed.landings.iter().zip(&landed.finishes) {
+            let guide = &mut self.guides[usize::from(path.slot)];
+            if path.is_sharp
+                && guide.normal.w == 0.0
+                && let Some(albedo) = finish.albedo(facing)
+            {
+                *guide = Guide {
+                    albedo: (albedo * path.weight).extend(0.0),
+                    normal: facing.normal.extend(surface.distance as f32),
+                };
+            }
+        }
     }
 
     /// Gives `None` if the render is stopped.
@@ -163,47 +244,11 @@ impl<'w> Tracer<'w> {
         (!self.stop.load(Relaxed)).then_some(())
     }
 
-    /// Traces the newest wave of the waiting paths.
-    fn land(&mut self, far: f64, landings: &mut Vec<Landing<'w>>, finishes: &mut Vec<Finish>) {
-        let (world, first) = (self.shot.world, self.waiting.len().saturating_sub(WAVE));
-        let wave = &self.waiting[first..];
-        self.rays += wave.len() as u64;
-        world.hit_each(wave.iter().map(|path| &path.ray), far, &mut self.hits);
-        landings.clear();
-        let mut jets = Vec::new();
-        for (path, hit) in wave.iter().zip(&self.hits) {
-            let sample = &mut self.samples[usize::from(path.slot)];
-            if let Some(hit) = hit {
-                let mut surface = hit.surface(&path.ray);
-                if let Material::Pattern(pattern) = surface.material {
-                    let inputs = hit.inputs(&path.ray, &surface, pattern);
-                    surface.shading =
-                        pattern.bump.as_ref().map_or(surface.shading, |height| hit.bumped(height, &inputs, &mut jets));
-                    self.patterned.push((landings.len(), inputs));
-                }
-                let entering = path.ray.direction.dot(surface.normal) < 0.0;
-                let normal = facing(if entering { surface.shading } else { -surface.shading }, path.ray.direction);
-                *sample = sample.max(Vec4::W);
-                landings.push(Landing { path: *path, surface, normal, entering });
-            } else if self.shot.settings.method != Method::Depth && (path.depth > 0 || !self.shot.image.transparent) {
-                self.escaped.push((path.ray.direction, path.weight, path.slot));
-            }
-        }
-        self.waiting.truncate(first);
-        finishes.clear();
-        finishes.extend(landings.iter().map(|landing| landing.surface.material.finish()));
-        let pattern_of = |(at, _): &(usize, HitInputs)| -> Option<&Pattern> {
-            if let Material::Pattern(pattern) = landings[*at].surface.material { Some(pattern) } else { None }
-        };
-        for run in self
-            .patterned
-            .chunk_by(|a, b| pattern_of(a).map(std::ptr::from_ref) == pattern_of(b).map(std::ptr::from_ref))
-        {
-            pattern_of(&run[0])
-                .into_iter()
-                .for_each(|pattern| pattern.finishes(run, |at, finish| finishes[at] = finish));
-        }
-        self.patterned.clear();
+    /// Counts one more ray for a request, unless it has had too many.
+    #[inline]
+    pub fn may_spend(&mut self, slot: u16) -> bool {
+        self.spent[usize::from(slot)] += 1;
+        self.spent[usize::from(slot)] < MOST_SURFACES
     }
 
     /// Adds light that comes back along a path.
@@ -211,22 +256,4 @@ impl<'w> Tracer<'w> {
     pub fn add(&mut self, path: &Path, light: Rgb) {
         self.samples[usize::from(path.slot)] += (path.weight * light).extend(0.0);
     }
-
-    pub fn test_shadows(&mut self) {
-        self.rays += self.shadows.len() as u64;
-        let samples = &mut self.samples;
-        self.shot.world.for_unblocked(
-            &self.shadows,
-            |shadow| (&shadow.ray, shadow.far),
-            |shadow| samples[usize::from(shadow.slot)] += shadow.value.extend(0.0),
-        );
-        self.shadows.clear();
-    }
-}
-
-/// A smoothed or bumped normal may turn away from the ray. This tips it back until it does not.
-#[inline(always)]
-fn facing(normal: DVec3, direction: DVec3) -> DVec3 {
-    let away = normal.dot(direction);
-    if away <= 0.0 { normal } else { (normal - direction * (away + 0.01)).normalize() }
 }

@@ -1,5 +1,6 @@
 //! What a ray shows if it hits nothing.
 
+use super::SkyMap;
 use crate::math::Rgb;
 use crate::tape::Compiled;
 use glam::{DVec2, DVec3};
@@ -18,7 +19,7 @@ pub struct Sky {
     function: Arc<Compiled>,
     /// How many rows of a map do justice to it.
     rows: usize,
-    mean: OnceLock<Rgb>,
+    survey: OnceLock<(Rgb, Option<SkyMap>)>,
 }
 
 /// The direction of a point of a panorama, from its lower left corner. Its middle is -z.
@@ -29,7 +30,7 @@ pub fn direction_at(point: DVec2) -> DVec3 {
 
 impl Background {
     pub fn sky(function: Arc<Compiled>, rows: usize) -> Self {
-        Self::Sky(Arc::new(Sky { function, rows: rows.clamp(64, 1024), mean: OnceLock::new() }))
+        Self::Sky(Arc::new(Sky { function, rows: rows.clamp(64, 1024), survey: OnceLock::new() }))
     }
 
     /// Hands each item to `take`, with the colour in its direction.
@@ -45,21 +46,32 @@ impl Background {
         }
     }
 
-    /// Not to be called from a worker thread, which could wait for itself.
-    pub fn mean(&self) -> Rgb {
-        match self {
-            Self::Plain(color) => *color,
-            Self::Sky(sky) => *sky.mean.get_or_init(|| {
-                let row = |row: usize| {
-                    let (v, mut sum) = ((row as f64 + 0.5) / sky.rows as f64, Rgb::ZERO);
-                    let directions: Vec<_> = (0..2 * sky.rows)
-                        .map(|x| direction_at(DVec2::new((x as f64 + 0.5) / (2 * sky.rows) as f64, v)))
-                        .collect();
-                    self.for_each(&directions, |direction| *direction, |_, color| sum += color);
-                    sum * ((v * PI).sin() * PI / 4.0 / (sky.rows * sky.rows) as f64) as f32
-                };
-                (0..sky.rows).into_par_iter().map(row).collect::<Vec<_>>().iter().sum()
-            }),
-        }
+    /// Its mean colour, and a map of it if it is uneven. The first call must not come from a worker thread.
+    pub fn survey(&self) -> (Rgb, Option<&SkyMap>) {
+        let sky = match self {
+            Self::Plain(color) => return (*color, None),
+            Self::Sky(sky) => sky,
+        };
+        let row = |row: usize| {
+            let (v, mut sum, mut brightness) = ((row as f64 + 0.5) / sky.rows as f64, Rgb::ZERO, Vec::new());
+            let directions: Vec<_> = (0..2 * sky.rows)
+                .map(|x| direction_at(DVec2::new((x as f64 + 0.5) / (2 * sky.rows) as f64, v)))
+                .collect();
+            self.for_each(
+                &directions,
+                |direction| *direction,
+                |_, color| {
+                    sum += color;
+                    brightness.push(color.element_sum());
+                },
+            );
+            (sum * ((v * PI).sin() * PI / 4.0 / (sky.rows * sky.rows) as f64) as f32, brightness)
+        };
+        let (mean, map) = sky.survey.get_or_init(|| {
+            let (sums, brightness): (Vec<Rgb>, Vec<_>) = (0..sky.rows).into_par_iter().map(row).unzip();
+            let mean: Rgb = sums.iter().sum();
+            (mean, SkyMap::new(&brightness, mean.element_sum()))
+        });
+        (*mean, map.as_ref())
     }
 }

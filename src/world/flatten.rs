@@ -17,7 +17,7 @@ const DEEPEST: u32 = 40;
 
 pub fn accelerate(root: Group) -> Group {
     let dissolve_all = root.count() <= COPIES;
-    Flattener { dissolve_all, shared: FxHashMap::default(), regions: Regions::default() }
+    Flattener { dissolve_all, shared: FxHashMap::default(), regions: Regions::default(), nothing: Arc::default() }
         .finish(root, Setting::default())
 }
 
@@ -47,6 +47,8 @@ struct Flattener {
     /// By a group's address: the group, which keeps that address in use, and its finished form.
     shared: FxHashMap<(*const Group, Setting), (Arc<Group>, Body)>,
     regions: Regions,
+    /// Stands in for a group that has been taken out of its object.
+    nothing: Arc<Group>,
 }
 
 impl Flattener {
@@ -63,10 +65,13 @@ impl Flattener {
 
     fn dissolve(&mut self, mut waiting: Vec<Object>, setting: Setting, done: &mut Vec<Object>) {
         done.reserve(waiting.len());
-        while let Some(outer) = waiting.pop() {
+        while let Some(mut outer) = waiting.pop() {
             let setting = setting.of(&outer);
-            let Body::Group(group) = outer.body else {
+            if !matches!(outer.body, Body::Group(_)) {
                 done.push(outer);
+                continue;
+            }
+            let Body::Group(group) = std::mem::replace(&mut outer.body, Body::Group(self.nothing.clone())) else {
                 continue;
             };
             let is_solid = group.operation.is_some() && !setting.is_in_solid;
@@ -78,12 +83,7 @@ impl Flattener {
                     continue;
                 }
             };
-            waiting.extend(inner.into_iter().map(|mut object| {
-                object.order = object.order.wrapping_add(outer.order);
-                object.material = object.material.or_else(|| outer.material.clone());
-                outer.to_local.iter().for_each(|to_local| object.enter_through(to_local));
-                object
-            }));
+            waiting.extend(inner.into_iter().map(|object| object.within(&outer)));
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Object;
 use crate::geometry::{Crossing, Rounded, Shape};
 use crate::math::{ROUNDING, Ray, magnitude};
-use crate::shading::{Material, Pattern, pattern::HitInputs};
+use crate::shading::{Finish, Material, Pattern, pattern::HitInputs};
 use crate::tape::{Compiled, Jet};
 use glam::{DAffine3, DVec2, DVec3};
 
@@ -22,10 +22,12 @@ pub struct Hit<'w> {
     /// Whether a solid has turned the surface inside out, and how far a ray must start from it, as a distance along this one.
     is_flipped: bool,
     margin: f32,
+    /// An earlier shape whose surface lies in the same place.
+    rival: Option<Box<Self>>,
 }
 
 /// Surfaces whose distances differ by less than this share lie in one place, and the later one shows.
-const TIE: f64 = 1e-10;
+const TIE: f64 = 1e-9;
 
 impl<'w> Hit<'w> {
     /// Takes the place of `best` unless that ties with it and is later. Gives the distance to look up to from now on.
@@ -33,15 +35,56 @@ impl<'w> Hit<'w> {
     pub(super) fn offer(self, best: &mut Option<Self>) -> f64 {
         let t = self.crossing.t;
         match best {
-            Some(best) if t > best.crossing.t * (1.0 - TIE) && self.order < best.order => {}
+            Some(best) if t > best.crossing.t * (1.0 - TIE) => best.tie(self),
             _ => *best = Some(self),
         }
         t * (1.0 + TIE)
     }
 
-    /// Makes it a hit on a solid.
+    #[inline(never)]
+    fn tie(&mut self, mut other: Self) {
+        if other.order > self.order {
+            std::mem::swap(self, &mut other);
+        }
+        self.margin = self.margin.max(other.margin) + 2.0 * (self.crossing.t - other.crossing.t).abs() as f32;
+        other.margin = self.margin;
+        // However many shapes lie in one place, a few are kept.
+        if other.rival.is_none() && self.rivals().count() < 3 {
+            other.rival = self.rival.take();
+        }
+        self.rival = Some(Box::new(other));
+    }
+
+    /// The other surfaces in the same place.
+    pub fn rivals(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(self.rival.as_deref(), |hit| hit.rival.as_deref())
+    }
+
+    /// The surface that shows: glass gives way to what it stands on.
+    #[inline(always)]
+    pub fn shown(&self) -> &Self {
+        let is_opaque =
+            |hit: &&Self| !hit.material.is_some_and(|material| matches!(material.finish(), Finish::Glass(_)));
+        if self.rival.is_none() || is_opaque(&self) { self } else { self.rivals().find(is_opaque).unwrap_or(self) }
+    }
+
+    pub fn is_on_solid(&self) -> bool {
+        self.shape.is_solid()
+    }
+
+    /// The surface, and its finish there.
+    pub fn finished(&self, ray: &Ray) -> (Surface<'w>, Finish) {
+        let surface = self.surface(ray);
+        let mut finish = surface.material.finish();
+        if let Material::Pattern(pattern) = surface.material {
+            pattern.finishes(&[(0, self.inputs(ray, &surface, pattern))], |_, found| finish = found);
+        }
+        (surface, finish)
+    }
+
+    /// Makes it a hit on a solid, all of whose surfaces are one shape's.
     pub(super) fn settle(&mut self, is_flipped: bool, margin: f64) {
-        (self.is_flipped, self.margin) = (is_flipped, margin as f32);
+        (self.is_flipped, self.margin, self.order, self.rival) = (is_flipped, margin as f32, 0, None);
     }
     #[inline(always)]
     pub(super) fn new(object: &'w Object, shape: &'w Shape, crossing: Crossing) -> Self {
@@ -56,6 +99,7 @@ impl<'w> Hit<'w> {
             tag: object.tag,
             is_flipped: false,
             margin: 0.0,
+            rival: None,
         }
     }
 
@@ -63,6 +107,7 @@ impl<'w> Hit<'w> {
     pub(super) fn leave(&mut self, outer: &'w Object) {
         self.material = self.material.or(outer.material.as_ref());
         self.order = self.order.wrapping_add(outer.order);
+        self.rival.iter_mut().for_each(|rival| rival.leave(outer));
         match (outer.to_local.as_deref(), &mut self.composed, self.to_local) {
             (None, ..) => {}
             (Some(outer), Some(composed), _) => **composed *= *outer,

@@ -3,6 +3,7 @@
 mod flatten;
 mod group;
 mod hit;
+pub mod lamps;
 mod object;
 mod solid;
 
@@ -17,22 +18,28 @@ use fearless_simd::dispatch;
 
 pub struct World {
     pub root: Group,
-    pub lights: Vec<Light>,
+    pub lamps: lamps::Lamps,
     pub background: Background,
 }
 
 impl World {
     /// Builds the trees.
     pub fn new(shapes: Group, lights: Vec<Light>, background: Background) -> Self {
-        Self { root: flatten::accelerate(shapes), lights, background }
+        let root = flatten::accelerate(shapes);
+        Self { lamps: lamps::Lamps::new(&root, lights), root, background }
     }
 
     /// The first surface that the ray meets before `far`.
     #[inline]
     pub fn trace(&self, ray: &Ray, far: f64) -> Option<Surface<'_>> {
+        self.hit(ray, far).map(|hit| hit.surface(ray))
+    }
+
+    #[inline]
+    pub fn hit(&self, ray: &Ray, far: f64) -> Option<Hit<'_>> {
         let mut hit = None;
         self.root.hit(ray, 0.0, far, &mut hit);
-        hit.as_ref().map(|hit| hit.surface(ray))
+        hit
     }
 
     #[inline]
@@ -55,15 +62,13 @@ impl World {
         })
     }
 
-    /// Calls `clear` for each item whose ray meets nothing within its distance.
+    /// Hands `take` each item, and whether its ray meets anything within its distance.
     #[inline]
-    pub fn for_unblocked<T>(&self, items: &[T], ray_of: impl Fn(&T) -> (&Ray, f64), mut clear: impl FnMut(&T)) {
+    pub fn block_each<T>(&self, items: &[T], ray_of: impl Fn(&T) -> (&Ray, f64), mut take: impl FnMut(&T, bool)) {
         dispatch!(simd::level(), simd => for item in items {
-            let (ray, far) = ray_of(item);
-            if !self.root.blocks_with(simd, ray, far) {
-                clear(item);
-            }
-        })
+        let (ray, far) = ray_of(item);
+        take(item, self.root.blocks_with(simd, ray, far));
+                })
     }
 }
 

@@ -39,8 +39,17 @@ impl Object {
         self
     }
 
+    /// As it stands in the space round `outer`, which places its group.
+    #[inline]
+    pub(super) fn within(mut self, outer: &Self) -> Self {
+        self.order = self.order.wrapping_add(outer.order);
+        self.material = self.material.or_else(|| outer.material.clone());
+        outer.to_local.iter().for_each(|to_local| self.enter_through(to_local));
+        self
+    }
+
     /// Puts a change of space in front of the object's own.
-    pub(super) fn enter_through(&mut self, outer: &DAffine3) {
+    fn enter_through(&mut self, outer: &DAffine3) {
         match &mut self.to_local {
             Some(own) => **own *= *outer,
             None => self.to_local = Some(Box::new(*outer)),

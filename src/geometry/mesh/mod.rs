@@ -74,6 +74,14 @@ impl Mesh {
         Self { shared, smooth, materials }
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.shared.count()
+    }
+
+    pub(super) fn triangle(&self, part: usize) -> Triangle {
+        Triangle { corners: self.shared.data.triangle(part).corners.map(|corner| corner + self.shared.data.origin) }
+    }
+
     /// The share of each corner in a point.
     #[inline]
     fn shares(&self, point: DVec3, part: u32) -> [f64; 3] {

@@ -1,0 +1,173 @@
+//! From a wave of rays to the surfaces that they meet, ready to be shaded.
+
+use super::Method;
+use super::media::{AIR, Within};
+use super::tracer::{Path, Tracer, WAVE};
+use crate::math::{Ray, Rgb, sampling::share};
+use crate::shading::{Bounce, Facing, Finish, Material, Pattern, pattern::HitInputs};
+use crate::world::{Hit, Surface, lamps::Site};
+use glam::{DVec3, Vec3A};
+
+/// A path that has met a surface.
+pub struct Landing<'w> {
+    pub path: Path,
+    pub surface: Surface<'w>,
+    pub facing: Facing,
+    /// The glasses on the far side.
+    pub beyond: Within,
+}
+
+/// The landings of a wave, and the finish of each.
+#[derive(Default)]
+pub struct Landed<'w> {
+    pub landings: Vec<Landing<'w>>,
+    pub finishes: Vec<Finish>,
+    hits: Vec<Option<Hit<'w>>>,
+    /// Landings whose finish is yet to be worked out.
+    patterned: Vec<(usize, HitInputs)>,
+}
+
+impl Landing<'_> {
+    /// Just clear of the surface: on the side that the path came from, or on the other.
+    #[inline(always)]
+    pub fn clear(&self, is_beyond: bool) -> DVec3 {
+        let error = self.surface.error;
+        self.surface.position + self.surface.normal * if self.facing.is_outside != is_beyond { error } else { -error }
+    }
+
+    /// The normal by which lamps are picked.
+    #[inline(always)]
+    pub fn horizon(&self, finish: &Finish) -> Vec3A {
+        if let Finish::Glass(_) = finish { Vec3A::ZERO } else { self.facing.normal }
+    }
+
+    #[inline(always)]
+    pub fn onward(&self, finish: &Finish, bounce: &Bounce) -> Path {
+        let (path, is_beyond) = (&self.path, bounce.direction.dot(self.facing.normal) < 0.0);
+        Path {
+            ray: Ray::new(self.clear(is_beyond), bounce.direction.as_dvec3()),
+            weight: path.weight * bounce.weight,
+            horizon: self.horizon(finish),
+            pdf: bounce.pdf,
+            within: if is_beyond { self.beyond } else { path.within },
+            depth: path.depth + 1,
+            is_sharp: path.is_sharp && bounce.pdf == 0.0,
+            sees_lights: true,
+            ..*path
+        }
+    }
+}
+
+impl Path {
+    /// Where it set out from, as the lamps saw that.
+    #[inline]
+    pub fn site(&self) -> Site {
+        Site { position: self.ray.origin, normal: self.horizon }
+    }
+}
+
+impl<'w> Tracer<'w> {
+    /// Traces the newest wave of the waiting paths.
+    pub(super) fn land(&mut self, far: f64, landed: &mut Landed<'w>) {
+        let (world, waiting, mut jets) = (self.shot.world, std::mem::take(&mut self.waiting), Vec::new());
+        let (first, Landed { landings, finishes, hits, patterned }) = (waiting.len().saturating_sub(WAVE), landed);
+        let (wave, follows_all) = (&waiting[first..], self.shot.settings.method == Method::Path);
+        self.rays += wave.len() as u64;
+        world.hit_each(wave.iter().map(|path| &path.ray), far, hits);
+        landings.clear();
+        for (path, hit) in wave.iter().zip(&*hits) {
+            let Some(all) = hit else {
+                self.escape(path);
+                continue;
+            };
+            let hit = all.shown();
+            let mut surface = hit.surface(&path.ray);
+            if let Material::Pattern(pattern) = surface.material {
+                let inputs = hit.inputs(&path.ray, &surface, pattern);
+                surface.shading =
+                    pattern.bump.as_ref().map_or(surface.shading, |height| hit.bumped(height, &inputs, &mut jets));
+                patterned.push((landings.len(), inputs));
+            }
+            if path.sees_lights && world.lamps.has_sized_lights() {
+                self.pass_lights(path, surface.distance);
+            }
+            let (is_outside, view) = (path.ray.direction.dot(surface.normal) < 0.0, -path.ray.direction.as_vec3a());
+            let normal = towards(surface.shading.as_vec3a() * if is_outside { 1.0 } else { -1.0 }, view);
+            let (mut beyond, weight) = (path.within, path.weight * self.media.left(path.within, surface.distance));
+            for rival in all.rivals() {
+                if let (other, Finish::Glass(glass)) = rival.finished(&path.ray) {
+                    beyond = self.media.cross(beyond, other.order, &glass, path.ray.direction.dot(other.normal) < 0.0);
+                }
+            }
+            let sample = &mut self.samples[usize::from(path.slot)];
+            *sample = sample.max(glam::Vec4::W);
+            landings.push(Landing {
+                path: Path { weight, ..*path },
+                surface,
+                facing: Facing { normal, view, ratio: 1.0, is_outside, follows_all },
+                beyond,
+            });
+        }
+        self.waiting = waiting;
+        self.waiting.truncate(first);
+        finishes.clear();
+        finishes.extend(landings.iter().map(|landing| landing.surface.material.finish()));
+        let pattern_of = |(at, _): &(usize, HitInputs)| -> Option<&Pattern> {
+            if let Material::Pattern(pattern) = landings[*at].surface.material { Some(pattern) } else { None }
+        };
+        for run in
+            patterned.chunk_by(|a, b| pattern_of(a).map(std::ptr::from_ref) == pattern_of(b).map(std::ptr::from_ref))
+        {
+            pattern_of(&run[0])
+                .into_iter()
+                .for_each(|pattern| pattern.finishes(run, |at, finish| finishes[at] = finish));
+        }
+        patterned.clear();
+        if world.lamps.has_glass && !self.shot.settings.method.is_data() {
+            landings.iter_mut().zip(finishes).for_each(|(landing, finish)| self.cross_glass(landing, finish));
+        }
+    }
+
+    /// Works out what lies on the two sides of a glass surface. If that is the same, the path goes straight on.
+    #[inline]
+    fn cross_glass(&mut self, landing: &mut Landing, finish: &mut Finish) {
+        let (Finish::Glass(glass), Landing { path, surface, facing, beyond }) = (&*finish, &mut *landing) else {
+            return;
+        };
+        let crossed = self.media.cross(*beyond, surface.order, glass, facing.is_outside);
+        let was_unknown = crossed == *beyond && !facing.is_outside && path.within == AIR;
+        (*beyond, facing.ratio) =
+            (crossed, if was_unknown { glass.ior } else { self.media.ior(path.within) } / self.media.ior(crossed));
+        if !was_unknown && self.media.is_same(path.within, crossed) {
+            let straight = Path { ray: surface.spawn(path.ray.direction), within: crossed, pdf: 0.0, ..*path };
+            if self.may_spend(path.slot) {
+                self.waiting.push(straight);
+            }
+            (*finish, landing.path.is_sharp) = (Finish::Unlit(Rgb::ZERO), false);
+        }
+    }
+
+    /// A path that meets no surface.
+    #[inline]
+    fn escape(&mut self, path: &Path) {
+        if path.sees_lights && self.shot.world.lamps.has_sized_lights() {
+            self.pass_lights(path, f64::INFINITY);
+        }
+        if self.shot.settings.method != Method::Depth && (path.depth > 0 || !self.shot.image.transparent) {
+            let own =
+                self.sky.filter(|_| path.pdf > 0.0).map_or(1.0, |sky| share(path.pdf, sky.pdf(path.ray.direction)));
+            self.escaped.push((
+                path.ray.direction,
+                path.weight * self.media.left(path.within, f64::INFINITY) * own,
+                path.slot,
+            ));
+        }
+    }
+}
+
+/// A smoothed or bumped normal may turn away from the viewer. This tips it back until it does not.
+#[inline(always)]
+fn towards(normal: Vec3A, view: Vec3A) -> Vec3A {
+    let cosine = normal.dot(view);
+    if cosine >= 0.0 { normal } else { (normal + view * (0.01 - cosine)).normalize() }
+}
