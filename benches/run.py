@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 
+from limits import large, runaways, scaling
 from measure import SCENES, render
 from watching import watch
 
@@ -15,7 +16,7 @@ def classic() -> Iterator[str]:
         yield f"{name}: {render(SCENES / f'{name}.rts')}"
 
 
-BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, watch]
+BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, watch, large, scaling, runaways]
 
 
 def main() -> None:

@@ -48,6 +48,9 @@ codes! {
     Limit "limit",
     BadSet "bad-set",
     Unused "unused",
+    ColorInBytes "color-in-bytes",
+    NothingInView "nothing-in-view",
+    HiddenLight "hidden-light",
     Usage "usage",
     Unwritable "unwritable",
 }

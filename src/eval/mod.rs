@@ -6,6 +6,7 @@ mod resolve;
 mod run;
 mod scene;
 mod signature;
+mod warnings;
 
 pub use run::{Param, ParamValue};
 pub use scene::Scene;
@@ -105,10 +106,12 @@ pub fn evaluate(path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
         let mut machine = Machine::new(&program, &sources, host, options, reports);
         let placed = machine.run().filter(|_| !machine.reports.has_errors() && !host.is_cancelled());
         let running = start.elapsed();
+        // A file that places no shape and no camera is one of parts, whose names are there for others to use.
+        let is_scene =
+            placed.as_ref().is_some_and(|placed| placed.shapes.count() > 0 || placed.node("camera").is_some());
         let scene = placed.and_then(|placed| Scene::build(placed, &mut machine, options));
         let mut reports = machine.reports;
-        // A file that places nothing is one of parts, whose names are there for others to use.
-        if scene.as_ref().is_some_and(|scene| scene.world.root.count() > 0) {
+        if is_scene && scene.is_some() {
             unused.into_iter().for_each(|warning| reports.add(warning));
         }
         Evaluation { sources, reports: reports.finish(), scene, reading, running, building: start.elapsed() - running }

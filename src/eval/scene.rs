@@ -1,7 +1,7 @@
 //! From what a script placed to a scene that can be rendered.
 
 use super::run::Machine;
-use super::{Options, Param};
+use super::{Options, Param, warnings};
 use crate::diag::{Code, Diagnostic, words::grouped};
 use crate::library;
 use crate::math::Rgb;
@@ -45,7 +45,7 @@ impl Scene {
         settings.samples = options.samples.or(settings.samples);
         settings.seed = options.seed.unwrap_or(settings.seed);
         if u64::from(image.width) * u64::from(image.height) > options.limits.pixels {
-            let node = placed.settings.iter().find(|(_, node)| node.kind.name == "image" && options.size.is_none());
+            let node = placed.node("image").filter(|_| options.size.is_none());
             let message = format!(
                 "{} by {} is more than the limit of {} pixels",
                 image.width,
@@ -54,17 +54,22 @@ impl Scene {
             );
             let mistake =
                 Diagnostic::error(Code::Limit, message, "make the picture smaller; `--max-pixels` raises the limit");
-            machine.reports.add(mistake.at(node.map_or(Span::default(), |(_, node)| node.span)));
+            machine.reports.add(mistake.at(node.map_or(Span::default(), |node| node.span)));
             return None;
         }
 
+        let camera_node = placed.node("camera");
         let lights = placed.lights.iter().map(|(light, _)| light.clone()).collect();
         let mut world = World::new(placed.shapes, lights, background?);
         let camera = Camera::new(camera?, f64::from(image.width) / f64::from(image.height), || render::subject(&world));
         if world.lights.is_empty() {
             world.lights.push(default_light(&camera));
         }
-        Some(Self { world, camera, image, settings, params: std::mem::take(&mut machine.params) })
+        let scene = Self { world, camera, image, settings, params: std::mem::take(&mut machine.params) };
+        for warning in warnings::of_scene(&scene, camera_node.as_deref(), &placed.lights) {
+            machine.reports.add(warning);
+        }
+        Some(scene)
     }
 }
 

@@ -138,6 +138,8 @@ pub fn instead_of_name(word: &str) -> Option<&'static str> {
         ("degrees", "write `x * 1rad / 1deg`"),
         ("append push concat", "write `list = [..list, item]`"),
         ("math np numpy", "functions need no prefix: write `sin(x)` and `pi`"),
+        ("end endif endfor done", "remove it: a block ends with `}`"),
+        ("pass", "remove it: a block may be empty, as in `{}`"),
         ("saturate", "write `clamp(x, 0, 1)`"),
         ("none null nil undef", "there is no such value: use `[]`, `0` or `false`"),
         ("mat2 mat3", "turn a vector with `v.rotate(angle)` or `v.rotate_y(angle)`"),

@@ -23,10 +23,20 @@ fn has_place(report: &Diagnostic) -> bool {
     report.label.span != Span::default()
 }
 
+/// A message quotes names and strings, which may be of any length.
+fn readable(message: &str) -> String {
+    const END: usize = 400;
+    if message.len() <= 2 * END {
+        return printable(message);
+    }
+    let (head, tail) = (message.floor_char_boundary(END), message.ceil_char_boundary(message.len() - END));
+    printable(&format!("{}…{}", &message[..head], &message[tail..]))
+}
+
 pub fn text(report: &Diagnostic, sources: &Sources, color: bool) -> String {
     let severity = if report.is_error() { miette::Severity::Error } else { miette::Severity::Warning };
-    let head = MietteDiagnostic::new(printable(&report.message)).with_code(report.code.name()).with_severity(severity);
-    let head = head.with_help(printable(&report.help));
+    let head = MietteDiagnostic::new(readable(&report.message)).with_code(report.code.name()).with_severity(severity);
+    let head = head.with_help(readable(&report.help));
     if !has_place(report) {
         return draw(head, &[], sources, color);
     }
@@ -40,7 +50,7 @@ pub fn text(report: &Diagnostic, sources: &Sources, color: bool) -> String {
         text += &draw(note, &[&Label { span: label.span, text: String::new() }], sources, color);
     }
     for step in &report.trace {
-        text += &printable(&format!("  {}: {}\n", sources.place(step.span.start), step.text));
+        text += &printable(&format!("  {}: {}\n", sources.place(step.span.start), readable(&step.text)));
     }
     text
 }

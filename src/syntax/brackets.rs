@@ -45,8 +45,7 @@ pub fn balance(draft: &mut Draft) -> bool {
     let swept = draft.holes.clone();
     for (mistake, span, filler) in matcher.repairs {
         // A bracket whose partner went into a hole has been reported with that.
-        if !swept.iter().any(|hole| span.covers(*hole) && draft.original[hole.range()].contains([')', ']', '}', '）']))
-        {
+        if !swept.iter().any(|hole| span.covers(*hole) && draft.original[hole.range()].contains([')', ']', '}'])) {
             draft.mistakes.push(mistake);
         }
         match filler {

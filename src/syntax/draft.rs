@@ -10,11 +10,19 @@ pub struct Draft<'t> {
     pub text: Cow<'t, str>,
     pub holes: Vec<Span>,
     pub mistakes: Vec<Diagnostic>,
+    /// Some are typographic ones, so nothing can be told of what belongs together.
+    pub has_lost_brackets: bool,
 }
 
 impl<'t> Draft<'t> {
     pub fn new(original: &'t str) -> Self {
-        Self { original, text: Cow::Borrowed(original), holes: Vec::new(), mistakes: Vec::new() }
+        Self {
+            original,
+            text: Cow::Borrowed(original),
+            holes: Vec::new(),
+            mistakes: Vec::new(),
+            has_lost_brackets: false,
+        }
     }
 
     pub fn is_hopeless(&self) -> bool {

@@ -70,6 +70,13 @@ impl Place<'_> {
         if next.class != Class::Number || is_number && matches!(suffix, "" | "deg" | "rad") {
             return None;
         }
+        if self.before(1).is_some_and(|word| matches!(word.text, "let" | "var" | "fn" | "for" | "param")) {
+            return Some(syntax(
+                next.span,
+                "a name cannot start with a digit",
+                "put the digits at its end, as in `ball2`",
+            ));
+        }
         let message = format!("`{shown}` is not a number");
         let meant = match suffix.to_lowercase().as_str() {
             _ if next.text.starts_with("0x") => return Some(bad(message, "a colour is written `#ff8800`".into())),
@@ -139,7 +146,13 @@ impl Place<'_> {
             (_, "or") | (_, "|") if after_value => swap(next, "||"),
             ("not", _) => swap(previous?, "!"),
             (_, "elif" | "elseif") => swap(next, "else if"),
-            (_, "++") => swap(next, " += 1"),
+            (_, "++") => Some(foreign(next.span, "`++`", "write `+= 1`, as in `count += 1`").replaced_by(" += 1")),
+            (_, "to") if after_value && self.word(0) == "for" => {
+                Some(foreign(next.span, "`to`", "write `0..=10`, or `0..10` to stop before the end"))
+            }
+            (")", "->") if self.word(0) == "fn" => {
+                Some(foreign(next.span, "return types", "remove it: `fn name(x) { … }`"))
+            }
             ("==" | "!=", "=") => {
                 Some(foreign(previous?.span.to(next.span), "three-sign comparison", "write `==` or `!=`"))
             }
@@ -203,6 +216,9 @@ impl Place<'_> {
             {
                 ("a name takes no type and no `:` here", "write `let name = value`, or `fn name(a, b = 1) { … }`")
             }
+            "let" | "var" | "param" | "fn" if self.stuck == 2 && self.word(2) == "-" => {
+                ("a name cannot hold `-`", "join its words with `_`, as in `ball_radius`")
+            }
             "let" | "var" if !has("=") => ("this definition needs a name, `=` and a value", "write `let name = value`"),
             "param" if !has("=") && self.stuck > 1 => ("a `param` needs a default", "write `param name = value`"),
             "fn" if !has(")") && self.bracket == '{' => {
@@ -252,6 +268,11 @@ impl Place<'_> {
         if next.text == ";" {
             return Some(syntax(next.span, "items in brackets are separated by commas", "write `,`").replaced_by(","));
         }
+        if next.text == ":" && last.class == Class::Text {
+            let name = last.text.trim_matches('"');
+            let help = format!("write `{}:`", excerpt(name));
+            return Some(syntax(last.span, "a field's name has no quotes", help).replaced_by(name));
+        }
         if next.text == ":" {
             let help = "a field is a plain name and a value, as in `radius: 2`, and starts a line or follows a comma";
             return Some(syntax(next.span, "this `:` follows no field name", help));
@@ -260,6 +281,10 @@ impl Place<'_> {
             return None;
         }
         let (between, named) = (Span { start: last.span.end, end: next.span.start }, last.class == Class::Name);
+        if self.stuck == 1 && named && matches!(next.text, "[" | "(") && self.word(3) == ":" {
+            let help = format!("write `{} {{ {}: … }}`", excerpt(last.text), excerpt(self.word(2)));
+            return Some(syntax(next.span, "a node's fields stand in braces", help));
+        }
         if next.text == "(" && named && !self.text[between.range()].contains('\n') {
             let help = format!("remove the space: `{}(`", excerpt(last.text));
             return Some(syntax(next.span, "a call's `(` must touch the name", help).fixed_by(between, ""));

@@ -1,5 +1,6 @@
 //! From text to an AST. A broken file gives a tree too, with holes where its mistakes are.
 
+mod angled;
 pub mod ast;
 mod brackets;
 mod build;
@@ -39,7 +40,7 @@ impl Script {
 pub fn parse(text: &str) -> ast::File {
     let mut draft = Draft::new(text);
     let comments = strays::sweep(&mut draft);
-    let readable = brackets::balance(&mut draft);
+    let readable = !draft.has_lost_brackets && brackets::balance(&mut draft);
     let (mut statements, mut start, mut patches) = (Vec::new(), 0, 0);
     while readable && draft.mistakes.len() < MOST_REPORTS && patches < 4 * MOST_REPORTS {
         match Grammar::parse(Rule::next, &draft.text[start..]) {
@@ -51,7 +52,9 @@ pub fn parse(text: &str) -> ast::File {
             }
             Err(error) => {
                 let (pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _))) = error.location;
-                recover::patch(&mut draft, start, start + at);
+                if !angled::patch(&mut draft, start, start + at) {
+                    recover::patch(&mut draft, start, start + at);
+                }
                 patches += 1;
             }
         }

@@ -82,6 +82,9 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
         '/' if text.starts_with("/*") => {
             text[2..].find("*/").map_or((Class::Stray, text.len()), |n| (Class::Comment, n + 4))
         }
+        '"' if text.starts_with(r#"""""#) => (Class::Stray, text[3..].find(r#"""""#).map_or(line(), |n| n + 6)),
+        '`' if text.starts_with("```") => (Class::Stray, line()),
+        '\x1b' if text[after..].starts_with('[') => (Class::Stray, escape_length(text)),
         '"' | '\'' | '“' | '”' | '„' | '‘' | '’' | '«' => {
             let closes = |c: char| match first {
                 '"' => c == '"',
@@ -108,6 +111,12 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
         _ if is_name(first) => (Class::Name, until(&|c| !is_name(c))),
         _ => (Class::Stray, after),
     })
+}
+
+/// A terminal's `ESC [`, its numbers and its letter.
+fn escape_length(text: &str) -> usize {
+    let rest = text[2..].trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+    text.len() - rest.len() + usize::from(rest.starts_with(|c: char| c.is_ascii_alphabetic()))
 }
 
 /// With whatever letters touch it, so that `2px` is one token.

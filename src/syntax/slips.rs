@@ -1,4 +1,4 @@
-//! Commas that parse, but cannot be what was meant: `radius: 0,5` and `center: 0, 1, 0`.
+//! Commas that parse, but cannot be what was meant: `radius: 0,5`, `center: 0, 1, 0` and `center: {0, 1, 0}`.
 
 use super::ast::{Clause, Expr, ExprKind, Stmt, StmtKind};
 use crate::diag::{Code, Diagnostic, words::excerpt};
@@ -19,6 +19,10 @@ fn is_number(expr: &Expr) -> bool {
     }
 }
 
+fn is_bare_number(statement: &Stmt) -> bool {
+    matches!(&statement.kind, StmtKind::Expr(expr) if is_number(expr))
+}
+
 impl Search<'_> {
     fn block(&mut self, statements: &mut Vec<Stmt>) {
         // `dedup_by` folds a statement into the one before it, which lets a run of numbers grow.
@@ -31,8 +35,7 @@ impl Search<'_> {
             };
             let between = &self.text[value.span.end as usize..later.span.start as usize];
             let in_run = runs.last().is_some_and(|run: &crate::source::Span| run.start == value.span.start);
-            let bare = matches!(&later.kind, StmtKind::Expr(expr) if is_number(expr));
-            if !bare || between.trim_end_matches(' ') != "," || !in_run && !is_number(value) {
+            if !is_bare_number(later) || between.trim_end_matches(' ') != "," || !in_run && !is_number(value) {
                 return false;
             }
             *value = Expr { kind: ExprKind::Hole, span: value.span.to(later.span) };
@@ -69,6 +72,14 @@ impl Search<'_> {
 
     fn expr(&mut self, expr: &mut Expr) {
         match &mut expr.kind {
+            ExprKind::Block(block) if block.statements.len() > 1 && block.statements.iter().all(is_bare_number) => {
+                let items: Vec<&str> = block.statements.iter().map(|item| &self.text[item.span.range()]).collect();
+                let meant = format!("[{}]", items.join(", "));
+                let help = format!("write `{}`", excerpt(&meant));
+                let mistake = Diagnostic::error(Code::Syntax, "a vector needs square brackets", help);
+                self.mistakes.push(mistake.at(expr.span).replaced_by(meant));
+                expr.kind = ExprKind::Hole;
+            }
             ExprKind::Node(_, block) | ExprKind::Block(block) => self.block(&mut block.statements),
             ExprKind::If(_, then, otherwise) => {
                 self.block(&mut then.statements);

@@ -7,7 +7,7 @@ use crate::source::Span;
 
 /// Reports and writes over stray characters, one report a line. Gives the comments.
 pub fn sweep(draft: &mut Draft) -> Vec<Span> {
-    let (mut comments, mut reported) = (Vec::new(), false);
+    let (mut comments, mut reported, mut fenced) = (Vec::new(), false, false);
     let mut tokens = scan::tokens(draft.original, 0);
     while let Some(token) = tokens.next().filter(|_| !draft.is_hopeless()) {
         let (mistake, span) = match token.class {
@@ -24,16 +24,46 @@ pub fn sweep(draft: &mut Draft) -> Vec<Span> {
                 let mistake = Diagnostic::error(Code::OtherLanguage, format!("rts has no `{}`", token.text), help);
                 (mistake.at(token.span), token.span.to(rest.span))
             }
-            Class::Stray | Class::Hole => (explain(token), token.span),
+            Class::Stray | Class::Hole => {
+                draft.has_lost_brackets |= token.text.starts_with(['（', '）', '［', '］', '｛', '｝']);
+                (explain(token), token.span)
+            }
+            Class::Sign if let Some(mistake) = misread_sign(draft.original, token.span) => {
+                draft.mistakes.push(mistake);
+                draft.punch(Span { end: token.span.end + 1, ..token.span });
+                tokens = scan::tokens(draft.original, token.span.end as usize + 1);
+                continue;
+            }
             _ => continue,
         };
-        if !std::mem::replace(&mut reported, true) {
+        let is_repeat = token.text.starts_with("```") && std::mem::replace(&mut fenced, true);
+        if !std::mem::replace(&mut reported, true) && !is_repeat {
             draft.mistakes.push(mistake);
         }
-        let is_comment = token.class == Class::Stray && token.text.starts_with('#');
+        let is_comment = token.class == Class::Stray && token.text.starts_with('#') || token.text.starts_with("```");
         if is_comment { draft.fill(span, ' ') } else { draft.punch(span) }
     }
     comments
+}
+
+/// Signs of other languages that the grammar would read as something else: `0...5` as `0..0.5`, and `x--` as a
+/// subtraction that goes on in the next line.
+fn misread_sign(text: &str, sign: Span) -> Option<Diagnostic> {
+    let (before, rest) = text.split_at(sign.start as usize);
+    let ends = |after: &str| after.trim_start_matches([' ', '\t']).chars().next().is_none_or(|c| ";})\r\n".contains(c));
+    let (what, help) = match &text[sign.range()] {
+        ".." if rest.starts_with("...") => {
+            ("...", "write `0..5`, or `0..=5` to include the end; `[..list]` spreads a list")
+        }
+        "-" if rest.strip_prefix("--").is_some_and(ends) && before.ends_with(char::is_alphanumeric) => {
+            ("--", "write `-= 1`, as in `count -= 1`")
+        }
+        _ => return None,
+    };
+    Some(
+        Diagnostic::error(Code::OtherLanguage, format!("rts has no `{what}`"), help)
+            .at(Span { end: sign.end + 1, ..sign }),
+    )
 }
 
 fn directive(word: &str) -> Option<&'static str> {
@@ -62,6 +92,18 @@ fn explain(token: Token) -> Diagnostic {
     if first == '#' {
         let help = "start a comment with `//`; a colour has no space after its `#`";
         return error(Code::OtherLanguage, "`#` does not start a comment", help.into()).at(start).replaced_by("//");
+    }
+    if token.text.starts_with(r#"""""#) {
+        let help = "a comment of several lines stands between `/*` and `*/`";
+        return error(Code::OtherLanguage, "rts has no strings in triple quotes", help.into());
+    }
+    if token.text.starts_with("```") {
+        let help = "remove this line, and the one like it at the other end of the scene";
+        return error(Code::StrayCharacter, "this line is Markdown, and not part of the scene", help.into());
+    }
+    if first == '\x1b' {
+        let help = "it was probably copied from a terminal: delete it";
+        return error(Code::StrayCharacter, "an escape code has no meaning in rts", help.into()).replaced_by("");
     }
     if is_quote(first) {
         let closed = chars.next_back().is_some_and(is_quote);
@@ -97,7 +139,7 @@ fn explain(token: Token) -> Diagnostic {
 
 /// What a typographic character stands for.
 fn twin(c: char) -> Option<&'static str> {
-    const TWINS: [(&str, &str); 17] = [
+    const TWINS: [(&str, &str); 21] = [
         ("−–—‐‑", "-"),
         ("×∗✕", "*"),
         ("÷", "/"),
@@ -114,6 +156,10 @@ fn twin(c: char) -> Option<&'static str> {
         ("＝", "="),
         ("（", "("),
         ("）", ")"),
+        ("［", "["),
+        ("］", "]"),
+        ("｛", "{"),
+        ("｝", "}"),
         ("\u{200b}\u{200c}\u{200d}\u{2060}\u{ad}", ""),
     ];
     TWINS.iter().find(|(odd, _)| odd.contains(c)).map(|(_, twin)| *twin).or(c.is_whitespace().then_some(" "))

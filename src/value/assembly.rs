@@ -88,6 +88,11 @@ impl Assembly {
         Ok(())
     }
 
+    /// The setting of this kind, if one was placed.
+    pub fn node(&self, kind: &str) -> Option<Rc<Node>> {
+        self.settings.iter().map(|(_, node)| node).find(|node| node.kind.name == kind).cloned()
+    }
+
     /// `material` goes to the shapes that have none.
     pub fn into_parts(self, material: Option<Material>) -> Parts {
         let shapes = (self.shapes.count() > 0).then(|| Object::new(Body::Group(Arc::new(self.shapes)), material));

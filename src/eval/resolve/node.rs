@@ -40,8 +40,15 @@ impl Resolver<'_, '_> {
             if kind.holds_statements() {
                 node.body = this.statements(others);
             } else {
+                // Values without names are one habit, however many there are.
+                let mut unnamed = 0;
                 others.for_each(|statement| {
-                    this.not_a_field(kind, statement);
+                    let is_value =
+                        matches!(&statement.kind, StmtKind::Expr(value) if !matches!(value.kind, ExprKind::Node(..)));
+                    unnamed += usize::from(is_value);
+                    if !is_value || unnamed == 1 {
+                        this.not_a_field(kind, statement);
+                    }
                     node.broken = true;
                 });
             }

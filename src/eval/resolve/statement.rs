@@ -153,8 +153,12 @@ impl Resolver<'_, '_> {
             StmtKind::Import { path, alias } => self.import(*path, *alias)?,
             StmtKind::Field { name, .. } => {
                 let message = format!("the field `{}` is not inside a node", self.text(*name));
-                let help =
-                    format!("put it in one, as in `sphere {{ radius: 1 }}`; or write `let {} = …`", self.text(*name));
+                let help = match self.text(*name) {
+                    kind if crate::library::kind(kind).is_some() => {
+                        format!("a kind takes no `:`: write `{kind} {{ … }}`")
+                    }
+                    name => format!("put it in one, as in `sphere {{ radius: 1 }}`; or write `let {name} = …`"),
+                };
                 self.failed(Diagnostic::error(Code::Misplaced, message, help).at(*name))
             }
             StmtKind::Expr(expr) => {

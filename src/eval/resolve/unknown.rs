@@ -40,14 +40,16 @@ impl Resolver<'_, '_> {
             let message = format!("`{}` is a kind of node, so it needs braces", kind.name);
             let mistake = Diagnostic { message, ..error(help) };
             if is_called { mistake } else { mistake.replaced_by(format!("{name} {{}}")) }
+        } else if let Some(choice) = choice_named(name).filter(|_| !is_called) {
+            error(format!("a choice is a string: write `\"{choice}\"`")).replaced_by(format!("\"{choice}\""))
         } else if let Some(own) = nearest(name, own) {
             meant(own)
         } else if let Some(advice) = habits::instead_of_name(name) {
             error(advice.into())
         } else if let Some(predefined) = habits::name(name).or(nearest(name, predefined)) {
             meant(predefined)
-        } else if let Some(choice) = choice_named(name).filter(|_| !is_called) {
-            error(format!("a choice is a string: write `\"{choice}\"`")).replaced_by(format!("\"{choice}\""))
+        } else if !is_called && name.len() == 6 && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            error(format!("a colour starts with `#`: write `#{name}`")).replaced_by(format!("#{name}"))
         } else if is_called {
             error(format!("define it with `fn {name}(…) {{ … }}`, or import the file that does"))
         } else {

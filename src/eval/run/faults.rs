@@ -4,8 +4,9 @@ use super::{Flow, Machine};
 use crate::diag::words::{counted, grouped};
 use crate::diag::{Code, Diagnostic};
 use crate::eval::code::{Access, Expr, Form};
+use crate::eval::warnings;
 use crate::source::Span;
-use crate::value::{Fault, Limits, Stop, Value};
+use crate::value::{Engine, Fault, Given, Kind, Limits, Stop, Value};
 
 /// A report costs about as much as this many steps.
 const REPORT_COST: u64 = 1000;
@@ -39,6 +40,16 @@ impl Machine<'_> {
                 None if mistake.label.span == Span::default() => self.fail(mistake.at(span)),
                 None => self.fail(*mistake),
             },
+        }
+    }
+
+    /// Warns of the fields of a node that are legal but surely not meant.
+    #[inline]
+    pub(super) fn doubt_fields(&mut self, kind: &Kind, all: &[Given]) {
+        for given in all {
+            if let Some(warning) = warnings::of_field(kind, given, all) {
+                self.warn(warning);
+            }
         }
     }
 

@@ -49,6 +49,7 @@ impl Machine<'_> {
         if let Some(contents) = &contents {
             depth = self.depth_of(contents, span)?;
         }
+        self.doubt_fields(kind, &given);
         let made = self.build(kind, &given, contents, node.name).map_err(|fault| {
             let written = |index: usize| node.fields.iter().find(|(other, _)| *other == index).map(|(_, expr)| expr);
             self.raise(fault, node.name, &(0..kind.fields.len()).map(written).collect::<Vec<_>>())

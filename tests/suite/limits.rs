@@ -1,0 +1,57 @@
+//! Each runaway is refused at its place, with the name of its limit.
+
+use crate::support::{Folder, shown};
+use rts::eval::Options;
+use rts::value::Limits;
+
+#[track_caller]
+fn refused(text: &str, limits: Limits, line: usize, words: &str) {
+    let evaluation = Folder::with(text).evaluate(&Options { limits, ..Options::default() });
+    let said = shown(&evaluation);
+    assert!(evaluation.scene.is_none() && evaluation.reports.len() == 1, "{said}");
+    assert!(
+        said.starts_with("limit") && said.contains(words) && said.contains(&format!("scene.rts:{line}:")),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_budget_is_reported_at_the_loop_that_spent_it() {
+    let limits = Limits { steps: 1_000_000, shapes: 1000, pixels: 100, ..Limits::default() };
+    refused("for i in 0..3 {\n while true {\n  for j in 0..3 {}\n }\n}", limits, 2, "--max-steps");
+    refused("fn ball() { sphere {} }\nwhile true {\n ball()\n}", limits, 2, "--max-shapes");
+    refused("sphere {}\nimage { width: 11, height: 10 }", limits, 2, "--max-pixels");
+    let limits = Limits { memory: 1_000_000, ..Limits::default() };
+    refused("var all = []\nwhile true { all = [..all, sphere {}] }", limits, 2, "--max-memory");
+}
+
+#[test]
+fn a_fixed_limit_names_itself() {
+    for (text, words) in [
+        ("[".repeat(100_000), "limit of 1,000"),
+        ("-".repeat(100_000) + "1", "10,000 operators"),
+        ("fn f(n) { f(n + 1) }; f(0)".into(), "10,000 calls"),
+        ("var a = []; while true { a = [a] }".into(), "limit of 20,000"),
+        ("var a = [1]; while true { a = [a, a] }".into(), "25,000,000 items"),
+        ("var s = \"a\"; while true { s += s }".into(), "10,000,000 bytes"),
+        ("var g = sphere {}; while true { g = group { g, g } }".into(), "1,000,000,000 shapes"),
+        ("while true { light { position: [0, 1, 0] } }".into(), "100,000 lights"),
+        ("image { width: 70000 }".into(), "65535"),
+    ] {
+        refused(&text, Limits::default(), 1, words);
+    }
+}
+
+#[test]
+fn a_flag_raises_a_budget() {
+    let folder = Folder::with("for i in 0..1_000_000 {}");
+    assert!(folder.says("check scene.rts --max-steps 1", 1).contains("1,000,000 steps"));
+    assert_eq!(folder.says("check scene.rts --max-steps 100", 0), "");
+}
+
+#[test]
+fn a_script_that_is_too_large_is_not_read() {
+    let folder = Folder::with("");
+    std::fs::File::create(folder.path("scene.rts")).unwrap().set_len(Limits::SCRIPT_BYTES + 1).unwrap();
+    assert!(folder.says("check scene.rts", 1).contains("limit of 128 MB"));
+}
