@@ -70,7 +70,8 @@ impl<'a> Signature<'a> {
             let mut mistake =
                 self.error(format!("takes {}, but is given {count}", counted(self.len(), "argument")), last);
             match self {
-                Self::Builtin(Function { name: "translate" | "scale", .. }) => {
+                Self::Builtin(Function { name: name @ ("translate" | "scale"), .. }) => {
+                    mistake.message = format!("`{name}` takes one vector, but is given {} values", count - 1);
                     mistake.help = "put the numbers in a vector: `[x, y, z]`".into()
                 }
                 Self::Builtin(Function { name: "atan", .. }) => mistake.help = "write `atan2(y, x)`".into(),

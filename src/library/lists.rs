@@ -28,7 +28,7 @@ pub const FUNCTIONS: &[Function] = &[
     native("sum", &[takes("list", Type::List)], "The items added up.", "sum([1, 2, 3]) == 6", |call| {
         let list = call.arg(0).value();
         let mut items = items(&list)?.iter();
-        call.engine.spend(list.weight() + items.len() as u64)?;
+        call.engine.spend(3 * (list.weight() + items.len() as u64))?;
         items.try_fold(Value::Number(0.0), |sum, item| {
             apply(Op::Add, "sum", &sum, &item).map_err(|fault| fault.about(0))
         })

@@ -29,7 +29,7 @@ fn find(text: &str, start: usize, at: usize) -> Option<(Diagnostic, Span)> {
             _ => {}
         }
         let is_behind = |vector: &Span| (vector.end as usize) < at && !text[vector.end as usize..at].trim().is_empty();
-        if let Some(vector) = vector(text, token).filter(|vector| !is_behind(vector)) {
+        if let Some(vector) = vector_from(text, token).filter(|vector| !is_behind(vector)) {
             let meant = format!("[{}]", &text[vector.start as usize + 1..vector.end as usize - 1]);
             let error = |help: String| Diagnostic::error(Code::OtherLanguage, "rts has no vectors in `< >`", help);
             // Where a value is not due, the whole node is written as in POV-Ray.
@@ -38,7 +38,8 @@ fn find(text: &str, start: usize, at: usize) -> Option<(Diagnostic, Span)> {
                 Some(open) => {
                     let help = "a node's values have names, and a vector has square brackets, as in \
                                 `sphere { center: [0, 1, 0], radius: 2 }`";
-                    (error(help.into()).at(vector), inside(text, open.span))
+                    let first = scan::tokens(text, open.span.end as usize).find_map(|token| vector_from(text, token));
+                    (error(help.into()).at(first.unwrap_or(vector)), inside(text, open.span))
                 }
                 None => {
                     let help = format!("use square brackets: `{}`", excerpt(&meant));
@@ -52,7 +53,7 @@ fn find(text: &str, start: usize, at: usize) -> Option<(Diagnostic, Span)> {
 }
 
 /// From a `<` to its `>`, if they stand on one line with a comma between them.
-fn vector(text: &str, open: Token) -> Option<Span> {
+fn vector_from(text: &str, open: Token) -> Option<Span> {
     if open.text != "<" {
         return None;
     }

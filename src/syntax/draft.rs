@@ -26,7 +26,7 @@ impl<'t> Draft<'t> {
     }
 
     pub fn is_hopeless(&self) -> bool {
-        self.mistakes.len() >= MOST_REPORTS
+        self.mistakes.len() >= MOST_REPORTS || self.holes.len() >= 100 * MOST_REPORTS
     }
 
     /// `filler` takes one byte.

@@ -23,6 +23,9 @@ use std::sync::Arc;
 #[grammar = "../grammar/rts.pest"]
 struct Grammar;
 
+/// Each mistake has its whole statement read again. Past this many bytes of that, rts stops looking for more.
+const MOST_REREAD: usize = 5_000_000;
+
 /// A file of rts and its tree.
 pub struct Script {
     pub source: Arc<Source>,
@@ -40,9 +43,14 @@ impl Script {
 pub fn parse(text: &str) -> ast::File {
     let mut draft = Draft::new(text);
     let comments = strays::sweep(&mut draft);
-    let readable = !draft.has_lost_brackets && brackets::balance(&mut draft);
-    let (mut statements, mut start, mut patches) = (Vec::new(), 0, 0);
-    while readable && draft.mistakes.len() < MOST_REPORTS && patches < 4 * MOST_REPORTS {
+    let readable = !draft.has_lost_brackets && !draft.is_hopeless() && brackets::balance(&mut draft);
+    let (mut statements, mut start, mut patches, mut reread) = (Vec::new(), 0, 0, 0);
+    loop {
+        if !readable || draft.is_hopeless() || patches >= 4 * MOST_REPORTS || reread > MOST_REREAD {
+            // The rest of the file is unread, so whatever it defines would be reported as missing.
+            statements.clear();
+            break;
+        }
         match Grammar::parse(Rule::next, &draft.text[start..]) {
             Ok(mut pairs) => {
                 let Some(pair) = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI) else { break };
@@ -55,13 +63,9 @@ pub fn parse(text: &str) -> ast::File {
                 if !angled::patch(&mut draft, start, start + at) {
                     recover::patch(&mut draft, start, start + at);
                 }
-                patches += 1;
+                (patches, reread) = (patches + 1, reread + at);
             }
         }
-    }
-    if draft.mistakes.len() >= MOST_REPORTS || patches >= 4 * MOST_REPORTS {
-        // The rest of the file is unread, so whatever it defines would be reported as missing.
-        statements.clear();
     }
     slips::find(text, &mut statements, &mut draft.mistakes);
     draft.mistakes.sort_by_key(|mistake| mistake.label.span);

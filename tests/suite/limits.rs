@@ -1,6 +1,6 @@
 //! Each runaway is refused at its place, with the name of its limit.
 
-use crate::support::{Folder, shown};
+use crate::support::{Folder, reports, shown};
 use rts::eval::Options;
 use rts::value::Limits;
 
@@ -40,6 +40,18 @@ fn a_fixed_limit_names_itself() {
     ] {
         refused(&text, Limits::default(), 1, words);
     }
+}
+
+#[test]
+fn a_long_statement_is_not_read_again_for_every_mistake() {
+    let text = format!("group {{\n// {}\n{}}}", "-".repeat(2_000_000), "sphere { radius 1 }\n".repeat(40));
+    assert_eq!(reports(text), [("syntax", 3), ("syntax", 4), ("syntax", 5)]);
+}
+
+#[test]
+fn a_flood_of_stray_characters_ends_the_reading() {
+    let file = rts::syntax::parse(&"@".repeat(100_000));
+    assert!(file.mistakes.len() == 1 && file.holes.len() < 10_000);
 }
 
 #[test]

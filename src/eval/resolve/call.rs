@@ -14,7 +14,7 @@ const MOST_HIDDEN: usize = 16;
 
 impl Resolver<'_, '_> {
     pub fn call(&mut self, callee: &ast::Expr, written: &[ast::Argument]) -> Form {
-        self.cost += 4;
+        self.cost += 8;
         let (mut arguments, mut method, mut name) = (Vec::new(), None, callee.span);
         let callee = match &callee.kind {
             ExprKind::Name => self.callee(name, false),

@@ -51,7 +51,10 @@ impl Resolver<'_, '_> {
                 let [left, right] = operands.each_ref().map(|operand| self.expr(operand));
                 match (arithmetic_of(*operator), &right.form) {
                     (Some(Op::Pow), Form::Constant(Value::Number(2.0))) => each(Op::Square, "^", left, None),
-                    (Some(op), _) => each(op, operator.sign(), left, Some(right)),
+                    (Some(op), _) => {
+                        self.cost += if matches!(op, Op::Pow | Op::Mod) { 6 } else { 0 };
+                        each(op, operator.sign(), left, Some(right))
+                    }
                     (None, _) => Form::Binary(*operator, Box::new([left, right])),
                 }
             }

@@ -138,7 +138,7 @@ impl Machine<'_> {
                 arithmetic::apply(op, function.name, &call.arg(0).value(), &second)?
             }
         };
-        call.engine.spend(8 * result.weight()).map(|()| result)
+        call.engine.spend(super::operators::work(&result)).map(|()| result)
     }
 
     /// Each given span is where that value was made. `span` is the call.

@@ -198,7 +198,7 @@ impl Engine for Machine<'_> {
     }
 
     fn warn(&mut self, warning: Diagnostic) {
-        self.steps += 200;
+        self.steps += 600;
         self.reports.add(warning);
     }
 

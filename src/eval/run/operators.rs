@@ -4,12 +4,12 @@ use crate::eval::code::Expr;
 use crate::source::Span;
 use crate::syntax::ast::Operator;
 use crate::tape::{Op, Term};
-use crate::value::{Engine, Fault, Limits, Outcome, Unit, Value, arithmetic};
+use crate::value::{Engine, Fault, Items, Limits, Outcome, Unit, Value, arithmetic};
 
 impl Machine<'_> {
     /// Any operation that works per element, and `+` on strings.
     pub(super) fn arithmetic(&mut self, op: Op, name: &str, a: &Value, b: &Value) -> Outcome {
-        self.spend(4 * a.weight().max(b.weight()))?;
+        self.spend(work(a).max(work(b)))?;
         match (op, a, b) {
             (Op::Add, Value::Text(a), Value::Text(b)) if a.text.len() + b.text.len() > Limits::TEXT => {
                 let message =
@@ -44,13 +44,28 @@ impl Machine<'_> {
             return Ok(Value::from_term(Unit::Truth, result));
         }
         let (a, b) = (self.eval(&operands[0])?, self.eval(&operands[1])?);
-        self.steps += a.weight().min(b.weight());
+        self.steps += 6 * a.weight().min(b.weight()) - 5;
         let result = match operator {
             Operator::Until | Operator::Through => range(&a, &b, operator == Operator::Through),
             _ => compare(operator, &a, &b).map(|term| Value::from_term(Unit::Truth, term)),
         };
         result.map_err(|fault| self.raise(fault, span, &operands.each_ref().map(Some)))
     }
+}
+
+/// The steps that it takes to make a value element by element.
+#[inline]
+pub(super) fn work(value: &Value) -> u64 {
+    let mut leaf = value;
+    while let Some(Items::List([first, ..])) = leaf.items() {
+        leaf = first;
+    }
+    let each = match (value, leaf) {
+        (Value::List(_), Value::Vector(_)) => 64,
+        (Value::List(_), _) => 20,
+        _ => 8,
+    };
+    value.weight().saturating_mul(each)
 }
 
 fn range(start: &Value, end: &Value, with_end: bool) -> Outcome {
