@@ -7,6 +7,7 @@ use crate::files::Destination;
 use crate::render::Method;
 use crate::value::Limits;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 use std::path::PathBuf;
 
@@ -44,9 +45,26 @@ pub fn parse() -> Command {
     if first.to_lowercase().ends_with(".rts") {
         let message =
             format!("say what to do with the scene, as in `rts render {}`", crate::diag::words::printable(&first));
-        Cli::command().error(clap::error::ErrorKind::InvalidSubcommand, message).exit();
+        Cli::command().error(ErrorKind::InvalidSubcommand, message).exit();
     }
-    Cli::parse().command
+    Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit()).command
+}
+
+/// Other renderers take the output, and its size, in other ways.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg) else { return error };
+    let word = word.to_lowercase();
+    let tip = match word.rsplit_once('.') {
+        _ if error.kind() != ErrorKind::UnknownArgument => return error,
+        Some((_, "png" | "ppm" | "pfm" | "exr" | "jpg" | "gif")) => "the output follows `-o`, as in `-o scene.png`",
+        _ if matches!(&*word, "-w" | "--width" | "--height") || word.starts_with("+w") || word.starts_with("+h") => {
+            "the picture's size is given as `--size 640x480`"
+        }
+        _ => return error,
+    };
+    error.remove(ContextKind::SuggestedArg);
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
 }
 
 /// How a script is run.

@@ -52,6 +52,8 @@ fn wrong_usage_says_what_to_type() {
         ("render scene.rts --set size=big", "--set 'size=1'"),
         ("render scene.rts --set size=9", "from 0.5 to 3"),
         ("render scene.rts --size 640", "640x480"),
+        ("render scene.rts --width 640", "--size 640x480"),
+        ("render scene.rts a.png", "-o scene.png"),
         ("render scene.rts -o a.bmp", ".png"),
         ("render scene.rts -o a.png --plain", "PPM only"),
         ("render scene.rts -o scene.rts", "input of the scene"),

@@ -26,6 +26,20 @@ fn a_budget_is_reported_at_the_loop_that_spent_it() {
 }
 
 #[test]
+fn work_on_a_large_value_is_counted_by_its_size() {
+    let limits = Limits { steps: 1_000_000, ..Limits::default() };
+    let record = format!("record {{ {} }}", (0..5000).map(|i| format!("a{i}: 1, ")).collect::<String>());
+    for (value, work) in [
+        ("[sphere {} for i in 0..5000]", "{ big }"),
+        ("linspace(0, 1, 500)", "dot(big, big)"),
+        ("linspace(0, 1, 500)", "big * 2"),
+        (&record, "big.a4999"),
+    ] {
+        refused(&format!("let big = {value}\nfor i in 0..400 {{ let x = {work} }}"), limits, 2, "steps");
+    }
+}
+
+#[test]
 fn a_fixed_limit_names_itself() {
     for (text, words) in [
         ("[".repeat(100_000), "limit of 1,000"),

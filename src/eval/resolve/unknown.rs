@@ -8,6 +8,9 @@ use crate::source::Span;
 use crate::syntax::ast::{Pattern, StmtKind};
 use crate::syntax::scan;
 
+/// A generated file may have millions of names, and each misspelling is compared with at most this many.
+const MOST_COMPARED: usize = 5_000;
+
 impl Resolver<'_, '_> {
     /// Whether a mistake that has been reported may have taken this name's definition with it.
     fn may_be_lost(&self, name: &str) -> bool {
@@ -42,7 +45,7 @@ impl Resolver<'_, '_> {
             if is_called { mistake } else { mistake.replaced_by(format!("{name} {{}}")) }
         } else if let Some(choice) = choice_named(name).filter(|_| !is_called) {
             error(format!("a choice is a string: write `\"{choice}\"`")).replaced_by(format!("\"{choice}\""))
-        } else if let Some(own) = nearest(name, own) {
+        } else if let Some(own) = nearest(name, own.take(MOST_COMPARED)) {
             meant(own)
         } else if let Some(advice) = habits::instead_of_name(name) {
             error(advice.into())

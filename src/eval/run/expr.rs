@@ -57,6 +57,9 @@ impl Machine<'_> {
             Form::Call(call) => self.call(call, span),
             Form::Member(target, member) => {
                 let value = self.eval(target)?;
+                if let Value::Record(record) = &value {
+                    self.steps += record.fields.len() as u64;
+                }
                 self.member(&value, member)
             }
             Form::Index(parts) => {

@@ -45,6 +45,9 @@ impl Machine<'_> {
         }
         let (a, b) = (self.eval(&operands[0])?, self.eval(&operands[1])?);
         self.steps += 6 * a.weight().min(b.weight()) - 5;
+        if let (Value::Record(a), Value::Record(b)) = (&a, &b) {
+            self.tick((a.fields.len() * b.fields.len()) as u64, span)?;
+        }
         let result = match operator {
             Operator::Until | Operator::Through => range(&a, &b, operator == Operator::Through),
             _ => compare(operator, &a, &b).map(|term| Value::from_term(Unit::Truth, term)),
