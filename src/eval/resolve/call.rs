@@ -52,6 +52,7 @@ impl Resolver<'_, '_> {
                 _ => None,
             };
             if let Some(op) = op.filter(|_| by_position) {
+                self.cost += if matches!(op, Op::Sin | Op::Cos | Op::Tan | Op::Pow | Op::Mod) { 4 } else { 0 };
                 let second = arguments.drain(1..).next().map(|argument| argument.value);
                 return each(op, function.name, arguments.remove(0).value, second);
             }

@@ -143,7 +143,7 @@ impl Machine<'_> {
 
     /// Each given span is where that value was made. `span` is the call.
     fn routine(&mut self, routine: &Routine, captured: Rc<[Slot]>, given: &mut [Given], span: Span) -> Flow {
-        self.tick(8 + u64::from(routine.slots), span)?;
+        self.tick(20 + u64::from(routine.slots), span)?;
         if self.calls >= Limits::CALLS || self.stack_top.abs_diff(stack_position()) > STACK / 4 * 3 {
             return Err(self.too_many_calls(routine, span));
         }

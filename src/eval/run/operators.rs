@@ -9,7 +9,7 @@ use crate::value::{Engine, Fault, Items, Limits, Outcome, Unit, Value, arithmeti
 impl Machine<'_> {
     /// Any operation that works per element, and `+` on strings.
     pub(super) fn arithmetic(&mut self, op: Op, name: &str, a: &Value, b: &Value) -> Outcome {
-        self.spend(work(a).max(work(b)))?;
+        self.spend(6 + work(a).max(work(b)))?;
         match (op, a, b) {
             (Op::Add, Value::Text(a), Value::Text(b)) if a.text.len() + b.text.len() > Limits::TEXT => {
                 let message =
@@ -44,7 +44,7 @@ impl Machine<'_> {
             return Ok(Value::from_term(Unit::Truth, result));
         }
         let (a, b) = (self.eval(&operands[0])?, self.eval(&operands[1])?);
-        self.steps += 6 * a.weight().min(b.weight()) - 5;
+        self.steps += 9 * a.weight().min(b.weight()) - 8;
         if let (Value::Record(a), Value::Record(b)) = (&a, &b) {
             self.tick((a.fields.len() * b.fields.len()) as u64, span)?;
         }
