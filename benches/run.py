@@ -6,6 +6,8 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 
+from limits import large, runaways, scaling
+from denoising import denoise
 from measure import SCENES, render
 from watching import watch
 
@@ -26,7 +28,7 @@ def solids() -> Iterator[str]:
     yield f"a plate: 9 holes in {few:.2f} s, 10,000 in {many:.2f} s"
 
 
-BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, functions, solids, watch]
+BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, functions, solids, denoise, watch, large, scaling, runaways]
 
 
 def main() -> None:

@@ -3,6 +3,8 @@
 mod arguments;
 mod check;
 mod failure;
+mod merge;
+mod partial;
 mod progress;
 mod render;
 mod session;
@@ -17,6 +19,7 @@ pub fn main() -> ExitCode {
     let outcome = match arguments::parse() {
         Command::Render(arguments) => render::run(&arguments),
         Command::Watch(arguments) => watch::run(&arguments),
+        Command::Merge(arguments) => merge::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
     };

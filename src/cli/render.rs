@@ -3,13 +3,14 @@
 use super::arguments::PictureOptions;
 use super::failure::{Done, Failure};
 use super::progress::with_bar;
-use super::session;
+use super::{partial, session};
 use crate::diag::words::{duration, grouped};
 use crate::eval::{Evaluation, evaluate};
-use crate::files::Output;
-use crate::render::{Film, Progress};
+use crate::files::{Output, part::Frame};
+use crate::render::{Film, Progress, Shot};
 use crate::report::{self, say};
 use crate::watch::terminal;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -17,55 +18,109 @@ use std::time::{Duration, Instant};
 pub struct Arguments {
     #[command(flatten)]
     picture: PictureOptions,
+    /// Render for this long, as in 30s, 5m or 1h; with --samples, at most that many
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    time: Option<Duration>,
+    /// Go on from the work that Ctrl-C kept [default: the output's name, .part]
+    #[arg(long, value_name = "FILE", require_equals = true)]
+    resume: Option<Option<PathBuf>>,
     /// Show the picture in the terminal too
     #[arg(long)]
     show: bool,
 }
 
-pub fn run(Arguments { picture: options, show }: &Arguments) -> Done {
+/// An interrupted render that took less is not worth a file.
+const WORTH_KEEPING: Duration = Duration::from_secs(1);
+
+pub fn run(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     let start = Instant::now();
     let destination = options.destination()?;
     session::start_threads(options.threads)?;
     let stop = session::interruption(|| {});
-    let disk = session::disk(stop.clone(), options.quiet);
-    let evaluation = evaluate(&options.scene, &disk, &options.options());
+    let (disk, mut wanted) = (session::disk(stop.clone(), options.quiet), options.options());
+    wanted.samples = wanted.samples.or(arguments.time.map(|_| 1_000_000));
+    let evaluation = evaluate(&options.scene, &disk, &wanted);
     report::show(&evaluation.reports, &evaluation.sources);
     let scene = evaluation.scene.as_ref().ok_or_else(|| Failure::of(&evaluation))?;
-    let shot = scene.shot();
     destination.output.approve(&disk)?;
 
+    let (shot, usual) = (scene.shot(), partial::path_for(&options.scene, &destination.output));
+    let (header, resumed) =
+        (partial::header(&disk, &wanted, &shot), arguments.resume.clone().map(|named| named.unwrap_or(usual.clone())));
+    let film = match &resumed {
+        Some(path) => partial::resume(path, &header)?.film,
+        None => Film::new(shot.image.width, shot.image.height),
+    };
+    let mut frame = Frame {
+        number: wanted.frame,
+        look: shot.look(),
+        samples: shot.settings.samples(),
+        denoise: shot.settings.denoise,
+        film,
+    };
     let (rendering, progress) = (Instant::now(), Progress { stop, ..Progress::default() });
-    let (mut film, samples) = (Film::new(shot.image.width, shot.image.height), shot.settings.samples());
-    let total = f64::from(film.width) * f64::from(film.height) * f64::from(samples);
-    with_bar(
-        options.quiet,
-        || progress.samples.load(Relaxed) as f64 / total,
-        || shot.expose(&mut film, samples, &progress, None),
-    );
-    if progress.stop.load(Relaxed) {
+    let is_finished = expose(&shot, &mut frame.film, &progress, arguments.time, options.quiet);
+    let (rendering, is_stopped) = (rendering.elapsed(), progress.stop.load(Relaxed) && !is_finished);
+    if !is_finished && (resumed.is_some() || is_stopped && rendering > WORTH_KEEPING && frame.film.samples() > 0.0) {
+        let path = resumed.clone().unwrap_or_else(|| partial::unused(usual.clone()));
+        partial::keep(&path, &header, &frame)?;
+        let option = if path == usual { "--resume".into() } else { format!("--resume={}", path.display()) };
+        say(format!("kept {:.0} samples in {}; add `{option}` to go on", frame.film.samples(), path.display()));
+    }
+    if is_stopped {
         return Err(Failure::Interrupted);
     }
-    let (rendering, writing) = (rendering.elapsed(), Instant::now());
-    report::show(&scene.late_reports(), &evaluation.sources);
-    let picture = shot.develop(&film);
-    destination.write(&picture)?;
 
-    if *show && terminal::can_draw() && !matches!(destination.output, Output::Stdout) {
+    report::show(&scene.late_reports(), &evaluation.sources);
+    let (writing, picture) = (Instant::now(), shot.develop(&frame.film));
+    destination.write(&picture)?;
+    if let Some(path) = resumed.filter(|_| is_finished) {
+        // Its work is in the picture now. If it cannot be removed, it does no harm.
+        let _ = std::fs::remove_file(path);
+    }
+    let is_piped = matches!(destination.output, Output::Stdout);
+    if arguments.show && terminal::can_draw() && !is_piped {
         terminal::draw(&picture, 2);
     }
     if options.stats {
         show_stats(&evaluation, &progress, rendering, writing.elapsed());
     }
-    if !options.quiet && !matches!(destination.output, Output::Stdout) {
-        let path = destination.output.path().display();
-        say(format!("wrote {path} ({}x{}) in {}", film.width, film.height, duration(start.elapsed())));
+    if !options.quiet && !is_piped {
+        let (path, samples) = (
+            destination.output.path().display(),
+            arguments.time.map(|_| format!(", {:.0} samples", frame.film.samples())),
+        );
+        say(format!(
+            "wrote {path} ({}x{}{}) in {}",
+            shot.image.width,
+            shot.image.height,
+            samples.unwrap_or_default(),
+            duration(start.elapsed())
+        ));
     }
     // The system frees a million shapes faster than their destructors would.
-    std::mem::forget((evaluation, disk, film));
+    std::mem::forget((evaluation, disk, frame, picture));
     Ok(())
 }
 
-pub fn show_stats(evaluation: &Evaluation, progress: &Progress, rendering: Duration, writing: Duration) {
+/// Gives whether the film is finished.
+fn expose(shot: &Shot, film: &mut Film, progress: &Progress, time: Option<Duration>, quiet: bool) -> bool {
+    let (start, left) = (
+        Instant::now(),
+        f64::from(film.width) * f64::from(film.height) * (f64::from(shot.settings.samples()) - film.samples()),
+    );
+    let share = || {
+        (progress.samples.load(Relaxed) as f64 / left)
+            .max(time.map_or(0.0, |time| start.elapsed().div_duration_f64(time)))
+    };
+    with_bar(quiet, share, || {
+        // However short the time, every pixel gets a sample.
+        (time.is_none() || shot.expose(film, 1, progress, None))
+            && shot.refine(film, progress, time.and_then(|time| start.checked_add(time)))
+    })
+}
+
+fn show_stats(evaluation: &Evaluation, progress: &Progress, rendering: Duration, writing: Duration) {
     evaluation.stats().into_iter().for_each(say);
     say(format!("render {}\nwrite {}", duration(rendering), duration(writing)));
     let rays = progress.rays.load(Relaxed);

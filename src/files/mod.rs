@@ -3,6 +3,7 @@
 mod destination;
 mod disk;
 mod output;
+pub mod part;
 mod pictures;
 mod reading;
 mod textures;

@@ -188,7 +188,7 @@ fn camera(call: &mut Call) -> Outcome<Setting> {
         }
     }
     let shift = shift.terms();
-    Ok(Setting::Camera(CameraSettings {
+    Ok(Setting::Camera(Box::new(CameraSettings {
         position: position.given().map(|position| position.vector()),
         look_at: look_at.given().map(|look_at| look_at.vector()),
         up: up.given().map(|up| up.vector()),
@@ -200,5 +200,5 @@ fn camera(call: &mut Call) -> Outcome<Setting> {
         aperture: aperture.number(),
         focus: focus.given().map(|focus| focus.number()),
         transform: DAffine3::IDENTITY,
-    }))
+    })))
 }

@@ -22,8 +22,7 @@ pub fn applies(shot: &Shot) -> bool {
         let pixel = camera.height_at(bounds.center().distance(camera.position)) / f64::from(image.height);
         bounds.size().max_element() < 3.0 * pixel * object.count() as f64
     };
-    settings.samples.is_none()
-        && !settings.is_guided()
+    settings.may_spare()
         && matches!(settings.method, Method::Whitted | Method::Normals)
         && !world.root.objects().iter().any(is_speck)
 }

@@ -57,6 +57,11 @@ pub struct Film {
 }
 
 impl Film {
+    /// The tile that holds a pixel.
+    pub fn tile_at(&mut self, x: u32, y: u32) -> Option<&mut Tile> {
+        self.tiles.get_mut((y / TILE) as usize * self.width.div_ceil(TILE) as usize + (x / TILE) as usize)
+    }
+
     /// The samples that its pixels have had, on average.
     pub fn samples(&self) -> f64 {
         self.tiles.iter().map(|tile| f64::from(tile.samples) * f64::from(tile.width * tile.height)).sum::<f64>()

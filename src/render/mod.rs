@@ -74,11 +74,7 @@ impl Shot<'_> {
             let least = film.tiles.iter().map(|tile| tile.samples).min().unwrap_or(wanted);
             // With a deadline the passes stay short, so that no part of the picture is far behind.
             let more = if until.is_some() { (least / 4).max(1) } else { (3 * least).max(4) };
-            let next = if self.settings.samples.is_none() && !self.settings.is_guided() {
-                wanted
-            } else {
-                wanted.min(least + more.min(64))
-            };
+            let next = if self.settings.may_spare() { wanted } else { wanted.min(least + more.min(64)) };
             if least >= wanted || !self.expose(film, next, progress, until) {
                 return least >= wanted;
             }

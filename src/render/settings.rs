@@ -72,6 +72,16 @@ impl RenderSettings {
         self.samples.unwrap_or(if self.method == Method::Path { 256 } else { 16 })
     }
 
+    /// Whether a pixel may get fewer than its samples where the picture is calm. It must then get them in one go.
+    pub fn may_spare(&self) -> bool {
+        self.samples.is_none() && !self.is_guided()
+    }
+
+    /// Samples that differ in this cannot be added up.
+    pub fn sampling(&self) -> [bool; 3] {
+        [self.samples() == 1, self.may_spare(), self.is_guided()]
+    }
+
     /// Whether the film takes the denoiser's guides.
     #[inline]
     pub fn is_guided(&self) -> bool {

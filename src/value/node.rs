@@ -44,7 +44,7 @@ pub struct Parts {
 
 #[derive(Clone)]
 pub enum Setting {
-    Camera(CameraSettings),
+    Camera(Box<CameraSettings>),
     Image(ImageSettings),
     Render(RenderSettings),
     Background(Background),

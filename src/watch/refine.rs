@@ -1,6 +1,6 @@
 //! Renders so that there is something to look at all along: coarse at once, then finer.
 
-use crate::render::{Film, Picture, Progress, Shot};
+use crate::render::{Film, Method, Picture, Progress, Shot};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 const COARSE: u32 = 160;
 /// The time between two pictures at first. It grows, since showing them is work too.
 const SLICE: Duration = Duration::from_millis(120);
+
+/// A path-traced preview is denoised while it has fewer samples than this.
+const FEW: f64 = 64.0;
 
 /// Takes a picture, and how far the render has come from 0 to 1.
 type Viewer<'a> = &'a dyn Fn(Arc<Picture>, f64);
@@ -21,14 +24,16 @@ pub fn render(shot: &Shot, stop: &Arc<AtomicBool>, viewer: Option<Viewer>) -> Op
         shot.expose(&mut film, shot.settings.samples(), &new_progress(), None).then(|| Arc::new(shot.develop(&film)))
     };
     let Some(show) = viewer else { return whole(shot) };
+    let is_noisy = shot.settings.method == Method::Path;
     let sketch = |side: u32| {
         let mut sketch = shot.within(side);
-        sketch.settings.samples = Some(1);
+        (sketch.settings.samples, sketch.settings.denoise) = (Some(if is_noisy { 2 } else { 1 }), is_noisy);
         whole(&sketch).inspect(|picture| show(picture.clone(), 0.0))
     };
     let start = Instant::now();
     let mut under = sketch(COARSE)?;
-    if start.elapsed() > SLICE / 20
+    if !is_noisy
+        && start.elapsed() > SLICE / 20
         && shot.settings.samples() > 1
         && shot.image.width.max(shot.image.height) > 2 * COARSE
     {
@@ -38,11 +43,12 @@ pub fn render(shot: &Shot, stop: &Arc<AtomicBool>, viewer: Option<Viewer>) -> Op
     let (mut film, samples, progress) =
         (Film::new(shot.image.width, shot.image.height), shot.settings.samples(), new_progress());
     let total = f64::from(film.width) * f64::from(film.height) * f64::from(samples);
-    while !shot.expose(&mut film, samples, &progress, Some(Instant::now() + SLICE + start.elapsed().min(8 * SLICE))) {
+    while !shot.refine(&mut film, &progress, Some(Instant::now() + SLICE + start.elapsed().min(8 * SLICE))) {
         if stop.load(Relaxed) {
             return None;
         }
-        show(Arc::new(shot.develop(&film).over(&film, &under)), progress.samples.load(Relaxed) as f64 / total);
+        let picture = film.develop(shot.look(), shot.settings.denoise || is_noisy && film.samples() < FEW);
+        show(Arc::new(picture.over(&film, &under)), progress.samples.load(Relaxed) as f64 / total);
     }
     Some(Arc::new(shot.develop(&film))).inspect(|picture| show(picture.clone(), 1.0))
 }

@@ -6,7 +6,15 @@ mod geometry;
 mod language;
 mod layers;
 mod library;
+mod light;
+mod limits;
+mod mistakes;
+mod mutations;
+mod parts;
+mod reports;
 mod shading;
 mod support;
+mod trial;
+mod warnings;
 #[cfg(unix)]
 mod watch;

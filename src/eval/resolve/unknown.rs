@@ -8,6 +8,9 @@ use crate::source::Span;
 use crate::syntax::ast::{Pattern, StmtKind};
 use crate::syntax::scan;
 
+/// A generated file may have millions of names, and each misspelling is compared with at most this many.
+const MOST_COMPARED: usize = 5_000;
+
 impl Resolver<'_, '_> {
     /// Whether a mistake that has been reported may have taken this name's definition with it.
     fn may_be_lost(&self, name: &str) -> bool {
@@ -40,14 +43,16 @@ impl Resolver<'_, '_> {
             let message = format!("`{}` is a kind of node, so it needs braces", kind.name);
             let mistake = Diagnostic { message, ..error(help) };
             if is_called { mistake } else { mistake.replaced_by(format!("{name} {{}}")) }
-        } else if let Some(own) = nearest(name, own) {
+        } else if let Some(choice) = choice_named(name).filter(|_| !is_called) {
+            error(format!("a choice is a string: write `\"{choice}\"`")).replaced_by(format!("\"{choice}\""))
+        } else if let Some(own) = nearest(name, own.take(MOST_COMPARED)) {
             meant(own)
         } else if let Some(advice) = habits::instead_of_name(name) {
             error(advice.into())
         } else if let Some(predefined) = habits::name(name).or(nearest(name, predefined)) {
             meant(predefined)
-        } else if let Some(choice) = choice_named(name).filter(|_| !is_called) {
-            error(format!("a choice is a string: write `\"{choice}\"`")).replaced_by(format!("\"{choice}\""))
+        } else if !is_called && name.len() == 6 && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            error(format!("a colour starts with `#`: write `#{name}`")).replaced_by(format!("#{name}"))
         } else if is_called {
             error(format!("define it with `fn {name}(…) {{ … }}`, or import the file that does"))
         } else {

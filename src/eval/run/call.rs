@@ -151,12 +151,12 @@ impl Machine<'_> {
                 arithmetic::apply(op, function.name, &call.arg(0).value(), &second)?
             }
         };
-        call.engine.spend(8 * result.weight()).map(|()| result)
+        call.engine.spend(super::operators::work(&result)).map(|()| result)
     }
 
     /// Each given span is where that value was made. `span` is the call.
     fn routine(&mut self, routine: &Routine, captured: Rc<[Slot]>, given: &mut [Given], span: Span) -> Flow {
-        self.tick(8 + u64::from(routine.slots), span)?;
+        self.tick(20 + u64::from(routine.slots), span)?;
         if self.calls >= Limits::CALLS || self.stack_top.abs_diff(stack_position()) > STACK / 4 * 3 {
             return Err(self.too_many_calls(routine, span));
         }

@@ -1,0 +1,254 @@
+//! Materials and lamps against their own densities, the conservation of energy, and closed forms.
+
+use crate::support::{assert_near, picture, pixel, scene};
+use glam::{DVec3, Vec2, Vec3, Vec3A};
+use rts::math::{Ray, random::Sequence};
+use rts::shading::{Facing, Finish};
+use rts::world::lamps::Site;
+use std::f64::consts::{PI, TAU};
+
+/// Pearson's test on a grid over the sphere. What `draw` does not give is left out, as it is of the density.
+fn follows(name: &str, mut draw: impl FnMut(Vec3) -> Option<DVec3>, pdf: impl Fn(DVec3) -> f32) {
+    const SIDE: usize = 12;
+    const FINE: usize = 48;
+    const COUNT: f64 = 20_000.0;
+    let (mut random, mut seen, mut expected) = (Sequence(9), [0.0; SIDE * SIDE], [0.0; SIDE * SIDE]);
+    let cell = |d: DVec3| {
+        ((d.z.clamp(-1.0, 1.0).acos() / PI * 0.999_999 * SIDE as f64) as usize) * SIDE
+            + ((d.y.atan2(d.x) / TAU + 0.5) * 0.999_999 * SIDE as f64) as usize
+    };
+    (0..COUNT as u32)
+        .filter_map(|_| draw((random.point() * 0.499_999 + 0.5).as_vec3()))
+        .for_each(|d| seen[cell(d)] += 1.0);
+    let steps = || (0..SIDE * FINE).map(|i| (i as f64 + 0.5) / (SIDE * FINE) as f64);
+    for (sine, cosine) in steps().map(|v| (v * PI).sin_cos()) {
+        for d in steps().map(|u| DVec3::new(sine * (u * TAU).cos(), sine * (u * TAU).sin(), cosine)) {
+            expected[cell(d)] += f64::from(pdf(d)) * sine * PI * TAU / (SIDE * FINE).pow(2) as f64 * COUNT;
+        }
+    }
+    let (mut chi, mut cells, mut rare) = (0.0, 1f64, (0.0, 1.0));
+    for (seen, expected) in seen.into_iter().zip(expected) {
+        if expected < 5.0 {
+            rare = (rare.0 + seen, rare.1 + expected)
+        } else {
+            (chi, cells) = (chi + (seen - expected).powi(2) / expected, cells + 1.0)
+        }
+    }
+    chi += (rare.0 - rare.1).powi(2) / rare.1;
+    assert!(cells > 2.0 && chi < cells + 5.0 * (2.0 * cells).sqrt(), "{name}: {chi} over {cells} cells");
+}
+
+fn finish(material: &str) -> Finish {
+    scene(&format!("sphere {{ material: {material} }}")).world.root.objects()[0].material.as_ref().unwrap().finish()
+}
+
+fn facing(cosine: f32, ratio: f32) -> Facing {
+    Facing {
+        normal: Vec3A::Z,
+        view: Vec3A::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine),
+        ratio,
+        is_outside: ratio < 1.0,
+        follows_all: true,
+    }
+}
+
+#[test]
+fn each_materials_bounces_follow_its_density() {
+    let materials = [
+        "matte {}",
+        "metal { roughness: 0.5 }",
+        "metal { roughness: 1 }",
+        "glass { roughness: 0.6 }",
+        "plastic { roughness: 0.4 }",
+        "plastic { roughness: 0 }",
+        "phong { specular: 4, shininess: 12, reflect: 0.3 }",
+    ];
+    for material in materials {
+        let finish = finish(material);
+        for at in [facing(0.9, 1.0 / 1.5), facing(0.3, 1.0 / 1.5), facing(0.7, 1.5)] {
+            let draw =
+                |u| finish.bounce(&at, u).filter(|bounce| bounce.pdf > 0.0).map(|bounce| bounce.direction.as_dvec3());
+            follows(material, draw, |d| finish.respond(&at, d.as_vec3a()).pdf);
+        }
+    }
+}
+
+#[test]
+fn no_physical_material_gains_energy() {
+    for roughness in [0.0, 0.1, 0.4, 1.0] {
+        for material in ["metal {", "glass {", "plastic {", "plastic { ior: 1.1,", "plastic { ior: 3,"] {
+            let finish = finish(&format!("{material} color: 1, roughness: {roughness} }}"));
+            for at in [facing(1.0, 0.6), facing(0.6, 0.6), facing(0.1, 0.6), facing(0.8, 1.5)] {
+                let mut random = Sequence(2);
+                let bounces =
+                    (0..30_000).filter_map(|_| finish.bounce(&at, (random.point() * 0.499_999 + 0.5).as_vec3()));
+                let energy = bounces
+                    .map(|b| f64::from(b.weight.x / if b.direction.z < 0.0 { at.ratio * at.ratio } else { 1.0 }))
+                    .sum::<f64>()
+                    / 30_000.0;
+                assert!(energy < 1.01 && (roughness > 0.0 || energy > 0.9), "{material} {roughness}: {energy}");
+            }
+        }
+    }
+}
+
+const EMITTERS: [&str; 14] = [
+    "sphere { center: [0, 0, 2] }",
+    "sphere { radius: 3 }",
+    "sphere {}.scale([1, 0.4, 0.6]).translate([0.5, 0, 1.5])",
+    "quad { corners: [[-1, -1, 0.5], [1, -1, 1], [0.6, 1, 0.9], [-1, 1, 0.5]] }",
+    "quad { corners: [[-1, -1, 3], [1, -1, 3], [1, 1, 3], [-1, 1, 3]] }",
+    "triangle { corners: [[-1, -1, 0.5], [2, -1, 1], [0, 1, 1]] }",
+    "triangle { corners: [[-1, -1, 3.5], [1, -1, 4], [0, 1, 4]] }",
+    "disk { center: [0, 0.3, 1.5], normal: [0, 1, 3] }",
+    "box { size: [1, 2, 0.5] }.rotate_x(20deg).translate([0, 0, 1.5])",
+    "cone { from: [-1, 0, 1.5], to: [1, 0, 2], radius: 0.6, end_radius: 0.2 }",
+    "torus { tube: 0.4 }.rotate_x(60deg).translate([0, 0, 2])",
+    "mesh { vertices: [[-1, 0, 1], [1, 0, 1], [0, 2, 2], [0, -1, 1.5]], faces: [[0, 1, 2], [1, 0, 3]] }",
+    "difference { box { center: [0, 0, 1.5] }, sphere { center: [0.5, 0, 1], radius: 0.4 } }",
+    "plane { point: [0, 0, 2], normal: [0.5, 0, -1] }",
+];
+
+#[test]
+fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
+    let site = Site { position: DVec3::ZERO, normal: Vec3A::Z };
+    for (index, shape) in EMITTERS.iter().enumerate() {
+        let color = if index % 2 == 0 { "1" } else { "|hit| 1 + sin(3 * hit.world.x)" };
+        let world = scene(&format!("group {{ material: emissive {{ color: {color} }}, {shape} }}")).world;
+        let (emitter, ray) = (&world.lamps.emitters[0], |d: DVec3| Ray::new(DVec3::ZERO, d));
+        let seen = |u: Vec2| {
+            emitter.reach(&site, u).filter(|reach| !world.is_blocked(&ray(reach.direction), reach.distance * 0.999_99))
+        };
+        follows(
+            shape,
+            |u| seen(u.truncate()).map(|reach| reach.direction),
+            |d| world.trace(&ray(d), 1e9).map_or(0.0, |surface| emitter.pdf(&site, d, &surface)),
+        );
+        let grid = || (0..90_000).map(|i| (Vec2::new((i % 300) as f32, (i / 300) as f32) + 0.5) / 300.0);
+        let by_lamp: f32 = grid().filter_map(seen).map(|reach| reach.value.x * reach.direction.z.max(0.0) as f32).sum();
+        let bounces = grid().map(|u| ray(facing(1.0, 1.0).diffuse(Vec3A::ONE, u).direction.as_dvec3()));
+        let by_bounce: f32 = bounces.filter_map(|ray| Some(world.hit(&ray, 1e9)?.finished(&ray).1.glow(true).x)).sum();
+        assert!((by_lamp / by_bounce - 1.0).abs() < 0.02, "{shape}: {by_lamp} and {by_bounce}");
+    }
+    for light in [
+        "light { position: [1, 0, 2], radius: 1 }",
+        "spot { position: [1, 0, 2], radius: 1.5 }",
+        "sun { direction: [1, 0, -1], angle: 70deg }",
+    ] {
+        let light = &scene(light).world.lamps.lights[0];
+        let (draw, seen) = (
+            |u: Vec3| light.reach(DVec3::ZERO, u.truncate()),
+            |d: DVec3| light.seen(&Ray::new(DVec3::ZERO, d), f64::INFINITY),
+        );
+        follows("a light", |u| Some(draw(u).direction), |d| seen(d).map_or(0.0, |(_, pdf)| pdf));
+        let reach = draw(Vec3::splat(0.3));
+        assert_near((reach.value * reach.pdf * PI as f32).into(), seen(reach.direction).unwrap().0.into(), 1e-4);
+    }
+    let world = scene("background { color: |d| exp(6 * d.x + 3 * d.y) }").world;
+    let map = world.background.survey().1.unwrap();
+    follows("a sky", |u| Some(map.sample(u.truncate()).0), |d| map.pdf(d));
+}
+
+#[test]
+fn the_tree_draws_each_lamp_as_often_as_it_says() {
+    let world = scene("for i in 0..300 { light { position: random([-5, -5, -1], [5, 5, 5]), intensity: random(1, 9), falloff: i % 9 > 0 } }").world;
+    let (choice, site, mut counts) =
+        (&world.lamps.among_lights, Site { position: DVec3::ZERO, normal: Vec3A::Z }, [0.0; 300]);
+    (0..20_000)
+        .for_each(|i| choice.draw(&site, 4, (i as f32 + 0.5) / 20_000.0, |lamp, _| counts[lamp] += 1.0 / 20_000.0));
+    for (lamp, light) in world.lamps.lights.iter().enumerate() {
+        let chance = choice.chance(&site, 4, lamp);
+        assert!(
+            (counts[lamp] - chance).abs() < 2e-4
+                && (chance > 0.0 || light.reach(DVec3::ZERO, Vec2::ZERO).direction.z <= 0.0)
+        );
+    }
+}
+
+const WALL: &str = "plane { normal: [0, 0, 1], color: 1 }\n";
+
+#[test]
+fn direct_light_matches_between_the_methods() {
+    let lamps = [
+        "light { position: [2, 0, 3], radius: 0.5, falloff: true }",
+        "spot { position: [1, 0, 3], look_at: [0, 1.5, 0] }",
+        "sun { direction: [1, 0, -1], angle: 20deg }",
+        "for i in 1..9 { light { position: [i - 4, 1, 2], intensity: 0.1, radius: 0.2 * (i % 2) } }",
+        "for i in 1..9 { box { center: [i - 4, 1, 1], size: 0.5, material: emissive { intensity: i } } }",
+    ];
+    for lamp in lamps {
+        let [whitted, path] = ["whitted", "path"].map(|method| {
+            pixel(&format!(
+                "{WALL}{lamp}\nbackground {{ color: 0 }}\nrender {{ method: \"{method}\", depth: 1, samples: 4096 }}"
+            ))
+        });
+        assert!(whitted[0] > 0.01, "{lamp}");
+        assert_near(path, whitted, 0.01 * whitted[0]);
+    }
+}
+
+#[test]
+fn a_bright_sky_lights_as_its_integral_says() {
+    let got = pixel(&format!(
+        "{WALL}background {{ color: |d| max(d.z, 0)^40 * 21 }}\nrender {{ method: \"path\", samples: 4096 }}"
+    ));
+    assert_near(got, [1.0; 3], 0.01);
+}
+
+#[test]
+fn the_later_glass_fills_an_overlap_and_faces_may_be_flush() {
+    let slab = |low: f64, high: f64, fields: &str| {
+        format!(
+            "box {{ center: [0, 0, {}], size: [9, 9, {}], material: glass {{ {fields} }} }}\n",
+            (low + high) / 2.0,
+            high - low
+        )
+    };
+    let through = |slabs: String| {
+        pixel(&format!(
+            "{slabs}plane {{ normal: [0, 0, 1], material: unlit {{ color: 1 }} }}\nbackground {{ color: 0 }}"
+        ))[0]
+    };
+    let (dark, clear) = ("ior: 1, color: 0.5, distance: 1", "ior: 1");
+    assert!((through(slab(1.0, 3.0, dark) + &slab(2.0, 4.0, clear)) - 0.5).abs() < 1e-3);
+    assert!((through(slab(2.0, 4.0, clear) + &slab(1.0, 3.0, dark)) - 0.25).abs() < 1e-3);
+    assert!((through(slab(0.0, 1.0, dark) + &slab(1.0, 2.0, clear) + &slab(2.0, 3.0, dark)) - 0.25).abs() < 1e-3);
+    // Two flush slabs of one index are one slab: (1 - R) / (1 + R) comes through.
+    assert!((through(slab(1.0, 2.0, "") + &slab(2.0, 3.0, "")) - 0.96 / 1.04).abs() < 1e-3);
+    // From inside, too.
+    assert!((through(slab(1.0, 7.0, dark)) - 0.0625).abs() < 1e-3);
+}
+
+#[test]
+fn glass_casts_a_tinted_shadow_from_a_point_under_both_methods() {
+    for method in ["whitted", "path"] {
+        let text = format!("{WALL}light {{ position: [3, 0, 4] }}\nsphere {{ center: [1.5, 0, 2], radius: 0.5, material: glass {{ color: [1, 0.5, 0.1] }} }}
+            background {{ color: 0 }}\nrender {{ method: \"{method}\", depth: 1 }}");
+        assert_near(pixel(&text), [0.8, 0.2, 0.008], 1e-3);
+    }
+}
+
+#[test]
+fn denoising_brings_a_picture_nearer_the_truth() {
+    let text = std::fs::read_to_string("examples/cornell.rts").unwrap();
+    let scene = scene(&text);
+    let render = |samples, denoise| {
+        let mut shot = scene.shot().within(64);
+        (shot.settings.samples, shot.settings.denoise) = (Some(samples), denoise);
+        shot.render().to_rgb8()
+    };
+    let truth = render(256, false);
+    let error = |bytes: Vec<u8>| bytes.iter().zip(&truth).map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>();
+    assert!(error(render(4, true)) * 3 < error(render(4, false)) * 2);
+}
+
+#[test]
+fn a_lens_blurs_what_is_out_of_focus() {
+    let lit = |focus: f64| {
+        let text = format!(
+            "image {{ width: 40, height: 40 }}\nbackground {{ color: 0 }}\nsphere {{ radius: 0.3, material: unlit {{ color: 1 }} }}\ncamera {{ position: [0, 0, 5], aperture: 1, focus: {focus} }}"
+        );
+        picture(&text).pixels.iter().filter(|pixel| pixel.x > 0.0).count()
+    };
+    assert!(lit(3.0) > 4 * lit(5.0));
+}
