@@ -6,6 +6,7 @@ pub mod words;
 pub use code::Code;
 
 use crate::source::Span;
+use std::path::PathBuf;
 
 /// After this many mistakes, rts stops looking for more.
 pub const MOST_REPORTS: usize = 50;
@@ -29,6 +30,18 @@ pub struct Fix {
     pub text: String,
 }
 
+/// A piece of one line of a file that is no script, and may be too large to keep.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quote {
+    pub path: PathBuf,
+    /// Where `marked` starts, both from 1.
+    pub line: usize,
+    pub column: usize,
+    pub before: String,
+    pub marked: String,
+    pub after: String,
+}
+
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -43,6 +56,8 @@ pub struct Diagnostic {
     /// The calls, loops and imports that led here, the innermost first.
     pub trace: Vec<Label>,
     pub fix: Option<Fix>,
+    /// The place in the file that the label names.
+    pub quote: Option<Box<Quote>>,
 }
 
 impl Diagnostic {
@@ -57,6 +72,7 @@ impl Diagnostic {
             related: Vec::new(),
             trace: Vec::new(),
             fix: None,
+            quote: None,
         }
     }
 

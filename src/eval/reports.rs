@@ -18,8 +18,8 @@ pub struct Reports {
 impl Reports {
     /// One place is reported once, however often it runs.
     pub fn add(&mut self, report: Diagnostic) {
-        let is_repeat =
-            self.list.iter().any(|other| other.label.span == report.label.span && other.code == report.code);
+        let is_same = |other: &Diagnostic| other.label.span == report.label.span && other.code == report.code;
+        let is_repeat = self.list.iter().any(|other| is_same(other) && other.quote == report.quote);
         let alike = self.list.iter().filter(|other| other.severity == report.severity).count();
         if !is_repeat && alike < MOST_REPORTS {
             self.list.push(report);
@@ -79,8 +79,6 @@ pub fn unreadable(written: &str, error: &FileError, span: Span) -> Diagnostic {
     let shown = if written.len() > 300 { excerpt(written) } else { written.into() };
     let message = format!("`{shown}` cannot be read: {}", error.reason);
     let folder = &written[..written.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
-    match error.meant.as_ref().map(|name| format!("\"{folder}{name}\"")) {
-        Some(meant) => Diagnostic::error(Code::Unreadable, message, format!("did you mean `{meant}`?")).at(span),
-        None => Diagnostic::error(Code::Unreadable, message, &error.help).at(span),
-    }
+    let help = error.meant.as_ref().map_or(error.help.clone(), |name| format!("did you mean `\"{folder}{name}\"`?"));
+    Diagnostic { quote: error.quote.clone(), ..Diagnostic::error(Code::Unreadable, message, help).at(span) }
 }

@@ -5,7 +5,7 @@ use super::reading::{Stamp, hash, read};
 use crate::source::Source;
 use crate::syntax::Script;
 use crate::tape::Texture;
-use crate::value::{FileError, Host, Limits};
+use crate::value::{FileError, Host, Limits, Model};
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -124,6 +124,13 @@ impl Disk {
         lock(&self.memory).loaded.insert(key, (seen, loaded.clone()));
         Ok(loaded)
     }
+
+    /// For `make` to ask: what was made of the same bytes under another name.
+    pub(super) fn twin<T: Any + Send + Sync>(&self, path: &Path) -> Option<Arc<T>> {
+        let memory = lock(&self.memory);
+        let hash = memory.read.get(path)?.hash;
+        memory.loaded.values().filter(|(seen, _)| seen.hash == hash).find_map(|(_, made)| made.clone().downcast().ok())
+    }
 }
 
 impl Host for Disk {
@@ -135,6 +142,10 @@ impl Host for Disk {
 
     fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError> {
         self.load(path, Limits::FILE_BYTES, |bytes| super::textures::decode(&bytes))
+    }
+
+    fn model(&self, path: &Path, with_materials: bool) -> Result<Model, FileError> {
+        super::models::load(self, path, with_materials)
     }
 
     fn identity(&self, path: &Path) -> PathBuf {

@@ -2,6 +2,7 @@
 
 mod destination;
 mod disk;
+pub mod models;
 mod output;
 mod pictures;
 mod reading;

@@ -39,6 +39,7 @@ pub fn read(path: &Path, most: u64) -> Result<Vec<u8>, FileError> {
     let failed = |error: std::io::Error| match error.kind() {
         ErrorKind::NotFound => FileError {
             meant: neighbour(path),
+            is_missing: true,
             ..FileError::new(
                 "it does not exist",
                 "check the spelling; a path in a scene is relative to the file that holds it",

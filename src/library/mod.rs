@@ -8,6 +8,7 @@ pub mod habits;
 mod lights;
 mod lists;
 mod materials;
+mod mesh;
 mod numbers;
 mod patterns;
 mod settings;
@@ -28,6 +29,7 @@ use std::sync::LazyLock;
 pub static KINDS: &[(&str, &[Kind])] = &[
     ("Settings", settings::KINDS),
     ("Shapes", shapes::KINDS),
+    ("Meshes", mesh::KINDS),
     ("Groups and records", &structure::KINDS),
     ("Lights", lights::KINDS),
     ("Materials", materials::KINDS),

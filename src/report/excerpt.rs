@@ -3,7 +3,7 @@
 //! miette prints a long line whole, passes escape bytes on, counts columns in bytes, and loses a label at the very end
 //! of a file. So it is given a text of its own, with the same line numbers, in which none of that can happen.
 
-use crate::diag::{Label, words::printable};
+use crate::diag::{Label, Quote, words::printable};
 use crate::source::{Source, Sources, Span};
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 use std::collections::BTreeSet;
@@ -14,11 +14,14 @@ const REACH: usize = 70;
 pub struct Excerpt {
     name: String,
     text: String,
+    /// The lines of the file that come before `text`.
+    skipped: usize,
     /// Where each label starts in `text`, and its column in the file, from 0.
     columns: Vec<(usize, usize)>,
 }
 
 impl Excerpt {
+    /// The first label is the main one, and all lie in one file.
     pub fn new(labels: &[&Label], sources: &Sources) -> (Self, Vec<LabeledSpan>) {
         let source = sources.locate(labels[0].span).0;
         let spans: Vec<Span> = labels.iter().map(|label| sources.locate(label.span).1).collect();
@@ -29,7 +32,7 @@ impl Excerpt {
         };
         let name = printable(&source.path.to_string_lossy()).replace('\n', " ");
         let (mut excerpt, mut marks, mut written) =
-            (Self { name, text: String::new(), columns: Vec::new() }, Vec::new(), 0);
+            (Self { name, text: String::new(), skipped: 0, columns: Vec::new() }, Vec::new(), 0);
         for line in spans.iter().flat_map(around).collect::<BTreeSet<usize>>() {
             excerpt.text.extend(std::iter::repeat_n('\n', line - written));
             written = line;
@@ -61,6 +64,17 @@ impl Excerpt {
         excerpt.text.push('\n');
         (excerpt, marks)
     }
+
+    pub fn quoting(quote: &Quote) -> (Self, Vec<LabeledSpan>) {
+        let [before, marked, after] = [&quote.before, &quote.marked, &quote.after].map(|text| printable(text));
+        let excerpt = Self {
+            name: printable(&quote.path.to_string_lossy()).replace('\n', " "),
+            text: format!("{before}{marked}{after}\n"),
+            skipped: quote.line - 1,
+            columns: vec![(before.len(), quote.column - 1)],
+        };
+        (excerpt, vec![LabeledSpan::new_primary_with_span(None, (before.len(), marked.len()))])
+    }
 }
 
 /// The part of a line that is shown.
@@ -83,7 +97,7 @@ impl SourceCode for Excerpt {
         let found = self.text.read_span(span, before, after)?;
         let known = self.columns.iter().find(|(start, _)| *start == span.offset() && before == 0);
         let column = known.map_or(found.column(), |(_, column)| *column);
-        let (name, lines) = (self.name.clone(), found.line_count());
-        Ok(Box::new(MietteSpanContents::new_named(name, found.data(), *found.span(), found.line(), column, lines)))
+        let (name, line, lines) = (self.name.clone(), self.skipped + found.line(), found.line_count());
+        Ok(Box::new(MietteSpanContents::new_named(name, found.data(), *found.span(), line, column, lines)))
     }
 }

@@ -3,14 +3,17 @@
 mod excerpt;
 
 use crate::diag::words::printable;
-use crate::diag::{Diagnostic, Label, Severity};
+use crate::diag::{Diagnostic, Label, Quote, Severity};
 use crate::source::{Sources, Span};
 use excerpt::Excerpt;
-use miette::{GraphicalReportHandler, GraphicalTheme, MietteDiagnostic};
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use serde_json::{Value, json};
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::sync::Arc;
+
+/// What is said above a quote.
+const QUOTED: &str = "the file has this";
 
 /// Whether standard error is a terminal that wants colour.
 pub fn wants_color() -> bool {
@@ -28,16 +31,20 @@ pub fn text(report: &Diagnostic, sources: &Sources, color: bool) -> String {
     let head = MietteDiagnostic::new(printable(&report.message)).with_code(report.code.name()).with_severity(severity);
     let head = head.with_help(printable(&report.help));
     if !has_place(report) {
-        return draw(head, &[], sources, color);
+        return draw(head, None, color);
     }
     let file = sources.locate(report.label.span).0;
     let (here, elsewhere): (Vec<&Label>, Vec<&Label>) = std::iter::once(&report.label)
         .chain(&report.related)
         .partition(|label| Arc::ptr_eq(sources.locate(label.span).0, file));
-    let mut text = draw(head, &here, sources, color);
+    let mut text = draw(head, Some(Excerpt::new(&here, sources)), color);
+    if let Some(quote) = &report.quote {
+        let note = MietteDiagnostic::new(QUOTED).with_severity(miette::Severity::Advice);
+        text += &draw(note, Some(Excerpt::quoting(quote)), color);
+    }
     for label in elsewhere {
         let note = MietteDiagnostic::new(printable(&label.text)).with_severity(miette::Severity::Advice);
-        text += &draw(note, &[&Label { span: label.span, text: String::new() }], sources, color);
+        text += &draw(note, Some(Excerpt::new(&[&Label { span: label.span, text: String::new() }], sources)), color);
     }
     for step in &report.trace {
         text += &printable(&format!("  {}: {}\n", sources.place(step.span.start), step.text));
@@ -45,17 +52,13 @@ pub fn text(report: &Diagnostic, sources: &Sources, color: bool) -> String {
     text
 }
 
-/// The first label is the main one, and all lie in one file.
-fn draw(head: MietteDiagnostic, labels: &[&Label], sources: &Sources, color: bool) -> String {
+fn draw(head: MietteDiagnostic, excerpt: Option<(Excerpt, Vec<LabeledSpan>)>, color: bool) -> String {
     let theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler =
         GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false).with_context_lines(1);
-    let report = match labels {
-        [] => miette::Report::new(head),
-        _ => {
-            let (excerpt, labels) = Excerpt::new(labels, sources);
-            miette::Report::new(head.with_labels(labels)).with_source_code(excerpt)
-        }
+    let report = match excerpt {
+        None => miette::Report::new(head),
+        Some((excerpt, labels)) => miette::Report::new(head.with_labels(labels)).with_source_code(excerpt),
     };
     let mut text = String::new();
     // Writing to a string fails only for a span outside the excerpt, and what was written by then is still of use.
@@ -75,7 +78,11 @@ pub fn json(report: &Diagnostic, sources: &Sources, scene: &Path) -> Value {
         object["text"] = text.into();
         object
     };
-    let labels = |labels: &[Label]| labels.iter().map(|label| with_text(label.span, &label.text)).collect::<Value>();
+    let labels = |labels: &[Label]| labels.iter().map(|label| with_text(label.span, &label.text)).collect::<Vec<_>>();
+    let quoted = |Quote { path, line, column, marked, .. }: &Quote| {
+        let end = column + marked.chars().count();
+        json!({ "file": path.to_string_lossy(), "line": line, "column": column, "end_line": line, "end_column": end, "text": QUOTED })
+    };
     let mut object = if has_place(report) {
         place(report.label.span)
     } else {
@@ -85,8 +92,8 @@ pub fn json(report: &Diagnostic, sources: &Sources, scene: &Path) -> Value {
     object["code"] = report.code.name().into();
     object["message"] = report.message.as_str().into();
     object["help"] = report.help.as_str().into();
-    object["related"] = labels(&report.related);
-    object["trace"] = labels(&report.trace);
+    object["related"] = report.quote.as_deref().map(quoted).into_iter().chain(labels(&report.related)).collect();
+    object["trace"] = labels(&report.trace).into();
     object["fix"] = report.fix.as_ref().map_or(Value::Null, |fix| with_text(fix.span, &fix.text));
     object
 }

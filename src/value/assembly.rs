@@ -1,7 +1,7 @@
 //! Collects what statements place.
 
-use super::{Fault, Limits, Made, Node, Outcome, Parts, Setting, Value};
-use crate::diag::{Code, Diagnostic, words::grouped};
+use super::{Caveats, Fault, Limits, Made, Node, Outcome, Parts, Setting, Value};
+use crate::diag::{Code, Diagnostic, MOST_REPORTS, words::grouped};
 use crate::shading::{Light, Material};
 use crate::source::Span;
 use crate::world::{Body, Group, Object};
@@ -14,6 +14,7 @@ pub struct Assembly {
     pub shapes: Group,
     pub lights: Vec<(Light, Span)>,
     pub settings: Vec<(Setting, Rc<Node>)>,
+    pub caveats: Vec<Caveats>,
 }
 
 impl Assembly {
@@ -24,11 +25,13 @@ impl Assembly {
             return items.try_for_each(|item| self.place(&item, span, limits));
         };
         let transform = if let Value::Moved(moved) = value { Some(&moved.transform) } else { None };
+        node.caveats.iter().for_each(|caveats| self.add_caveats(caveats));
         match &node.made {
             Made::Shape(object) => self.add_shape(object, transform, span, limits),
             Made::Light(light) => self.add_light(light, transform, node.span),
             Made::Setting(setting) => self.add_setting(setting, transform, node),
             Made::Parts(parts) => {
+                parts.caveats.iter().for_each(|caveats| self.add_caveats(caveats));
                 parts.shapes.iter().try_for_each(|object| self.add_shape(object, transform, span, limits))?;
                 parts.lights.iter().try_for_each(|(light, span)| self.add_light(light, transform, *span))?;
                 parts.settings.iter().try_for_each(|(setting, node)| self.add_setting(setting, transform, node))
@@ -57,6 +60,12 @@ impl Assembly {
             ));
         }
         Ok(())
+    }
+
+    fn add_caveats(&mut self, caveats: &Caveats) {
+        if self.caveats.len() < MOST_REPORTS && !self.caveats.iter().any(|other| Rc::ptr_eq(other, caveats)) {
+            self.caveats.push(caveats.clone());
+        }
     }
 
     fn add_light(&mut self, light: &Light, transform: Option<&DAffine3>, span: Span) -> Outcome<()> {
@@ -90,7 +99,8 @@ impl Assembly {
 
     /// `material` goes to the shapes that have none.
     pub fn into_parts(self, material: Option<Material>) -> Parts {
+        let caveats = if material.is_some() { Vec::new() } else { self.caveats };
         let shapes = (self.shapes.count() > 0).then(|| Object::new(Body::Group(Arc::new(self.shapes)), material));
-        Parts { shapes, lights: self.lights, settings: self.settings }
+        Parts { shapes, lights: self.lights, settings: self.settings, caveats }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Arg, Field, Given, Limits, Value};
 use crate::diag::{Code, Diagnostic, words::grouped};
+use crate::geometry::Shape;
 use crate::source::Span;
 use crate::tape::{Compiled, Texture};
 use std::sync::Arc;
@@ -78,6 +79,15 @@ pub enum Purpose {
     Distance,
 }
 
+/// How a scene names a model.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ModelUse {
+    /// Where the file is given.
+    pub span: Span,
+    pub smooth: Option<bool>,
+    pub with_materials: bool,
+}
+
 /// The evaluator, as a built-in sees it.
 pub trait Engine {
     /// Calls a function of the scene's, on behalf of the built-in at `span`.
@@ -95,6 +105,9 @@ pub trait Engine {
 
     /// `path` is a string, which is relative to the file that it was written in.
     fn texture(&mut self, path: &Value) -> Outcome<Arc<Texture>>;
+
+    /// `path` is as for a texture. What is wrong with the model's materials goes with the node that is being built.
+    fn model(&mut self, path: &Value, how: ModelUse) -> Outcome<Shape>;
 
     /// The next number of the scene's one random sequence.
     fn random(&mut self) -> Outcome<f64>;

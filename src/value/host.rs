@@ -1,5 +1,7 @@
 //! All that a scene can ask of the world outside. It can read, and never write or run.
 
+use super::Model;
+use crate::diag::Quote;
 use crate::syntax::Script;
 use crate::tape::Texture;
 use std::path::{Path, PathBuf};
@@ -13,11 +15,20 @@ pub struct FileError {
     pub help: String,
     /// The name of a file beside it that was probably meant.
     pub meant: Option<String>,
+    pub is_missing: bool,
+    /// The line of it that is wrong.
+    pub quote: Option<Box<Quote>>,
 }
 
 impl FileError {
     pub fn new(reason: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { reason: reason.into(), help: help.into(), meant: None }
+        Self { reason: reason.into(), help: help.into(), meant: None, is_missing: false, quote: None }
+    }
+
+    /// Says which file the quote is from.
+    pub fn within(mut self, path: &Path) -> Self {
+        self.quote.iter_mut().for_each(|quote| quote.path = path.into());
+        self
     }
 }
 
@@ -25,6 +36,9 @@ pub trait Host: Sync {
     fn script(&self, path: &Path) -> Result<Arc<Script>, FileError>;
 
     fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError>;
+
+    /// Without `with_materials`, its MTL files and textures are not read.
+    fn model(&self, path: &Path, with_materials: bool) -> Result<Model, FileError>;
 
     /// The same for every path that leads to one file.
     fn identity(&self, path: &Path) -> PathBuf;
@@ -69,6 +83,10 @@ impl Limits {
     pub const FILE_BYTES: u64 = 2_000_000_000;
     /// The pixels of one texture.
     pub const TEXELS: u64 = 140_000_000;
+    /// Those of one model, and its vertices too.
+    pub const TRIANGLES: usize = 100_000_000;
+    /// How far from zero a mesh's vertex may be.
+    pub const COORDINATE: f64 = 1e16;
     /// The steps that compiling one function may take.
     pub const COMPILING: u64 = 6_000_000;
     /// The longest side of a picture.

@@ -7,16 +7,18 @@ mod engine;
 mod host;
 mod list;
 mod material;
+mod model;
 mod node;
 mod show;
 mod types;
 
 pub use assembly::Assembly;
 pub use declare::{Arg, Build, Field, Function, Kind, Preset, Run};
-pub use engine::{Call, Engine, Fault, Outcome, Purpose, Stop};
+pub use engine::{Call, Engine, Fault, ModelUse, Outcome, Purpose, Stop};
 pub use host::{FileError, Host, Limits};
 pub use list::{Items, List};
-pub use node::{Given, Made, Moved, Node, Parts, Record, Setting};
+pub use model::Model;
+pub use node::{Caveats, Given, Made, Moved, Node, Parts, Record, Setting};
 pub use types::{Bound, Type};
 
 use crate::source::Span;

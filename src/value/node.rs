@@ -1,7 +1,7 @@
 //! Nodes: what was written, and what it made.
 
 use super::{Kind, Value};
-
+use crate::diag::Diagnostic;
 use crate::render::{CameraSettings, ImageSettings, RenderSettings};
 use crate::shading::{Background, Light, Material};
 use crate::source::Span;
@@ -25,7 +25,11 @@ pub struct Node {
     pub depth: u32,
     /// That of the kind's name.
     pub span: Span,
+    pub caveats: Option<Caveats>,
 }
+
+/// Reports on a model's own materials, which hold only if it is placed in the scene and given no other.
+pub type Caveats = Rc<Vec<Diagnostic>>;
 
 pub enum Made {
     Shape(Object),
@@ -40,6 +44,7 @@ pub struct Parts {
     pub shapes: Option<Object>,
     pub lights: Vec<(Light, Span)>,
     pub settings: Vec<(Setting, Rc<Node>)>,
+    pub caveats: Vec<Caveats>,
 }
 
 #[derive(Clone)]

@@ -5,6 +5,7 @@ mod functions;
 mod language;
 mod layers;
 mod library;
+mod models;
 mod shading;
 mod support;
 #[cfg(unix)]

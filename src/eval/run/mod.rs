@@ -19,10 +19,11 @@ pub use param::{Param, ParamValue};
 use super::code::{Access, Program};
 use super::{Options, Reports};
 use crate::diag::{Diagnostic, words::grouped};
+use crate::geometry::Shape;
 use crate::math::random::Sequence;
 use crate::source::{Sources, Span};
 use crate::tape::{Compiled, Texture};
-use crate::value::{Assembly, Closure, Engine, Fault, Host, Outcome, Purpose, Slot, Stop, Value};
+use crate::value::{Assembly, Closure, Engine, Fault, Host, ModelUse, Outcome, Purpose, Slot, Stop, Value};
 use placing::Placed;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -40,6 +41,7 @@ pub struct Machine<'p> {
     pub reports: Reports,
     pub params: Vec<Param>,
     pub functions: compile::Functions,
+    models: files::Models,
     /// The ways out that may or may not have been taken.
     exits: Vec<predicate::Exit>,
     globals: Vec<Slot>,
@@ -79,6 +81,7 @@ impl<'p> Machine<'p> {
             reports,
             params: Vec::new(),
             functions: Default::default(),
+            models: Default::default(),
             exits: Vec::new(),
             globals: vec![Slot { value: Value::Unset, made: Span::default() }; program.globals as usize],
             stack: Vec::new(),
@@ -102,6 +105,8 @@ impl<'p> Machine<'p> {
     pub fn run(&mut self) -> Option<Assembly> {
         let placed = self.module(0).and_then(|placed| self.assemble(placed));
         self.overrun.take().into_iter().for_each(|(mistake, _)| self.reports.add(mistake));
+        let caveats = placed.iter().flat_map(|placed| &placed.caveats).flat_map(|caveats| caveats.iter());
+        caveats.for_each(|caveat| self.reports.add(caveat.clone()));
         // A group that nothing else holds can be dissolved without a copy.
         self.globals.clear();
         placed.ok()
@@ -229,6 +234,10 @@ impl Engine for Machine<'_> {
 
     fn texture(&mut self, path: &Value) -> Outcome<Arc<Texture>> {
         self.read(path, |host, path| host.texture(path))
+    }
+
+    fn model(&mut self, path: &Value, how: ModelUse) -> Outcome<Shape> {
+        self.mesh_of(path, how)
     }
 
     fn random(&mut self) -> Outcome<f64> {

@@ -54,7 +54,7 @@ impl Machine<'_> {
             self.raise(fault, node.name, &(0..kind.fields.len()).map(written).collect::<Vec<_>>())
         })?;
         let depth = given.iter().map(|given| given.value.depth() + 1).fold(depth, u32::max);
-        Ok(Value::Node(Rc::new(Node { kind, given, made, depth, span: node.name })))
+        Ok(Value::Node(Rc::new(Node { kind, given, made, depth, span: node.name, caveats: self.models.caveats.take() })))
     }
 
     /// Adds the fields of each `..base` that the node does not give itself.
@@ -206,6 +206,6 @@ fn shorthand(node: &Node, name: &str) -> Option<Value> {
     let given =
         node.given.iter().filter(|given| given.index > material).map(|color| Given { index: 0, ..color.clone() });
     let made = Made::Material(shape.material.clone().unwrap_or(Material::DEFAULT));
-    let matte = Node { kind: matte, given: given.collect(), made, depth: node.depth, span: node.span };
+    let matte = Node { kind: matte, given: given.collect(), made, depth: node.depth, span: node.span, caveats: None };
     (name == "material").then(|| Value::Node(Rc::new(matte)))
 }

@@ -67,7 +67,7 @@ impl Machine<'_> {
     pub(super) fn group_of(&mut self, assembly: Assembly, span: Span) -> Flow {
         let depth = self.depth_of(&assembly, span)?;
         let made = Made::Parts(Box::new(assembly.into_parts(None)));
-        Ok(Value::Node(Rc::new(Node { kind: library::GROUP, given: Default::default(), made, depth, span })))
+        Ok(Value::Node(Rc::new(Node { kind: library::GROUP, given: Default::default(), made, depth, span, caveats: None })))
     }
 
     pub(super) fn depth_of(&mut self, assembly: &Assembly, span: Span) -> Flow<u32> {
