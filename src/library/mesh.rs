@@ -83,7 +83,8 @@ fn points(call: &mut Call, vertices: Arg) -> Outcome<Vec<DVec3>> {
         }
     };
     let list = vertices.value();
-    let points: Vec<_> = list.items().iter().flat_map(|items| items.iter()).enumerate().map(point).collect::<Outcome<_>>()?;
+    let points: Vec<_> =
+        list.items().iter().flat_map(|items| items.iter()).enumerate().map(point).collect::<Outcome<_>>()?;
     if points.len() < 3 {
         let message = format!("`vertices` has {}, and a mesh needs at least 3", counted(points.len(), "point"));
         return Err(vertices.refuse(Code::BadShape, message, "check the range of the loop that makes them"));
@@ -97,7 +98,11 @@ fn add_faces(call: &mut Call, faces: Arg, data: &mut MeshData) -> Outcome<()> {
     for (index, face) in list.items().iter().flat_map(|items| items.iter()).enumerate() {
         let Some(items) = face.items() else {
             let message = format!("`faces[{index}]` must be a list of indices, but it is {}", face.describe());
-            return Err(faces.refuse(Code::WrongType, message, "give each face a list, as in `[[0, 1, 2], [0, 2, 3]]`"));
+            return Err(faces.refuse(
+                Code::WrongType,
+                message,
+                "give each face a list, as in `[[0, 1, 2], [0, 2, 3]]`",
+            ));
         };
         corners.clear();
         for item in items.iter() {
@@ -129,6 +134,7 @@ fn vertex(item: &Value, face: usize, count: usize) -> Outcome<u32> {
     if (0.0..count as f64).contains(&index) {
         return Ok(index as u32);
     }
-    let message = format!("`faces[{face}]` has the index {}, but there are {} vertices", number(index), grouped(count as u64));
+    let message =
+        format!("`faces[{face}]` has the index {}, but there are {} vertices", number(index), grouped(count as u64));
     Err(Fault::new(Code::BadIndex, message, format!("indices run from 0 to {}", count - 1)))
 }

@@ -14,6 +14,7 @@ mod patterns;
 mod settings;
 mod shapes;
 mod sky;
+mod solids;
 mod structure;
 mod transforms;
 mod vectors;
@@ -29,6 +30,7 @@ use std::sync::LazyLock;
 pub static KINDS: &[(&str, &[Kind])] = &[
     ("Settings", settings::KINDS),
     ("Shapes", shapes::KINDS),
+    ("Solids", solids::KINDS),
     ("Meshes", mesh::KINDS),
     ("Groups and records", &structure::KINDS),
     ("Lights", lights::KINDS),

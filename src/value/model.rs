@@ -39,7 +39,9 @@ impl MeshData {
     pub fn add_face(&mut self, vertices: &[u32]) {
         match *vertices {
             [a, b, c] => self.triangles.push([a, b, c]),
-            _ => self.triangles.extend(self.cut(vertices).iter().map(|cut| cut.map(|corner| vertices[corner as usize]))),
+            _ => {
+                self.triangles.extend(self.cut(vertices).iter().map(|cut| cut.map(|corner| vertices[corner as usize])))
+            }
         }
     }
 }

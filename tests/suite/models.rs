@@ -171,11 +171,14 @@ fn a_wrong_model_shows_its_own_line_and_the_scene_s() {
     let folder = Folder::with("\nmesh { file: \"a.obj\" }");
     folder.write("a.obj", "v 0 0 0\n".repeat(70_000) + "f 1 2 70001 # \x1b[2J\n");
     insta::assert_snapshot!(folder.says("check scene.rts", 1), @"");
-    let json: serde_json::Value = serde_json::from_slice(&folder.run("check --format json scene.rts", 1).stdout).unwrap();
+    let json: serde_json::Value =
+        serde_json::from_slice(&folder.run("check --format json scene.rts", 1).stdout).unwrap();
     let place = |at: &serde_json::Value| format!("{}:{}:{}", at["file"].as_str().unwrap(), at["line"], at["column"]);
     assert_eq!([place(&json), place(&json["related"][0])], ["scene.rts:2:14", "a.obj:70001:7"]);
 
-    let said = folder.write("a.obj", format!("v 0 0 0\nf{} é{}", " 1".repeat(100_000), "é".repeat(999))).says("check scene.rts", 1);
+    let said = folder
+        .write("a.obj", format!("v 0 0 0\nf{} é{}", " 1".repeat(100_000), "é".repeat(999)))
+        .says("check scene.rts", 1);
     assert!(said.len() < 1500 && said.contains("a.obj:2:200003"), "{said}");
 }
 

@@ -39,7 +39,8 @@ impl Contents {
             _ if !triangles.is_empty() => {}
             0 => return Err(flaw("it holds no vertices and no faces", "check that the export included the model")),
             count => {
-                let help = "if it is a cloud of points or a set of curves, make a surface of it first; else it is cut short";
+                let help =
+                    "if it is a cloud of points or a set of curves, make a surface of it first; else it is cut short";
                 return Err(flaw(format!("it holds {} but no faces", counted(count, "point")), help));
             }
         }

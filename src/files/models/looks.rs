@@ -22,7 +22,8 @@ const NO_MATERIAL: [&str; 5] = ["", "(null)", "None", "default", "Default"];
 
 /// One for each of the model's looks, and the reports that hold if they are used.
 pub fn materials(disk: &Disk, model: &Path, looks: &Looks) -> (Vec<Option<Material>>, Vec<Diagnostic>) {
-    let mut finder = Finder { disk, model, looks, libraries: Vec::new(), textures: Default::default(), caveats: vec![] };
+    let mut finder =
+        Finder { disk, model, looks, libraries: Vec::new(), textures: Default::default(), caveats: vec![] };
     let materials = looks.list.iter().map(|look| finder.material(look)).collect();
     (materials, finder.caveats)
 }
@@ -35,7 +36,10 @@ fn nearest_material(entry: &Entry, mut colors: impl FnMut(&Map, Rgb) -> Option<A
     fields[0] = entry.diffuse.unwrap_or(Rgb::splat(0.8));
     fields[1] = entry.specular.filter(|_| has_highlight).unwrap_or_default();
     fields[2] = Rgb::splat(shininess);
-    let maps = [(entry.diffuse_map.as_ref(), entry.diffuse), (entry.specular_map.as_ref().filter(|_| has_highlight), entry.specular)];
+    let maps = [
+        (entry.diffuse_map.as_ref(), entry.diffuse),
+        (entry.specular_map.as_ref().filter(|_| has_highlight), entry.specular),
+    ];
     let mut varying = Vec::new();
     for (field, (map, tint)) in maps.into_iter().enumerate() {
         // Some programs write black for a colour that a map replaces.
@@ -157,7 +161,8 @@ impl Finder<'_> {
     fn unreadable(&mut self, what: &str, error: FileError, naming: &Path, file: &Mention) {
         let message = format!("the model's {what} `{}` cannot be read: {}", excerpt(&file.name), error.reason);
         if error.quote.is_some() {
-            return self.add(Diagnostic { quote: error.quote, ..Diagnostic::error(Code::Unreadable, message, error.help) });
+            return self
+                .add(Diagnostic { quote: error.quote, ..Diagnostic::error(Code::Unreadable, message, error.help) });
         }
         let help = match error.meant {
             Some(meant) => format!("`{meant}` is there: rename it, or give the mesh a `material`"),

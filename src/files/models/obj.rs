@@ -193,8 +193,10 @@ impl Faces<'_> {
     fn libraries(&mut self, words: &mut Words) -> Read {
         let (mut rest, libraries) = (words.name(), &mut self.looks.libraries);
         for _ in 0..MOST_LIBRARIES {
-            let is_end = |five: &[u8]| five[..4].eq_ignore_ascii_case(b".mtl") && matches!(five[4], b' ' | b'\t' | b'"');
-            let (name, after) = rest.split_at(rest.as_bytes().windows(5).position(is_end).map_or(rest.len(), |at| at + 4));
+            let is_end =
+                |five: &[u8]| five[..4].eq_ignore_ascii_case(b".mtl") && matches!(five[4], b' ' | b'\t' | b'"');
+            let (name, after) =
+                rest.split_at(rest.as_bytes().windows(5).position(is_end).map_or(rest.len(), |at| at + 4));
             let name = name.trim_matches([' ', '\t', '"']);
             if !name.is_empty() && libraries.iter().all(|other| other.name != name) {
                 libraries.push(words.mention(name));

@@ -19,9 +19,9 @@ pub fn find(disk: &Disk, naming: &Path, written: &str) -> PathBuf {
     let whole = (!is_absolute).then_some(0);
     let mut starts = whole.into_iter().chain(parts.len().saturating_sub(TAIL)..parts.len());
     let follow = |start: usize| parts[start..].iter().try_fold(folder.to_owned(), |at, part| child(disk, &at, part));
-    starts.find_map(|start| follow(start).filter(|path| disk.locate(path).is_file())).unwrap_or_else(|| {
-        folder.join(if is_absolute { parts.last().copied().unwrap_or_default() } else { &written })
-    })
+    starts
+        .find_map(|start| follow(start).filter(|path| disk.locate(path).is_file()))
+        .unwrap_or_else(|| folder.join(if is_absolute { parts.last().copied().unwrap_or_default() } else { &written }))
 }
 
 fn child(disk: &Disk, folder: &Path, name: &str) -> Option<PathBuf> {

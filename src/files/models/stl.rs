@@ -37,7 +37,8 @@ pub fn binary(bytes: &[u8]) -> Read<Contents> {
     welder.indices.reserve(count / 2);
     for (index, facet) in facets[..count].iter().enumerate() {
         let numbers = &facet.as_chunks().0[3..];
-        let corners = [0, 3, 6].map(|at| DVec3::from([0, 1, 2].map(|axis| f32::from_le_bytes(numbers[at + axis]).into())));
+        let corners =
+            [0, 3, 6].map(|at| DVec3::from([0, 1, 2].map(|axis| f32::from_le_bytes(numbers[at + axis]).into())));
         if !corners.iter().all(|corner| corner.abs().cmple(DVec3::splat(Limits::COORDINATE)).all()) {
             let which = format!("triangle {} of {}", grouped(index as u64 + 1), grouped(count as u64));
             return Err(flaw(format!("in {which}, a number {}", super::UNFIT), EXPORT_AGAIN));

@@ -138,7 +138,8 @@ fn a_concave_face_keeps_its_notch_and_its_corners_their_values() {
 
 #[test]
 fn only_the_faces_that_have_normals_get_them() {
-    let data = data("a.obj", format!("{SQUARE}vn 0 0 0\nvn 0 0 2\nf 1 2 3\nf 1//2 3//-1 4//2\nf 1//1 2//2 4//2\nf 1//2 2 4"));
+    let data =
+        data("a.obj", format!("{SQUARE}vn 0 0 0\nvn 0 0 2\nf 1 2 3\nf 1//2 3//-1 4//2\nf 1//1 2//2 4//2\nf 1//2 2 4"));
     assert_eq!(data.normals.indices, [[NONE; 3], [1; 3], [NONE; 3], [NONE; 3]]);
     assert_eq!(data.normals.values[1], Vec3::Z);
 }
@@ -229,7 +230,9 @@ fn ply_reads_the_same_in_every_format() {
 
 #[test]
 fn a_binary_ply_may_begin_with_the_byte_of_a_line_end() {
-    let header = format!("element mark 1\nproperty uchar a\nelement vertex 4\n{XYZ}\nelement tristrips 1\nproperty list int int vertex_indices");
+    let header = format!(
+        "element mark 1\nproperty uchar a\nelement vertex 4\n{XYZ}\nelement tristrips 1\nproperty list int int vertex_indices"
+    );
     let rows = [vec![row("B", &[10.])], square_rows(), vec![row("iiiiiiiii", &[8., 0., 1., 3., 2., -1., 0., 1., 2.])]];
     let file = ply(FORMATS[1], &header, &rows.concat());
     let (head, body) = file.split_at(super::words::decode(&file).find("end_header").unwrap() + 11);
@@ -294,7 +297,8 @@ fn a_wrong_stl_is_refused_at_its_line_or_triangle() {
 #[test]
 fn a_download_that_is_cut_anywhere_is_refused() {
     let plys = FORMATS.map(|format| ("a.ply", square_ply(format, "1", 3.0).trim_ascii_end().to_vec()));
-    let stls = [binary_stl("solid", 2, &HALVES), STL.replace("solid a b\n", "\n").replacen("", "solid", 1).trim().into()];
+    let stls =
+        [binary_stl("solid", 2, &HALVES), STL.replace("solid a b\n", "\n").replacen("", "solid", 1).trim().into()];
     for (name, file) in plys.into_iter().chain(stls.map(|file| ("a.stl", file))) {
         data(name, &file);
         (0..file.len()).for_each(|length| assert!(read(&file[..length], Path::new(name)).is_err(), "{name} {length}"));

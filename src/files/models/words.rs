@@ -128,7 +128,10 @@ impl<'a> Words<'a> {
         let rest = &self.text[self.start..self.line_end(self.start)];
         let name = rest.split(" # ").next().unwrap_or(rest).trim_ascii_end();
         self.at = self.start + name.len();
-        name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).filter(|name| !name.contains('"')).unwrap_or(name)
+        name.strip_prefix('"')
+            .and_then(|name| name.strip_suffix('"'))
+            .filter(|name| !name.contains('"'))
+            .unwrap_or(name)
     }
 
     /// Of the last word.

@@ -29,7 +29,8 @@ pub fn read(bytes: &[u8]) -> Read<Contents> {
 
 /// Up to the end of the line `end_header`. The data may begin with what looks like more of a line's end.
 fn header_length(bytes: &[u8]) -> Option<usize> {
-    let starts_line = |at: &usize| matches!(bytes[..*at].iter().rfind(|byte| !b" \t".contains(byte)), Some(b'\n' | b'\r'));
+    let starts_line =
+        |at: &usize| matches!(bytes[..*at].iter().rfind(|byte| !b" \t".contains(byte)), Some(b'\n' | b'\r'));
     let word = memchr::memmem::find_iter(bytes, "end_header").find(starts_line)?;
     let end = word + memchr::memchr2(b'\n', b'\r', &bytes[word..])?;
     Some(end + if bytes[end..].starts_with(b"\r\n") && bytes[word - 1] != b'\r' { 2 } else { 1 })
@@ -53,7 +54,8 @@ fn elements<R: Rows>(header: &Header, mut rows: R) -> Read<Contents> {
         }
     }
     rows.end()?;
-    let mut data = data.ok_or_else(|| flaw("it has no `vertex` element", "check that the export included the model"))?;
+    let mut data =
+        data.ok_or_else(|| flaw("it has no `vertex` element", "check that the export included the model"))?;
     early.into_iter().try_for_each(|(element, mut rows)| faces.read(element, &mut rows, &mut data))?;
     Ok(faces.finish(data, &header.textures))
 }
@@ -63,9 +65,13 @@ fn check_counts<R: Rows>(header: &Header, mut left: usize) -> Read {
     for element in &header.elements {
         let size: usize = element.properties.iter().map(|it| R::least_size(it.length.unwrap_or(it.scalar))).sum();
         left = left.checked_sub(size.saturating_mul(element.count)).ok_or_else(|| {
-            let (count, name, room) = (grouped(element.count as u64), excerpt(element.name), grouped((left / size) as u64));
+            let (count, name, room) =
+                (grouped(element.count as u64), excerpt(element.name), grouped((left / size) as u64));
             let reason = format!("the header counts {count} of `{name}`, but the file has room for at most {room}");
-            element.quote.clone().flaw(reason, "the count is wrong or the file is cut short: download or export it again")
+            element
+                .quote
+                .clone()
+                .flaw(reason, "the count is wrong or the file is cut short: download or export it again")
         })?;
         if matches!(element.name, "vertex" | "face") {
             check_size(element.count)?;

@@ -35,7 +35,10 @@ pub fn read(element: &Element, rows: &mut impl Rows) -> Read<MeshData> {
     let [has_position, has_normal, has_color, has_uv] =
         [POSITION, NORMAL, COLOR, UV].map(|mut part| part.all(|slot| slots.contains(&Some(slot))));
     if !has_position {
-        return Err(element.quote.clone().flaw("the vertices lack one of the properties `x`, `y` and `z`", EXPORT_AGAIN));
+        return Err(element
+            .quote
+            .clone()
+            .flaw("the vertices lack one of the properties `x`, `y` and `z`", EXPORT_AGAIN));
     }
     let room = |is_there: bool| if is_there { element.count } else { 0 };
     let (mut points, mut normals) = (Vec::with_capacity(element.count), Vec::with_capacity(room(has_normal)));
