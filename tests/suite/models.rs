@@ -168,9 +168,23 @@ fn what_is_wrong_with_a_material_is_shown_in_its_own_file() {
 
 #[test]
 fn a_wrong_model_shows_its_own_line_and_the_scene_s() {
-    let folder = Folder::with("\nmesh { file: \"a.obj\" }");
+    let folder = Folder::with("sphere {}\nmesh { file: \"a.obj\" }");
     folder.write("a.obj", "v 0 0 0\n".repeat(70_000) + "f 1 2 70001 # \x1b[2J\n");
-    insta::assert_snapshot!(folder.says("check scene.rts", 1), @"");
+    insta::assert_snapshot!(folder.says("check scene.rts", 1), @r#"
+    unreadable
+      × `a.obj` cannot be read: on line 70001, a face has the vertex index 70001, but the file has only 70,000
+       ╭─[scene.rts:2:14]
+     1 │ sphere {}
+     2 │ mesh { file: "a.obj" }
+       ·              ───────
+       ╰────
+      help: correct the file, or export the model again
+      ☞ the file has this
+           ╭─[a.obj:70001:7]
+     70001 │ f 1 2 70001 # ␛[2J
+           ·       ─────
+           ╰────
+    "#);
     let json: serde_json::Value =
         serde_json::from_slice(&folder.run("check --format json scene.rts", 1).stdout).unwrap();
     let place = |at: &serde_json::Value| format!("{}:{}:{}", at["file"].as_str().unwrap(), at["line"], at["column"]);

@@ -8,6 +8,7 @@ use crate::files::models::words::{EXPORT_AGAIN, Mention, Read};
 use crate::geometry::mesh::{Corners, MeshData, NONE};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
+use std::hash::Hash;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -109,24 +110,29 @@ impl Faces {
             data.uvs = self.uvs;
         }
         if !textures.is_empty() && !data.uvs.values.is_empty() {
-            list.extend(textures.iter().map(|file| Look::Picture(file.clone().into())).chain([Look::Unsaid]));
-            if !self.textures.is_empty() {
-                self.textures.resize(count, 0);
-                data.materials = self.textures.into_iter().map(|texture| texture.min(textures.len() as u32)).collect();
-            }
+            self.textures.resize(count, 0);
+            let look =
+                |index: u32| textures.get(index as usize).map_or(Look::Unsaid, |it| Look::Picture(it.clone().into()));
+            (data.materials, list) = numbered(self.textures.into_iter(), look);
         } else if !self.colors.is_empty() && data.colors.is_empty() {
-            let mut known = FxHashMap::default();
-            let material = |color: Vec3| {
-                *known.entry(color.to_array().map(f32::to_bits)).or_insert_with(|| {
-                    list.push(Look::Color(color));
-                    list.len() as u32 - 1
-                })
-            };
             self.colors.resize(count, Vec3::splat(0.8));
-            data.materials = self.colors.into_iter().map(material).collect();
+            let bits = self.colors.into_iter().map(|color| color.to_array().map(f32::to_bits));
+            (data.materials, list) = numbered(bits, |bits| Look::Color(bits.map(f32::from_bits).into()));
         }
         Contents { data, looks: Looks { list, ..Looks::default() } }
     }
+}
+
+/// The material of each triangle, and the look of each material: one for every distinct key.
+fn numbered<K: Copy + Eq + Hash>(keys: impl Iterator<Item = K>, look: impl Fn(K) -> Look) -> (Vec<u32>, Vec<Look>) {
+    let (mut known, mut list) = (FxHashMap::default(), Vec::new());
+    let material = |key: K| {
+        *known.entry(key).or_insert_with(|| {
+            list.push(look(key));
+            list.len() as u32 - 1
+        })
+    };
+    (keys.map(material).collect(), list)
 }
 
 #[inline(always)]
