@@ -106,7 +106,7 @@ fn a_file_is_found_under_a_name_from_another_computer() {
         ("lib/a.mtl", "..\\elsewhere\\maps\\wood.ppm"),
     ] {
         let folder = folder(MESH, library);
-        folder.write("m/lib/a.mtl", format!("newmtl paint\nmap_Kd {texture}")).write("m/lib/maps/wood.ppm", PICTURE);
+        folder.write("m/lib/a.mtl", format!("newmtl paint\nmap_Kd {texture}")).write("m/lib/maps/WOOD.ppm", PICTURE);
         assert_near(color(&folder), [1.0, 0.0, 0.0], 1e-3);
     }
 }
