@@ -2,6 +2,7 @@
 
 mod destination;
 mod disk;
+pub mod models;
 mod output;
 pub mod part;
 mod pictures;

@@ -8,6 +8,7 @@ pub mod habits;
 mod lights;
 mod lists;
 mod materials;
+mod mesh;
 mod numbers;
 mod patterns;
 mod settings;
@@ -30,6 +31,7 @@ pub static KINDS: &[(&str, &[Kind])] = &[
     ("Settings", settings::KINDS),
     ("Shapes", shapes::KINDS),
     ("Solids", solids::KINDS),
+    ("Meshes", mesh::KINDS),
     ("Groups and records", &structure::KINDS),
     ("Lights", lights::KINDS),
     ("Materials", materials::KINDS),

@@ -9,6 +9,7 @@ mod library;
 mod light;
 mod limits;
 mod mistakes;
+mod models;
 mod mutations;
 mod parts;
 mod reports;

@@ -26,6 +26,10 @@ impl Host for Memory<'_> {
         Err(FileError::new("it does not exist", "name another"))
     }
 
+    fn model(&self, _: &Path, _: bool) -> Result<rts::value::Model, FileError> {
+        Err(FileError::new("it does not exist", "name another"))
+    }
+
     fn identity(&self, path: &Path) -> PathBuf {
         path.into()
     }
