@@ -5,7 +5,10 @@
 
 mod build;
 mod split;
+mod stream;
 mod traverse;
+
+pub use stream::{Pair, STREAM};
 
 use fearless_simd::Level;
 use glam::DVec3;

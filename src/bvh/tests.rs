@@ -9,8 +9,20 @@ fn entry(bounds: &Bounds, ray: &Ray) -> Option<f64> {
 
 fn agrees_with_brute_force(boxes: &[Bounds], rays: &[Ray]) {
     let mut tree = Bvh::build(boxes.len(), |i| boxes[i]);
-    for ray in rays {
-        let want = boxes.iter().filter_map(|b| entry(b, ray)).fold(f64::INFINITY, f64::min);
+    let wanted: Vec<_> =
+        rays.iter().map(|ray| boxes.iter().filter_map(|b| entry(b, ray)).fold(f64::INFINITY, f64::min)).collect();
+    for (name, level) in simd::levels() {
+        let mut fars = vec![f64::INFINITY; rays.len()];
+        tree.level = level;
+        tree.stream(rays, &mut fars, &mut |pairs, fars| {
+            for &mut Pair { ray, item } in pairs {
+                fars[ray as usize] =
+                    fars[ray as usize].min(entry(&boxes[item as usize], &rays[ray as usize]).unwrap_or(f64::INFINITY));
+            }
+        });
+        assert_eq!(fars, wanted, "{name}");
+    }
+    for (ray, want) in rays.iter().zip(wanted) {
         for (name, level) in simd::levels() {
             tree.level = level;
             let mut got = f64::INFINITY;

@@ -7,7 +7,7 @@ use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::Vec3A;
 
 /// Covers the rounding of the ray to 32 bits and of the slab test, so that a box is never missed.
-const SLACK: f32 = 8.0 * f32::EPSILON;
+pub(super) const SLACK: f32 = 8.0 * f32::EPSILON;
 
 /// A ray, ready to be tested against eight boxes.
 struct Slabs<S: Simd> {
@@ -59,7 +59,7 @@ impl<S: Simd> Slabs<S> {
 }
 
 #[inline(always)]
-fn widen(t: f64) -> f32 {
+pub(super) fn widen(t: f64) -> f32 {
     (t as f32 * (1.0 + SLACK)).min(f32::MAX)
 }
 
@@ -108,7 +108,7 @@ impl Bvh {
     }
 
     #[inline(always)]
-    pub fn nearest_with<S: Simd>(
+    fn nearest_with<S: Simd>(
         &self,
         simd: S,
         ray: &Ray,
@@ -156,7 +156,7 @@ impl Bvh {
     }
 
     #[inline(always)]
-    pub fn any_with<S: Simd>(
+    fn any_with<S: Simd>(
         &self,
         simd: S,
         ray: &Ray,

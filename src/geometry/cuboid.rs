@@ -1,4 +1,4 @@
-//! A box along the axes. Its parts are its faces: twice the axis, and one more for the high side.
+//! A box along the axes. A face's number is twice the axis, and one more for the high side.
 
 use super::{Crossing, Patch, Primitive, Shape, plane};
 use crate::math::{Bounds, ROUNDING, Ray, magnitude};
@@ -6,22 +6,35 @@ use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 pub struct Cuboid(pub Bounds);
 
+impl Cuboid {
+    /// The normal of the face that a point is nearest to.
+    #[inline(always)]
+    fn outward(&self, point: DVec3) -> DVec3 {
+        let offset = point - self.0.center();
+        let beyond = offset.abs() - self.0.size() / 2.0;
+        let (is_x, is_y) = ((beyond.x >= beyond.y) & (beyond.x >= beyond.z), beyond.y >= beyond.z);
+        DVec3::new(is_x.into(), (!is_x & is_y).into(), (!is_x & !is_y).into()).copysign(offset)
+    }
+}
+
 impl Primitive for Cuboid {
     #[inline(always)]
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        let (enter, leave) = span(&self.0, ray)?;
-        let first = if enter.t > near { enter } else { leave };
-        Crossing::within(first.t, first.part, near, far)
+        let inverse = ray.direction.recip();
+        let (low, high) = ((self.0.min - ray.origin) * inverse, (self.0.max - ray.origin) * inverse);
+        let (enter, leave) = (low.min(high).max_element(), low.max(high).min_element());
+        Crossing::within(std::hint::select_unpredictable(enter > near, enter, leave), 0, near, far)
+            .filter(|_| enter <= leave)
     }
 
     #[inline]
-    fn patch(&self, point: DVec3, part: u32) -> Patch {
-        Patch::new(normal(part), magnitude(point) * ROUNDING)
+    fn patch(&self, point: DVec3, _part: u32) -> Patch {
+        Patch::new(self.outward(point), magnitude(point) * ROUNDING)
     }
 
     /// Each face holds the whole picture.
-    fn uv(&self, point: DVec3, part: u32) -> DVec2 {
-        plane::flat((point - self.0.center()) / self.0.size(), normal(part)) + 0.5
+    fn uv(&self, point: DVec3, _part: u32) -> DVec2 {
+        plane::flat((point - self.0.center()) / self.0.size(), self.outward(point)) + 0.5
     }
 
     #[inline]

@@ -81,9 +81,16 @@ impl Primitive for Lathe {
     }
 
     fn patch(&self, point: DVec3, part: u32) -> Patch {
+        let own = self.outward(part as usize).unwrap_or(DVec2::Y);
+        // A band that is nearly flat is traced as flat.
+        let error = magnitude(self.bounds.size()) * if own.x.abs() < 1e-8 { 2e-9 } else { ROUNDING };
+        Patch::new((point.with_y(0.0).normalize_or(DVec3::X) * own.x).with_y(own.y), error)
+    }
+
+    fn rounded(&self, point: DVec3, part: u32) -> Option<Rounded> {
         let (band, radial) = (part as usize, point.with_y(0.0).normalize_or(DVec3::X));
         let (own, turned) = (self.outward(band).unwrap_or(DVec2::Y), |v: DVec2| (radial * v.x).with_y(v.y));
-        let rounded = self.is_smooth.then(|| {
+        self.is_smooth.then(|| {
             let with = |other: usize| own + self.outward(other).filter(|other| other.dot(own) > 0.85).unwrap_or(own);
             let (from, along) = (self.profile[band], self.profile[band + 1] - self.profile[band]);
             let share = (in_profile(point) - from).dot(along) / along.length_squared();
@@ -93,13 +100,7 @@ impl Primitive for Lathe {
                 normal: turned(start.lerp(end, share)),
                 lifts: [bulge.max(0.0), bulge.min(0.0)].map(|height| turned(own) * height),
             }
-        });
-        // A band that is nearly flat is traced as flat.
-        Patch {
-            normal: turned(own),
-            error: magnitude(self.bounds.size()) * if own.x.abs() < 1e-8 { 2e-9 } else { ROUNDING },
-            rounded,
-        }
+        })
     }
 
     fn uv(&self, point: DVec3, part: u32) -> DVec2 {

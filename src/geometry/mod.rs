@@ -47,7 +47,7 @@ impl Crossing {
     /// The crossing at `t`, if that lies strictly between `near` and `far`.
     #[inline]
     fn within(t: f64, part: u32, near: f64, far: f64) -> Option<Self> {
-        (t > near && t < far).then_some(Self { t, part })
+        ((t > near) & (t < far)).then_some(Self { t, part })
     }
 
     /// The first crossing of the parts in a tree. `cross` takes a part and the distance to look up to.
@@ -77,7 +77,6 @@ pub struct Patch {
     pub normal: DVec3,
     /// How far from the true surface the shape's own rounding may put a hit.
     pub error: f64,
-    pub rounded: Option<Rounded>,
 }
 
 /// The curved surface that a flat facet stands for.
@@ -93,7 +92,7 @@ pub struct Rounded {
 impl Patch {
     #[inline(always)]
     fn new(normal: DVec3, error: f64) -> Self {
-        Self { normal, error, rounded: None }
+        Self { normal, error }
     }
 }
 
@@ -108,6 +107,10 @@ pub trait Primitive {
     }
 
     fn patch(&self, point: DVec3, part: u32) -> Patch;
+
+    fn rounded(&self, _point: DVec3, _part: u32) -> Option<Rounded> {
+        None
+    }
 
     /// Where a point on or near the surface lies in a texture.
     fn uv(&self, point: DVec3, part: u32) -> DVec2;
@@ -181,7 +184,14 @@ macro_rules! shapes {
             /// As [`Primitive::patch`], without the indirect call.
             #[inline(always)]
             pub fn patch(&self, point: DVec3, part: u32) -> Patch {
-                match self { $(Self::$name(shape) => shape.patch(point, part)),* }
+                // Taken apart in each arm, it stays in registers.
+                let (x, y, z, error) = match self {
+                    $(Self::$name(shape) => {
+                        let Patch { normal, error } = shape.patch(point, part);
+                        (normal.x, normal.y, normal.z, error)
+                    })*
+                };
+                Patch::new(DVec3::new(x, y, z), error)
             }
         }
 

@@ -1,42 +1,66 @@
 use super::triangle::Sight;
 use super::{Crossing, Patch, Primitive, Shape, Triangle};
-use crate::math::{Bounds, Ray};
+use crate::math::{Bounds, ROUNDING, Ray, magnitude};
 use glam::{DAffine3, DVec2, DVec3};
 
 /// The triangles 0-1-2 and 0-2-3, which need not lie in one plane.
 #[derive(Clone, Copy)]
 pub struct Quad {
     pub corners: [DVec3; 4],
+    /// Most quads are parallelograms, which are quicker to trace.
+    even: Option<Parallelogram>,
+}
+
+#[derive(Clone, Copy)]
+struct Parallelogram {
+    normal: DVec3,
+    /// Their dot products with an offset from the first corner are its `uv`.
+    shares: [DVec3; 2],
+    /// How far `uv` may be from the middle: a hair over a half, so that no ray slips between neighbours.
+    reach: f64,
 }
 
 impl Quad {
+    pub fn new(corners @ [a, b, c, d]: [DVec3; 4]) -> Self {
+        let (normal, size) = ((b - a).cross(d - a), magnitude(a).max(magnitude(c)));
+        let shares = [(d - a).cross(normal), normal.cross(b - a)].map(|side| side / normal.length_squared());
+        let is_even = magnitude(a + c - b - d) <= size * 1e-15 && shares.iter().all(|side| side.is_finite());
+        let reach = 0.5 + size * 1e-14 * magnitude(shares[0]).max(magnitude(shares[1]));
+        Self { corners, even: is_even.then(|| Parallelogram { normal: normal.normalize(), shares, reach }) }
+    }
+
     #[inline(always)]
     pub fn half(&self, part: u32) -> Triangle {
         let second = 1 + (part as usize & 1);
         Triangle { corners: [self.corners[0], self.corners[second], self.corners[second + 1]] }
+    }
+
+    #[inline(never)]
+    fn cross_halves(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
+        let sight = Sight::new(ray);
+        let first = sight.cross(&self.half(0), 0, near, far);
+        sight.cross(&self.half(1), 1, near, first.map_or(far, |first| first.t)).or(first)
     }
 }
 
 impl Primitive for Quad {
     #[inline(always)]
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        let (sight, [a, b, c, d]) = (Sight::new(ray), self.corners);
-        let (a, b, c, d) = (sight.project(a), sight.project(b), sight.project(c), sight.project(d));
-        let (first, second) = (Sight::pierces(a, b, c), Sight::pierces(a, c, d));
-        let cross = |part: u32, far: f64| Crossing::within(sight.depth(&self.half(part)), part, near, far);
-        if first != second {
-            cross(second.into(), far)
-        } else if first {
-            let one = cross(0, far);
-            cross(1, one.map_or(far, |one| one.t)).or(one)
-        } else {
-            None
-        }
+        let Some(Parallelogram { normal, shares, reach }) = &self.even else {
+            return self.cross_halves(ray, near, far);
+        };
+        let offset = ray.origin - self.corners[0];
+        let t = -offset.dot(*normal) / ray.direction.dot(*normal);
+        let is_within = |side: DVec3| (offset.dot(side) - 0.5 + ray.direction.dot(side) * t).abs() <= *reach;
+        ((t > near) & (t < far) & is_within(shares[0]) & is_within(shares[1])).then_some(Crossing { t, part: 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn patch(&self, point: DVec3, part: u32) -> Patch {
-        self.half(part).patch(point, 0)
+        match &self.even {
+            Some(even) => Patch::new(even.normal, magnitude(self.corners[0]) * ROUNDING),
+            None => self.half(part).patch(point, 0),
+        }
     }
 
     fn uv(&self, point: DVec3, part: u32) -> DVec2 {
@@ -65,6 +89,6 @@ impl Primitive for Quad {
         if transform.matrix3.determinant() < 0.0 {
             corners.swap(1, 3);
         }
-        Some(Self { corners }.into())
+        Some(Self::new(corners).into())
     }
 }

@@ -26,11 +26,9 @@ impl Primitive for Sphere {
         let (offset, inverse) = (ray.origin - self.center, ray.direction.length_squared().recip());
         let closest = -offset.dot(ray.direction) * inverse;
         let room = self.radius * self.radius - (offset + ray.direction * closest).length_squared();
-        if room <= 0.0 {
-            return None;
-        }
+        // It is no number for a ray that misses.
         let half = (room * inverse).sqrt();
-        Crossing::within(if closest - half > near { closest - half } else { closest + half }, 0, near, far)
+        Crossing::within(closest + half.copysign(near - (closest - half)), 0, near, far)
     }
 
     #[inline]

@@ -42,7 +42,7 @@ pub const KINDS: &[Kind] = &[
         ],
         build: Build::Shape(|call| {
             let points = call.arg(0).points();
-            Ok(Quad { corners: std::array::from_fn(|i| points[i]) }.into())
+            Ok(Quad::new(std::array::from_fn(|i| points[i])).into())
         }),
     },
     Kind {

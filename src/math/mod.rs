@@ -1,6 +1,7 @@
 //! Rays, boxes, colours and chance, on glam.
 
 mod bounds;
+pub mod classes;
 pub mod color;
 pub mod random;
 mod ray;

@@ -2,18 +2,18 @@
 
 use super::Method;
 use super::landing::{Landed, Landing};
-use super::tracer::{Path, Tracer, WAVE};
+use super::tracer::{Path, Tracer};
 use crate::math::{Ray, Rgb, sampling::share};
 use crate::shading::{Finish, Reach};
+use crate::world::Wave;
 use crate::world::lamps::{Choice, Site};
 use glam::{Vec2, Vec4Swizzles};
 
 /// Light that shows unless something is in its way.
 pub struct Shadow {
-    ray: Ray,
     far: f64,
     value: Rgb,
-    slot: u16,
+    slot: u32,
     lamp: Lamp,
 }
 
@@ -24,6 +24,15 @@ enum Lamp {
     Plain,
     /// The value is yet to be multiplied by the background.
     Sky,
+}
+
+/// A lamp that is to be sampled from one of the lit landings.
+pub struct Pick {
+    lit: usize,
+    lamp: usize,
+    /// How often it is sampled on average.
+    chance: f32,
+    u: Vec2,
 }
 
 /// The most glass surfaces that a shadow ray crosses.
@@ -43,9 +52,13 @@ impl<'w> Tracer<'w> {
             }
         }
         if self.shot.settings.method == Method::Path {
-            self.sample_among(&lamps.among_lights, &lit, landed, |index, site, u| {
-                Some(lamps.lights[index].reach(site.position, u))
-            })?;
+            self.sample_among(
+                &lamps.among_lights,
+                &lit,
+                landed,
+                #[inline(always)]
+                |index, site, u| lamps.lights[index].reach(site.position, u),
+            )?;
         } else {
             for light in &lamps.lights {
                 self.sample_one(
@@ -53,7 +66,7 @@ impl<'w> Tracer<'w> {
                     landed,
                     light.has_size(),
                     #[inline(always)]
-                    |site, u| Some(light.reach(site.position, u)),
+                    |site, u| light.reach(site.position, u),
                 )?;
             }
         }
@@ -87,13 +100,15 @@ impl<'w> Tracer<'w> {
         lit: &[(usize, Site)],
         landed: &mut Landed,
         has_size: bool,
-        reach: impl Fn(&Site, Vec2) -> Option<Reach>,
+        reach: impl Fn(&Site, Vec2) -> Reach,
     ) -> Option<()> {
-        for (at, site) in lit {
-            let landing = &mut landed.landings[*at];
-            if let Some(reach) = reach(site, if has_size { landing.path.sampler.draw().xy() } else { Vec2::ZERO }) {
-                self.receive(landing, &landed.finishes[*at], site, &reach, 1.0, Lamp::Plain);
-            }
+        landed.reaches.clear();
+        landed.reaches.extend(lit.iter().map(
+            #[inline(always)]
+            |(at, site)| reach(site, if has_size { landed.landings[*at].path.sampler.draw().xy() } else { Vec2::ZERO }),
+        ));
+        for ((at, site), reach) in lit.iter().zip(&landed.reaches) {
+            self.receive(&landed.landings[*at], &landed.finishes[*at], site, reach, 1.0, Lamp::Plain);
         }
         self.test_shadows()
     }
@@ -104,7 +119,7 @@ impl<'w> Tracer<'w> {
         choice: &Choice,
         lit: &[(usize, Site)],
         landed: &mut Landed,
-        reach: impl Fn(usize, &Site, Vec2) -> Option<Reach>,
+        reach: impl Fn(usize, &Site, Vec2) -> Reach,
     ) -> Option<()> {
         for lamp in &choice.always {
             self.sample_one(
@@ -115,19 +130,28 @@ impl<'w> Tracer<'w> {
                 |site, u| reach(*lamp, site, u),
             )?;
         }
-        for (at, site) in if choice.picks(0) > 0 { lit } else { &[] } {
-            let (landing, finish) = (&mut landed.landings[*at], &landed.finishes[*at]);
-            let u = landing.path.sampler.draw();
-            choice.draw(site, choice.picks(landing.path.depth), u.x, |lamp, chance| {
-                reach(lamp, site, u.yz())
-                    .into_iter()
-                    .for_each(|reach| self.receive(landing, finish, site, &reach, chance, Lamp::Plain));
+        let Landed { landings, finishes, picks, reaches, .. } = landed;
+        picks.clear();
+        for (index, (at, site)) in if choice.picks(0) > 0 { lit } else { &[] }.iter().enumerate() {
+            let path = &mut landings[*at].path;
+            let u = path.sampler.draw();
+            choice.draw(site, choice.picks(path.depth), u.x, |lamp, chance| {
+                picks.push(Pick { lit: index, lamp, chance, u: u.yz() })
             });
-            if self.shadows.len() >= WAVE {
-                self.test_shadows()?;
-            }
         }
-        self.test_shadows()
+        for picks in picks.chunks(Wave::MOST) {
+            reaches.clear();
+            reaches.extend(picks.iter().map(
+                #[inline(always)]
+                |pick| reach(pick.lamp, &lit[pick.lit].1, pick.u),
+            ));
+            for (pick, reach) in picks.iter().zip(&*reaches) {
+                let (at, site) = &lit[pick.lit];
+                self.receive(&landings[*at], &finishes[*at], site, reach, pick.chance, Lamp::Plain);
+            }
+            self.test_shadows()?;
+        }
+        Some(())
     }
 
     /// `chance` is how often the lamp is sampled on average.
@@ -136,17 +160,14 @@ impl<'w> Tracer<'w> {
         let (facing, direction) = (&landing.facing, reach.direction.as_vec3a());
         let response = finish.respond(facing, direction);
         let mut value = response.matte + response.gloss;
-        if !value.cmpgt(Rgb::ZERO).any() {
-            return;
-        }
         if reach.pdf > 0.0 {
             let own = share(reach.pdf * chance, response.pdf);
             value = if facing.follows_all { value * own } else { response.matte + response.gloss * own };
         }
-        let is_beyond = direction.dot(facing.normal) < 0.0;
+        let is_beyond = matches!(finish, Finish::Glass(_)) && direction.dot(facing.normal) < 0.0;
         if reach.pdf == 0.0 || !facing.follows_all {
             lamp = Lamp::ThroughGlass;
-        } else {
+        } else if self.shot.world.lamps.has_glass {
             value *= self.media.left(if is_beyond { landing.beyond } else { landing.path.within }, reach.distance);
         }
         let (value, origin) = (
@@ -156,33 +177,27 @@ impl<'w> Tracer<'w> {
         if value.cmpgt(Rgb::ZERO).any() {
             // A lamp that lies on a surface, as on a ceiling, is not behind it.
             let far = reach.distance * (1.0 - 1e-6) - 4.0 * landing.surface.error;
-            self.shadows.push(Shadow {
-                ray: Ray::new(origin, reach.direction),
-                far,
-                value,
-                slot: landing.path.slot,
-                lamp,
-            });
+            self.shadow_wave.rays.push(Ray::new(origin, reach.direction));
+            self.shadow_wave.fars.push(far.max(f64::MIN_POSITIVE));
+            self.shadows.push(Shadow { far, value, slot: landing.path.slot, lamp });
         }
     }
 
     #[inline(never)]
     fn test_shadows(&mut self) -> Option<()> {
         self.rays += self.shadows.len() as u64;
-        let (world, samples, escaped) = (self.shot.world, &mut self.samples, &mut self.escaped);
-        world.block_each(
-            &self.shadows,
-            |shadow| (&shadow.ray, shadow.far),
-            #[inline(always)]
-            |shadow, is_blocked| match (is_blocked, shadow.lamp) {
-                (false, Lamp::Sky) => escaped.push((shadow.ray.direction, shadow.value, shadow.slot)),
-                (false, _) => samples[usize::from(shadow.slot)] += shadow.value.extend(0.0),
-                (true, Lamp::ThroughGlass) if world.lamps.has_glass => {
-                    samples[usize::from(shadow.slot)] += (shadow.value * through_glass(world, shadow)).extend(0.0)
-                }
-                (true, _) => {}
-            },
-        );
+        let (world, wave) = (self.shot.world, &mut self.shadow_wave);
+        world.block_wave(wave);
+        for ((shadow, ray), far) in self.shadows.iter().zip(&wave.rays).zip(&wave.fars) {
+            let mut value = shadow.value * f32::from(far.is_sign_positive());
+            if shadow.lamp == Lamp::Sky {
+                self.escaped.push((ray.direction, std::mem::take(&mut value), shadow.slot));
+            } else if world.lamps.has_glass && shadow.lamp == Lamp::ThroughGlass && far.is_sign_negative() {
+                value = shadow.value * through_glass(world, *ray, shadow.far);
+            }
+            self.samples[shadow.slot as usize] += value.extend(0.0);
+        }
+        wave.clear();
         self.shadows.clear();
         self.go_on()
     }
@@ -224,13 +239,13 @@ impl<'w> Tracer<'w> {
 
 /// The share of a light that comes through all that is in its way.
 #[inline(never)]
-fn through_glass(world: &crate::world::World, shadow: &Shadow) -> Rgb {
-    let (mut ray, mut travelled) = (shadow.ray, 0.0);
+fn through_glass(world: &crate::world::World, mut ray: Ray, far: f64) -> Rgb {
+    let mut travelled = 0.0;
     // What is absorbed on the whole way, and in a unit of length where the ray now is.
     let (mut tint, mut absorbed, mut rate) = (Rgb::ONE, Rgb::ZERO, Rgb::ZERO);
     for _ in 0..MOST_CROSSINGS {
-        let Some(all) = world.hit(&ray, shadow.far - travelled) else {
-            return tint * (-absorbed - rate * (shadow.far - travelled).min(1e30) as f32).exp();
+        let Some(all) = world.hit(&ray, far - travelled) else {
+            return tint * (-absorbed - rate * (far - travelled).min(1e30) as f32).exp();
         };
         let (first, _) = all.finished(&ray);
         (travelled, absorbed) = (travelled + first.distance, absorbed + rate * first.distance as f32);

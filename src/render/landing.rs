@@ -2,11 +2,19 @@
 
 use super::Method;
 use super::media::{AIR, Within};
-use super::tracer::{Path, Tracer, WAVE};
-use crate::math::{Ray, Rgb, sampling::share};
-use crate::shading::{Bounce, Facing, Finish, Material, Pattern, pattern::HitInputs};
-use crate::world::{Hit, Surface, lamps::Site};
+use super::tracer::{Path, Tracer};
+use crate::math::{Ray, Rgb, classes, sampling::share};
+use crate::shading::{Bounce, Facing, Finish, Material, Pattern, Reach, pattern::HitInputs};
+use crate::world::{Hit, MISS, Surface, Wave, lamps::Site};
 use glam::{DVec3, Vec3A};
+
+const IN_TURN: [u16; Wave::MOST] = {
+    let (mut all, mut at) = ([0; Wave::MOST], 0);
+    while at < Wave::MOST {
+        (all[at], at) = (at as u16, at + 1);
+    }
+    all
+};
 
 /// A path that has met a surface.
 pub struct Landing<'w> {
@@ -22,7 +30,14 @@ pub struct Landing<'w> {
 pub struct Landed<'w> {
     pub landings: Vec<Landing<'w>>,
     pub finishes: Vec<Finish>,
-    hits: Vec<Option<Hit<'w>>>,
+    /// Room for the steps of shading, each of which goes through all the landings.
+    pub draws: Vec<glam::Vec4>,
+    pub bounces: Vec<Bounce>,
+    pub picks: Vec<super::direct::Pick>,
+    pub reaches: Vec<Reach>,
+    wave: Wave<'w>,
+    /// The rays of the wave, like with like.
+    order: Vec<u16>,
     /// Landings whose finish is yet to be worked out.
     patterned: Vec<(usize, HitInputs)>,
 }
@@ -32,7 +47,9 @@ impl Landing<'_> {
     #[inline(always)]
     pub fn clear(&self, is_beyond: bool) -> DVec3 {
         let error = self.surface.error;
-        self.surface.position + self.surface.normal * if self.facing.is_outside != is_beyond { error } else { -error }
+        self.surface.position
+            + self.surface.normal
+                * f64::from_bits(error.to_bits() | u64::from(self.facing.is_outside == is_beyond) << 63)
     }
 
     /// The normal by which lamps are picked.
@@ -49,9 +66,9 @@ impl Landing<'_> {
             weight: path.weight * bounce.weight,
             horizon: self.horizon(finish),
             pdf: bounce.pdf,
-            within: if is_beyond { self.beyond } else { path.within },
+            within: std::hint::select_unpredictable(is_beyond, self.beyond, path.within),
             depth: path.depth + 1,
-            is_sharp: path.is_sharp && bounce.pdf == 0.0,
+            is_sharp: path.is_sharp & (bounce.pdf == 0.0),
             sees_lights: true,
             ..*path
         }
@@ -68,45 +85,51 @@ impl Path {
 
 impl<'w> Tracer<'w> {
     /// Traces the newest wave of the waiting paths.
-    pub(super) fn land(&mut self, far: f64, landed: &mut Landed<'w>) {
-        let (world, waiting, mut jets) = (self.shot.world, std::mem::take(&mut self.waiting), Vec::new());
-        let (first, Landed { landings, finishes, hits, patterned }) = (waiting.len().saturating_sub(WAVE), landed);
-        let (wave, follows_all) = (&waiting[first..], self.shot.settings.method == Method::Path);
-        self.rays += wave.len() as u64;
-        world.hit_each(wave.iter().map(|path| &path.ray), far, hits);
+    pub(super) fn land(&mut self, landed: &mut Landed<'w>) {
+        let (world, waiting) = (self.shot.world, std::mem::take(&mut self.waiting));
+        let (first, Landed { landings, finishes, wave, order, patterned, .. }) =
+            (waiting.len().saturating_sub(Wave::MOST), landed);
+        let (paths, follows_all, far) =
+            (&waiting[first..], self.shot.settings.method == Method::Path, self.shot.camera.settings.far);
+        self.rays += paths.len() as u64;
+        wave.clear();
+        wave.rays.extend(paths.iter().map(|path| path.ray));
+        wave.fars.extend(paths.iter().map(|path| std::hint::select_unpredictable(path.depth == 0, far, f64::INFINITY)));
+        world.hit_wave(wave);
+        order.clear();
+        classes::sort_into(&IN_TURN[..paths.len()], |at| wave.class(usize::from(*at)), order);
+        let (hits, misses) = order.split_at(order.partition_point(|at| wave.class(usize::from(*at)) != MISS));
+        misses.iter().for_each(|at| self.escape(&paths[usize::from(*at)]));
         landings.clear();
-        for (path, hit) in wave.iter().zip(&*hits) {
-            let Some(all) = hit else {
-                self.escape(path);
-                continue;
-            };
-            let hit = all.shown();
-            let mut surface = hit.surface(&path.ray);
-            if let Material::Pattern(pattern) = surface.material {
-                let inputs = hit.inputs(&path.ray, &surface, pattern);
-                surface.shading =
-                    pattern.bump.as_ref().map_or(surface.shading, |height| hit.bumped(height, &inputs, &mut jets));
-                patterned.push((landings.len(), inputs));
+        landings.extend(hits.iter().map(
+            #[inline(always)]
+            |at| {
+                wave.facet(
+                    usize::from(*at),
+                    #[inline(always)]
+                    |surface| {
+                        let path = &paths[usize::from(*at)];
+                        let (slope, view) = (path.ray.direction.dot(surface.normal), -path.ray.direction.as_vec3a());
+                        let (normal, is_outside) =
+                            (surface.normal.as_vec3a() * 1f32.copysign(-slope as f32), slope.is_sign_negative());
+                        Landing {
+                            path: *path,
+                            surface,
+                            facing: Facing { normal, view, ratio: 1.0, is_outside, follows_all },
+                            beyond: path.within,
+                        }
+                    },
+                )
+            },
+        ));
+        for (index, (at, landing)) in hits.iter().map(|at| usize::from(*at)).zip(&mut *landings).enumerate() {
+            if !wave.is_plain(at) || matches!(landing.surface.material, Material::Pattern(_)) {
+                wave.with_hit(at, |hit| self.detail(hit, landing, index, patterned));
             }
-            if path.sees_lights && world.lamps.has_sized_lights() {
-                self.pass_lights(path, surface.distance);
+            if world.lamps.has_sized_lights() && landing.path.sees_lights {
+                self.pass_lights(&landing.path, landing.surface.distance);
             }
-            let (is_outside, view) = (path.ray.direction.dot(surface.normal) < 0.0, -path.ray.direction.as_vec3a());
-            let normal = towards(surface.shading.as_vec3a() * if is_outside { 1.0 } else { -1.0 }, view);
-            let (mut beyond, weight) = (path.within, path.weight * self.media.left(path.within, surface.distance));
-            for rival in all.rivals() {
-                if let (other, Finish::Glass(glass)) = rival.finished(&path.ray) {
-                    beyond = self.media.cross(beyond, other.order, &glass, path.ray.direction.dot(other.normal) < 0.0);
-                }
-            }
-            let sample = &mut self.samples[usize::from(path.slot)];
-            *sample = sample.max(glam::Vec4::W);
-            landings.push(Landing {
-                path: Path { weight, ..*path },
-                surface,
-                facing: Facing { normal, view, ratio: 1.0, is_outside, follows_all },
-                beyond,
-            });
+            self.samples[landing.path.slot as usize].w = 1.0;
         }
         self.waiting = waiting;
         self.waiting.truncate(first);
@@ -128,9 +151,31 @@ impl<'w> Tracer<'w> {
         }
     }
 
+    /// What only some surfaces have: a curve, a pattern, a bump, or other glass in the same place.
+    #[inline(never)]
+    fn detail(&mut self, all: &Hit<'w>, landing: &mut Landing<'w>, at: usize, patterned: &mut Vec<(usize, HitInputs)>) {
+        let (hit, Landing { path: Path { ray, .. }, surface, facing, beyond }) = (all.shown(), landing);
+        hit.round(ray, surface);
+        if let Material::Pattern(pattern) = surface.material {
+            let inputs = hit.inputs(ray, surface, pattern);
+            surface.shading = pattern.bump.as_ref().map_or(surface.shading, |height| hit.bumped(height, &inputs));
+            patterned.push((at, inputs));
+        }
+        if surface.shading != surface.normal {
+            facing.normal =
+                towards(surface.shading.as_vec3a() * if facing.is_outside { 1.0 } else { -1.0 }, facing.view);
+        }
+        for rival in all.rivals() {
+            if let (other, Finish::Glass(glass)) = rival.finished(ray) {
+                *beyond = self.media.cross(*beyond, other.order, &glass, ray.direction.dot(other.normal) < 0.0);
+            }
+        }
+    }
+
     /// Works out what lies on the two sides of a glass surface. If that is the same, the path goes straight on.
     #[inline]
     fn cross_glass(&mut self, landing: &mut Landing, finish: &mut Finish) {
+        landing.path.weight *= self.media.left(landing.path.within, landing.surface.distance);
         let (Finish::Glass(glass), Landing { path, surface, facing, beyond }) = (&*finish, &mut *landing) else {
             return;
         };

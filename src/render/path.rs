@@ -1,11 +1,15 @@
 //! Path tracing: one bounce from each surface, until the path leaves or loses at Russian roulette.
 
-use super::landing::Landed;
+use super::landing::{Landed, Landing};
 use super::tracer::Tracer;
+use crate::math::Rgb;
+use crate::shading::Bounce;
 use crate::shading::Finish;
+use crate::world::Wave;
+use std::hint::select_unpredictable as pick;
 
-/// A path whose weight has sunk below this goes on only by chance, and then with this weight.
-const ROULETTE: f32 = 0.25;
+/// A path's chance to go on, for each unit of its weight: from the first surface, and from the later ones.
+const ROULETTE: [f32; 2] = [1e9, 4.0];
 
 impl Tracer<'_> {
     pub(super) fn path(&mut self, landed: &mut Landed) -> Option<()> {
@@ -24,21 +28,37 @@ impl Tracer<'_> {
             }
         }
         self.direct(landed)?;
-        for (landing, finish) in landed.landings.iter_mut().zip(&landed.finishes) {
-            if u32::from(landing.path.depth) >= self.deepest {
-                continue;
-            }
-            let u = landing.path.sampler.draw();
-            let Some(bounce) = finish.bounce(&landing.facing, u.truncate()) else { continue };
-            let mut path = landing.onward(finish, &bounce);
+        let Landed { landings, finishes, draws, bounces, .. } = landed;
+        draws.clear();
+        draws.extend(landings.iter_mut().map(|landing| landing.path.sampler.draw()));
+        bounces.clear();
+        bounces.extend(landings.iter().zip(&*finishes).zip(&*draws).map(
+            #[inline(always)]
+            |((landing, finish), u)| {
+                match finish {
+                    Finish::Matte(color) => landing.facing.diffuse(*color, u.truncate().truncate()),
+                    _ => finish
+                        .bounce(&landing.facing, u.truncate())
+                        .unwrap_or(Bounce::sharp(landing.facing.normal, Rgb::ZERO)),
+                }
+            },
+        ));
+        let (mut going, mut count) = ([0u16; Wave::MOST], 0);
+        for (at, ((Landing { path, facing, beyond, .. }, bounce), u)) in
+            landings.iter().zip(&mut *bounces).zip(&*draws).enumerate()
+        {
             // The weight that a path loses on entering glass, it gets back on leaving.
-            let worth = path.weight.max_element() * self.media.ior(path.within).powi(2);
-            let chance = if path.depth > 1 || worth == 0.0 { (worth * (1.0 / ROULETTE)).min(1.0) } else { 1.0 };
-            if u.w < chance {
-                path.weight *= chance.recip();
-                self.waiting.push(path);
-            }
+            let ior = self.media.ior(pick(bounce.direction.dot(facing.normal) < 0.0, *beyond, path.within));
+            let chance =
+                ((path.weight * bounce.weight).max_element() * ior * ior * ROULETTE[usize::from(path.depth > 0)])
+                    .min(1.0);
+            bounce.weight *= chance.recip();
+            going[count % Wave::MOST] = at as u16;
+            count += usize::from((u.w < chance) & (u32::from(path.depth) < self.deepest));
         }
+        self.waiting.extend(
+            going[..count].iter().map(|at| usize::from(*at)).map(|at| landings[at].onward(&finishes[at], &bounces[at])),
+        );
         Some(())
     }
 }

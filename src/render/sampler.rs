@@ -35,7 +35,8 @@ impl Sampler {
     pub fn draw(&mut self) -> Vec4 {
         // The step is odd, so the low bits go through every set.
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let (low, high) = (stir(self.state), stir(!self.state));
+        let low = stir(self.state);
+        let high = low.rotate_left(19).wrapping_mul(0xd134_2543_de82_ef95);
         let mask = UVec4::new(low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32) >> 9u32;
         let bits = (self.points[self.state as usize % SETS] ^ mask) | 1f32.to_bits();
         Vec4::from_array(bits.to_array().map(f32::from_bits)) - 1.0

@@ -10,12 +10,12 @@ use super::sampler::Sampler;
 use super::{Method, Shot, antialias};
 use crate::math::{Ray, Rgb};
 use crate::shading::SkyMap;
-use crate::world::lamps::Site;
+use crate::world::{Wave, lamps::Site};
 use glam::{DVec2, DVec3, Vec3A, Vec4, Vec4Swizzles};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// The most rays in a wave.
-pub const WAVE: usize = 256;
+/// The most requests that are served together. Several waves' worth keeps the waves full as paths end.
+const BATCH: usize = 1024;
 /// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
 const MOST_SURFACES: u32 = 4096;
 
@@ -40,7 +40,7 @@ pub struct Path {
     pub pdf: f32,
     pub within: Within,
     /// Which request it serves.
-    pub slot: u16,
+    pub slot: u32,
     /// How many surfaces were shaded before it.
     pub depth: u16,
     /// Whether all of those were perfect mirrors or clear glass.
@@ -85,10 +85,11 @@ pub struct Tracer<'w> {
     spent: Vec<u32>,
     pub waiting: Vec<Path>,
     pub shadows: Vec<Shadow>,
+    pub shadow_wave: Wave<'w>,
     /// The landings that take light.
     pub lit: Vec<(usize, Site)>,
     /// The direction, weight and slot of rays that show the background.
-    pub escaped: Vec<(DVec3, Rgb, u16)>,
+    pub escaped: Vec<(DVec3, Rgb, u32)>,
     landed: Landed<'w>,
     is_sparing: bool,
     stop: &'w AtomicBool,
@@ -96,7 +97,7 @@ pub struct Tracer<'w> {
 
 impl<'w> Tracer<'w> {
     pub fn new(shot: &'w Shot<'w>, setup: &Setup<'w>, stop: &'w AtomicBool) -> Self {
-        let (samples, guides, spent, waiting, shadows, lit, escaped, landed) = Default::default();
+        let (samples, guides, spent, waiting, shadows, shadow_wave, lit, escaped, landed) = Default::default();
         let (&Setup { ambient, sky, is_sparing, .. }, media, deepest) =
             (setup, setup.media.clone(), shot.settings.depth());
         Self {
@@ -111,6 +112,7 @@ impl<'w> Tracer<'w> {
             spent,
             waiting,
             shadows,
+            shadow_wave,
             lit,
             escaped,
             landed,
@@ -129,17 +131,14 @@ impl<'w> Tracer<'w> {
         let (mut sums, mut guides) = (tile.sums.clone(), tile.guides.clone());
         sums.resize(requests.len(), Vec4::ZERO);
         guides.resize(if self.shot.settings.is_guided() { requests.len() } else { 0 }, Guide::default());
-        for (wave, first) in requests.chunks_mut(WAVE).zip((0..).step_by(WAVE)) {
-            for index in tile.samples..samples {
-                wave.iter_mut().for_each(|request| request.index = index);
-                self.shoot(wave)?;
-                sums[first..].iter_mut().zip(&self.samples).for_each(|(sum, sample)| *sum += *sample);
-                guides
-                    .iter_mut()
-                    .skip(first)
-                    .zip(self.guides.iter().zip(&self.samples))
-                    .for_each(|(sum, (guide, sample))| sum.add(guide, *sample));
-            }
+        for index in tile.samples..samples {
+            requests.iter_mut().for_each(|request| request.index = index);
+            self.shoot(&requests)?;
+            sums.iter_mut().zip(&self.samples).for_each(|(sum, sample)| *sum += *sample);
+            guides
+                .iter_mut()
+                .zip(self.guides.iter().zip(&self.samples))
+                .for_each(|(sum, (guide, sample))| sum.add(guide, *sample));
         }
         (tile.samples, tile.sums, tile.guides) = (samples, sums, guides);
         Some(())
@@ -148,7 +147,7 @@ impl<'w> Tracer<'w> {
     /// Hands each request's place and its sample to `take`, unless the render is stopped.
     #[inline]
     pub fn serve(&mut self, requests: &[Request], mut take: impl FnMut(usize, Vec4)) -> Option<()> {
-        for (wave, first) in requests.chunks(WAVE).zip((0..).step_by(WAVE)) {
+        for (wave, first) in requests.chunks(BATCH).zip((0..).step_by(BATCH)) {
             self.shoot(wave)?;
             self.samples.iter().zip(first..).for_each(|(sample, at)| take(at, *sample));
         }
@@ -158,9 +157,9 @@ impl<'w> Tracer<'w> {
     fn shoot(&mut self, requests: &[Request]) -> Option<()> {
         let (shot, settings) = (self.shot, &self.shot.settings);
         self.set_out(requests);
-        let (mut far, mut landed) = (shot.camera.settings.far, std::mem::take(&mut self.landed));
+        let mut landed = std::mem::take(&mut self.landed);
         while !self.waiting.is_empty() {
-            self.land(std::mem::replace(&mut far, f64::INFINITY), &mut landed);
+            self.land(&mut landed);
             if settings.is_guided() {
                 self.note_guides(&mut landed);
             }
@@ -176,7 +175,7 @@ impl<'w> Tracer<'w> {
                 &self.escaped,
                 |(direction, ..)| *direction,
                 |(_, weight, slot), color| {
-                    self.samples[usize::from(*slot)] += (*weight * color).extend(0.0);
+                    self.samples[*slot as usize] += (*weight * color).extend(0.0);
                 },
             );
             self.escaped.clear();
@@ -215,7 +214,7 @@ impl<'w> Tracer<'w> {
                 sampler,
                 pdf: 0.0,
                 within,
-                slot: slot as u16,
+                slot: slot as u32,
                 depth: 0,
                 is_sharp: true,
                 sees_lights: false,
@@ -226,7 +225,7 @@ impl<'w> Tracer<'w> {
     /// The guides are those of the first surface that is no mirror or clear glass.
     fn note_guides(&mut self, landed: &mut Landed) {
         for (Landing { path, surface, facing, .. }, finish) in landed.landings.iter().zip(&landed.finishes) {
-            let guide = &mut self.guides[usize::from(path.slot)];
+            let guide = &mut self.guides[path.slot as usize];
             if path.is_sharp
                 && guide.normal.w == 0.0
                 && let Some(albedo) = finish.albedo(facing)
@@ -246,14 +245,14 @@ impl<'w> Tracer<'w> {
 
     /// Counts one more ray for a request, unless it has had too many.
     #[inline]
-    pub fn may_spend(&mut self, slot: u16) -> bool {
-        self.spent[usize::from(slot)] += 1;
-        self.spent[usize::from(slot)] < MOST_SURFACES
+    pub fn may_spend(&mut self, slot: u32) -> bool {
+        self.spent[slot as usize] += 1;
+        self.spent[slot as usize] < MOST_SURFACES
     }
 
     /// Adds light that comes back along a path.
     #[inline]
     pub fn add(&mut self, path: &Path, light: Rgb) {
-        self.samples[usize::from(path.slot)] += (path.weight * light).extend(0.0);
+        self.samples[path.slot as usize] += (path.weight * light).extend(0.0);
     }
 }

@@ -40,6 +40,10 @@ pub struct Reach {
     pub pdf: f32,
 }
 
+impl Reach {
+    pub const NONE: Self = Self { direction: DVec3::Y, distance: 0.0, value: Rgb::ZERO, pdf: 0.0 };
+}
+
 /// The directions in which a ball or a disc is seen.
 pub struct Cap {
     axis: DVec3,
@@ -55,7 +59,12 @@ impl Cap {
 
     #[inline]
     pub fn pdf(&self) -> f64 {
-        1.0 / (TAU * self.depth)
+        self.solid_angle().recip()
+    }
+
+    #[inline]
+    pub fn solid_angle(&self) -> f64 {
+        TAU * self.depth
     }
 
     #[inline]

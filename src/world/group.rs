@@ -1,7 +1,6 @@
 use super::{Body, Hit, Object, Operation};
 use crate::bvh::{Bvh, REACH};
-use crate::math::{Bounds, Ray, magnitude, simd};
-use fearless_simd::{Simd, dispatch};
+use crate::math::{Bounds, Ray, magnitude};
 use rayon::prelude::*;
 use std::sync::OnceLock;
 
@@ -10,8 +9,10 @@ use std::sync::OnceLock;
 pub struct Group {
     pub(super) objects: Vec<Object>,
     /// Over the first `in_tree` objects. The rest are endless.
-    tree: Option<Bvh>,
-    in_tree: usize,
+    pub(super) tree: Option<Bvh>,
+    pub(super) in_tree: usize,
+    /// By object, in the root of a world.
+    pub(super) classes: Vec<u8>,
     count: u64,
     depth: u32,
     bounds: OnceLock<Bounds>,
@@ -84,25 +85,12 @@ impl Group {
 
     /// As [`Object::hit`].
     #[inline(never)]
-    pub(super) fn hit<'w>(&'w self, ray: &Ray, near: f64, far: f64, hit: &mut Option<Hit<'w>>) -> f64 {
-        dispatch!(simd::level(), simd => self.hit_with(simd, ray, near, far, hit))
-    }
-
-    #[inline(always)]
-    pub(super) fn hit_with<'w>(
-        &'w self,
-        simd: impl Simd,
-        ray: &Ray,
-        near: f64,
-        mut far: f64,
-        hit: &mut Option<Hit<'w>>,
-    ) -> f64 {
+    pub(super) fn hit<'w>(&'w self, ray: &Ray, near: f64, mut far: f64, hit: &mut Option<Hit<'w>>) -> f64 {
         for object in &self.objects[self.in_tree..] {
             far = object.hit(ray, near, far, hit);
         }
         if let Some(tree) = &self.tree {
-            tree.nearest_with(
-                simd,
+            tree.nearest(
                 ray,
                 near,
                 far,
@@ -118,14 +106,8 @@ impl Group {
 
     #[inline(never)]
     pub(super) fn blocks(&self, ray: &Ray, far: f64) -> bool {
-        dispatch!(simd::level(), simd => self.blocks_with(simd, ray, far))
-    }
-
-    #[inline(always)]
-    pub(super) fn blocks_with(&self, simd: impl Simd, ray: &Ray, far: f64) -> bool {
         if let Some(tree) = &self.tree
-            && tree.any_with(
-                simd,
+            && tree.any(
                 ray,
                 0.0,
                 far,

@@ -1,7 +1,7 @@
 //! From a crossing in a shape's own space to a surface in the world.
 
 use super::Object;
-use crate::geometry::{Crossing, Rounded, Shape};
+use crate::geometry::{Crossing, Shape};
 use crate::math::{ROUNDING, Ray, magnitude};
 use crate::shading::{Finish, Material, Pattern, pattern::HitInputs};
 use crate::tape::{Compiled, Jet};
@@ -27,7 +27,7 @@ pub struct Hit<'w> {
 }
 
 /// Surfaces whose distances differ by less than this share lie in one place, and the later one shows.
-const TIE: f64 = 1e-9;
+pub(super) const TIE: f64 = 1e-9;
 
 impl<'w> Hit<'w> {
     /// Takes the place of `best` unless that ties with it and is later. Gives the distance to look up to from now on.
@@ -39,6 +39,10 @@ impl<'w> Hit<'w> {
             _ => *best = Some(self),
         }
         t * (1.0 + TIE)
+    }
+
+    pub(super) fn distance(&self) -> f64 {
+        self.crossing.t
     }
 
     #[inline(never)]
@@ -131,7 +135,7 @@ impl<'w> Hit<'w> {
     }
 
     /// The normal of the surface if it were raised by `height`.
-    pub fn bumped(&self, height: &Compiled, inputs: &HitInputs, slots: &mut Vec<Jet<f64>>) -> DVec3 {
+    pub fn bumped(&self, height: &Compiled, inputs: &HitInputs) -> DVec3 {
         let to_local = self.to_local().map_or(glam::DMat3::IDENTITY, |to_local| to_local.matrix3);
         let (to_world, point, smooth) =
             (to_local.inverse(), DVec3::from_slice(inputs), DVec3::from_slice(&inputs[6..]));
@@ -148,15 +152,54 @@ impl<'w> Hit<'w> {
                 [jets[9].slope[axis], jets[10].slope[axis]] = ((moved - moved.round()) / step).into();
             }
         }
-        let rise = DVec3::from(height.tape.run(&jets, slots).slope).reject_from_normalized(normal);
+        let rise = DVec3::from(height.tape.run(&jets, &mut Vec::with_capacity(2 * height.tape.size() + 32)).slope)
+            .reject_from_normalized(normal);
         (to_local.transpose() * (normal - rise)).try_normalize().unwrap_or_else(|| {
             height.misfire();
             smooth
         })
     }
 
-    #[inline(always)]
     pub fn surface(&self, ray: &Ray) -> Surface<'w> {
+        let mut surface = self.facet(ray);
+        self.round(ray, &mut surface);
+        surface
+    }
+
+    /// Whether [`Self::facet`] says all.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.rival.is_none()
+            && match self.shape {
+                Shape::Mesh(mesh) => mesh.is_flat(),
+                other => !matches!(other, Shape::Lathe(_)),
+            }
+    }
+
+    /// Gives a facet the normal and the lift of the curved surface that it stands for.
+    #[inline]
+    pub fn round(&self, ray: &Ray, surface: &mut Surface) {
+        let to_local = self.to_local();
+        let Some(rounded) = self.shape.rounded(
+            to_local.map_or(surface.position, |to_local| to_local.transform_point3(surface.position)),
+            self.crossing.part,
+        ) else {
+            return;
+        };
+        let sign = if self.is_flipped { -1.0 } else { 1.0 };
+        let (normal, lift) =
+            (rounded.normal * sign, rounded.lifts[usize::from(ray.direction.dot(surface.normal) * sign > 0.0)]);
+        let (normal, lift) = to_local.map_or((normal, lift), |to_local| {
+            (to_local.matrix3.transpose() * normal, to_local.matrix3.inverse() * lift)
+        });
+        surface.shading =
+            normal.try_normalize().filter(|normal| normal.dot(surface.normal) > 0.0).unwrap_or(surface.normal);
+        surface.lift = lift.as_vec3();
+    }
+
+    /// The surface, as flat as it is traced.
+    #[inline(always)]
+    pub fn facet(&self, ray: &Ray) -> Surface<'w> {
         let Crossing { t, part } = self.crossing;
         let position = ray.at(t);
         let to_local = self.to_local();
@@ -170,31 +213,19 @@ impl<'w> Hit<'w> {
                 (normal * stretch, (patch.error + magnitude(local) * ROUNDING) * stretch)
             }
         };
-        let (mut shading, mut lift) = (normal, DVec3::ZERO);
-        if let Some(rounded) = &patch.rounded {
-            (shading, lift) = round(rounded, to_local, normal, ray.direction);
-        }
+        let normal = normal * if self.is_flipped { -1.0 } else { 1.0 };
         Surface {
             distance: t,
             position,
-            normal: if self.is_flipped { -normal } else { normal },
-            shading: if self.is_flipped { -shading } else { shading },
-            lift: lift.as_vec3(),
+            normal,
+            shading: normal,
+            lift: glam::Vec3::ZERO,
             error: error + f64::from(self.margin) + (magnitude(ray.origin) + t) * ROUNDING,
             material: self.material.or_else(|| self.shape.material(part)).unwrap_or(&DEFAULT_MATERIAL),
             order: self.order,
             tag: self.tag,
         }
     }
-}
-
-/// The normal and the lift of a rounded facet, in world space and on the ray's side.
-#[inline(never)]
-fn round(rounded: &Rounded, to_local: Option<&DAffine3>, flat: DVec3, direction: DVec3) -> (DVec3, DVec3) {
-    let (normal, lift) = (rounded.normal, rounded.lifts[usize::from(direction.dot(flat) > 0.0)]);
-    let (normal, lift) = to_local
-        .map_or((normal, lift), |to_local| (to_local.matrix3.transpose() * normal, to_local.matrix3.inverse() * lift));
-    (normal.try_normalize().filter(|normal| normal.dot(flat) > 0.0).unwrap_or(flat), lift)
 }
 
 /// Where a ray has landed, in world space.

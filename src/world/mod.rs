@@ -6,15 +6,17 @@ mod hit;
 pub mod lamps;
 mod object;
 mod solid;
+mod wave;
 
 pub use group::Group;
 pub use hit::{Hit, Surface};
 pub use object::{Body, Object};
 pub use solid::{Operation, Solid};
+pub use wave::{MISS, Wave};
 
-use crate::math::{Ray, simd};
+use crate::math::Ray;
 use crate::shading::{Background, Light};
-use fearless_simd::dispatch;
+use rayon::prelude::*;
 
 pub struct World {
     pub root: Group,
@@ -25,7 +27,8 @@ pub struct World {
 impl World {
     /// Builds the trees.
     pub fn new(shapes: Group, lights: Vec<Light>, background: Background) -> Self {
-        let root = flatten::accelerate(shapes);
+        let mut root = flatten::accelerate(shapes);
+        root.classes = root.objects.par_iter().with_min_len(4096).map(wave::class_of).collect();
         Self { lamps: lamps::Lamps::new(&root, lights), root, background }
     }
 
@@ -45,30 +48,6 @@ impl World {
     #[inline]
     pub fn is_blocked(&self, ray: &Ray, far: f64) -> bool {
         self.root.blocks(ray, far)
-    }
-
-    /// Fills `hits` with the first hit of each ray.
-    #[inline]
-    pub fn hit_each<'w, 'r>(
-        &'w self,
-        rays: impl ExactSizeIterator<Item = &'r Ray>,
-        far: f64,
-        hits: &mut Vec<Option<Hit<'w>>>,
-    ) {
-        hits.clear();
-        hits.resize_with(rays.len(), || None);
-        dispatch!(simd::level(), simd => for (ray, hit) in rays.zip(hits) {
-            self.root.hit_with(simd, ray, 0.0, far, hit);
-        })
-    }
-
-    /// Hands `take` each item, and whether its ray meets anything within its distance.
-    #[inline]
-    pub fn block_each<T>(&self, items: &[T], ray_of: impl Fn(&T) -> (&Ray, f64), mut take: impl FnMut(&T, bool)) {
-        dispatch!(simd::level(), simd => for item in items {
-        let (ray, far) = ray_of(item);
-        take(item, self.root.blocks_with(simd, ray, far));
-                })
     }
 }
 

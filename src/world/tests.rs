@@ -1,4 +1,5 @@
 use super::*;
+use crate::geometry::mesh::{Mesh, MeshData, Triangles};
 use crate::geometry::{Plane, Quad, Shape, Sphere, Triangle};
 use crate::math::random::Sequence;
 use glam::{DAffine3, DQuat, DVec3};
@@ -15,10 +16,18 @@ fn random_transform(random: &mut Sequence) -> DAffine3 {
 }
 
 fn random_shape(random: &mut Sequence) -> Shape {
-    match (random.draw() * 3.0) as u32 {
+    match (random.draw() * 4.0) as u32 {
+        3 => {
+            let data = MeshData {
+                positions: (0..30).map(|_| random.point().as_vec3()).collect(),
+                triangles: (0..28).map(|i| [i, i + 1, i + 2]).collect(),
+                ..Default::default()
+            };
+            Mesh::new(Triangles::new(data).into(), None, vec![]).into()
+        }
         0 => Sphere { center: random.point(), radius: random.draw() * 0.4 }.into(),
         1 => Triangle { corners: std::array::from_fn(|_| random.point()) }.into(),
-        _ => Quad { corners: std::array::from_fn(|_| random.point()) }.into(),
+        _ => Quad::new(std::array::from_fn(|_| random.point())).into(),
     }
 }
 
@@ -48,13 +57,28 @@ fn the_trees_agree_with_brute_force() {
             ..World::new(Group::default(), vec![], Background::Plain(glam::Vec3A::ZERO))
         };
         let fast = World::new(random_scene(seed, levels, copies), vec![], Background::Plain(glam::Vec3A::ZERO));
-        let mut random = Sequence(seed + 100);
+        let (mut random, mut wave, mut orders) = (Sequence(seed + 100), Wave::default(), Vec::new());
         for _ in 0..rays {
             let origin = random.point() * 4.0;
             let ray = Ray::new(origin, (random.point() - origin).normalize());
             let (want, got) = (plain.trace(&ray, 20.0), fast.trace(&ray, 20.0));
             assert_eq!(want.as_ref().map(|s| s.order), got.as_ref().map(|s| s.order));
             assert_eq!(fast.is_blocked(&ray, 20.0), want.is_some());
+            orders.push(want.as_ref().map(|s| s.order));
+            wave.rays.push(ray);
+            if wave.rays.len() == 40 {
+                wave.fars = vec![20.0; 40];
+                fast.hit_wave(&mut wave);
+                assert!(
+                    (0..40)
+                        .map(|at| (wave.class(at) != MISS).then(|| wave.facet(at, |surface| surface.order)))
+                        .eq(orders.iter().copied())
+                );
+                wave.fars = vec![20.0; 40];
+                fast.block_wave(&mut wave);
+                assert!(wave.fars.iter().map(|far| *far < 0.0).eq(orders.drain(..).map(|order| order.is_some())));
+                wave.clear();
+            }
             if let (Some(want), Some(got)) = (want, got) {
                 assert!((want.distance - got.distance).abs() < 1e-9 && want.normal.abs_diff_eq(got.normal, 1e-6));
             }

@@ -117,7 +117,8 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
         let world = scene(&format!("group {{ material: emissive {{ color: {color} }}, {shape} }}")).world;
         let (emitter, ray) = (&world.lamps.emitters[0], |d: DVec3| Ray::new(DVec3::ZERO, d));
         let seen = |u: Vec2| {
-            emitter.reach(&site, u).filter(|reach| !world.is_blocked(&ray(reach.direction), reach.distance * 0.999_99))
+            Some(emitter.reach(&site, u))
+                .filter(|reach| reach.pdf > 0.0 && !world.is_blocked(&ray(reach.direction), reach.distance * 0.999_99))
         };
         follows(
             shape,

@@ -9,10 +9,11 @@ pub use data::{Corners, MeshData, NONE};
 use super::triangle::Sight;
 use super::{Crossing, Patch, Primitive, Rounded, Triangle};
 use crate::bvh::Bvh;
-use crate::math::{Bounds, ROUNDING, Ray, Rgb, magnitude};
+use crate::math::{Bounds, ROUNDING, Ray, Rgb, magnitude, simd};
 use crate::shading::pattern::{HIT, Varying};
 use crate::shading::{Finish, Material, Pattern};
 use crate::tape::{Compiled, Tape, Term};
+use fearless_simd::dispatch;
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 use std::sync::{Arc, LazyLock, OnceLock};
 use topology::Closure;
@@ -74,7 +75,45 @@ impl Mesh {
         Self { shared, smooth, materials }
     }
 
-    pub(super) fn count(&self) -> usize {
+    #[inline]
+    pub fn is_flat(&self) -> bool {
+        self.smooth == Some(false)
+    }
+
+    /// Whether the two are made of the same triangles.
+    #[inline]
+    pub fn is_twin(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+
+    /// For a wave of rays, which it spoils: lowers `fars` to the first crossings, and gives their parts. With `ANY`, a ray
+    /// that meets anything gets a negative distance.
+    pub fn cross_wave<const ANY: bool>(&self, rays: &mut [Ray], fars: &mut [f64], parts: &mut Vec<Option<u32>>) {
+        let Triangles { data, tree, .. } = &*self.shared;
+        rays.iter_mut().for_each(|ray| ray.origin -= data.origin);
+        parts.clear();
+        parts.resize(rays.len(), None);
+        let sights: Vec<Sight> = rays.iter().map(Sight::new).collect();
+        tree.stream(rays, fars, &mut |pairs, fars| {
+            dispatch!(simd::level(), _simd => {
+            let mut pierced = 0;
+            for index in 0..pairs.len() {
+            let pair = pairs[index];
+            let (sight, [a, b, c]) = (&sights[pair.ray as usize], data.triangle(pair.item as usize).corners);
+            pairs[pierced] = pair;
+            pierced += usize::from(Sight::pierces(sight.project(a), sight.project(b), sight.project(c)));
+            }
+            for pair in &pairs[..pierced] {
+            let (at, t) = (pair.ray as usize, sights[pair.ray as usize].depth(&data.triangle(pair.item as usize)));
+            if t > 0.0 && t < fars[at] {
+            (fars[at], parts[at]) = (if ANY { -1.0 } else { t }, Some(pair.item));
+            }
+            }
+            })
+        });
+    }
+
+    pub fn count(&self) -> usize {
         self.shared.count()
     }
 
@@ -89,8 +128,9 @@ impl Mesh {
         [1.0 - x - y, x, y]
     }
 
-    fn rounded(&self, point: DVec3, part: u32, flat: DVec3) -> Option<Rounded> {
+    fn smoothed(&self, point: DVec3, part: u32) -> Option<Rounded> {
         let (data, index) = (&self.shared.data, part as usize);
+        let flat = data.triangle(index).normal().normalize_or_zero();
         let given = data.normals.at(data, index).filter(|_| self.smooth.is_none());
         let normals = given.or_else(|| self.shared.computed_normals(self.smooth.is_some()).at(data, index))?;
         let (shares, corners) = (self.shares(point, part), data.triangle(index).corners);
@@ -140,14 +180,14 @@ impl Primitive for Mesh {
         )
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn patch(&self, point: DVec3, part: u32) -> Patch {
-        let mut patch = self.shared.data.triangle(part as usize).patch(point, 0);
-        patch.error += magnitude(point) * ROUNDING;
-        if self.smooth != Some(false) {
-            patch.rounded = self.rounded(point, part, patch.normal);
-        }
-        patch
+        let patch = self.shared.data.triangle(part as usize).patch(point, 0);
+        Patch::new(patch.normal, patch.error + magnitude(point) * ROUNDING)
+    }
+
+    fn rounded(&self, point: DVec3, part: u32) -> Option<Rounded> {
+        if self.is_flat() { None } else { self.smoothed(point, part) }
     }
 
     /// Where the data has none, the picture is wrapped round the mesh as round a ball.

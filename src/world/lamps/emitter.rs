@@ -131,18 +131,48 @@ impl Emitter {
 
     #[inline]
     fn is_near(&self, point: DVec3) -> bool {
-        self.center.distance_squared(point) < 4.0 * self.radius * self.radius
+        self.center.distance_squared(point) < 2.0 * self.radius * self.radius
     }
 
-    #[inline]
-    pub fn reach(&self, site: &Site, u: Vec2) -> Option<Reach> {
+    #[inline(always)]
+    pub fn reach(&self, site: &Site, u: Vec2) -> Reach {
+        let (direction, distance, inverse_pdf, radiance) = match (&self.form, &self.even) {
+            (Form::Round { is_ball: true }, Some(finish))
+                if let Some((axis, distance, sine_squared)) = self.ball_from(site.position) =>
+            {
+                let cap = Cap::new(axis, sine_squared);
+                let direction = cap.sample(u);
+                (direction, distance * to_ball(direction, axis, sine_squared), cap.solid_angle(), finish.glow(true))
+            }
+            (Form::Flat(flat), Some(finish)) if !self.is_near(site.position) => {
+                let offset = flat.point_at(u.as_dvec2()) - site.position;
+                let (distance, slope) = (offset.length(), offset.dot(flat.normal));
+                let inverse = distance.recip();
+                (
+                    offset * inverse,
+                    distance,
+                    slope.abs() * inverse.powi(3) * (flat.areas[0] + flat.areas[1]),
+                    finish.glow(slope < 0.0),
+                )
+            }
+            _ => return self.reach_slowly(site, u).unwrap_or(Reach::NONE),
+        };
+        Reach {
+            direction,
+            distance,
+            value: radiance * (inverse_pdf * (1.0 / PI)) as f32,
+            pdf: (inverse_pdf as f32).recip(),
+        }
+    }
+
+    #[inline(never)]
+    fn reach_slowly(&self, site: &Site, u: Vec2) -> Option<Reach> {
         let (from, towards) = (site.position, |point: DVec3| (point - site.position).normalize_and_length());
         // Where the direction is known to lead: how far, and whether to the front.
         let (direction, pdf, known) = match &self.form {
-            Form::Round { is_ball } if let Some((axis, distance, sine_squared)) = self.ball_from(from) => {
+            Form::Round { .. } if let Some((axis, _, sine_squared)) = self.ball_from(from) => {
                 let cap = Cap::new(axis, sine_squared);
-                let direction = cap.sample(u);
-                (direction, cap.pdf(), is_ball.then(|| (distance * to_ball(direction, axis, sine_squared), true)))
+                (cap.sample(u), cap.pdf(), None)
             }
             Form::Round { .. } => {
                 let cosine = (1.0 - u.x).sqrt();
@@ -166,12 +196,7 @@ impl Emitter {
             }
             Form::Flat(flat) => {
                 let (direction, distance) = towards(flat.point_at(u.as_dvec2()));
-                let slope = direction.dot(flat.normal);
-                (
-                    direction,
-                    distance * distance / (slope.abs() * (flat.areas[0] + flat.areas[1])),
-                    Some((distance, slope < 0.0)),
-                )
+                (direction, self.pdf_of(site, direction, distance, flat.normal), None)
             }
             Form::Sheet(both) => {
                 let ((sheet, to_world), Body::Shape(shape)) = (&**both, &self.object.body) else { return None };
