@@ -30,6 +30,8 @@ pub mod library;
 
 pub mod eval;
 
+pub mod ide;
+
 // The program.
 pub mod files;
 
@@ -38,5 +40,7 @@ pub mod report;
 pub mod golden;
 
 pub mod watch;
+
+pub mod lsp;
 
 pub mod cli;

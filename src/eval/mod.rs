@@ -17,12 +17,13 @@ use crate::diag::{
 };
 use crate::render::Method;
 use crate::source::{Sources, Span};
-
-use crate::value::{Host, Limits};
+use crate::syntax::Script;
+use crate::value::{Host, Limits, Value};
 use reports::{Reports, missing_field, misspelt, unreadable};
 use resolve::Loader;
 use run::Machine;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// The stack that the limits on nesting and on calls were set for. Only what is used of it takes memory.
@@ -86,7 +87,25 @@ impl Evaluation {
     }
 }
 
+/// The mistakes that show without running: those of syntax and of names.
+pub fn resolve(script: &Arc<Script>, host: &dyn Host) -> Evaluation {
+    with_deep_stack(|| {
+        let Loader { sources, reports, .. } = Loader::load(host, Clock::default(), script);
+        Evaluation { sources, reports: reports.finish(), ..Evaluation::default() }
+    })
+}
+
 pub fn evaluate(path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
+    evaluate_with(path, host, options, &mut |_, _| {})
+}
+
+/// `inspect` is shown the name and the value of each `let` and `param` at the top of a file.
+pub fn evaluate_with(
+    path: &Path,
+    host: &dyn Host,
+    options: &Options,
+    inspect: &mut (dyn FnMut(Span, &Value) + Send),
+) -> Evaluation {
     with_deep_stack(|| {
         let start = Instant::now();
         let script = match host.script(path) {
@@ -98,7 +117,7 @@ pub fn evaluate(path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
         };
         let (reading, start) = (start.elapsed(), Instant::now());
         let clock = Clock { frame: options.frame.into(), ..Clock::default() };
-        let Loader { program, sources, mut reports, unused, params, .. } = Loader::load(host, clock, &script);
+        let Loader { program, sources, mut reports, unused, params, lets, .. } = Loader::load(host, clock, &script);
         if !reports.has_errors() {
             options
                 .set
@@ -107,7 +126,9 @@ pub fn evaluate(path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
                 .for_each(|mistake| reports.add(mistake));
         }
         let mut machine = Machine::new(&program, &sources, host, options, reports);
-        let placed = machine.run().filter(|_| !machine.reports.has_errors() && !host.is_cancelled());
+        let placed =
+            machine.run(|globals| lets.iter().for_each(|(name, global)| inspect(*name, &globals[*global as usize].value)));
+        let placed = placed.filter(|_| !machine.reports.has_errors() && !host.is_cancelled());
         let running = start.elapsed();
         // A file that places no shape and no camera is one of parts, whose names are there for others to use.
         let is_scene =

@@ -125,6 +125,11 @@ impl Disk {
         Ok(loaded)
     }
 
+    /// What `make` makes of the text of a script.
+    pub fn source<T: Any + Send + Sync>(&self, path: &Path, make: fn(Source) -> T) -> Result<Arc<T>, FileError> {
+        self.load(path, Limits::SCRIPT_BYTES, |bytes| Ok(make(Source::new(path, encoding_rs::UTF_8.decode(&bytes).0))))
+    }
+
     /// For `make` to ask: what was made of the same bytes under another name.
     pub(super) fn twin<T: Any + Send + Sync>(&self, path: &Path) -> Option<Arc<T>> {
         let memory = lock(&self.memory);
@@ -135,9 +140,7 @@ impl Disk {
 
 impl Host for Disk {
     fn script(&self, path: &Path) -> Result<Arc<Script>, FileError> {
-        self.load(path, Limits::SCRIPT_BYTES, |bytes| {
-            Ok(Script::new(Source::new(path, encoding_rs::UTF_8.decode(&bytes).0)))
-        })
+        self.source(path, Script::new)
     }
 
     fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError> {

@@ -27,7 +27,7 @@ fn has_place(report: &Diagnostic) -> bool {
 }
 
 /// A message quotes names and strings, which may be of any length.
-fn readable(message: &str) -> String {
+pub fn readable(message: &str) -> String {
     const END: usize = 400;
     if message.len() <= 2 * END {
         return printable(message);

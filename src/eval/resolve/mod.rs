@@ -34,6 +34,8 @@ pub struct Loader<'h> {
     pub unused: Vec<Diagnostic>,
     /// The name of every `param`.
     pub params: Vec<Rc<str>>,
+    /// The name of every `let` and `param` at the top of a file, and its global.
+    pub lets: Vec<(Span, u32)>,
     /// By module.
     exports: Vec<Exports>,
     by_identity: FxHashMap<PathBuf, usize>,
@@ -62,6 +64,7 @@ impl<'h> Loader<'h> {
             reports: Reports::default(),
             unused: Vec::new(),
             params: Vec::new(),
+            lets: Vec::new(),
             exports: Vec::new(),
             by_identity: FxHashMap::default(),
             importing: Vec::new(),

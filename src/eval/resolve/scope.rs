@@ -88,6 +88,9 @@ impl Resolver<'_, '_> {
     pub fn declare(&mut self, name: Span, role: Role) -> Access {
         let global = self.at_top_level() && role == Role::Let;
         let access = if global { Access::Global(self.loader.new_global()) } else { Access::Local(self.new_slot()) };
+        if let Access::Global(global) = access {
+            self.loader.lets.push((self.at(name), global));
+        }
         self.declare_at(name, role, access);
         self.frame().sets.push(access);
         access

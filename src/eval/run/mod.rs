@@ -101,12 +101,13 @@ impl<'p> Machine<'p> {
         }
     }
 
-    /// Runs the main file, and gives what it places.
-    pub fn run(&mut self) -> Option<Assembly> {
+    /// Runs the main file, and gives what it places. `inspect` is shown the globals as they end up.
+    pub fn run(&mut self, inspect: impl FnOnce(&[Slot])) -> Option<Assembly> {
         let placed = self.module(0).and_then(|placed| self.assemble(placed));
         self.overrun.take().into_iter().for_each(|(mistake, _)| self.reports.add(mistake));
         let caveats = placed.iter().flat_map(|placed| &placed.caveats).flat_map(|caveats| caveats.iter());
         caveats.for_each(|caveat| self.reports.add(caveat.clone()));
+        inspect(&self.globals);
         // A group that nothing else holds can be dissolved without a copy.
         self.globals.clear();
         placed.ok()

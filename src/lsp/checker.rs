@@ -1,0 +1,191 @@
+//! A thread that checks one open script, and then watches the files that it read.
+
+use super::buffers::{Buffer, Buffers, identity};
+use super::findings::{self, Finding};
+use crate::eval::{self, Options};
+use crate::files::{Disk, lock};
+use crate::syntax::Script;
+use crate::tape::Texture;
+use crate::value::{FileError, Host, Model, Value};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+/// Most runs end within this. Waiting for them keeps their reports from blinking at each keystroke.
+const HEAD_START: Duration = Duration::from_millis(15);
+const POLL: Duration = Duration::from_millis(300);
+/// For dropping the deepest tree.
+const STACK: usize = 64 << 20;
+/// A value is cut short at about this length.
+const LONGEST_VALUE: usize = 240;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Parses and resolves, which always ends soon.
+    Names,
+    /// Does all that `rts check` does.
+    Run,
+}
+
+#[derive(Clone)]
+pub struct Job {
+    /// No two jobs of a server share one.
+    pub serial: u64,
+    pub main: Arc<Buffer>,
+    pub buffers: Arc<Buffers>,
+}
+
+pub struct Checked {
+    pub stage: Stage,
+    pub findings: Vec<Finding>,
+    /// The identities of the scripts that were asked for.
+    pub scripts: HashSet<PathBuf>,
+    /// By the identity of a file, and the offset of a name in it.
+    pub values: HashMap<PathBuf, HashMap<u32, String>>,
+}
+
+/// Each has the serial of its job.
+pub enum News {
+    Checked(u64, Checked),
+    /// A file that it read has changed on the disk.
+    Stale(u64),
+}
+
+pub struct Checker {
+    jobs: Sender<Job>,
+    wanted: Arc<AtomicU64>,
+}
+
+impl Checker {
+    pub fn start(stage: Stage, tell: Sender<News>) -> Self {
+        let ((jobs, queue), wanted) = (unbounded(), Arc::<AtomicU64>::default());
+        let worker = Worker { stage, queue, tell, wanted: wanted.clone(), disk: Disk::default() };
+        std::thread::Builder::new().stack_size(STACK).spawn(move || worker.work()).expect("a thread can be started");
+        Self { jobs, wanted }
+    }
+
+    /// Cancels the job before.
+    pub fn submit(&self, job: Job) {
+        self.wanted.store(job.serial, Relaxed);
+        // The thread ends only once this is dropped.
+        let _ = self.jobs.send(job);
+    }
+}
+
+impl Drop for Checker {
+    fn drop(&mut self) {
+        self.wanted.store(u64::MAX, Relaxed);
+    }
+}
+
+struct Worker {
+    stage: Stage,
+    queue: Receiver<Job>,
+    tell: Sender<News>,
+    wanted: Arc<AtomicU64>,
+    disk: Disk,
+}
+
+impl Worker {
+    fn work(&self) -> Option<()> {
+        let mut done = None;
+        loop {
+            match self.queue.recv_timeout(POLL) {
+                Ok(job) if self.wanted.load(Relaxed) == job.serial => {
+                    let checked = self.check(&job);
+                    if self.stage == Stage::Names {
+                        std::thread::sleep(HEAD_START);
+                    }
+                    self.tell.send(News::Checked(job.serial, checked)).ok()?;
+                    done = Some(job.serial);
+                }
+                Ok(_) => done = None,
+                Err(RecvTimeoutError::Timeout) => {
+                    if let Some(serial) = done.take_if(|_| !self.disk.changed().is_empty()) {
+                        self.tell.send(News::Stale(serial)).ok()?;
+                    }
+                }
+                Err(RecvTimeoutError::Disconnected) => return None,
+            }
+        }
+    }
+
+    fn check(&self, job: &Job) -> Checked {
+        self.disk.start_over();
+        let (host, mut shown) = (Overlay { worker: self, job, scripts: Mutex::default() }, Vec::new());
+        let mut show = |name, value: &Value| {
+            if !matches!(value, Value::Unset | Value::Broken | Value::Closure(_) | Value::Painter(_)) {
+                shown.push((name, value.show_within(LONGEST_VALUE).chars().take(2 * LONGEST_VALUE).collect::<String>()));
+            }
+        };
+        let evaluation = super::guarded(|| match self.stage {
+            Stage::Names => eval::resolve(&eval::with_deep_stack(|| job.main.script()), &host),
+            Stage::Run => eval::evaluate_with(&job.main.source.path, &host, &Options::default(), &mut show),
+        });
+        let (scripts, mut values) = (lock(&host.scripts), HashMap::<&Path, HashMap<_, _>>::new());
+        let findings = match &evaluation {
+            Ok(evaluation) => {
+                // A mesh whose line is broken for a moment stays loaded.
+                if evaluation.reports.iter().all(|report| !report.is_error()) && !host.is_cancelled() {
+                    self.disk.forget_the_rest();
+                }
+                for (name, value) in shown {
+                    let (source, name) = evaluation.sources.locate(name);
+                    values.entry(&source.path).or_default().insert(name.start, value);
+                }
+                super::guarded(|| findings::of(evaluation, job, &scripts))
+            }
+            Err(panic) => Err(panic.clone()),
+        };
+        Checked {
+            stage: self.stage,
+            findings: findings.unwrap_or_else(|panic| vec![Finding::of_panic(job, panic)]),
+            scripts: scripts.keys().cloned().collect(),
+            values: values.into_iter().map(|(path, values)| (identity(path), values)).collect(),
+        }
+    }
+}
+
+/// By identity. One that could not be read has none.
+pub type Scripts = HashMap<PathBuf, Option<Arc<Script>>>;
+
+/// The disk, with the open texts in place of their files.
+struct Overlay<'a> {
+    worker: &'a Worker,
+    job: &'a Job,
+    scripts: Mutex<Scripts>,
+}
+
+impl Host for Overlay<'_> {
+    fn script(&self, path: &Path) -> Result<Arc<Script>, FileError> {
+        let script = self.job.buffers.get(path).map_or_else(|| self.worker.disk.script(path), |buffer| Ok(buffer.script()));
+        lock(&self.scripts).insert(identity(path), script.clone().ok());
+        script
+    }
+
+    fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError> {
+        self.worker.disk.texture(path)
+    }
+
+    fn model(&self, path: &Path, with_materials: bool) -> Result<Model, FileError> {
+        self.worker.disk.model(path, with_materials)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        identity(path)
+    }
+
+    /// It would be shown again at every keystroke.
+    fn print(&self, _: &str) {}
+
+    fn memory_used(&self) -> u64 {
+        self.worker.disk.memory_used()
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.worker.wanted.load(Relaxed) != self.job.serial
+    }
+}

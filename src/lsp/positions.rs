@@ -1,0 +1,34 @@
+//! The protocol counts lines, and UTF-16 units within them. rts counts bytes.
+
+use crate::source::{Source, Span};
+use gen_lsp_types::{Position, Range};
+
+pub fn units(text: &str) -> u32 {
+    (if text.is_ascii() { text.len() } else { text.encode_utf16().count() }) as u32
+}
+
+pub fn position(source: &Source, offset: u32) -> Position {
+    let offset = source.text.floor_char_boundary(offset as usize);
+    let line = source.line_of(offset as u32);
+    let within = source.line(line).range();
+    Position::new(line as u32, units(&source.text[within.start..offset.min(within.end)]))
+}
+
+pub fn range(source: &Source, span: Span) -> Range {
+    Range::new(position(source, span.start), position(source, span.end))
+}
+
+/// A position past the end of its line, or of the file, means that end.
+pub fn offset(source: &Source, position: Position) -> u32 {
+    let (line, mut passed) = (source.line(position.line as usize), 0);
+    let is_past = |(_, c): &(usize, char)| {
+        passed += c.len_utf16();
+        passed > position.character as usize
+    };
+    source.text[line.range()].char_indices().find(is_past).map_or(line.end, |(index, _)| line.start + index as u32)
+}
+
+pub fn span(source: &Source, range: Range) -> Span {
+    let (start, end) = (offset(source, range.start), offset(source, range.end));
+    Span { start: start.min(end), end: start.max(end) }
+}
