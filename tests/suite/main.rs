@@ -8,6 +8,7 @@ mod layers;
 mod library;
 mod light;
 mod limits;
+mod lsp;
 mod mistakes;
 mod models;
 mod mutations;
