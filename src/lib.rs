@@ -30,6 +30,8 @@ pub mod library;
 
 pub mod eval;
 
+pub mod format;
+
 // The program.
 pub mod files;
 

@@ -1,7 +1,7 @@
 //! The command line.
 
 use super::failure::Done;
-use super::{check, merge, render, test, watch};
+use super::{check, fmt, merge, render, test, watch};
 use crate::eval::Options;
 use crate::files::Destination;
 use crate::render::Method;
@@ -38,6 +38,9 @@ pub enum Command {
     /// Report the mistakes in scenes, without rendering
     #[command(after_help = "Example:\n  rts check scene.rts --format json")]
     Check(check::Arguments),
+    /// Lay scripts out in the one style
+    #[command(after_help = "Example:\n  rts fmt scenes --check")]
+    Fmt(fmt::Arguments),
     /// Compare small renders of scenes with their golden pictures
     #[command(after_help = "Example:\n  rts test scenes --update")]
     Test(test::Arguments),

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod failure;
+mod fmt;
 mod merge;
 mod partial;
 mod progress;
@@ -21,6 +22,7 @@ pub fn main() -> ExitCode {
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
     };
     outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)

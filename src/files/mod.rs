@@ -7,6 +7,7 @@ mod output;
 pub mod part;
 mod pictures;
 mod reading;
+mod text;
 mod textures;
 
 pub use destination::Destination;
@@ -14,6 +15,7 @@ pub use disk::Disk;
 pub use output::Output;
 pub use pictures::Format;
 pub use reading::scripts_in;
+pub use text::Text;
 
 /// What went wrong, without the system's number for it.
 pub fn reason(error: &std::io::Error) -> String {

@@ -1,6 +1,8 @@
 //! Tests of the whole: through the library, and through the real program.
 
 mod command;
+mod format;
+mod format_properties;
 mod functions;
 mod geometry;
 mod language;
