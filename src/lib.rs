@@ -30,6 +30,8 @@ pub mod library;
 
 pub mod eval;
 
+pub mod format;
+
 pub mod ide;
 
 // The program.

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod failure;
+mod fmt;
 mod lsp;
 mod merge;
 mod partial;
@@ -22,6 +23,7 @@ pub fn main() -> ExitCode {
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Lsp(_) => lsp::run(),
         Command::Test(arguments) => test::run(&arguments),
     };
