@@ -75,9 +75,10 @@ class Editor:
         assert len(self.wait(lambda message: message.get("id") == self.version)["result"]) > 400
 
 
-def timed(keystroke: Callable[[], None]) -> str:
+def timed(keystroke: Callable[[], None], before: Callable[[], None] = lambda: None) -> str:
     times = []
     for _ in range(21):
+        before()
         time.sleep(0.1)
         start = time.perf_counter()
         keystroke()
@@ -98,6 +99,8 @@ def lsp() -> Iterator[str]:
         }
         for name, keystroke in cases.items():
             yield f"2,000 lines, {name}: {timed(keystroke)}"
+        mended = timed(cases["a report that needs a run"], before=lambda: editor.retype("while true {}"))
+        yield f"2,000 lines, a report that needs a run, from the edit that ends a runaway: {mended}"
         editor.send("shutdown", None, id=-1)
         editor.send("exit", None)
         server.communicate()

@@ -126,8 +126,8 @@ pub fn evaluate_with(
                 .for_each(|mistake| reports.add(mistake));
         }
         let mut machine = Machine::new(&program, &sources, host, options, reports);
-        let placed =
-            machine.run(|globals| lets.iter().for_each(|(name, global)| inspect(*name, &globals[*global as usize].value)));
+        let placed = machine
+            .run(|globals| lets.iter().for_each(|(name, global)| inspect(*name, &globals[*global as usize].value)));
         let placed = placed.filter(|_| !machine.reports.has_errors() && !host.is_cancelled());
         let running = start.elapsed();
         // A file that places no shape and no camera is one of parts, whose names are there for others to use.

@@ -27,7 +27,9 @@ fn swatch(files: &dyn Files, sketch: &Arc<Sketch>, word: usize) -> Option<(Span,
             Some(of_bytes([0, 1, 2].map(byte)))
         }
         Class::Name if text == "rgb" || library::constant(text).is_some() => match sketch.meaning(files, word)? {
-            Meaning::Constant(&library::Constant { meaning: library::Meaning::Srgb(bytes), .. }) => Some(of_bytes(bytes)),
+            Meaning::Constant(&library::Constant { meaning: library::Meaning::Srgb(bytes), .. }) => {
+                Some(of_bytes(bytes))
+            }
             Meaning::Function(_) if sketch.is_called(word) => {
                 let (list, channels) = three_numbers(sketch, word + 1, 255.0)?;
                 Some((span.to(list), channels))

@@ -115,7 +115,8 @@ impl Finder<'_> {
             self.pattern(word + 1, Role::Each, &(word..next), level.inside, Some(hidden));
         } else {
             let body = rest.find(|word| sketch.text(*word) == "{");
-            let scope = body.and_then(|body| Some(sketch.words[body].span.to(sketch.levels[sketch.opened_by(body)?].inside)));
+            let scope =
+                body.and_then(|body| Some(sketch.words[body].span.to(sketch.levels[sketch.opened_by(body)?].inside)));
             self.pattern(word + 1, Role::Each, &(word..body.unwrap_or(entry.end)), scope.unwrap_or_default(), None);
         }
     }
@@ -149,7 +150,8 @@ impl Sketch {
 
     /// A `fn`, and a field of a group, also see the statements of their block that come after them.
     fn early(&self, word: usize, end: u32, offset: u32) -> Option<i64> {
-        let seer = self.entry_before(self.words[word].level, offset).filter(|seer| offset <= self.reach(seer.clone()))?;
+        let seer =
+            self.entry_before(self.words[word].level, offset).filter(|seer| offset <= self.reach(seer.clone()))?;
         let end = i64::from(end);
         (self.text(seer.start) == "fn").then_some(-end).or(self.is_label(seer.start).then_some(end))
     }

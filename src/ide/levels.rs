@@ -79,7 +79,8 @@ impl Layout {
             if let Some(start) = line_start.take() {
                 indent = token.span.start - start;
                 layout.start_line(token, indent, previous);
-                let goes_on = previous.is_some_and(Token::wants_more) || token.continues(&text[token.span.end as usize..]);
+                let goes_on =
+                    previous.is_some_and(Token::wants_more) || token.continues(&text[token.span.end as usize..]);
                 if layout.top().family == 2 && (!goes_on || must_lead(token, tokens.get(index + 1))) {
                     layout.top().in_entry = false;
                 }
@@ -150,7 +151,8 @@ impl Layout {
         top.in_entry = !separates;
         let entry = (!separates).then(|| entries.len() - 1);
         // In a list, `for` and the `if` after a value are clauses, which have no block.
-        let starts_value = previous.is_none_or(|word| matches!(word.class, Class::Open | Class::Sign) || word.is_keyword());
+        let starts_value =
+            previous.is_none_or(|word| matches!(word.class, Class::Open | Class::Sign) || word.is_keyword());
         top.in_head |= matches!(token.text, "if" | "for" | "while") && (top.family != 1 || starts_value);
         if token.class == Class::Open || token.text == "|" && !closes {
             let is_node = token.text == "{"
@@ -158,7 +160,13 @@ impl Layout {
                 && previous.is_some_and(|word| word.class == Class::Name && !word.is_keyword());
             let (bracket, inside) = (char::from(token.text.as_bytes()[0]), Span { start: token.span.end, end: 0 });
             inner = Some(self.levels.len());
-            self.open.push(Open { level: self.levels.len(), family: family(token), indent, in_head: false, in_entry: false });
+            self.open.push(Open {
+                level: self.levels.len(),
+                family: family(token),
+                indent,
+                in_head: false,
+                in_entry: false,
+            });
             self.levels.push(Level { bracket, open: Some(index), inside, is_node, ..Level::default() });
         }
         self.words.push(Word { class: token.class, span: token.span, level, entry, inner });

@@ -144,7 +144,12 @@ impl Sketch {
     }
 
     /// The definitions of a name that can be seen from an offset, here and in the imports.
-    pub(super) fn visible(self: &Arc<Self>, files: &dyn Files, name: &str, offset: u32) -> Vec<(Rank, Arc<Sketch>, usize)> {
+    pub(super) fn visible(
+        self: &Arc<Self>,
+        files: &dyn Files,
+        name: &str,
+        offset: u32,
+    ) -> Vec<(Rank, Arc<Sketch>, usize)> {
         let own = self.by_name.get(name).into_iter().flatten();
         let own = own.filter_map(|&index| Some((self.rank(&self.definitions[index], offset)?, self.clone(), index)));
         let brought = self.imports.iter().filter_map(|&path| {

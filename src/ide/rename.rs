@@ -75,7 +75,8 @@ fn word_to_rename(files: &dyn Files, sketch: &Arc<Sketch>, offset: u32) -> Resul
 /// The places at which to write `name`. It is refused if any word would then mean something else.
 pub fn rename(files: &dyn Files, sketch: &Arc<Sketch>, offset: u32, name: &str) -> Result<Vec<Place>, String> {
     let word = word_to_rename(files, sketch, offset)?;
-    let is_one_word = scan::tokens(name, 0).next().is_some_and(|token| token.class == scan::Class::Name && token.text == name);
+    let is_one_word =
+        scan::tokens(name, 0).next().is_some_and(|token| token.class == scan::Class::Name && token.text == name);
     if !is_one_word || !syntax::parse(&format!("let {name} = 0")).mistakes.is_empty() {
         return Err(format!("`{}` cannot be a name: use letters, digits and `_`, and no keyword", excerpt(name)));
     }
@@ -88,7 +89,10 @@ pub fn rename(files: &dyn Files, sketch: &Arc<Sketch>, offset: u32, name: &str) 
         if let Some(clash) = touched.find(differs).or_else(twin) {
             let (source, start) = (&before.source, before.words[clash].span.start);
             let file = source.path.file_name().unwrap_or_default().display();
-            return Err(format!("`{name}` would clash with another of that name at {file}:{}", source.line_of(start) + 1));
+            return Err(format!(
+                "`{name}` would clash with another of that name at {file}:{}",
+                source.line_of(start) + 1
+            ));
         }
     }
     Ok(found.iter().flat_map(|(file, words)| words.iter().map(|word| file.place(*word))).collect())

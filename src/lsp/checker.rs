@@ -118,7 +118,8 @@ impl Worker {
         let (host, mut shown) = (Overlay { worker: self, job, scripts: Mutex::default() }, Vec::new());
         let mut show = |name, value: &Value| {
             if !matches!(value, Value::Unset | Value::Broken | Value::Closure(_) | Value::Painter(_)) {
-                shown.push((name, value.show_within(LONGEST_VALUE).chars().take(2 * LONGEST_VALUE).collect::<String>()));
+                shown
+                    .push((name, value.show_within(LONGEST_VALUE).chars().take(2 * LONGEST_VALUE).collect::<String>()));
             }
         };
         let evaluation = super::guarded(|| match self.stage {
@@ -161,7 +162,8 @@ struct Overlay<'a> {
 
 impl Host for Overlay<'_> {
     fn script(&self, path: &Path) -> Result<Arc<Script>, FileError> {
-        let script = self.job.buffers.get(path).map_or_else(|| self.worker.disk.script(path), |buffer| Ok(buffer.script()));
+        let script =
+            self.job.buffers.get(path).map_or_else(|| self.worker.disk.script(path), |buffer| Ok(buffer.script()));
         lock(&self.scripts).insert(identity(path), script.clone().ok());
         script
     }
@@ -188,4 +190,18 @@ impl Host for Overlay<'_> {
     fn is_cancelled(&self) -> bool {
         self.worker.wanted.load(Relaxed) != self.job.serial
     }
+}
+
+#[test]
+fn a_run_that_is_no_longer_wanted_stops_before_its_limit() {
+    let (path, tell) = (std::env::temp_dir().join("runaway.rts"), unbounded().0);
+    let source = Arc::new(crate::source::Source::new(&path, "let before = 1\nwhile true {}"));
+    let main = Buffer::new(gen_lsp_types::Uri::from_file_path(&path).unwrap(), 1, source);
+    let job = Job { serial: 1, main: main.clone(), buffers: Arc::new(Buffers([(identity(&path), main)].into())) };
+    let (jobs, queue) = unbounded();
+    let checker = Checker { jobs, wanted: Arc::new(job.serial.into()) };
+    let worker = Worker { stage: Stage::Run, queue, tell, wanted: checker.wanted.clone(), disk: Disk::default() };
+    checker.submit(Job { serial: 2, ..job.clone() });
+    let checked = worker.check(&job);
+    assert_eq!((checked.values[&identity(&path)][&4].as_str(), checked.findings.len()), ("1", 0));
 }

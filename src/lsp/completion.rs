@@ -16,7 +16,8 @@ fn documentation(text: String) -> Option<lsp::Documentation> {
 
 pub fn complete(subject: &Subject, params: lsp::CompletionParams) -> Answer<Vec<lsp::CompletionItem>> {
     let offset = subject.offset(params.text_document_position_params.position);
-    let by_sign = params.context.is_some_and(|context| context.trigger_kind == lsp::CompletionTriggerKind::TriggerCharacter);
+    let by_sign =
+        params.context.is_some_and(|context| context.trigger_kind == lsp::CompletionTriggerKind::TriggerCharacter);
     let (replaced, offers) = ide::complete::complete(&subject.files, &subject.sketch, offset, by_sign);
     let range = subject.range(replaced);
     let item = |(index, offer): (usize, Offer)| {
@@ -27,7 +28,11 @@ pub fn complete(subject: &Subject, params: lsp::CompletionParams) -> Answer<Vec<
             detail: Some(offer.detail).filter(|detail| !detail.is_empty()),
             documentation: documentation(offer.doc),
             sort_text: Some(format!("{index:07}")),
-            insert_text_format: Some(if snippet.is_some() { InsertTextFormat::Snippet } else { InsertTextFormat::PlainText }),
+            insert_text_format: Some(if snippet.is_some() {
+                InsertTextFormat::Snippet
+            } else {
+                InsertTextFormat::PlainText
+            }),
             text_edit: Some(lsp::TextEdit { range, new_text: snippet.unwrap_or(offer.plain) }.into()),
             ..Default::default()
         }

@@ -67,9 +67,17 @@ impl Documents {
     pub fn open(&mut self, params: lsp::DidOpenTextDocumentParams) -> Lists {
         let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
         let (cleared, path) = (self.remove(&uri), path_of(&uri));
-        let (identity, buffer) = (identity(&path), Buffer::new(uri.clone(), version, Arc::new(Source::new(path, text))));
+        let (identity, buffer) =
+            (identity(&path), Buffer::new(uri.clone(), version, Arc::new(Source::new(path, text))));
         let checkers = [Stage::Names, Stage::Run].map(|stage| Checker::start(stage, self.tell.clone()));
-        let document = Document { identity: identity.clone(), buffer, checkers, serial: 0, checked: None, marked: BTreeSet::new() };
+        let document = Document {
+            identity: identity.clone(),
+            buffer,
+            checkers,
+            serial: 0,
+            checked: None,
+            marked: BTreeSet::new(),
+        };
         self.open.insert(uri, document);
         self.touch(&identity);
         cleared
@@ -106,7 +114,9 @@ impl Documents {
                 document.check(self.serial, &self.buffers);
                 Vec::new()
             }
-            News::Checked(_, checked) if document.checked.as_ref().is_some_and(|known| known.stage > checked.stage) => Vec::new(),
+            News::Checked(_, checked) if document.checked.as_ref().is_some_and(|known| known.stage > checked.stage) => {
+                Vec::new()
+            }
             News::Checked(_, checked) => {
                 let marked: BTreeSet<Uri> = checked.findings.iter().map(|finding| finding.uri.clone()).collect();
                 let mut affected = std::mem::replace(&mut document.marked, marked.clone());
@@ -128,7 +138,9 @@ impl Documents {
         let buffers = self.open.values().map(|document| (document.identity.clone(), document.buffer.clone()));
         self.buffers = Arc::new(Buffers(buffers.collect()));
         for document in self.open.values_mut() {
-            if document.identity == identity || document.checked.as_ref().is_none_or(|checked| checked.scripts.contains(identity)) {
+            if document.identity == identity
+                || document.checked.as_ref().is_none_or(|checked| checked.scripts.contains(identity))
+            {
                 self.serial += 1;
                 document.check(self.serial, &self.buffers);
             }
@@ -142,7 +154,10 @@ impl Documents {
             diagnostics: self.findings(&uri).into_iter().map(|finding| finding.diagnostic.clone()).collect(),
             uri,
         };
-        uris.into_iter().filter(|uri| self.open.get(uri).is_none_or(|document| document.checked.is_some())).map(list).collect()
+        uris.into_iter()
+            .filter(|uri| self.open.get(uri).is_none_or(|document| document.checked.is_some()))
+            .map(list)
+            .collect()
     }
 }
 

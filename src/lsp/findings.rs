@@ -56,7 +56,11 @@ pub fn of(evaluation: &Evaluation, job: &Job, scripts: &Scripts) -> Vec<Finding>
         let text = format!("{}\nhelp: {}", readable(&report.message), readable(&report.help));
         let diagnostic = lsp::Diagnostic {
             range: location.range,
-            severity: Some(if report.is_error() { lsp::DiagnosticSeverity::Error } else { lsp::DiagnosticSeverity::Warning }),
+            severity: Some(if report.is_error() {
+                lsp::DiagnosticSeverity::Error
+            } else {
+                lsp::DiagnosticSeverity::Warning
+            }),
             code: Some(lsp::Code::String(report.code.name().into())),
             tags: (report.code == Code::Unused).then(|| vec![lsp::DiagnosticTag::Unnecessary]),
             related_information: (!notes.is_empty()).then_some(notes),
@@ -103,7 +107,12 @@ fn title(old: &str, new: &str) -> String {
 
 /// The innermost step on the way to a report that is in the main file.
 fn call_in(main: &Arc<Source>, report: &Diagnostic, sources: &Sources) -> Option<Span> {
-    report.trace.iter().map(|step| sources.locate(step.span)).find(|(source, _)| Arc::ptr_eq(source, main)).map(|(_, span)| span)
+    report
+        .trace
+        .iter()
+        .map(|step| sources.locate(step.span))
+        .find(|(source, _)| Arc::ptr_eq(source, main))
+        .map(|(_, span)| span)
 }
 
 /// The first import of the main file that leads to another.

@@ -98,7 +98,10 @@ fn converse(connection: &Connection) -> Result<(), Stop> {
             },
             recv(news) -> news => published(news.map(|news| documents.take(news)).unwrap_or_default()),
         };
-        replies.into_iter().try_for_each(|reply| connection.sender.send(reply)).map_err(|_| Stop::Misspoken("its output is closed".into()))?;
+        replies
+            .into_iter()
+            .try_for_each(|reply| connection.sender.send(reply))
+            .map_err(|_| Stop::Misspoken("its output is closed".into()))?;
     }
 }
 
@@ -110,7 +113,8 @@ fn hear(documents: &mut Documents, Notification { method, params }: Notification
         _ => Ok(Vec::new()),
     });
     heard.and_then(|heard| heard.map_err(|error| error.to_string())).map(published).unwrap_or_else(|reason| {
-        let params = json!({ "type": lsp::MessageType::Error, "message": format!("`{method}` was left out: {reason}") });
+        let params =
+            json!({ "type": lsp::MessageType::Error, "message": format!("`{method}` was left out: {reason}") });
         vec![Notification::new(lsp::LogMessageNotification::METHOD.as_str().into(), params).into()]
     })
 }

@@ -81,7 +81,12 @@ fn flat(subject: &Subject, symbols: &[Symbol], container: Option<&String>) -> Ve
         let own = lsp::SymbolInformation {
             deprecated: None,
             location: Location { uri: subject.buffer.uri.clone(), range: subject.range(symbol.span) },
-            base_symbol_information: lsp::BaseSymbolInformation { name, kind: icon(symbol), tags: None, container_name },
+            base_symbol_information: lsp::BaseSymbolInformation {
+                name,
+                kind: icon(symbol),
+                tags: None,
+                container_name,
+            },
         };
         std::iter::once(own).chain(flat(subject, &symbol.children, Some(&symbol.name)))
     };

@@ -87,7 +87,8 @@ impl Request<'_> {
         let invalid = |error| refusal(ErrorCode::InvalidParams, error);
         let uri: Uri = serde_json::from_value(params["textDocument"]["uri"].clone()).map_err(invalid)?;
         let params = serde_json::from_value(params).map_err(invalid)?;
-        let buffer = documents.buffer(&uri).ok_or_else(|| refusal(ErrorCode::InvalidParams, format!("{uri} is not open")))?;
+        let buffer =
+            documents.buffer(&uri).ok_or_else(|| refusal(ErrorCode::InvalidParams, format!("{uri} is not open")))?;
         let files = Workspace::new(&documents.buffers, &documents.disk, &client.roots);
         let result = handler(&Subject { client, documents, files, buffer, sketch: buffer.sketch() }, params)?;
         serde_json::to_value(result).map_err(|error| refusal(ErrorCode::InternalError, error))
@@ -145,6 +146,9 @@ fn format(subject: &Subject, _: lsp::DocumentFormattingParams) -> Answer<Option<
     };
     let head = shared(&mut old.split_inclusive('\n').zip(new.split_inclusive('\n')));
     let tail = shared(&mut old[head..].split_inclusive('\n').rev().zip(new[head..].split_inclusive('\n').rev()));
-    let edit = TextEdit { range: subject.range(Span::new(head, old.len() - tail)), new_text: new[head..new.len() - tail].into() };
+    let edit = TextEdit {
+        range: subject.range(Span::new(head, old.len() - tail)),
+        new_text: new[head..new.len() - tail].into(),
+    };
     Ok(Some(if *old == new { Vec::new() } else { vec![edit] }))
 }

@@ -13,7 +13,9 @@ impl Cursor<'_> {
     pub(super) fn members(&mut self, dot: usize) {
         let sketch = self.sketch;
         let owner = sketch.owner(self.files, dot);
-        if let Some((home, index)) = owner.as_ref().filter(|(home, index)| home.definitions[*index].role == Role::Module) {
+        if let Some((home, index)) =
+            owner.as_ref().filter(|(home, index)| home.definitions[*index].role == Role::Module)
+        {
             if let Some(file) = home.module(self.files, *index) {
                 self.offers.extend(exports(&file).map(|index| Offer::of_definition(&file, index, false, 0)));
                 let scene = Offer { doc: "What the file places.".into(), ..Offer::new("scene", Sort::Field, 1) };
@@ -32,9 +34,14 @@ impl Cursor<'_> {
                 let parts = HIT.iter().map(|(name, _)| *name).filter(|name| *name != "color");
                 return self.offers.extend(parts.map(|name| Offer::new(name, Sort::Field, 0)));
             }
-            _ => self.offers.extend(["x", "y", "z", "xy", "xz", "yz", "r", "g", "b"].map(|name| Offer::new(name, Sort::Field, 3))),
+            _ => self
+                .offers
+                .extend(["x", "y", "z", "xy", "xz", "yz", "r", "g", "b"].map(|name| Offer::new(name, Sort::Field, 3))),
         }
-        self.own_names(|home, index| home.parameters_of(index).is_some_and(|list| !home.levels[list].entries.is_empty()), true);
+        self.own_names(
+            |home, index| home.parameters_of(index).is_some_and(|list| !home.levels[list].entries.is_empty()),
+            true,
+        );
         for (group, functions) in library::FUNCTIONS {
             let tier = match (*group == "Transforms", node) {
                 (true, _) => 0,
@@ -58,9 +65,11 @@ impl Cursor<'_> {
     /// Whether this is the parameter of a function in a field of a material or a shape, or one that is called `hit`.
     fn is_hit(&self, home: &Arc<Sketch>, index: usize) -> bool {
         let definition = &home.definitions[index];
-        let label = || home.levels[home.words[definition.word].level].open?.checked_sub(2).filter(|word| home.is_label(*word));
+        let label =
+            || home.levels[home.words[definition.word].level].open?.checked_sub(2).filter(|word| home.is_label(*word));
         let takes_hit = |label: usize| {
-            let is_setting = home.kind_of(home.words[label].level).is_none_or(|kind| matches!(kind.build, Build::Setting(_)));
+            let is_setting =
+                home.kind_of(home.words[label].level).is_none_or(|kind| matches!(kind.build, Build::Setting(_)));
             !is_setting && matches!(home.meaning(self.files, label), Some(Meaning::Field(_, field)) if field.varies)
         };
         definition.role == Role::Parameter && (home.text(definition.word) == "hit" || label().is_some_and(takes_hit))

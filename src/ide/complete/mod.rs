@@ -41,7 +41,8 @@ pub struct Offer {
 /// `by_sign` says that nobody asked: a `.`, `"` or `/` was typed, which may as well end a string or divide.
 pub fn complete(files: &dyn Files, sketch: &Arc<Sketch>, offset: u32, by_sign: bool) -> (Span, Vec<Offer>) {
     let level = sketch.level_at(offset);
-    let mut cursor = Cursor { files, sketch, offset, level, replaced: Span { start: offset, end: offset }, offers: vec![] };
+    let mut cursor =
+        Cursor { files, sketch, offset, level, replaced: Span { start: offset, end: offset }, offers: vec![] };
     if !sketch.is_in_comment(offset) {
         cursor.offer(by_sign);
     }
@@ -81,7 +82,9 @@ impl Cursor<'_> {
             _ => self.in_code(previous),
         }
         // What would come with the word is there already.
-        if typed.is_some_and(|word| sketch.is_label(word) || sketch.is_called(word) || sketch.node_named(word).is_some()) {
+        if typed
+            .is_some_and(|word| sketch.is_label(word) || sketch.is_called(word) || sketch.node_named(word).is_some())
+        {
             self.offers.iter_mut().for_each(|offer| (offer.plain, offer.snippet) = (offer.label.clone(), None));
         }
     }
@@ -125,7 +128,8 @@ impl Cursor<'_> {
             let ends_line = level.bracket == '{' && !self.is_on_line_of(word) && !sketch.wants_more(word);
             level.open == Some(word) || matches!(sketch.text(word), "," | ";") || ends_line
         });
-        let names_parameters = level.bracket == '|' || level.open.is_some_and(|open| sketch.text(open.wrapping_sub(2)) == "fn");
+        let names_parameters =
+            level.bracket == '|' || level.open.is_some_and(|open| sketch.text(open.wrapping_sub(2)) == "fn");
         if leads && names_parameters {
             return;
         }
@@ -138,9 +142,10 @@ impl Cursor<'_> {
             return self.joining_keywords(word);
         }
         let is_statement = leads && level.bracket == '{';
-        let wanted = self.wanted().filter(|_| !is_statement);
+        let starts_value = previous.is_some_and(|word| matches!(sketch.text(word), ":" | "(" | ","));
+        let wanted = self.wanted().filter(|field| !is_statement && (starts_value || matches!(field.ty, Type::Color)));
         match (wanted, self.files_wanted()) {
-            (_, Some(extensions)) => self.paths("", extensions, "\""),
+            (Some(_), Some(extensions)) => self.paths("", extensions, "\""),
             (Some(field), _) => self.choices(field, "\""),
             _ => {}
         }
@@ -171,7 +176,13 @@ impl Cursor<'_> {
                 };
                 let snippet = parameter.field.map(|field| offers::field_snippet(field, 1));
                 let (detail, doc, plain) = (parameter.label, parameter.doc, format!("{}: ", parameter.name));
-                self.offers.push(Offer { detail, doc, plain, snippet, ..Offer::new(parameter.name, Sort::Field, tier) });
+                self.offers.push(Offer {
+                    detail,
+                    doc,
+                    plain,
+                    snippet,
+                    ..Offer::new(parameter.name, Sort::Field, tier)
+                });
             }
         }
     }

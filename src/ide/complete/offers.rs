@@ -77,7 +77,10 @@ pub fn field_snippet(field: &Field, stop: usize) -> String {
 impl Cursor<'_> {
     pub(super) fn choices(&mut self, field: &Field, quote: &str) {
         let Type::Choice(choices) = field.ty else { return };
-        let offer = |choice| Offer { doc: describe::field(field), ..Offer::new(format!("{quote}{choice}{quote}"), Sort::Choice, 0) };
+        let offer = |choice| Offer {
+            doc: describe::field(field),
+            ..Offer::new(format!("{quote}{choice}{quote}"), Sort::Choice, 0)
+        };
         self.offers.extend(choices.iter().map(offer));
     }
 
@@ -85,7 +88,8 @@ impl Cursor<'_> {
     pub(super) fn own_names(&mut self, is_wanted: impl Fn(&Sketch, usize) -> bool, as_methods: bool) {
         let (sketch, offset) = (self.sketch, self.replaced.start);
         let own = sketch.definitions.iter().enumerate();
-        let mut seen: Vec<_> = own.filter_map(|(index, one)| Some((sketch.rank(one, offset)?, sketch.clone(), index))).collect();
+        let mut seen: Vec<_> =
+            own.filter_map(|(index, one)| Some((sketch.rank(one, offset)?, sketch.clone(), index))).collect();
         for &path in &sketch.imports {
             if let Some((rank, file)) = sketch.import_rank(path, offset).zip(sketch.imported(self.files, path)) {
                 seen.extend(exports(&file).map(|index| (rank, file.clone(), index)));
@@ -116,9 +120,12 @@ impl Cursor<'_> {
             offers.push(Offer::of_kind(kind, tier));
         }
         let wants_color = matches!(ty, Some(Type::Color));
-        for constant in library::CONSTANTS.iter().filter(|one| !is_among(&fns, one.name) && !is_among(&values, one.name)) {
+        for constant in
+            library::CONSTANTS.iter().filter(|one| !is_among(&fns, one.name) && !is_among(&values, one.name))
+        {
             let is_color = matches!(constant.meaning, library::Meaning::Srgb(_));
-            let (sort, tier) = if is_color { (Sort::Color, if wants_color { 3 } else { 5 }) } else { (Sort::Constant, 5) };
+            let (sort, tier) =
+                if is_color { (Sort::Color, if wants_color { 3 } else { 5 }) } else { (Sort::Constant, 5) };
             offers.push(Offer::new(constant.name, sort, tier).about(&Meaning::Constant(constant)));
         }
         for (group, functions) in library::FUNCTIONS {

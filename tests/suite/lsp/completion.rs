@@ -30,7 +30,7 @@ fn kinds_come_with_what_they_need() {
     assert_eq!(editor.accept("/* 공 🎱 */ sph§", "sphere"), "/* 공 🎱 */ sphere { $0 }");
     assert_eq!(editor.accept("unl§", "unlit"), "unlit { color: ${1:#ff8800}$0 }");
     assert_eq!(editor.accept("sp§ere { radius: 2 }", "sphere"), "sphere { radius: 2 }");
-    assert_eq!(editor.labels("sphere { material: §")[0..2], ["phong", "matte"]);
+    assert_eq!(editor.labels("sphere { material: §")[0..2], ["matte", "phong"]);
     assert_eq!(Editor::able_to(json!({})).accept("sphere { rad§", "radius"), "sphere { radius: ");
 }
 
@@ -69,6 +69,7 @@ fn every_declared_field_and_choice_is_offered() {
     }
     assert_eq!(editor.accept("render { method: \"p§ }", "path"), "render { method: \"path\" }");
     assert_eq!(editor.accept("render { method: § }", "\"path\""), "render { method: \"path\" }");
+    editor.offers("render { method: if § }", "frame", "");
     assert_eq!(editor.labels("light { falloff: § }")[..2], ["true", "false"]);
 }
 
@@ -113,7 +114,9 @@ fn paths_are_those_of_the_right_files() {
 #[test]
 fn nothing_is_offered_where_nothing_fits() {
     let mut editor = Editor::new();
-    for text in ["// sph§", "/* § */", "let ra§", "let §", "fn f(a, §) {}", "print(\"§\")", "let x = 1.§", "box { color: #f§ }"] {
+    for text in
+        ["// sph§", "/* § */", "let ra§", "let §", "fn f(a, §) {}", "print(\"§\")", "let x = 1.§", "box { color: #f§ }"]
+    {
         assert_eq!(editor.labels(text), [""; 0], "{text}");
     }
     let divided = json!({ "context": { "triggerKind": 2, "triggerCharacter": "/" } });

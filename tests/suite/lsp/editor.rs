@@ -39,12 +39,17 @@ impl Editor {
     pub fn able_to(capabilities: Value) -> Self {
         let folder = Folder::with("");
         let mut server = folder.command("lsp --stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut output, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), crossbeam_channel::unbounded());
-        std::thread::spawn(move || std::iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|one| sender.send(one).ok()));
+        let (mut output, (sender, messages)) =
+            (BufReader::new(server.stdout.take().unwrap()), crossbeam_channel::unbounded());
+        std::thread::spawn(move || {
+            std::iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|one| sender.send(one).ok())
+        });
         let (open, published, cursor) = Default::default();
         let mut editor = Self { folder, server, messages, serial: 0, open, published, cursor };
-        let hello = json!({ "processId": null, "rootUri": editor.uri(""), "capabilities": { "textDocument": capabilities } });
-        serde_json::from_value::<gen_lsp_types::InitializeResult>(editor.request("initialize", hello).unwrap()).unwrap();
+        let hello =
+            json!({ "processId": null, "rootUri": editor.uri(""), "capabilities": { "textDocument": capabilities } });
+        serde_json::from_value::<gen_lsp_types::InitializeResult>(editor.request("initialize", hello).unwrap())
+            .unwrap();
         editor.notify("initialized", json!({}));
         editor
     }
@@ -68,7 +73,8 @@ impl Editor {
 
     #[track_caller]
     fn receive(&mut self) -> Message {
-        let message = self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("{error}: {:#?}", self.published));
+        let message =
+            self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("{error}: {:#?}", self.published));
         if let Message::Notification(Notification { method, params }) = &message
             && method == "textDocument/publishDiagnostics"
         {
@@ -96,7 +102,10 @@ impl Editor {
         if self.open.contains_key(name) {
             return self.change(name, json!([{ "text": text }]), text);
         }
-        self.notify("textDocument/didOpen", json!({ "textDocument": { "uri": uri, "languageId": "rts", "version": 1, "text": text } }));
+        self.notify(
+            "textDocument/didOpen",
+            json!({ "textDocument": { "uri": uri, "languageId": "rts", "version": 1, "text": text } }),
+        );
         self.open.insert(name.into(), (1, text));
         self
     }
@@ -145,7 +154,8 @@ impl Editor {
             if let Some(list) = self.published.get(&self.uri(name))
                 && list["version"] == json!(self.open.get(name).map(|(version, _)| version))
             {
-                let show = |one: &Value| format!("{} {}", one["code"].as_str().unwrap(), self.quote(name, &one["range"]));
+                let show =
+                    |one: &Value| format!("{} {}", one["code"].as_str().unwrap(), self.quote(name, &one["range"]));
                 if items(&list["diagnostics"]).map(show).eq(wanted.iter().copied()) {
                     return list["diagnostics"].clone();
                 }
@@ -162,7 +172,8 @@ impl Editor {
     /// The text of a file after these edits.
     pub fn edited(&self, name: &str, edits: &Value) -> String {
         let mut text = self.text(name);
-        let mut edits: Vec<_> = items(edits).map(|edit| (["start", "end"].map(|end| offset(&text, &edit["range"][end])), edit)).collect();
+        let mut edits: Vec<_> =
+            items(edits).map(|edit| (["start", "end"].map(|end| offset(&text, &edit["range"][end])), edit)).collect();
         edits.sort_by_key(|(ends, _)| *ends);
         for ([start, end], edit) in edits.into_iter().rev() {
             text.replace_range(start..end, edit["newText"].as_str().unwrap());

@@ -80,14 +80,19 @@ fn colours_have_swatches_and_the_picker_keeps_their_form() {
                 box { center: [1, 0, 0], color: [1, 0.2159, 0], ";
     let swatches = editor.set(SCENE, text).ask("documentColor", json!({}));
     let show = |swatch: &Value| {
-        let bytes = ["red", "green", "blue"].map(|channel| (swatch["color"][channel].as_f64().unwrap() * 255.0).round());
+        let bytes =
+            ["red", "green", "blue"].map(|channel| (swatch["color"][channel].as_f64().unwrap() * 255.0).round());
         format!("{} {bytes:.0?}", editor.quote(SCENE, &swatch["range"]))
     };
-    let wanted = ["#F80 [255, 136, 0]", "rgb(255, 0, 51) [255, 0, 51]", "red [255, 0, 0]", "[1, 0.2159, 0] [255, 128, 0]"];
+    let wanted =
+        ["#F80 [255, 136, 0]", "rgb(255, 0, 51) [255, 0, 51]", "red [255, 0, 0]", "[1, 0.2159, 0] [255, 128, 0]"];
     assert_eq!(items(&swatches).map(show).collect::<Vec<_>>(), wanted);
     for (swatch, wanted) in items(&swatches).zip(["#0080ff", "rgb(0, 128, 255)", "#0080ff", "[0, 0.214, 1]"]) {
         let picked = json!({ "range": swatch["range"], "color": { "red": 0, "green": 0.5, "blue": 1, "alpha": 1 } });
-        assert_eq!(editor.ask("colorPresentation", picked)[0]["textEdit"], json!({ "range": swatch["range"], "newText": wanted }));
+        assert_eq!(
+            editor.ask("colorPresentation", picked)[0]["textEdit"],
+            json!({ "range": swatch["range"], "newText": wanted })
+        );
     }
 }
 
@@ -95,7 +100,8 @@ fn colours_have_swatches_and_the_picker_keeps_their_form() {
 fn formatting_is_that_of_fmt_and_spares_a_broken_file() {
     let (mut editor, options) = (Editor::new(), json!({ "options": { "tabSize": 8, "insertSpaces": false } }));
     let tidy = "// 공 🎱\nsphere { radius: 2 } // 🎱\nbox {}\n";
-    for text in ["// 공 🎱\nsphere{radius:2} // 🎱\nbox {}\n", "// 공 🎱\nsphere { radius: 2 } // 🎱\nbox{}"] {
+    for text in ["// 공 🎱\nsphere{radius:2} // 🎱\nbox {}\n", "// 공 🎱\nsphere { radius: 2 } // 🎱\nbox{}"]
+    {
         let edits = editor.set(SCENE, text).ask("formatting", options.clone());
         assert_eq!(editor.edited(SCENE, &edits), tidy);
     }

@@ -106,7 +106,8 @@ fn renaming_every_name_of_the_examples_keeps_their_pictures() {
             }
         }
         assert!(text.split("\nlet ").skip(1).all(|rest| rest.starts_with(['이', '['])), "{text}");
-        let picture = |text: &str| editor.folder.write("a.rts", text).run("render a.rts -o - --size 16x12 --samples 1", 0).stdout;
+        let picture =
+            |text: &str| editor.folder.write("a.rts", text).run("render a.rts -o - --size 16x12 --samples 1", 0).stdout;
         assert!(picture(&original) == picture(&text), "{}\n{text}", path.display());
     }
     assert!(renamed > 50, "{renamed}");

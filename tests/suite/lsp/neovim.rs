@@ -10,14 +10,22 @@ fn neovim_mends_completes_renames_and_formats() {
     folder.write("부품.rts", "let 크기 = 6 / 4\n");
     let (project, program) = (Path::new(env!("CARGO_MANIFEST_DIR")), Path::new(env!("CARGO_BIN_EXE_rts")));
     let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths(program.parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&inherited)));
+    let path =
+        std::env::join_paths(program.parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&inherited)));
     let mut command = Command::new("nvim");
     command.args(["--headless", "--clean", "-n", "--cmd", "let &rtp = $SETUP . ',' . &rtp", "scene.rts"]);
-    command.args(["-c", "lua dofile(vim.env.SESSION)", "-c", "cquit"]).current_dir(folder.0.path()).stdin(Stdio::null());
+    command
+        .args(["-c", "lua dofile(vim.env.SESSION)", "-c", "cquit"])
+        .current_dir(folder.0.path())
+        .stdin(Stdio::null());
     command.env("SETUP", project.join("editors/vim")).env("SESSION", project.join("tests/suite/lsp/neovim.lua"));
-    command.env("PATH", path.unwrap()).envs(["XDG_CACHE_HOME", "XDG_STATE_HOME"].map(|name| (name, folder.path("home"))));
+    command
+        .env("PATH", path.unwrap())
+        .envs(["XDG_CACHE_HOME", "XDG_STATE_HOME"].map(|name| (name, folder.path("home"))));
     let output = match command.output() {
-        Err(error) if std::env::var_os("CI").is_none() => return eprintln!("left out, since `nvim` does not start: {error}"),
+        Err(error) if std::env::var_os("CI").is_none() => {
+            return eprintln!("left out, since `nvim` does not start: {error}");
+        }
         output => output.unwrap(),
     };
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -50,7 +50,8 @@ fn every_request_is_answered_at_every_keystroke() {
     let mut editor = Editor::new();
     for (cut, _) in whole.char_indices() {
         let (head, tail) = whole.split_at(cut);
-        for text in [format!("{head}§"), format!("§{tail}"), format!("{head}§{}", &tail[tail.ceil_char_boundary(3)..])] {
+        for text in [format!("{head}§"), format!("§{tail}"), format!("{head}§{}", &tail[tail.ceil_char_boundary(3)..])]
+        {
             editor.set(SCENE, &text);
             for method in REQUESTS {
                 assert!(editor.try_ask(method, json!({})).is_ok(), "{method} in {text}");

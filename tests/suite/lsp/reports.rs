@@ -45,7 +45,10 @@ fn a_quick_fix_mends_the_text() {
 #[test]
 fn reports_of_an_import_follow_its_file_and_its_buffer() {
     let (mut editor, inner) = (Editor::new(), "부품 함/inner.rts");
-    editor.folder.write("other.rts", "let one = 1").write("lib/parts.rts", format!("import \"../{inner}\"\nlet r = 크기"));
+    editor
+        .folder
+        .write("other.rts", "let one = 1")
+        .write("lib/parts.rts", format!("import \"../{inner}\"\nlet r = 크기"));
     editor.folder.write(inner, "let 크기 = /* 🎱 */ nothing");
     editor.set(SCENE, "import \"other.rts\"\nimport \"lib/parts.rts\"\nsphere { radius: r * one }");
     let echo = editor.await_reports(SCENE, &["unknown-name \"lib/parts.rts\""]);
