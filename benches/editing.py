@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from measure import RTS
+from measure import RTS, written
 
 Message = dict[str, Any]
 
@@ -75,9 +75,9 @@ class Editor:
         assert len(self.wait(lambda message: message.get("id") == self.version)["result"]) > 400
 
 
-def timed(keystroke: Callable[[], None], before: Callable[[], None] = lambda: None) -> str:
+def timed(keystroke: Callable[[], None], before: Callable[[], None] = lambda: None, count: int = 21) -> str:
     times = []
-    for _ in range(21):
+    for _ in range(count):
         before()
         time.sleep(0.1)
         start = time.perf_counter()
@@ -101,6 +101,13 @@ def lsp() -> Iterator[str]:
             yield f"2,000 lines, {name}: {timed(keystroke)}"
         mended = timed(cases["a report that needs a run"], before=lambda: editor.retype("while true {}"))
         yield f"2,000 lines, a report that needs a run, from the edit that ends a runaway: {mended}"
+        side = 700
+        rows = (f"v {x} {x * z % 7} {z}" for x in range(side) for z in range(side))
+        faces = (f"f {i} {i + 1} {i + side + 1} {i + side}" for i in range(1, side * (side - 1)) if i % side)
+        written("large.obj", "\n".join([*rows, *faces]))
+        editor.retype('mesh { file: "large.obj" }')
+        mended = timed(cases["a report that needs a run"], count=3)
+        yield f"2,000 lines, a report that needs a run, from the edit that drops a mesh while it loads: {mended}"
         editor.send("shutdown", None, id=-1)
         editor.send("exit", None)
         server.communicate()

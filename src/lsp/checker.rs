@@ -3,19 +3,17 @@
 use super::buffers::{Buffer, Buffers, identity};
 use super::findings::{self, Finding};
 use crate::eval::{self, Options};
-use crate::files::{Disk, lock};
-use crate::syntax::Script;
-use crate::tape::Texture;
-use crate::value::{FileError, Host, Model, Value};
+use super::overlay::{Overlay, Store};
+use crate::value::{Host, Value};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// Most runs end within this. Waiting for them keeps their reports from blinking at each keystroke.
-const HEAD_START: Duration = Duration::from_millis(15);
+const HEAD_START: Duration = Duration::from_millis(25);
 const POLL: Duration = Duration::from_millis(300);
 /// For dropping the deepest tree.
 const STACK: usize = 64 << 20;
@@ -62,7 +60,7 @@ pub struct Checker {
 impl Checker {
     pub fn start(stage: Stage, tell: Sender<News>) -> Self {
         let ((jobs, queue), wanted) = (unbounded(), Arc::<AtomicU64>::default());
-        let worker = Worker { stage, queue, tell, wanted: wanted.clone(), disk: Disk::default() };
+        let worker = Worker { stage, queue, tell, wanted: wanted.clone(), store: Arc::default() };
         std::thread::Builder::new().stack_size(STACK).spawn(move || worker.work()).expect("a thread can be started");
         Self { jobs, wanted }
     }
@@ -86,7 +84,7 @@ struct Worker {
     queue: Receiver<Job>,
     tell: Sender<News>,
     wanted: Arc<AtomicU64>,
-    disk: Disk,
+    store: Arc<Store>,
 }
 
 impl Worker {
@@ -95,16 +93,16 @@ impl Worker {
         loop {
             match self.queue.recv_timeout(POLL) {
                 Ok(job) if self.wanted.load(Relaxed) == job.serial => {
-                    let checked = self.check(&job);
+                    let (start, checked) = (Instant::now(), self.check(&job));
                     if self.stage == Stage::Names {
-                        std::thread::sleep(HEAD_START);
+                        std::thread::sleep(HEAD_START.saturating_sub(start.elapsed()));
                     }
                     self.tell.send(News::Checked(job.serial, checked)).ok()?;
                     done = Some(job.serial);
                 }
                 Ok(_) => done = None,
                 Err(RecvTimeoutError::Timeout) => {
-                    if let Some(serial) = done.take_if(|_| !self.disk.changed().is_empty()) {
+                    if let Some(serial) = done.take_if(|_| !self.store.disk.changed().is_empty()) {
                         self.tell.send(News::Stale(serial)).ok()?;
                     }
                 }
@@ -114,8 +112,9 @@ impl Worker {
     }
 
     fn check(&self, job: &Job) -> Checked {
-        self.disk.start_over();
-        let (host, mut shown) = (Overlay { worker: self, job, scripts: Mutex::default() }, Vec::new());
+        self.store.disk.start_over();
+        let is_cancelled = || self.wanted.load(Relaxed) != job.serial;
+        let (host, mut shown) = (Overlay::new(&self.store, &job.buffers, &is_cancelled), Vec::new());
         let mut show = |name, value: &Value| {
             if !matches!(value, Value::Unset | Value::Broken | Value::Closure(_) | Value::Painter(_)) {
                 shown
@@ -126,12 +125,12 @@ impl Worker {
             Stage::Names => eval::resolve(&eval::with_deep_stack(|| job.main.script()), &host),
             Stage::Run => eval::evaluate_with(&job.main.source.path, &host, &Options::default(), &mut show),
         });
-        let (scripts, mut values) = (lock(&host.scripts), HashMap::<&Path, HashMap<_, _>>::new());
+        let (scripts, mut values) = (host.scripts(), HashMap::<&Path, HashMap<_, _>>::new());
         let findings = match &evaluation {
             Ok(evaluation) => {
                 // A mesh whose line is broken for a moment stays loaded.
                 if evaluation.reports.iter().all(|report| !report.is_error()) && !host.is_cancelled() {
-                    self.disk.forget_the_rest();
+                    self.store.disk.forget_the_rest();
                 }
                 for (name, value) in shown {
                     let (source, name) = evaluation.sources.locate(name);
@@ -150,48 +149,6 @@ impl Worker {
     }
 }
 
-/// By identity. One that could not be read has none.
-pub type Scripts = HashMap<PathBuf, Option<Arc<Script>>>;
-
-/// The disk, with the open texts in place of their files.
-struct Overlay<'a> {
-    worker: &'a Worker,
-    job: &'a Job,
-    scripts: Mutex<Scripts>,
-}
-
-impl Host for Overlay<'_> {
-    fn script(&self, path: &Path) -> Result<Arc<Script>, FileError> {
-        let script =
-            self.job.buffers.get(path).map_or_else(|| self.worker.disk.script(path), |buffer| Ok(buffer.script()));
-        lock(&self.scripts).insert(identity(path), script.clone().ok());
-        script
-    }
-
-    fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError> {
-        self.worker.disk.texture(path)
-    }
-
-    fn model(&self, path: &Path, with_materials: bool) -> Result<Model, FileError> {
-        self.worker.disk.model(path, with_materials)
-    }
-
-    fn identity(&self, path: &Path) -> PathBuf {
-        identity(path)
-    }
-
-    /// It would be shown again at every keystroke.
-    fn print(&self, _: &str) {}
-
-    fn memory_used(&self) -> u64 {
-        self.worker.disk.memory_used()
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.worker.wanted.load(Relaxed) != self.job.serial
-    }
-}
-
 #[test]
 fn a_run_that_is_no_longer_wanted_stops_before_its_limit() {
     let (path, tell) = (std::env::temp_dir().join("runaway.rts"), unbounded().0);
@@ -200,7 +157,7 @@ fn a_run_that_is_no_longer_wanted_stops_before_its_limit() {
     let job = Job { serial: 1, main: main.clone(), buffers: Arc::new(Buffers([(identity(&path), main)].into())) };
     let (jobs, queue) = unbounded();
     let checker = Checker { jobs, wanted: Arc::new(job.serial.into()) };
-    let worker = Worker { stage: Stage::Run, queue, tell, wanted: checker.wanted.clone(), disk: Disk::default() };
+    let worker = Worker { stage: Stage::Run, queue, tell, wanted: checker.wanted.clone(), store: Arc::default() };
     checker.submit(Job { serial: 2, ..job.clone() });
     let checked = worker.check(&job);
     assert_eq!((checked.values[&identity(&path)][&4].as_str(), checked.findings.len()), ("1", 0));

@@ -1,7 +1,8 @@
 //! Reports in the protocol's form.
 
 use super::buffers::identity;
-use super::checker::{Job, Scripts};
+use super::checker::Job;
+use super::overlay::Scripts;
 use super::positions;
 use crate::diag::{Code, Diagnostic, Label, Quote, words::excerpt};
 use crate::eval::Evaluation;

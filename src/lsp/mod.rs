@@ -6,6 +6,7 @@ mod completion;
 mod documents;
 mod findings;
 mod navigation;
+mod overlay;
 mod positions;
 mod requests;
 mod workspace;
