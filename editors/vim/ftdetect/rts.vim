@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.rts set filetype=rts

@@ -1,0 +1,5 @@
+return {
+  cmd = { "rts", "lsp" },
+  filetypes = { "rts" },
+  root_markers = { ".git" },
+}
