@@ -6,9 +6,9 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 
-from limits import large, runaways, scaling
 from denoising import denoise
 from editing import lsp
+from limits import large, runaways, scaling
 from measure import SCENES, render
 from models import models
 from watching import watch
@@ -30,7 +30,18 @@ def solids() -> Iterator[str]:
     yield f"a plate: 9 holes in {few:.2f} s, 10,000 in {many:.2f} s"
 
 
-BENCHMARKS: list[Callable[[], Iterator[str]]] = [classic, functions, solids, models, denoise, watch, lsp, large, scaling, runaways]
+BENCHMARKS: list[Callable[[], Iterator[str]]] = [
+    classic,
+    functions,
+    solids,
+    models,
+    denoise,
+    watch,
+    lsp,
+    large,
+    scaling,
+    runaways,
+]
 
 
 def main() -> None:

@@ -2,14 +2,14 @@
 
 use super::buffers::{Buffer, Buffers, identity};
 use super::findings::{self, Finding};
-use crate::eval::{self, Options};
 use super::overlay::{Overlay, Store};
+use crate::eval::{self, Options};
 use crate::value::{Host, Value};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// Most runs end within this. Waiting for them keeps their reports from blinking at each keystroke.

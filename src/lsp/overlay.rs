@@ -109,7 +109,8 @@ impl Host for Overlay<'_> {
 
 #[test]
 fn a_cancelled_check_does_not_wait_for_a_file() {
-    let (store, buffers, (start, started), (_finish, finished)) = (Arc::default(), Buffers::default(), bounded(1), bounded::<()>(0));
+    let (store, buffers, (start, started), (_finish, finished)) =
+        (Arc::default(), Buffers::default(), bounded(1), bounded::<()>(0));
     let endless = move |_: &Disk, _: &Path| {
         start.send(()).unwrap();
         Ok(finished.recv_timeout(Duration::from_secs(60)))
