@@ -32,6 +32,8 @@ pub mod eval;
 
 pub mod format;
 
+pub mod reference;
+
 // The program.
 pub mod files;
 

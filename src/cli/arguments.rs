@@ -1,7 +1,7 @@
 //! The command line.
 
 use super::failure::Done;
-use super::{check, fmt, merge, render, test, watch};
+use super::{check, doc, fmt, merge, render, test, watch};
 use crate::eval::Options;
 use crate::files::Destination;
 use crate::render::Method;
@@ -41,6 +41,9 @@ pub enum Command {
     /// Lay scripts out in the one style
     #[command(after_help = "Example:\n  rts fmt scenes --check")]
     Fmt(fmt::Arguments),
+    /// Explain a kind, a function, a constant or a keyword
+    #[command(after_help = "Example:\n  rts doc sphere")]
+    Doc(doc::Arguments),
     /// Compare small renders of scenes with their golden pictures
     #[command(after_help = "Example:\n  rts test scenes --update")]
     Test(test::Arguments),

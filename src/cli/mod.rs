@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod doc;
 mod failure;
 mod fmt;
 mod merge;
@@ -23,6 +24,7 @@ pub fn main() -> ExitCode {
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
+        Command::Doc(arguments) => doc::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
     };
     outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)

@@ -36,8 +36,8 @@ fn expand(form: &str, depth: u32, noise: usize, choices: &mut impl Iterator<Item
         let pick = |forms: &[&'static str]| forms[choice / 16 % forms.len()];
         let is_noisy = 15 - choice % 16 < noise;
         match c {
-            'E' if depth == 0 || choice % 4 == 0 => pick(WORDS).into(),
-            'S' if depth == 0 || choice % 8 == 0 => pick(SHORT_STATEMENTS).into(),
+            'E' if depth == 0 || choice.is_multiple_of(4) => pick(WORDS).into(),
+            'S' if depth == 0 || choice.is_multiple_of(8) => pick(SHORT_STATEMENTS).into(),
             'E' => expand(pick(EXPRESSIONS), depth - 1, noise, choices),
             'S' => expand(pick(STATEMENTS), depth - 1, noise, choices),
             ' ' if is_noisy => pick(SPACES).into(),

@@ -1,9 +1,11 @@
 //! Tests of the whole: through the library, and through the real program.
 
 mod command;
+mod docs;
 mod format;
 mod format_properties;
 mod functions;
+mod generated;
 mod geometry;
 mod language;
 mod layers;
