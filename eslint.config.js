@@ -2,8 +2,11 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/"] },
+  { ignores: ["target/", "editors/vscode/dist/"] },
   js.configs.recommended,
   { files: ["src/**"], languageOptions: { globals: globals.browser } },
+  { files: ["editors/vscode/**"], languageOptions: { globals: globals.node } },
+  // The type checker knows the names that tree-sitter provides.
+  { files: ["editors/tree-sitter/**"], rules: { "no-undef": "off" } },
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -1,0 +1,2 @@
+[(block) (list) (comprehension) (arguments) (parentheses)] @indent
+["}" "]" ")"] @outdent

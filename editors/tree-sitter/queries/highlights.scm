@@ -1,0 +1,36 @@
+; A later pattern wins. The lists of words are generated: see docs/editors.md.
+
+(identifier) @variable
+
+((identifier) @constant.builtin
+  (#any-of? @constant.builtin "pi" "tau" "frame" "time" "progress" "white" "gray" "black" "red" "orange" "yellow" "green" "cyan" "blue" "purple" "pink" "brown"
+  ))
+
+(parameter name: (identifier) @variable.parameter)
+(import alias: (identifier) @module)
+(field name: (identifier) @property)
+(member name: (identifier) @property)
+(function name: (identifier) @function)
+(call function: [(identifier) @function (member name: (identifier) @function)])
+
+((call function: [(identifier) @function.builtin (member name: (identifier) @function.builtin)])
+  (#any-of? @function.builtin "abs" "sign" "floor" "ceil" "round" "fract" "sqrt" "exp" "log" "sin" "cos" "tan" "asin" "acos" "atan" "atan2" "pow" "mod" "min" "max" "clamp" "mix" "step" "smoothstep" "length" "distance" "normalize" "dot" "cross" "reflect" "len" "sum" "map" "filter" "enumerate" "zip" "reverse" "linspace" "rgb" "hsv" "random" "hash" "noise" "fbm" "voronoi" "checker" "texture" "sd_sphere" "sd_box" "sd_torus" "sd_capsule" "sd_cylinder" "smooth_min" "smooth_max" "repeat" "translate" "scale" "rotate_x" "rotate_y" "rotate_z" "rotate" "bounds" "fit" "print" "assert" "str"
+  ))
+
+((node kind: (identifier) @type.builtin)
+  (#any-of? @type.builtin "camera" "image" "render" "background" "sphere" "quad" "triangle" "plane" "disk" "sdf" "box" "cylinder" "cone" "torus" "lathe" "prism" "mesh" "group" "union" "intersection" "difference" "record" "light" "spot" "sun" "matte" "phong" "metal" "glass" "plastic" "emissive" "unlit"
+  ))
+
+(number) @number
+(color) @constant
+(boolean) @boolean
+(string) @string
+(comment) @comment
+
+; Keywords
+["let" "var" "fn" "for" "in" "if" "else" "while" "break" "continue" "return" "import" "param" "as"
+] @keyword
+
+["+" "-" "*" "/" "%" "^" "!" "==" "!=" "<" "<=" ">" ">=" "&&" "||" ".." "..=" "=" "+=" "-=" "*=" "/="] @operator
+["(" ")" "[" "]" "{" "}" "|"] @punctuation.bracket
+["," ";" ":" "."] @punctuation.delimiter
