@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod doc;
 mod failure;
 mod fmt;
 mod lsp;
@@ -24,6 +25,7 @@ pub fn main() -> ExitCode {
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
+        Command::Doc(arguments) => doc::run(&arguments),
         Command::Lsp(_) => lsp::run(),
         Command::Test(arguments) => test::run(&arguments),
     };
