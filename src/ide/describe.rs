@@ -4,8 +4,8 @@ use super::Sketch;
 use super::definitions::Role;
 use super::meaning::Meaning;
 use crate::diag::words::{excerpt, number};
-use crate::library;
 use crate::value::{Field, Preset};
+use crate::{library, reference};
 
 /// A definition is quoted up to this many lines, each of this many characters.
 const MOST_QUOTED: (usize, usize) = (12, 120);
@@ -28,6 +28,11 @@ pub fn field(field: &Field) -> String {
     };
     let varies = if field.varies { ", or a function that gives one" } else { "" };
     format!("{} Takes {}{varies}. {default}", field.doc, field.ty.describe()).trim_start().into()
+}
+
+pub fn keyword(word: &str) -> Option<String> {
+    let entry = reference::keywords::entries().find(|entry| entry.name == word)?;
+    Some(format!("{}\n\n{}", code(&entry.form), entry.doc))
 }
 
 impl Meaning {

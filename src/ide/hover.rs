@@ -1,6 +1,6 @@
 //! What is shown over a word.
 
-use super::describe::code;
+use super::describe::{code, keyword};
 use super::meaning::Meaning;
 use super::{Files, Place, Sketch};
 use crate::library;
@@ -16,7 +16,9 @@ pub fn hover(
 ) -> Option<(Span, String)> {
     let word = sketch.word_at(offset)?;
     let unfinished = || library::kind(sketch.text(word)).filter(|_| !sketch.is_member(word) && !sketch.is_label(word));
-    let meaning = sketch.meaning(files, word).or_else(|| unfinished().map(Meaning::Kind))?;
+    let Some(meaning) = sketch.meaning(files, word).or_else(|| unfinished().map(Meaning::Kind)) else {
+        return Some((sketch.words[word].span, keyword(sketch.text(word))?));
+    };
     let mut parts = match &meaning {
         Meaning::Defined(home, index) => {
             let (quote, value) = (home.quote(*index), value_of(&home.place(home.definitions[*index].word)));

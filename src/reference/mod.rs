@@ -1,6 +1,6 @@
 //! What `rts doc` and the reference page say, worked out from the declarations.
 
-mod keywords;
+pub mod keywords;
 mod page;
 mod terminal;
 

@@ -8,17 +8,17 @@ use crate::value::{Build, Field, Function, Kind, Type};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-const STATEMENTS: [(&str, &str, &str); 10] = [
-    ("let", "let ${1:name} = $0", "Gives a value a fixed name."),
-    ("var", "var ${1:name} = $0", "Defines a name that can be assigned."),
-    ("param", "param ${1:name} = ${2:1}", "A `let` that `--set` overrides. A range may follow: `in 0.5..3`."),
-    ("fn", "fn ${1:name}($2) {\n\t$0\n}", "Defines a function. Its value is what it places, or its last expression."),
-    ("for", "for ${1:i} in ${2:0..10} {\n\t$0\n}", "Runs a block for each item of a list or a range."),
-    ("while", "while ${1:condition} {\n\t$0\n}", "Runs a block while a condition holds."),
-    ("import", "import \"$1\"", "Brings in the `let`s and `fn`s of another file; with `as`, under a name."),
-    ("return", "return", "Leaves the function."),
-    ("break", "break", "Leaves the loop."),
-    ("continue", "continue", "Goes on to the loop's next turn."),
+const STATEMENTS: [&str; 10] = [
+    "let ${1:name} = $0",
+    "var ${1:name} = $0",
+    "param ${1:name} = ${2:1}",
+    "fn ${1:name}($2) {\n\t$0\n}",
+    "for ${1:i} in ${2:0..10} {\n\t$0\n}",
+    "while ${1:condition} {\n\t$0\n}",
+    "import \"$1\"",
+    "return",
+    "break",
+    "continue",
 ];
 
 impl Offer {
@@ -49,6 +49,10 @@ impl Offer {
             Some(parameters) => offer.called(home.levels[parameters].entries.len() > usize::from(is_method)),
             None => offer,
         }
+    }
+
+    fn of_keyword(word: &str, tier: u8) -> Self {
+        Self { doc: describe::keyword(word).unwrap_or_default(), ..Self::new(word, Sort::Keyword, tier) }
     }
 
     fn of_kind(kind: &'static Kind, tier: u8) -> Self {
@@ -137,13 +141,13 @@ impl Cursor<'_> {
     }
 
     pub(super) fn keywords(&mut self, is_statement: bool, wanted: Option<&Field>) {
-        let choice = ("if", "if ${1:condition} {\n\t$0\n}", "Chooses between blocks. With `else`, it is also a value.");
-        for (word, snippet, doc) in STATEMENTS.into_iter().filter(|_| is_statement).chain([choice]) {
-            let offer = Offer::new(word, Sort::Keyword, if is_statement { 3 } else { 5 });
-            self.offers.push(Offer { doc: doc.into(), snippet: Some(snippet.into()), ..offer });
+        for snippet in STATEMENTS.into_iter().filter(|_| is_statement).chain(["if ${1:condition} {\n\t$0\n}"]) {
+            let offer =
+                Offer::of_keyword(snippet.split(' ').next().unwrap_or(snippet), if is_statement { 3 } else { 5 });
+            self.offers.push(Offer { snippet: Some(snippet.into()), ..offer });
         }
         let tier = if wanted.is_some_and(|field| matches!(field.ty, Type::Bool)) { 0 } else { 5 };
-        self.offers.extend(["true", "false"].map(|word| Offer::new(word, Sort::Keyword, tier)));
+        self.offers.extend(["true", "false"].map(|word| Offer::of_keyword(word, tier)));
     }
 
     /// The keywords that may follow a value which ends with this word.
@@ -156,7 +160,7 @@ impl Cursor<'_> {
             ("import", _) => &["as"],
             _ => &[],
         };
-        self.offers.extend(words.iter().map(|word| Offer::new(*word, Sort::Keyword, 0)));
+        self.offers.extend(words.iter().map(|word| Offer::of_keyword(word, 0)));
     }
 }
 

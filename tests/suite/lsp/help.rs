@@ -12,6 +12,7 @@ fn hover_gives_the_declarations() {
         ("sphere { radius§: ", "radius", &[sphere.fields[1].doc, "a number above 0", "Default: `1`"]),
         ("let mix = 1\nlet c = §mix(1,", "mix", &[mix.doc, &mix.signature()]),
         ("let c = checker(0, 1, si§ze: 2)", "size", &["of checker", "Default: `1`"]),
+        ("l§et r = 1", "let", &["let name = value"]),
         ("box { color: ora§nge }", "orange", &["#ffa500"]),
         ("// 말 🐴\n// Two.\nfn 말(n = 2) { box {} }\ngroup { §말(", "말", &["fn 말(n = 2)\n```", "말 🐴\nTwo."]),
     ] {
