@@ -30,6 +30,12 @@ pub mod library;
 
 pub mod eval;
 
+pub mod format;
+
+pub mod reference;
+
+pub mod ide;
+
 // The program.
 pub mod files;
 
@@ -38,5 +44,7 @@ pub mod report;
 pub mod golden;
 
 pub mod watch;
+
+pub mod lsp;
 
 pub mod cli;

@@ -1,7 +1,7 @@
 //! The command line.
 
 use super::failure::Done;
-use super::{check, merge, render, test, watch};
+use super::{check, doc, fmt, lsp, merge, render, test, watch};
 use crate::eval::Options;
 use crate::files::Destination;
 use crate::render::Method;
@@ -38,6 +38,15 @@ pub enum Command {
     /// Report the mistakes in scenes, without rendering
     #[command(after_help = "Example:\n  rts check scene.rts --format json")]
     Check(check::Arguments),
+    /// Lay scripts out in the one style
+    #[command(after_help = "Example:\n  rts fmt scenes --check")]
+    Fmt(fmt::Arguments),
+    /// Explain a kind, a function, a constant or a keyword
+    #[command(after_help = "Example:\n  rts doc sphere")]
+    Doc(doc::Arguments),
+    /// Serve an editor with reports, completion and more, over standard input and output
+    #[command(after_help = "Example:\n  rts lsp")]
+    Lsp(lsp::Arguments),
     /// Compare small renders of scenes with their golden pictures
     #[command(after_help = "Example:\n  rts test scenes --update")]
     Test(test::Arguments),

@@ -2,7 +2,10 @@
 
 mod arguments;
 mod check;
+mod doc;
 mod failure;
+mod fmt;
+mod lsp;
 mod merge;
 mod partial;
 mod progress;
@@ -21,6 +24,9 @@ pub fn main() -> ExitCode {
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Fmt(arguments) => fmt::run(&arguments),
+        Command::Doc(arguments) => doc::run(&arguments),
+        Command::Lsp(_) => lsp::run(),
         Command::Test(arguments) => test::run(&arguments),
     };
     outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)

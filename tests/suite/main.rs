@@ -1,13 +1,18 @@
 //! Tests of the whole: through the library, and through the real program.
 
 mod command;
+mod docs;
+mod format;
+mod format_properties;
 mod functions;
+mod generated;
 mod geometry;
 mod language;
 mod layers;
 mod library;
 mod light;
 mod limits;
+mod lsp;
 mod mistakes;
 mod models;
 mod mutations;
