@@ -42,8 +42,8 @@ def best(*command: object, runs: int = 3) -> Cost:
     return min(once(*command) for _ in range(runs))
 
 
-def render(scene: Path | str, *options: object, runs: int = 3) -> Cost:
-    return best(RTS, "render", scene, "-o", "out.ppm", *options, runs=runs)
+def render(scene: Path | str, *options: object, runs: int = 3, output: str = "out.ppm") -> Cost:
+    return best(RTS, "render", scene, "-o", output, *options, runs=runs)
 
 
 def written(name: str, text: str) -> Path:

@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 
@@ -11,16 +12,33 @@ from editing import lsp
 from limits import large, runaways, scaling
 from measure import SCENES, render
 from models import models
+from peers import peers
 from watching import watch
 
 
 def classic() -> Iterator[str]:
-    for name in ("tinyraytracer", "flake", "swarm"):
-        yield f"{name}: {render(SCENES / f'{name}.rts')}"
+    yield f"tinyraytracer: {render(SCENES / 'tinyraytracer.rts')}"
+
+
+def growth() -> Iterator[str]:
+    def phases(scene: str, *options: object) -> dict[str, float]:
+        said = render(SCENES / scene, "--stats", *options).said
+        found = re.findall(r"^(\w+) ([\d.]+) (m?s)$", said, re.MULTILINE)
+        return {phase: float(time) / (1000 if unit == "ms" else 1) for phase, time, unit in found}
+
+    for scene, phase in (("swarm.rts", "build"), ("flake.rts", "render")):
+        one, two = (phases(scene, "--threads", threads)[phase] for threads in (1, 2))
+        yield f"{phase}, {scene}: two threads are {one / two:.2f} times as fast as one"
+    for what, scene, option, values in (
+        ("shapes", "swarm.rts", "--set", ("count=300000", "count=3000000")),
+        ("pixels", "flake.rts", "--size", ("1264x948", "4000x3000")),
+        ("samples", "flake.rts", "--samples", ("2", "20")),
+    ):
+        few, many = (render(SCENES / scene, option, value, runs=1).seconds for value in values)
+        yield f"ten times the {what}: {many / few:.1f} times as long"
 
 
 def functions() -> Iterator[str]:
-    yield f"gyroid: {render(SCENES / 'gyroid.rts')}"
     few, many = (render(SCENES / "blend.rts", "--set", f"count={count}").seconds for count in (10, 1000))
     yield f"blended spheres: 10 in {few:.2f} s, 1,000 in {many:.2f} s, {many / few:.1f} times as long"
 
@@ -31,6 +49,8 @@ def solids() -> Iterator[str]:
 
 
 BENCHMARKS: list[Callable[[], Iterator[str]]] = [
+    peers,
+    growth,
     classic,
     functions,
     solids,

@@ -1,50 +1,87 @@
 //! A scene language for ray tracing.
 //!
-//! A module uses only those that are listed above it here.
+//! ```
+//! let script = "sphere { color: red }\nimage { width: 64, height: 48 }";
+//! let picture = rts::Scene::from_script(script)?.render();
+//! assert_eq!(picture.size(), (64, 48));
+//! let [red, green, _] = picture.linear().nth(24 * 64 + 32).unwrap();
+//! assert!(red > green);
+//! # Ok::<(), rts::Error>(())
+//! ```
+//!
+//! [`Picture::save`] writes it to a file. The hidden modules serve the `rts` command and its tests, and change freely.
+
+pub use embed::{Error, Picture, Scene};
+
+// A module uses only those that are listed above it here.
 
 // The tracer.
+#[doc(hidden)]
 pub mod math;
 
+#[doc(hidden)]
 pub mod tape;
 
+#[doc(hidden)]
 pub mod bvh;
 
+#[doc(hidden)]
 pub mod shading;
 
+#[doc(hidden)]
 pub mod geometry;
 
+#[doc(hidden)]
 pub mod world;
 
+#[doc(hidden)]
 pub mod render;
 
 // The language.
+#[doc(hidden)]
 pub mod source;
 
+#[doc(hidden)]
 pub mod diag;
 
+#[doc(hidden)]
 pub mod syntax;
 
+#[doc(hidden)]
 pub mod value;
 
+#[doc(hidden)]
 pub mod library;
 
+#[doc(hidden)]
 pub mod eval;
 
+#[doc(hidden)]
 pub mod format;
 
+#[doc(hidden)]
 pub mod reference;
 
+#[doc(hidden)]
 pub mod ide;
 
 // The program.
+#[doc(hidden)]
 pub mod files;
 
+#[doc(hidden)]
 pub mod report;
 
+#[doc(hidden)]
 pub mod golden;
 
+mod embed;
+
+#[doc(hidden)]
 pub mod watch;
 
+#[doc(hidden)]
 pub mod lsp;
 
+#[doc(hidden)]
 pub mod cli;

@@ -15,7 +15,7 @@ use std::cell::RefCell;
 pub const STREAM: usize = 512;
 const RAY: u32 = STREAM as u32 - 1;
 /// The shortest list that is kept together.
-const TOGETHER: usize = 4;
+const TOGETHER: usize = 6;
 
 /// A ray, and a node or an item that it may hit.
 #[derive(Clone, Copy, Default)]
@@ -68,14 +68,27 @@ impl Bvh {
                 marks,
             })
         });
-        dispatch!(self.level, simd => {
-            for ((probe, ray), far) in room.probes.iter_mut().zip(rays).zip(&*fars) {
-                let slope = ray.direction.as_vec3a().recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18));
-                slope.extend(widen(*far)).write_to_slice(&mut probe.0[..4]);
-                glam::Vec4::from((ray.origin - self.origin).as_vec3a().extend(0.0)).write_to_slice(&mut probe.0[4..]);
-            }
-            room.together(simd, &self.nodes, fars, visit);
-        });
+        let sides = |side: usize, outer: fn(f32, f32) -> f32| {
+            Vec3A::from(
+                self.nodes[0].planes.each_ref().map(|planes| planes[side].into_iter().fold(planes[side][0], outer)),
+            )
+        };
+        let (low, high) = (sides(0, f32::min), sides(1, f32::max));
+        let (center, half) = (low.midpoint(high), (high - low) / 2.0 + low.abs().max(high.abs()) * (2.0 * SLACK));
+        dispatch!(self.level, simd => { room.lists.resize(room.lists.len().max(STREAM + WIDTH), 0);
+        let mut count = 0;
+        for (((probe, ray), far), index) in room.probes.iter_mut().zip(rays).zip(&*fars).zip(0..) {
+        let (slope, far) = (ray.direction.as_vec3a().recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18)), widen(*far));
+        let origin = (ray.origin - self.origin).as_vec3a();
+        slope.extend(far).write_to_slice(&mut probe.0[..4]);
+        origin.extend(0.0).write_to_slice(&mut probe.0[4..]);
+        // A ray that misses the whole tree is not listed.
+        let (middle, reach) = ((center - origin) * slope, (origin.abs() * SLACK + half) * slope.abs());
+        room.lists[count] = index;
+        count += usize::from((middle - reach).max_element().max(0.0) <= (middle + reach).min(Vec3A::splat(far)).min_element());
+        }
+        room.together(simd, &self.nodes, count, fars, visit);
+                });
         if !room.children.is_empty() {
             dispatch!(self.level, simd => room.apart(simd, &self.nodes, fars, visit));
         }
@@ -95,13 +108,11 @@ impl Room {
 
     /// The first part of the walk. It leaves the rays that have parted put by, the nearest on top.
     #[inline(always)]
-    fn together<S: Simd>(&mut self, simd: S, nodes: &[Node], fars: &mut [f64], visit: &mut Visit) {
-        self.lists.resize(self.lists.len().max(STREAM), 0);
-        self.lists.iter_mut().zip(0..fars.len() as u32).for_each(|(slot, ray)| *slot = ray);
-        self.listed.push((0, 0, fars.len()));
+    fn together<S: Simd>(&mut self, simd: S, nodes: &[Node], count: usize, fars: &mut [f64], visit: &mut Visit) {
+        self.listed.push((0, 0, count));
         self.children.clear();
         self.marks.clear();
-        let mut tops = ArrayVec::<usize, { super::STACK + WIDTH }>::from_iter([fars.len()]);
+        let mut tops = ArrayVec::<usize, { super::STACK + WIDTH }>::from_iter([count]);
         while let Some(((child, start, end), top)) = self.listed.pop().zip(tops.pop()) {
             let count = end - start;
             if child & ITEM != 0 {

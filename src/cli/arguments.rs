@@ -26,6 +26,9 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a starter scene, or one of the examples; never over a file
+    #[command(after_help = "Example:\n  rts new\n  rts new cornell")]
+    New(super::new::Arguments),
     /// Render a scene to a picture
     #[command(after_help = "Example:\n  rts render scene.rts -o scene.png --size 1920x1080 --set count=12")]
     Render(render::Arguments),
@@ -50,6 +53,15 @@ pub enum Command {
     /// Compare small renders of scenes with their golden pictures
     #[command(after_help = "Example:\n  rts test scenes --update")]
     Test(test::Arguments),
+    /// Print a script that makes a shell complete rts's commands
+    #[command(after_help = "Example:\n  source <(rts completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn complete(shell: clap_complete::Shell) -> Done {
+    let (mut script, output) = (Vec::new(), crate::files::Output::Stdout);
+    clap_complete::generate(shell, &mut Cli::command(), "rts", &mut script);
+    output.write(|out| out.write_all(&script)).map_err(|error| output.unwritable(&error).into())
 }
 
 pub fn parse() -> Command {

@@ -7,6 +7,7 @@ mod failure;
 mod fmt;
 mod lsp;
 mod merge;
+mod new;
 mod partial;
 mod progress;
 mod render;
@@ -26,6 +27,8 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Doc(arguments) => doc::run(&arguments),
+        Command::New(arguments) => new::run(&arguments),
+        Command::Completions { shell } => arguments::complete(shell),
         Command::Lsp(_) => lsp::run(),
         Command::Test(arguments) => test::run(&arguments),
     };

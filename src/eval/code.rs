@@ -124,6 +124,24 @@ pub struct Member {
 pub struct Expr {
     pub form: Form,
     pub span: Span,
+    pub habit: std::cell::Cell<Habit>,
+}
+
+/// What an expression has given so far.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Habit {
+    #[default]
+    Unknown,
+    /// By plain arithmetic, and so did all its parts.
+    Number,
+    Vector,
+    Other,
+}
+
+impl Expr {
+    pub fn new(form: Form, span: Span) -> Self {
+        Self { form, span, habit: Default::default() }
+    }
 }
 
 pub enum Form {

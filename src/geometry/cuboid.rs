@@ -1,12 +1,21 @@
 //! A box along the axes. A face's number is twice the axis, and one more for the high side.
 
 use super::{Crossing, Patch, Primitive, Shape, plane};
-use crate::math::{Bounds, ROUNDING, Ray, magnitude};
+use crate::math::{Bounds, ROUNDING, Ray, magnitude, unless};
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 pub struct Cuboid(pub Bounds);
 
 impl Cuboid {
+    /// As [`super::Sphere::distance`].
+    #[inline(always)]
+    pub fn distance(&self, ray: &Ray, near: f64) -> f64 {
+        let inverse = ray.direction.recip();
+        let (low, high) = ((self.0.min - ray.origin) * inverse, (self.0.max - ray.origin) * inverse);
+        let (enter, leave) = (low.min(high).max_element(), low.max(high).min_element());
+        unless(enter > leave, [leave, enter][usize::from(enter > near)])
+    }
+
     /// The normal of the face that a point is nearest to.
     #[inline(always)]
     fn outward(&self, point: DVec3) -> DVec3 {
@@ -20,11 +29,7 @@ impl Cuboid {
 impl Primitive for Cuboid {
     #[inline(always)]
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        let inverse = ray.direction.recip();
-        let (low, high) = ((self.0.min - ray.origin) * inverse, (self.0.max - ray.origin) * inverse);
-        let (enter, leave) = (low.min(high).max_element(), low.max(high).min_element());
-        Crossing::within(std::hint::select_unpredictable(enter > near, enter, leave), 0, near, far)
-            .filter(|_| enter <= leave)
+        Crossing::within(self.distance(ray, near), 0, near, far)
     }
 
     #[inline]

@@ -13,10 +13,18 @@ pub struct Plane {
     pub normal: DVec3,
 }
 
+impl Plane {
+    /// As [`super::Sphere::distance`].
+    #[inline(always)]
+    pub fn distance(&self, ray: &Ray, _near: f64) -> f64 {
+        (self.point - ray.origin).dot(self.normal) / ray.direction.dot(self.normal)
+    }
+}
+
 impl Primitive for Plane {
     #[inline(always)]
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        Crossing::within((self.point - ray.origin).dot(self.normal) / ray.direction.dot(self.normal), 0, near, far)
+        Crossing::within(self.distance(ray, near), 0, near, far)
     }
 
     #[inline]

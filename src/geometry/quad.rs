@@ -1,6 +1,6 @@
 use super::triangle::Sight;
 use super::{Crossing, Patch, Primitive, Shape, Triangle};
-use crate::math::{Bounds, ROUNDING, Ray, magnitude};
+use crate::math::{Bounds, ROUNDING, Ray, magnitude, unless};
 use glam::{DAffine3, DVec2, DVec3};
 
 /// The triangles 0-1-2 and 0-2-3, which need not lie in one plane.
@@ -35,6 +35,21 @@ impl Quad {
         Triangle { corners: [self.corners[0], self.corners[second], self.corners[second + 1]] }
     }
 
+    #[inline(always)]
+    pub fn is_even(&self) -> bool {
+        self.even.is_some()
+    }
+
+    /// As [`super::Sphere::distance`], if it is a parallelogram.
+    #[inline(always)]
+    pub fn distance(&self, ray: &Ray, _near: f64) -> f64 {
+        let Some(Parallelogram { normal, shares, reach }) = &self.even else { return f64::NAN };
+        let offset = ray.origin - self.corners[0];
+        let t = -offset.dot(*normal) / ray.direction.dot(*normal);
+        let [u, v] = shares.each_ref().map(|side| (offset.dot(*side) - 0.5 + ray.direction.dot(*side) * t).abs());
+        unless(if u > v { u } else { v } > *reach, t)
+    }
+
     #[inline(never)]
     fn cross_halves(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
         let sight = Sight::new(ray);
@@ -46,13 +61,11 @@ impl Quad {
 impl Primitive for Quad {
     #[inline(always)]
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        let Some(Parallelogram { normal, shares, reach }) = &self.even else {
-            return self.cross_halves(ray, near, far);
-        };
-        let offset = ray.origin - self.corners[0];
-        let t = -offset.dot(*normal) / ray.direction.dot(*normal);
-        let is_within = |side: DVec3| (offset.dot(side) - 0.5 + ray.direction.dot(side) * t).abs() <= *reach;
-        ((t > near) & (t < far) & is_within(shares[0]) & is_within(shares[1])).then_some(Crossing { t, part: 0 })
+        if self.is_even() {
+            Crossing::within(self.distance(ray, near), 0, near, far)
+        } else {
+            self.cross_halves(ray, near, far)
+        }
     }
 
     #[inline(always)]

@@ -19,16 +19,22 @@ pub struct Sphere {
     pub radius: f64,
 }
 
-impl Primitive for Sphere {
-    /// Solves from the ray's closest approach, which stays accurate for a far camera and for a huge sphere.
+impl Sphere {
+    /// How far the first crossing after `near` is, with no branch; if there is none, NaN or not after `near`.
+    /// It is solved from the ray's closest approach, which stays accurate for a far camera and for a huge sphere.
     #[inline(always)]
-    fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
+    pub fn distance(&self, ray: &Ray, near: f64) -> f64 {
         let (offset, inverse) = (ray.origin - self.center, ray.direction.length_squared().recip());
         let closest = -offset.dot(ray.direction) * inverse;
-        let room = self.radius * self.radius - (offset + ray.direction * closest).length_squared();
-        // It is no number for a ray that misses.
-        let half = (room * inverse).sqrt();
-        Crossing::within(closest + half.copysign(near - (closest - half)), 0, near, far)
+        let half = ((self.radius * self.radius - (offset + ray.direction * closest).length_squared()) * inverse).sqrt();
+        closest + half.copysign(near - (closest - half))
+    }
+}
+
+impl Primitive for Sphere {
+    #[inline(always)]
+    fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
+        Crossing::within(self.distance(ray, near), 0, near, far)
     }
 
     #[inline]

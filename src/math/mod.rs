@@ -36,3 +36,9 @@ pub fn even_scale(transform: &DAffine3) -> Option<f64> {
 pub fn unit(v: DVec3) -> DVec3 {
     if (v.length_squared() - 1.0).abs() < 1e-11 { v } else { v.normalize_or(DVec3::Y) }
 }
+
+/// `value`, or NaN if `is_void`. It takes no branch.
+#[inline(always)]
+pub fn unless(is_void: bool, value: f64) -> f64 {
+    value + [0.0, f64::NAN][usize::from(is_void)]
+}

@@ -174,13 +174,17 @@ impl<'w> Tracer<'w> {
             value * landing.path.weight * reach.value * chance.recip(),
             if is_beyond { landing.clear(true) } else { site.position },
         );
-        if value.cmpgt(Rgb::ZERO).any() {
-            // A lamp that lies on a surface, as on a ceiling, is not behind it.
-            let far = reach.distance * (1.0 - 1e-6) - 4.0 * landing.surface.error;
-            self.shadow_wave.rays.push(Ray::new(origin, reach.direction));
-            self.shadow_wave.fars.push(far.max(f64::MIN_POSITIVE));
-            self.shadows.push(Shadow { far, value, slot: landing.path.slot, lamp });
-        }
+        // A lamp that lies on a surface, as on a ceiling, is not behind it.
+        let far = reach.distance * (1.0 - 1e-6) - 4.0 * landing.surface.error;
+        let (Wave { rays, fars, .. }, kept) =
+            (&mut self.shadow_wave, self.shadows.len() + usize::from(value.cmpgt(Rgb::ZERO).any()));
+        rays.push(Ray::new(origin, reach.direction));
+        fars.push(far.abs());
+        self.shadows.push(Shadow { far, value, slot: landing.path.slot, lamp });
+        // Taking back what adds nothing is quicker than a branch that cannot be guessed.
+        rays.truncate(kept);
+        fars.truncate(kept);
+        self.shadows.truncate(kept);
     }
 
     #[inline(never)]

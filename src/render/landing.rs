@@ -25,7 +25,7 @@ pub struct Landing<'w> {
     pub beyond: Within,
 }
 
-/// The landings of a wave, and the finish of each.
+/// The landings of a wave, and the finish of each, with some to spare.
 #[derive(Default)]
 pub struct Landed<'w> {
     pub landings: Vec<Landing<'w>>,
@@ -133,8 +133,15 @@ impl<'w> Tracer<'w> {
         }
         self.waiting = waiting;
         self.waiting.truncate(first);
-        finishes.clear();
-        finishes.extend(landings.iter().map(|landing| landing.surface.material.finish()));
+        finishes.resize(Wave::MOST, Finish::Matte(Rgb::ZERO));
+        for (finish, landing) in finishes.iter_mut().zip(&*landings) {
+            match landing.surface.material {
+                Material::Matte(color) => *finish = Finish::Matte((*color).into()),
+                Material::Plain(plain) => *finish = **plain,
+                // It is worked out below.
+                Material::Pattern(_) => {}
+            }
+        }
         let pattern_of = |(at, _): &(usize, HitInputs)| -> Option<&Pattern> {
             if let Material::Pattern(pattern) = landings[*at].surface.material { Some(pattern) } else { None }
         };

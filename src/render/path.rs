@@ -8,8 +8,8 @@ use crate::shading::Finish;
 use crate::world::Wave;
 use std::hint::select_unpredictable as pick;
 
-/// A path's chance to go on, for each unit of its weight: from the first surface, and from the later ones.
-const ROULETTE: [f32; 2] = [1e9, 4.0];
+/// A path's chance to go on, for each unit of its weight: from the first surface, the second, and the later ones.
+const ROULETTE: [f32; 3] = [24.0, 6.0, 1.5];
 
 impl Tracer<'_> {
     pub(super) fn path(&mut self, landed: &mut Landed) -> Option<()> {
@@ -50,7 +50,7 @@ impl Tracer<'_> {
             // The weight that a path loses on entering glass, it gets back on leaving.
             let ior = self.media.ior(pick(bounce.direction.dot(facing.normal) < 0.0, *beyond, path.within));
             let chance =
-                ((path.weight * bounce.weight).max_element() * ior * ior * ROULETTE[usize::from(path.depth > 0)])
+                ((path.weight * bounce.weight).max_element() * ior * ior * ROULETTE[usize::from(path.depth.min(2))])
                     .min(1.0);
             bounce.weight *= chance.recip();
             going[count % Wave::MOST] = at as u16;

@@ -29,16 +29,13 @@ impl Film {
 impl Picture {
     fn develop(film: &Film, look: ImageSettings) -> Self {
         let (gain, across) = (Rgb::splat(look.exposure.exp2()).extend(1.0), film.width.div_ceil(TILE));
-        let mut pixels = vec![Vec4::ZERO; film.width as usize * film.height as usize];
-        let bands = pixels.par_chunks_mut((film.width * TILE) as usize).zip(film.tiles.par_chunks(across as usize));
-        bands.for_each(|(band, tiles)| {
-            for tile in tiles {
-                for ((x, y), sum) in tile.pixels().zip(&tile.sums) {
-                    let mean = (*sum / tile.samples as f32 * gain).min(Vec4::splat(f32::MAX));
-                    band[((y - tile.top) * film.width + x) as usize] = mean;
-                }
-            }
-        });
+        let pixel = |at: u32| {
+            let (x, y) = (at % film.width, at / film.width);
+            let tile = &film.tiles[(y / TILE * across + x / TILE) as usize];
+            let sum = tile.sums.get((y % TILE * tile.width + x % TILE) as usize);
+            sum.map_or(Vec4::ZERO, |sum| (*sum / tile.samples as f32 * gain).min(Vec4::splat(f32::MAX)))
+        };
+        let pixels = (0..film.width * film.height).into_par_iter().with_min_len(1 << 14).map(pixel).collect();
         Self { look: ImageSettings { width: film.width, height: film.height, ..look }, pixels }
     }
 

@@ -91,9 +91,11 @@ impl Field {
         Self { varies: true, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, value: &Value) -> bool {
-        self.ty.admits(value) || self.varies && value.is_function()
+        matches!((&self.ty, value), (Type::Point, Value::Vector(_)))
+            || self.ty.admits(value)
+            || self.varies && value.is_function()
     }
 
     pub fn is_required(&self) -> bool {

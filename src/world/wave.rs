@@ -4,8 +4,8 @@ use super::hit::TIE;
 use super::{Body, Hit, Object, World};
 use super::{Group, Surface};
 use crate::bvh::{Pair, STREAM};
-use crate::geometry::{Crossing, Mesh, Primitive, Shape};
-use crate::math::{Ray, classes, simd};
+use crate::geometry::{Crossing, Mesh, Shape};
+use crate::math::{Ray, classes, simd, unless};
 use crate::shading::{Finish, Material};
 use fearless_simd::dispatch;
 use std::hint::select_unpredictable as pick;
@@ -22,7 +22,7 @@ pub(super) fn class_of(object: &Object) -> u8 {
     let shape = match &object.body {
         Body::Shape(Shape::Mesh(mesh)) => return MESHES + (mesh.count() % 7) as u8,
         Body::Shape(Shape::Sphere(_)) => 0,
-        Body::Shape(Shape::Quad(_)) => 1,
+        Body::Shape(Shape::Quad(quad)) if quad.is_even() => 1,
         Body::Shape(Shape::Cuboid(_)) => 2,
         Body::Shape(Shape::Plane(_)) => 3,
         Body::Shape(Shape::Cone(_)) => 4,
@@ -177,8 +177,8 @@ impl<'w> Wave<'w> {
                     fars,
                     #[inline(always)]
                     |pair, ray| match shape_of(pair) {
-                        Some(Shape::$kind(shape)) => shape.cross(ray, 0.0, f64::INFINITY),
-                        _ => None,
+                        Some(Shape::$kind(shape)) => shape.distance(ray, 0.0),
+                        _ => f64::NAN,
                     },
                 )
             };
@@ -186,7 +186,7 @@ impl<'w> Wave<'w> {
         let mesh_of = |pair: &Pair| if let Some(Shape::Mesh(mesh)) = shape_of(pair) { Some(&**mesh) } else { None };
         match pairs.first().and_then(shape_of) {
             Some(Shape::Sphere(_)) => quickly!(Sphere),
-            Some(Shape::Quad(_)) => quickly!(Quad),
+            Some(Shape::Quad(quad)) if quad.is_even() => quickly!(Quad),
             Some(Shape::Cuboid(_)) => quickly!(Cuboid),
             Some(Shape::Plane(_)) => quickly!(Plane),
             Some(Shape::Mesh(_)) => {
@@ -209,19 +209,23 @@ impl<'w> Wave<'w> {
         pairs: &[Pair],
         rays: &[Ray],
         fars: &mut [f64],
-        cross: impl Fn(&Pair, &Ray) -> Option<Crossing>,
+        cross: impl Fn(&Pair, &Ray) -> f64,
     ) {
-        let mut crossings = arrayvec::ArrayVec::<Crossing, STREAM>::new();
+        let (mut distances, objects) = (std::mem::take(&mut self.distances), self.objects);
+        distances.resize(STREAM, 0.0);
         dispatch!(simd::level(), _simd => {
-        for pair in pairs {
-        let (mut ray, object) = (rays[pair.ray as usize], &self.objects[pair.item as usize]);
-        if let Some(to_local) = &object.to_local { ray = ray.transformed(to_local); }
-        crossings.push(cross(pair, &ray).unwrap_or(Crossing { t: f64::NAN, part: 0 }));
+        for (pair, distance) in pairs.iter().zip(&mut distances) {
+        let ray = &rays[pair.ray as usize];
+        *distance = match &objects[pair.item as usize].to_local {
+        Some(to_local) => cross(pair, &ray.transformed(to_local)),
+        None => cross(pair, ray),
+        };
         }
-        for (pair, crossing) in pairs.iter().zip(&crossings) {
-        self.offer::<ANY>(pair, *crossing, fars);
+        for (pair, t) in pairs.iter().zip(&distances) {
+        self.offer::<ANY>(pair, Crossing { t: unless(*t <= 0.0, *t), part: 0 }, fars);
         }
-        })
+        });
+        self.distances = distances;
     }
 
     fn test_mesh<const ANY: bool>(&mut self, mesh: &Mesh, pairs: &[Pair], rays: &[Ray], fars: &mut [f64]) {
@@ -235,7 +239,7 @@ impl<'w> Wave<'w> {
         mesh.cross_wave::<ANY>(&mut self.local, &mut self.distances, &mut self.parts);
         for (index, pair) in pairs.iter().enumerate() {
             let (t, part) = (self.distances[index], self.parts[index]);
-            self.offer::<ANY>(pair, Crossing { t: pick(part.is_some(), t, f64::NAN), part: part.unwrap_or(0) }, fars);
+            self.offer::<ANY>(pair, Crossing { t: unless(part.is_none(), t), part: part.unwrap_or(0) }, fars);
         }
     }
 
@@ -246,9 +250,10 @@ impl<'w> Wave<'w> {
                 if fars[at] > 0.0 && object.blocks(&rays[at], fars[at]) {
                     fars[at] = -1.0;
                 }
-            } else if object.hit(&rays[at], 0.0, fars[at], &mut hit) > 0.0
-                && let Some(found) = &hit
-            {
+                continue;
+            }
+            object.hit(&rays[at], 0.0, fars[at], &mut hit);
+            if let Some(found) = &hit {
                 self.offer::<false>(pair, Crossing { t: found.distance(), part: STORED }, fars);
                 self.hits[at] = hit;
             }

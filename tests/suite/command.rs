@@ -124,3 +124,36 @@ fn test_compares_with_goldens() {
         assert!(folder.path(&format!("goldens/failed/scene.{what}.png")).exists());
     }
 }
+
+#[test]
+fn new_writes_a_starter_or_any_example_and_never_over_a_file() {
+    let folder = Folder::with("mine");
+    assert!(folder.says("new", 1).contains("exists") && folder.read("scene.rts") == b"mine");
+    assert!(folder.says("new cornel", 2).contains("did you mean `cornell`?"));
+    folder.run("new other.rts", 0);
+    assert_eq!(folder.read("other.rts"), std::fs::read("examples/starter.rts").unwrap());
+    for path in rts::files::scripts_in(&["examples".into()]) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        folder.run(&format!("new {name}"), 0);
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(folder.read(&format!("{name}.rts")) == text.as_bytes() && text.lines().count() < 80, "{name}");
+    }
+}
+
+#[test]
+fn each_command_has_an_example_and_is_completed() {
+    let folder = Folder::with("");
+    let said = |arguments: &str| String::from_utf8(folder.run(arguments, 0).stdout).unwrap();
+    let (help, script) = (said("--help"), said("completions fish"));
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.starts_with("  help"));
+    let commands: Vec<_> =
+        listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.len() >= 10);
+    for command in commands {
+        assert!(
+            said(&format!("{command} --help")).split("Example").nth(1).unwrap().contains(&format!("rts {command}"))
+        );
+        assert!(script.contains(&format!("-a \"{command}\"")), "{command}");
+    }
+}

@@ -120,10 +120,12 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
             Some(emitter.reach(&site, u))
                 .filter(|reach| reach.pdf > 0.0 && !world.is_blocked(&ray(reach.direction), reach.distance * 0.999_99))
         };
+        // At a silhouette the density has no bound, and cannot be summed on a grid.
+        let head_on = |d: DVec3| world.trace(&ray(d), 1e9).filter(|surface| surface.normal.dot(d).abs() > 0.2);
         follows(
             shape,
-            |u| seen(u.truncate()).map(|reach| reach.direction),
-            |d| world.trace(&ray(d), 1e9).map_or(0.0, |surface| emitter.pdf(&site, d, &surface)),
+            |u| seen(u.truncate()).map(|reach| reach.direction).filter(|d| head_on(*d).is_some()),
+            |d| head_on(d).map_or(0.0, |surface| emitter.pdf(&site, d, &surface)),
         );
         let grid = || (0..90_000).map(|i| (Vec2::new((i % 300) as f32, (i / 300) as f32) + 0.5) / 300.0);
         let by_lamp: f32 = grid().filter_map(seen).map(|reach| reach.value.x * reach.direction.z.max(0.0) as f32).sum();

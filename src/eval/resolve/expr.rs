@@ -13,7 +13,7 @@ impl Resolver<'_, '_> {
     pub fn broken(&mut self, mistake: Diagnostic) -> Expr {
         let span = self.at(mistake.label.span);
         self.report(mistake);
-        Expr { form: Form::Broken(Vec::new()), span }
+        Expr::new(Form::Broken(Vec::new()), span)
     }
 
     pub fn expr(&mut self, expr: &ast::Expr) -> Expr {
@@ -70,7 +70,7 @@ impl Resolver<'_, '_> {
             },
             ExprKind::Hole => Form::Broken(Vec::new()),
         };
-        Expr { form, span }
+        Expr::new(form, span)
     }
 
     fn name(&mut self, span: Span) -> Form {
@@ -156,7 +156,7 @@ pub fn arithmetic_of(operator: Operator) -> Option<Op> {
 
 /// Works it out now if the operands are plain constants.
 pub fn each(op: Op, name: &'static str, left: Expr, right: Option<Expr>) -> Form {
-    let right = right.unwrap_or(Expr { form: Form::Constant(arithmetic::UNUSED), span: left.span });
+    let right = right.unwrap_or(Expr::new(Form::Constant(arithmetic::UNUSED), left.span));
     if let (Form::Constant(a), Form::Constant(b)) = (&left.form, &right.form)
         && a.weight() == 1
         && b.weight() == 1

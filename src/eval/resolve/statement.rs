@@ -232,7 +232,10 @@ impl Resolver<'_, '_> {
         let Some(slot) = slot else {
             // The loop that it was to end must not run on.
             self.frame().guards += 1;
-            return Action::Expr(Expr { span: value.span, form: Form::Broken(vec![value]) });
+            return Action::Expr({
+                let span = value.span;
+                Expr::new(Form::Broken(vec![value]), span)
+            });
         };
         let is_simple = op.is_none() && path.is_empty() && self.frame().sets.len() == sets;
         self.frame().sets.push(Access::Local(slot));

@@ -1,24 +1,46 @@
 use super::statement::Role;
 use super::{Flow, Machine};
-use crate::eval::code::{Access, Expr, Form};
+use crate::eval::code::{Access, Expr, Form, Habit};
 use crate::tape::Op;
 use crate::value::{Stop, Value, arithmetic};
 
 impl Machine<'_> {
-    /// Numbers that are written out or held by a name, the commonest operands, cost no call.
     #[inline(always)]
     pub(super) fn eval(&mut self, expr: &Expr) -> Flow {
-        let held = match &expr.form {
-            Form::Constant(value) => value,
-            Form::Get(Access::Local(index)) => &self.stack[self.base + *index as usize].value,
-            Form::Each(op, name, operands) => return self.each(*op, name, operands, expr),
-            _ => return self.compound(expr),
-        };
-        match held {
-            Value::Number(value) => Ok(Value::Number(*value)),
-            Value::Vector(value) => Ok(Value::Vector(*value)),
-            _ => self.compound(expr),
-        }
+        self.eval_into(expr, |_, value| value)
+    }
+
+    /// A number or a vector is made where `take` puts it, which spares a copy that the processor would wait for.
+    #[inline(always)]
+    pub(super) fn eval_into<T>(&mut self, expr: &Expr, take: impl FnOnce(&mut Self, Value) -> T) -> Flow<T> {
+        let value = match expr.habit.get() {
+            Habit::Number
+                if let value = self.number(expr)
+                    && !value.is_nan() =>
+            {
+                return Ok(take(self, Value::Number(value)));
+            }
+            Habit::Vector
+                if let vector = self.vector(expr)
+                    && !vector.is_nan() =>
+            {
+                return Ok(take(self, Value::Vector(vector)));
+            }
+            Habit::Other => self.compound(expr),
+            _ => self.eval_anew(expr),
+        }?;
+        Ok(take(self, value))
+    }
+
+    /// For the first time, or after it has broken its habit. That happens once, so no part is tried again and again.
+    #[cold]
+    fn eval_anew(&mut self, expr: &Expr) -> Flow {
+        let is_first = expr.habit.replace(Habit::Other) == Habit::Unknown;
+        self.compound(expr).inspect(|value| {
+            if is_first {
+                Self::learn(expr, value)
+            }
+        })
     }
 
     fn each(&mut self, op: Op, name: &str, operands: &[Expr; 2], expr: &Expr) -> Flow {

@@ -57,8 +57,7 @@ impl Machine<'_> {
             .edit(|list| more.items().into_iter().flat_map(|items| items.iter()).for_each(|item| list.push(item)))
             .is_none()
         {
-            return Err(self
-                .not_spreadable(&list, &Expr { form: crate::eval::code::Form::Get(Access::Local(slot)), span: name }));
+            return Err(self.not_spreadable(&list, &Expr::new(crate::eval::code::Form::Get(Access::Local(slot)), name)));
         }
         self.stack[index].value = self.within_limits(list, span)?;
         Ok(())

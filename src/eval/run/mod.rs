@@ -12,6 +12,7 @@ mod operators;
 mod param;
 mod placing;
 mod predicate;
+mod quick;
 mod statement;
 
 pub use param::{Param, ParamValue};

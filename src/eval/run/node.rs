@@ -34,15 +34,22 @@ impl Machine<'_> {
             }
         }
         for (index, expr) in &node.fields {
-            match self.eval_on(expr)? {
-                Some(value) if kind.fields[*index].admits(&value) => {
-                    given.push(Given { index: *index, value, span: expr.span })
-                }
-                Some(value) => {
-                    self.fail_at(kind.fields[*index].refusal(kind.name, &value), expr);
+            let (index, span) = (*index, expr.span);
+            match self.eval_into(
+                expr,
+                #[inline(always)]
+                |_, value| given.push(Given { index, value, span }),
+            ) {
+                Ok(())
+                    if let Some(last) = given.last()
+                        && !kind.fields[index].admits(&last.value) =>
+                {
+                    self.fail_at(kind.fields[index].refusal(kind.name, &last.value), expr);
+                    given.pop();
                     failed = true;
                 }
-                None => failed = true,
+                Err(Stop::Failed) => failed = true,
+                other => other?,
             }
         }
         if !node.bases.is_empty() {

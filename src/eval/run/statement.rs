@@ -53,6 +53,11 @@ impl Machine<'_> {
     fn statement(&mut self, statement: &Stmt, placed: &mut Placed, is_last: bool) -> Flow<Last> {
         let span = statement.span;
         match &statement.action {
+            Action::Define(Pattern::Slot(access), expr) => self.eval_into(
+                expr,
+                #[inline(always)]
+                |this, value| this.set(*access, value, this.origin(expr)),
+            )?,
             Action::Define(pattern, value) => {
                 let result = self.eval(value)?;
                 self.bind(pattern, result, self.origin(value))?;

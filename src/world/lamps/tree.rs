@@ -101,9 +101,9 @@ impl Choice {
         if self.nodes.is_empty() {
             0
         } else if depth == 0 {
-            4
+            3
         } else {
-            1
+            2
         }
     }
 

@@ -1,0 +1,136 @@
+//! The library's public face.
+
+use crate::eval::{self, Options};
+use crate::files::{Destination, Disk};
+use crate::source::{Source, Sources};
+use crate::syntax::Script;
+use crate::tape::Texture;
+use crate::value::{FileError, Host, Model};
+use crate::{diag::Diagnostic, render, report};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A script that has been run, ready to be rendered.
+pub struct Scene {
+    scene: eval::Scene,
+    warnings: String,
+}
+
+/// A rendered picture.
+pub struct Picture(render::Picture);
+
+/// What went wrong, as the reports that the `rts` command would print.
+pub struct Error(String);
+
+impl Scene {
+    /// Runs a script. The paths in it are relative to the working folder.
+    pub fn from_script(text: &str) -> Result<Self, Error> {
+        let path = Path::new("<script>");
+        let script = eval::with_deep_stack(|| Arc::new(Script::new(Source::new(path, text))));
+        Self::run(path, &Given { script, disk: Disk::new(Default::default()) })
+    }
+
+    /// Runs the script in a file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::run(path.as_ref(), &Disk::new(Default::default()))
+    }
+
+    fn run(path: &Path, host: &dyn Host) -> Result<Self, Error> {
+        let evaluation = eval::evaluate(path, host, &Options::default());
+        let Error(said) = Error::of(&evaluation.reports, &evaluation.sources);
+        match evaluation.scene {
+            Some(scene) => Ok(Self { scene, warnings: said }),
+            None => Err(Error(said)),
+        }
+    }
+
+    /// The warnings that the script raised, as text.
+    pub fn warnings(&self) -> &str {
+        &self.warnings
+    }
+
+    /// Renders with the script's own settings, on rayon's current threads.
+    pub fn render(&self) -> Picture {
+        Picture(self.scene.shot().render())
+    }
+}
+
+impl Picture {
+    /// The width and the height, in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        (self.0.look.width, self.0.look.height)
+    }
+
+    /// Three bytes a pixel, row by row from the top, tone-mapped and encoded.
+    pub fn to_rgb8(&self) -> Vec<u8> {
+        self.0.to_rgb8()
+    }
+
+    /// The linear colour of each pixel, row by row from the top.
+    pub fn linear(&self) -> impl Iterator<Item = [f32; 3]> {
+        self.0.pixels.iter().map(|pixel| pixel.truncate().into())
+    }
+
+    /// Writes a `.ppm`, `.png`, `.pfm` or `.exr` file, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let written = Destination::new(Path::new(""), Some(path.as_ref()), false).and_then(|file| file.write(&self.0));
+        written.map_err(|mistake| Error::of(&[*mistake], &Sources::default()))
+    }
+}
+
+impl Error {
+    fn of(reports: &[Diagnostic], sources: &Sources) -> Self {
+        Self(reports.iter().map(|one| report::text(one, sources, false)).collect())
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+/// As it is displayed, so that `main` and `unwrap` show a readable report.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The disk, and one script that is not on it.
+struct Given {
+    script: Arc<Script>,
+    disk: Disk,
+}
+
+impl Host for Given {
+    fn script(&self, path: &Path) -> Result<Arc<Script>, FileError> {
+        if path == self.script.source.path { Ok(self.script.clone()) } else { self.disk.script(path) }
+    }
+
+    fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError> {
+        self.disk.texture(path)
+    }
+
+    fn model(&self, path: &Path, with_materials: bool) -> Result<Model, FileError> {
+        self.disk.model(path, with_materials)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.disk.identity(path)
+    }
+
+    fn print(&self, line: &str) {
+        report::say(line)
+    }
+
+    fn memory_used(&self) -> u64 {
+        self.disk.memory_used()
+    }
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
