@@ -11,7 +11,7 @@ def denoise() -> Iterator[str]:
         render(HERE.parent / "examples/cornell.rts", "--size", "400x400", *options, runs=1)
         return Path("out.ppm").read_bytes()[-400 * 400 * 3 :]
 
-    truth = levels("--samples", 4096, "--seed", 1)
+    truth = levels("--samples", 1024, "--seed", 1)
     for options in (["--samples", 16], ["--samples", 128], ["--samples", 16, "--denoise"]):
         squares = sum((a - b) ** 2 for a, b in zip(levels(*options), truth, strict=True))
         yield f"{' '.join(map(str, options))}: {(squares / len(truth)) ** 0.5:.2f} levels, root mean square"

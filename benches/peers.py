@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-
 from measure import SCENES, once, render, written
 from models import write_ring
+from numpy.typing import NDArray
 from photographs import PHOTOGRAPHS
 
 Pixels = NDArray[np.float64]

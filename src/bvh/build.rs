@@ -24,8 +24,14 @@ impl Bvh {
         let mut entries: Vec<Entry> = (0..count).into_par_iter().with_min_len(SERIAL).map(entry).collect();
         let draft = draft(Cluster::new(&mut entries), 0);
         drop(entries);
-        let mut nodes = Vec::with_capacity(draft.len());
-        draft.append_to(&mut nodes);
+        let mut pieces = Vec::new();
+        let total = draft.lay_out(0, &mut pieces);
+        let node = |index: usize| {
+            let (start, shift, nodes) = &pieces[pieces.partition_point(|(start, ..)| *start <= index) - 1];
+            let node: &Node = &nodes[index - start];
+            Node { children: node.children.map(|child| if child & ITEM == 0 { child + shift } else { child }), ..*node }
+        };
+        let nodes = (0..total).into_par_iter().with_min_len(SERIAL).map(node).collect();
         Self { nodes, origin, level: simd::level() }
     }
 }
@@ -105,26 +111,21 @@ fn build_serially(cluster: Cluster<'_>, depth: usize, nodes: &mut Vec<Node>) {
 }
 
 impl Draft {
-    fn len(&self) -> usize {
+    /// Lists runs of nodes from `start` on: each with where it starts, and what to add to its children. Gives the end.
+    fn lay_out(self, start: usize, pieces: &mut Vec<(usize, u32, Vec<Node>)>) -> usize {
         match self {
-            Self::Done(nodes) => nodes.len(),
-            Self::Fork(_, parts) => 1 + parts.iter().map(|(_, part)| part.len()).sum::<usize>(),
-        }
-    }
-
-    fn append_to(self, all: &mut Vec<Node>) {
-        let base = all.len();
-        match self {
-            Self::Done(nodes) => all.extend(nodes.into_iter().map(|mut node| {
-                node.children = node.children.map(|child| if child & ITEM == 0 { child + base as u32 } else { child });
-                node
-            })),
+            Self::Done(nodes) => {
+                let end = start + nodes.len();
+                pieces.push((start, start as u32, nodes));
+                end
+            }
             Self::Fork(node, parts) => {
-                all.push(*node);
-                for (slot, part) in parts {
-                    all[base].children[slot] = all.len() as u32;
-                    part.append_to(all);
-                }
+                let own = pieces.len();
+                pieces.push((start, 0, vec![*node]));
+                parts.into_iter().fold(start + 1, |next, (slot, part)| {
+                    pieces[own].2[0].children[slot] = next as u32;
+                    part.lay_out(next, pieces)
+                })
             }
         }
     }

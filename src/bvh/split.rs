@@ -1,6 +1,7 @@
 //! Cuts a set of boxes in two, by the surface area heuristic.
 
 use glam::Vec3A;
+use rayon::prelude::*;
 
 #[derive(Clone, Copy)]
 pub struct Box32 {
@@ -57,16 +58,27 @@ pub struct Cluster<'a> {
     longest: Vec3A,
 }
 
+/// The most entries that one thread goes through in a pass.
+const SHARE: usize = 1 << 15;
 const BINS: usize = 16;
 /// A cut is chosen from about this many entries, however many there are.
 const SAMPLE: usize = 192;
 
 impl<'a> Cluster<'a> {
     pub fn new(entries: &'a mut [Entry]) -> Self {
-        let (bounds, longest) = entries.iter().fold((Box32::EMPTY, Vec3A::ZERO), |(all, longest), entry| {
-            let one = entry.bounds();
-            (all.union(one), longest.max(one.max - one.min))
-        });
+        let join = |a: (Box32, Vec3A), b: (Box32, Vec3A)| (a.0.union(b.0), a.1.max(b.1));
+        let measure = |entries: &[Entry]| {
+            entries
+                .iter()
+                .map(Entry::bounds)
+                .map(|one| (one, one.max - one.min))
+                .fold((Box32::EMPTY, Vec3A::ZERO), join)
+        };
+        let (bounds, longest) = if entries.len() <= SHARE {
+            measure(entries)
+        } else {
+            entries.par_chunks(SHARE).map(measure).reduce(|| measure(&[]), join)
+        };
         Self { entries, bounds, longest }
     }
 
@@ -137,7 +149,15 @@ impl<'a> Cluster<'a> {
 }
 
 /// Moves the entries that pass to the front and counts them. It swaps always, because a branch here cannot be predicted.
-fn partition(entries: &mut [Entry], passes: impl Fn(&Entry) -> bool) -> usize {
+fn partition(entries: &mut [Entry], passes: impl Fn(&Entry) -> bool + Copy + Send + Sync) -> usize {
+    if entries.len() > SHARE {
+        let (left, right) = entries.split_at_mut(entries.len() / 2);
+        let (first, second) = rayon::join(|| partition(left, passes), || partition(right, passes));
+        let misplaced = second.min(left.len() - first);
+        let (failed, passed) = (&mut left[first..first + misplaced], &mut right[second - misplaced..second]);
+        failed.par_chunks_mut(SHARE).zip(passed.par_chunks_mut(SHARE)).for_each(|(a, b)| a.swap_with_slice(b));
+        return first + second;
+    }
     let mut front = 0;
     for i in 0..entries.len() {
         let passed = passes(&entries[i]);

@@ -39,7 +39,7 @@ fn agrees_with_brute_force(boxes: &[Bounds], rays: &[Ray]) {
 #[test]
 fn random_boxes_at_any_scale_and_place() {
     let mut random = Sequence(1);
-    for (count, scale, away) in [(0, 1.0, 0.0), (1, 1.0, 0.0), (9, 1e-4, 0.0), (500, 1.0, 1e5), (20_000, 1e5, 0.0)] {
+    for (count, scale, away) in [(0, 1.0, 0.0), (1, 1.0, 0.0), (9, 1e-4, 0.0), (500, 1.0, 1e5), (70_000, 1e5, 0.0)] {
         let boxes: Vec<_> = (0..count)
             .map(|_| Bounds::around(random.point() * scale + away, random.point().abs().powf(4.0) * 0.1 * scale))
             .collect();

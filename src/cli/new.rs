@@ -52,7 +52,9 @@ pub fn run(Arguments { name, output }: &Arguments) -> Done {
     let written = match Output::new(&path) {
         Output::File { .. } => std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())),
         stream => {
-            return stream.write(|out| out.write_all(text.as_bytes())).map_err(|error| stream.unwritable(&error).into());
+            return stream
+                .write(|out| out.write_all(text.as_bytes()))
+                .map_err(|error| stream.unwritable(&error).into());
         }
     };
     written.map_err(|error| Output::new(&path).unwritable(&error))?;

@@ -38,49 +38,75 @@ pub fn denoise(film: &Film, picture: &mut Picture) {
         }
     }
     for level in 0..LEVELS {
-        light = (0..light.len())
-            .into_par_iter()
-            .with_min_len(1024)
-            .map(|at| smoothed(&light, &features, width, at, 1 << level))
-            .collect();
+        let plate = Plate { light: &light, features: &features, width };
+        let pixels = || (0..light.len()).into_par_iter().with_min_len(1024);
+        let noise: Vec<f32> = pixels().map(|at| plate.noise(at)).collect();
+        light = pixels().map(|at| plate.smoothed(&noise, at, 1 << level)).collect();
     }
     for ((pixel, light), feature) in picture.pixels.iter_mut().zip(light).zip(features) {
         *pixel = (Vec3A::from_vec4(light) * feature.albedo * gain).extend(pixel.w);
     }
 }
 
-fn smoothed(light: &[Vec4], features: &[Feature], width: usize, at: usize, stride: isize) -> Vec4 {
-    let (x, y, height) = (at % width, at / width, light.len() / width);
-    let near = |dx: isize, dy: isize| {
-        Some(
-            y.checked_add_signed(dy).filter(|y| *y < height)? * width
-                + x.checked_add_signed(dx).filter(|x| *x < width)?,
-        )
-    };
-    let (own, here) = (features[at], brightness(light[at]));
-    if own.normal == Vec4::ZERO && light[at].w == 0.0 {
-        return light[at];
-    }
-    // One pixel's variance is itself noisy.
-    let noise = (0..9)
-        .filter_map(|i| near(i % 3 - 1, i / 3 - 1))
-        .map(|other| light[other].w.min(30.0 * light[at].w + 0.1 * here * here))
-        .sum::<f32>()
-        / 9.0;
-    let (mut sum, mut total) = (Vec4::ZERO, 0.0);
-    for (dy, down) in (-2..).zip(KERNEL) {
-        for (dx, along) in (-2..).zip(KERNEL) {
-            let Some(other) = near(dx * stride, dy * stride) else { continue };
-            let (theirs, step) = (features[other], features[other].normal - own.normal);
-            let misfit = Vec3A::from_vec4(step).length_squared() * 12.0
-                + (step.w / (own.normal.w * 0.06 * stride as f32 + 1e-30)).abs().min(1e9)
-                + ((theirs.albedo - own.albedo) / (theirs.albedo + own.albedo + 0.5)).length_squared() * 12.0
-                + (brightness(light[other]) - here).powi(2) / (9.0 * (noise + light[other].w.min(9.0 * noise)) + 1e-12);
-            // Close to exp(-misfit).
-            let weight = down * along * (1.0 - misfit / 4.0).max(0.0).powi(4);
-            sum += light[other] * Vec4::new(weight, weight, weight, weight * weight);
-            total += weight;
+/// How much a difference counts: of normals, of albedo, of distance for each pixel apart, and of light beside its noise.
+const NORMAL: f32 = 20.0;
+const ALBEDO: f32 = 3.0;
+const DISTANCE: f32 = 45.0;
+const LIGHT: f32 = 1.0 / 8.0;
+
+struct Plate<'a> {
+    light: &'a [Vec4],
+    features: &'a [Feature],
+    width: usize,
+}
+
+impl Plate<'_> {
+    /// The weighted sum over the 25 pixels round one, `stride` apart, and the sum of the weights. `misfit` adds to that of
+    /// the guides, and `term` takes a pixel and its weight.
+    #[inline(always)]
+    fn gather(
+        &self,
+        at: usize,
+        stride: isize,
+        misfit: impl Fn(usize) -> f32,
+        term: impl Fn(usize, f32) -> Vec4,
+    ) -> (Vec4, f32) {
+        let (x, y, own) = (at % self.width, at / self.width, self.features[at]);
+        let (mut sum, mut total, slope) = (Vec4::ZERO, 0.0, DISTANCE / (own.normal.w * stride as f32 + 1e-20));
+        let steps = |from: usize, end: usize| {
+            (-2..).zip(KERNEL).filter_map(move |(step, share)| {
+                Some((from.checked_add_signed(step * stride).filter(|to| *to < end)?, share))
+            })
+        };
+        for (y, down) in steps(y, self.light.len() / self.width) {
+            for (x, along) in steps(x, self.width) {
+                let (other, theirs) = (y * self.width + x, self.features[y * self.width + x]);
+                let step = theirs.normal - own.normal;
+                let misfit = Vec3A::from_vec4(step).length_squared() * NORMAL
+                    + (step.w * slope).abs()
+                    + ((theirs.albedo - own.albedo) / (theirs.albedo + own.albedo + 0.5)).length_squared() * ALBEDO
+                    + misfit(other);
+                // Close to exp(-misfit).
+                let weight = down * along * (1.0 - misfit / 4.0).max(0.0).powi(4);
+                (sum, total) = (sum + term(other, weight), total + weight);
+            }
         }
+        (sum, total)
     }
-    sum / Vec4::new(total, total, total, total * total)
+
+    /// One pixel's variance is itself noisy, so those of its like round it count too.
+    fn noise(&self, at: usize) -> f32 {
+        let (sum, total) = self.gather(at, 1, |_| 0.0, |other, weight| self.light[other] * weight);
+        sum.w / total
+    }
+
+    fn smoothed(&self, noise: &[f32], at: usize, stride: isize) -> Vec4 {
+        let here = brightness(self.light[at]);
+        let misfit =
+            |other: usize| (brightness(self.light[other]) - here).powi(2) * LIGHT / (noise[at] + noise[other] + 1e-12);
+        let (sum, total) = self.gather(at, stride, misfit, |other, weight| {
+            self.light[other] * Vec4::new(weight, weight, weight, weight * weight)
+        });
+        sum / Vec4::new(total, total, total, total * total)
+    }
 }

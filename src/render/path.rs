@@ -8,8 +8,10 @@ use crate::shading::Finish;
 use crate::world::Wave;
 use std::hint::select_unpredictable as pick;
 
-/// A path's chance to go on, for each unit of its weight: from the first surface, the second, and the later ones.
-const ROULETTE: [f32; 3] = [24.0, 6.0, 1.5];
+/// A path's chance to go on, for each unit of its weight. Under a sky a bounce is worth more, since it is the only way to
+/// find that light, and often the path's last.
+const ROULETTE: f32 = 2.5;
+const ROULETTE_UNDER_SKY: f32 = 14.0;
 
 impl Tracer<'_> {
     pub(super) fn path(&mut self, landed: &mut Landed) -> Option<()> {
@@ -43,15 +45,14 @@ impl Tracer<'_> {
                 }
             },
         ));
+        let worth = if self.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE };
         let (mut going, mut count) = ([0u16; Wave::MOST], 0);
         for (at, ((Landing { path, facing, beyond, .. }, bounce), u)) in
             landings.iter().zip(&mut *bounces).zip(&*draws).enumerate()
         {
             // The weight that a path loses on entering glass, it gets back on leaving.
             let ior = self.media.ior(pick(bounce.direction.dot(facing.normal) < 0.0, *beyond, path.within));
-            let chance =
-                ((path.weight * bounce.weight).max_element() * ior * ior * ROULETTE[usize::from(path.depth.min(2))])
-                    .min(1.0);
+            let chance = ((path.weight * bounce.weight).max_element() * ior * ior * worth).min(1.0);
             bounce.weight *= chance.recip();
             going[count % Wave::MOST] = at as u16;
             count += usize::from((u.w < chance) & (u32::from(path.depth) < self.deepest));

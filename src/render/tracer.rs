@@ -50,6 +50,7 @@ pub struct Path {
 
 /// What all the threads work out once.
 pub struct Setup<'w> {
+    has_sky: bool,
     ambient: Rgb,
     sky: Option<&'w SkyMap>,
     media: Media,
@@ -64,6 +65,7 @@ impl<'w> Setup<'w> {
         Self {
             ambient,
             sky,
+            has_sky: mean != Rgb::ZERO,
             media: Media::round(shot.world, shot.camera.position),
             is_sparing: antialias::applies(shot),
         }
@@ -74,6 +76,7 @@ pub struct Tracer<'w> {
     pub shot: &'w Shot<'w>,
     pub ambient: Rgb,
     pub sky: Option<&'w SkyMap>,
+    pub has_sky: bool,
     pub deepest: u32,
     pub media: Media,
     pub rays: u64,
@@ -98,12 +101,13 @@ pub struct Tracer<'w> {
 impl<'w> Tracer<'w> {
     pub fn new(shot: &'w Shot<'w>, setup: &Setup<'w>, stop: &'w AtomicBool) -> Self {
         let (samples, guides, spent, waiting, shadows, shadow_wave, lit, escaped, landed) = Default::default();
-        let (&Setup { ambient, sky, is_sparing, .. }, media, deepest) =
+        let (&Setup { ambient, sky, has_sky, is_sparing, .. }, media, deepest) =
             (setup, setup.media.clone(), shot.settings.depth());
         Self {
             shot,
             ambient,
             sky,
+            has_sky,
             deepest,
             media,
             rays: 0,

@@ -33,6 +33,11 @@ impl Group {
         self.objects.push(object);
     }
 
+    /// Makes room for more objects, if the system has it.
+    pub fn expect(&mut self, more: usize) {
+        let _ = self.objects.try_reserve(more);
+    }
+
     /// A group with a tree, over objects that have their order already and stand for `count` shapes.
     pub(super) fn with_tree(mut objects: Vec<Object>, count: u64) -> Self {
         let is_far = |object: &Object| {

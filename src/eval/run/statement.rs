@@ -211,6 +211,13 @@ impl Machine<'_> {
         let (sequence, made, head) = (self.sequence(over)?, self.origin(over), span.to(over.span));
         let Some(items) = sequence.items() else { return Ok(()) };
         for index in 0..items.len() {
+            // A long loop that places a shape a turn will go on so, and growing the list bit by bit would copy it often.
+            if index == 1000
+                && let Placed::Several(assembly) = placed
+                && assembly.shapes.objects().len() >= index
+            {
+                assembly.shapes.expect((items.len() - index).min(self.options.limits.shapes as usize));
+            }
             let first = self.reports.list.len();
             let turn = self.tick(2, head).and_then(|()| self.bind(pattern, items.get(index), made));
             match turn.and_then(|()| self.until(Stop::Continue, |this| this.statements(body, placed, Role::Plain))) {

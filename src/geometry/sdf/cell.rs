@@ -83,8 +83,9 @@ impl Cell {
         }
         let (slope, spread) = (least.midpoint(most), (most - least) / 2.0);
         let is_tight = !may_jump && spread.length() < 0.25 * slope.length();
+        // Finer cells pay where they leave fewer parts to choose among.
         let finest = match sdf.radius() {
-            _ if choices > 10 && steepest.is_finite() => 50.0,
+            _ if choices > if may_jump { 10 } else { 2 } && steepest.is_finite() && !is_noisy => 100.0,
             Some(_) if steepest.is_finite() => 24.0,
             _ => {
                 if choices > 0 {
@@ -99,7 +100,7 @@ impl Cell {
         }
         let is_tempered = !is_tight && (!steepest.is_finite() || is_noisy || may_jump && own.size() > 150);
         // Neighbours that share a tape are sampled in one go.
-        let tape = if own.size() * 5 < tape.size() * 3 { own } else { tape.clone() };
+        let tape = if own.size() * 10 < tape.size() * 7 { own } else { tape.clone() };
         let mut leaf = Leaf { tape, slope, spread, has_choices: choices > 0, is_tempered };
         if is_tempered {
             leaf.temper(low, high);
