@@ -48,7 +48,7 @@ struct Room {
 
 thread_local! {
     /// A tree's item may hold another tree, so there may be several.
-    #[expect(clippy::vec_box, reason = "a room is large, and is moved in and out")]
+
     static ROOMS: RefCell<Vec<Box<Room>>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -75,20 +75,24 @@ impl Bvh {
         };
         let (low, high) = (sides(0, f32::min), sides(1, f32::max));
         let (center, half) = (low.midpoint(high), (high - low) / 2.0 + low.abs().max(high.abs()) * (2.0 * SLACK));
-        dispatch!(self.level, simd => { room.lists.resize(room.lists.len().max(STREAM + WIDTH), 0);
-        let mut count = 0;
-        for (((probe, ray), far), index) in room.probes.iter_mut().zip(rays).zip(&*fars).zip(0..) {
-        let (slope, far) = (ray.direction.as_vec3a().recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18)), widen(*far));
-        let origin = (ray.origin - self.origin).as_vec3a();
-        slope.extend(far).write_to_slice(&mut probe.0[..4]);
-        origin.extend(0.0).write_to_slice(&mut probe.0[4..]);
-        // A ray that misses the whole tree is not listed.
-        let (middle, reach) = ((center - origin) * slope, (origin.abs() * SLACK + half) * slope.abs());
-        room.lists[count] = index;
-        count += usize::from((middle - reach).max_element().max(0.0) <= (middle + reach).min(Vec3A::splat(far)).min_element());
-        }
-        room.together(simd, &self.nodes, count, fars, visit);
-                });
+        dispatch!(self.level, simd => {
+            room.lists.resize(room.lists.len().max(STREAM + WIDTH), 0);
+            let mut count = 0;
+            for (((probe, ray), far), index) in room.probes.iter_mut().zip(rays).zip(&*fars).zip(0..) {
+                let (slope, far) =
+                    (ray.direction.as_vec3a().recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18)), widen(*far));
+                let origin = (ray.origin - self.origin).as_vec3a();
+                slope.extend(far).write_to_slice(&mut probe.0[..4]);
+                origin.extend(0.0).write_to_slice(&mut probe.0[4..]);
+                // A ray that misses the whole tree is not listed.
+                let (middle, reach) = ((center - origin) * slope, (origin.abs() * SLACK + half) * slope.abs());
+                room.lists[count] = index;
+                count += usize::from(
+                    (middle - reach).max_element().max(0.0) <= (middle + reach).min(Vec3A::splat(far)).min_element(),
+                );
+            }
+            room.together(simd, &self.nodes, count, fars, visit);
+        });
         if !room.children.is_empty() {
             dispatch!(self.level, simd => room.apart(simd, &self.nodes, fars, visit));
         }

@@ -1,5 +1,5 @@
 use super::field;
-use crate::diag::Code;
+use crate::diag::{Code, Diagnostic};
 use crate::geometry::{Disk, Plane, Quad, Sdf, Sphere, Triangle};
 use crate::math::Bounds;
 use crate::value::{Bound, Build, Field, Kind, Preset, Purpose, Type};
@@ -109,7 +109,15 @@ pub const KINDS: &[Kind] = &[
             let function = call.compile(distance, Purpose::Distance)?;
             // Finding the solid's box runs the tape many times.
             call.engine.spend(400 * function.tape.size() as u64 + 2000)?;
-            Ok(Sdf::new(function, cut).into())
+            let sdf = Sdf::new(function, cut);
+            if let Some(given) = distance.given.filter(|_| sdf.is_unsigned()) {
+                let help = "subtract a thickness, as in `… - 0.01`; or use a signed distance, such as `sd_box`";
+                call.engine.warn(
+                    Diagnostic::warning(Code::BadShape, "this function is never negative, so the solid is empty", help)
+                        .at(given.span),
+                );
+            }
+            Ok(sdf.into())
         }),
     },
 ];

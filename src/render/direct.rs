@@ -2,6 +2,7 @@
 
 use super::Method;
 use super::landing::{Landed, Landing};
+use super::media::Within;
 use super::tracer::{Path, Tracer};
 use crate::math::{Ray, Rgb, sampling::share};
 use crate::shading::{Finish, Reach};
@@ -14,6 +15,7 @@ pub struct Shadow {
     far: f64,
     value: Rgb,
     slot: u32,
+    within: Within,
     lamp: Lamp,
 }
 
@@ -34,9 +36,6 @@ pub struct Pick {
     chance: f32,
     u: Vec2,
 }
-
-/// The most glass surfaces that a shadow ray crosses.
-const MOST_CROSSINGS: usize = 256;
 
 impl<'w> Tracer<'w> {
     /// Samples the lamps from every landing that takes light.
@@ -65,6 +64,7 @@ impl<'w> Tracer<'w> {
                     &lit,
                     landed,
                     light.has_size(),
+                    1.0,
                     #[inline(always)]
                     |site, u| light.reach(site.position, u),
                 )?;
@@ -78,6 +78,7 @@ impl<'w> Tracer<'w> {
             |index, site, u| lamps.emitters[index].reach(site, u),
         )?;
         if let Some(sky) = self.sky {
+            self.make_room(lit.len())?;
             for (at, site) in &lit {
                 let (direction, pdf) = sky.sample(landed.landings[*at].path.sampler.draw().xy());
                 let reach = Reach {
@@ -88,7 +89,6 @@ impl<'w> Tracer<'w> {
                 };
                 self.receive(&landed.landings[*at], &landed.finishes[*at], site, &reach, 1.0, Lamp::Sky);
             }
-            self.test_shadows()?;
         }
         self.lit = lit;
         Some(())
@@ -100,17 +100,19 @@ impl<'w> Tracer<'w> {
         lit: &[(usize, Site)],
         landed: &mut Landed,
         has_size: bool,
+        tries: f32,
         reach: impl Fn(&Site, Vec2) -> Reach,
     ) -> Option<()> {
+        self.make_room(lit.len())?;
         landed.reaches.clear();
         landed.reaches.extend(lit.iter().map(
             #[inline(always)]
             |(at, site)| reach(site, if has_size { landed.landings[*at].path.sampler.draw().xy() } else { Vec2::ZERO }),
         ));
         for ((at, site), reach) in lit.iter().zip(&landed.reaches) {
-            self.receive(&landed.landings[*at], &landed.finishes[*at], site, reach, 1.0, Lamp::Plain);
+            self.receive(&landed.landings[*at], &landed.finishes[*at], site, reach, tries, Lamp::Plain);
         }
-        self.test_shadows()
+        Some(())
     }
 
     #[inline(always)]
@@ -121,11 +123,12 @@ impl<'w> Tracer<'w> {
         landed: &mut Landed,
         reach: impl Fn(usize, &Site, Vec2) -> Reach,
     ) -> Option<()> {
-        for lamp in &choice.always {
+        for lamp in choice.always.iter().flat_map(|lamp| std::iter::repeat_n(lamp, choice.tries(*lamp) as usize)) {
             self.sample_one(
                 lit,
                 landed,
                 true,
+                choice.tries(*lamp) as f32,
                 #[inline(always)]
                 |site, u| reach(*lamp, site, u),
             )?;
@@ -140,6 +143,7 @@ impl<'w> Tracer<'w> {
             });
         }
         for picks in picks.chunks(Wave::MOST) {
+            self.make_room(picks.len())?;
             reaches.clear();
             reaches.extend(picks.iter().map(
                 #[inline(always)]
@@ -149,7 +153,6 @@ impl<'w> Tracer<'w> {
                 let (at, site) = &lit[pick.lit];
                 self.receive(&landings[*at], &finishes[*at], site, reach, pick.chance, Lamp::Plain);
             }
-            self.test_shadows()?;
         }
         Some(())
     }
@@ -167,9 +170,8 @@ impl<'w> Tracer<'w> {
         let is_beyond = matches!(finish, Finish::Glass(_)) && direction.dot(facing.normal) < 0.0;
         if reach.pdf == 0.0 || !facing.follows_all {
             lamp = Lamp::ThroughGlass;
-        } else if self.shot.world.lamps.has_glass {
-            value *= self.media.left(if is_beyond { landing.beyond } else { landing.path.within }, reach.distance);
         }
+        let within = if is_beyond { landing.beyond } else { landing.path.within };
         let (value, origin) = (
             value * landing.path.weight * reach.value * chance.recip(),
             if is_beyond { landing.clear(true) } else { site.position },
@@ -180,24 +182,35 @@ impl<'w> Tracer<'w> {
             (&mut self.shadow_wave, self.shadows.len() + usize::from(value.cmpgt(Rgb::ZERO).any()));
         rays.push(Ray::new(origin, reach.direction));
         fars.push(far.abs());
-        self.shadows.push(Shadow { far, value, slot: landing.path.slot, lamp });
+        self.shadows.push(Shadow { far, value, slot: landing.path.slot, within, lamp });
         // Taking back what adds nothing is quicker than a branch that cannot be guessed.
         rays.truncate(kept);
         fars.truncate(kept);
         self.shadows.truncate(kept);
     }
 
+    /// For so many more shadow rays in the wave.
+    #[inline]
+    fn make_room(&mut self, count: usize) -> Option<()> {
+        if self.shadows.len() + count > Wave::MOST { self.test_shadows() } else { Some(()) }
+    }
+
+    /// Gives `None` if the render is stopped.
     #[inline(never)]
-    fn test_shadows(&mut self) -> Option<()> {
+    pub(super) fn test_shadows(&mut self) -> Option<()> {
         self.rays += self.shadows.len() as u64;
         let (world, wave) = (self.shot.world, &mut self.shadow_wave);
         world.block_wave(wave);
         for ((shadow, ray), far) in self.shadows.iter().zip(&wave.rays).zip(&wave.fars) {
             let mut value = shadow.value * f32::from(far.is_sign_positive());
+            if world.lamps.has_glass {
+                value = match far.is_sign_negative() && shadow.lamp == Lamp::ThroughGlass {
+                    true => shadow.value * self.media.through(world, *ray, shadow.far, shadow.within),
+                    false => value * self.media.left(shadow.within, shadow.far),
+                };
+            }
             if shadow.lamp == Lamp::Sky {
                 self.escaped.push((ray.direction, std::mem::take(&mut value), shadow.slot));
-            } else if world.lamps.has_glass && shadow.lamp == Lamp::ThroughGlass && far.is_sign_negative() {
-                value = shadow.value * through_glass(world, *ray, shadow.far);
             }
             self.samples[shadow.slot as usize] += value.extend(0.0);
         }
@@ -239,28 +252,4 @@ impl<'w> Tracer<'w> {
             }
         });
     }
-}
-
-/// The share of a light that comes through all that is in its way.
-#[inline(never)]
-fn through_glass(world: &crate::world::World, mut ray: Ray, far: f64) -> Rgb {
-    let mut travelled = 0.0;
-    // What is absorbed on the whole way, and in a unit of length where the ray now is.
-    let (mut tint, mut absorbed, mut rate) = (Rgb::ONE, Rgb::ZERO, Rgb::ZERO);
-    for _ in 0..MOST_CROSSINGS {
-        let Some(all) = world.hit(&ray, far - travelled) else {
-            return tint * (-absorbed - rate * (far - travelled).min(1e30) as f32).exp();
-        };
-        let (first, _) = all.finished(&ray);
-        (travelled, absorbed) = (travelled + first.distance, absorbed + rate * first.distance as f32);
-        for hit in std::iter::once(&all).chain(all.rivals()) {
-            let (surface, Finish::Glass(glass)) = hit.finished(&ray) else { return Rgb::ZERO };
-            rate += glass.absorption * -surface.normal.dot(ray.direction).signum() as f32;
-            // Leaving a glass that was not entered, the ray has been in it from the start.
-            (tint, absorbed, rate) =
-                (tint * glass.tint, absorbed - rate.min(Rgb::ZERO) * travelled as f32, rate.max(Rgb::ZERO));
-        }
-        ray = first.spawn(ray.direction);
-    }
-    Rgb::ZERO
 }

@@ -1,7 +1,7 @@
 //! From a wave of rays to the surfaces that they meet, ready to be shaded.
 
 use super::Method;
-use super::media::{AIR, Within};
+use super::media::{AIR, Within, is_pane};
 use super::tracer::{Path, Tracer};
 use crate::math::{Ray, Rgb, classes, sampling::share};
 use crate::shading::{Bounce, Facing, Finish, Material, Pattern, Reach, pattern::HitInputs};
@@ -25,7 +25,16 @@ pub struct Landing<'w> {
     pub beyond: Within,
 }
 
-/// The landings of a wave, and the finish of each, with some to spare.
+/// A wave of paths that has been traced.
+#[derive(Default)]
+pub struct Traced<'w> {
+    paths: Vec<Path>,
+    wave: Wave<'w>,
+    /// Those that hit something, like with like.
+    pub order: Vec<u16>,
+}
+
+/// The landings that are shaded together, and the finish of each, with some to spare.
 #[derive(Default)]
 pub struct Landed<'w> {
     pub landings: Vec<Landing<'w>>,
@@ -35,9 +44,7 @@ pub struct Landed<'w> {
     pub bounces: Vec<Bounce>,
     pub picks: Vec<super::direct::Pick>,
     pub reaches: Vec<Reach>,
-    wave: Wave<'w>,
-    /// The rays of the wave, like with like.
-    order: Vec<u16>,
+
     /// Landings whose finish is yet to be worked out.
     patterned: Vec<(usize, HitInputs)>,
 }
@@ -84,22 +91,30 @@ impl Path {
 }
 
 impl<'w> Tracer<'w> {
-    /// Traces the newest wave of the waiting paths.
-    pub(super) fn land(&mut self, landed: &mut Landed<'w>) {
-        let (world, waiting) = (self.shot.world, std::mem::take(&mut self.waiting));
-        let (first, Landed { landings, finishes, wave, order, patterned, .. }) =
-            (waiting.len().saturating_sub(Wave::MOST), landed);
-        let (paths, follows_all, far) =
-            (&waiting[first..], self.shot.settings.method == Method::Path, self.shot.camera.settings.far);
+    /// Traces the newest wave of the waiting paths, and lets those that miss escape.
+    pub(super) fn trace(&mut self, Traced { paths, wave, order }: &mut Traced<'w>) {
+        let far = self.shot.camera.settings.far;
+        paths.clear();
+        if self.waiting.len() <= Wave::MOST {
+            std::mem::swap(paths, &mut self.waiting);
+        } else {
+            paths.extend(self.waiting.drain(self.waiting.len() - Wave::MOST..));
+        }
         self.rays += paths.len() as u64;
         wave.clear();
         wave.rays.extend(paths.iter().map(|path| path.ray));
         wave.fars.extend(paths.iter().map(|path| std::hint::select_unpredictable(path.depth == 0, far, f64::INFINITY)));
-        world.hit_wave(wave);
+        self.shot.world.hit_wave(wave);
         order.clear();
         classes::sort_into(&IN_TURN[..paths.len()], |at| wave.class(usize::from(*at)), order);
-        let (hits, misses) = order.split_at(order.partition_point(|at| wave.class(usize::from(*at)) != MISS));
-        misses.iter().for_each(|at| self.escape(&paths[usize::from(*at)]));
+        let hits = order.partition_point(|at| wave.class(usize::from(*at)) != MISS);
+        order.drain(hits..).for_each(|at| self.escape(&paths[usize::from(at)]));
+    }
+
+    /// Makes landings of some of a wave's hits.
+    pub(super) fn land(&mut self, Traced { paths, wave, .. }: &Traced<'w>, hits: &[u16], landed: &mut Landed<'w>) {
+        let (world, follows_all) = (self.shot.world, self.shot.settings.method == Method::Path);
+        let Landed { landings, finishes, patterned, .. } = landed;
         landings.clear();
         landings.extend(hits.iter().map(
             #[inline(always)]
@@ -115,7 +130,7 @@ impl<'w> Tracer<'w> {
                         Landing {
                             path: *path,
                             surface,
-                            facing: Facing { normal, view, ratio: 1.0, is_outside, follows_all },
+                            facing: Facing { normal, view, ratio: 1.0, gain: 1.0, is_outside, follows_all },
                             beyond: path.within,
                         }
                     },
@@ -131,9 +146,7 @@ impl<'w> Tracer<'w> {
             }
             self.samples[landing.path.slot as usize].w = 1.0;
         }
-        self.waiting = waiting;
-        self.waiting.truncate(first);
-        finishes.resize(Wave::MOST, Finish::Matte(Rgb::ZERO));
+        finishes.resize(finishes.len().max(hits.len()), Finish::Matte(Rgb::ZERO));
         for (finish, landing) in finishes.iter_mut().zip(&*landings) {
             match landing.surface.material {
                 Material::Matte(color) => *finish = Finish::Matte((*color).into()),
@@ -174,7 +187,7 @@ impl<'w> Tracer<'w> {
         }
         for rival in all.rivals() {
             if let (other, Finish::Glass(glass)) = rival.finished(ray) {
-                *beyond = self.media.cross(*beyond, other.order, &glass, ray.direction.dot(other.normal) < 0.0);
+                *beyond = self.media.cross(*beyond, &other, &glass, ray.direction.dot(other.normal) < 0.0);
             }
         }
     }
@@ -186,10 +199,12 @@ impl<'w> Tracer<'w> {
         let (Finish::Glass(glass), Landing { path, surface, facing, beyond }) = (&*finish, &mut *landing) else {
             return;
         };
-        let crossed = self.media.cross(*beyond, surface.order, glass, facing.is_outside);
+        let crossed = self.media.cross(*beyond, surface, glass, facing.is_outside);
         let was_unknown = crossed == *beyond && !facing.is_outside && path.within == AIR;
         (*beyond, facing.ratio) =
             (crossed, if was_unknown { glass.ior } else { self.media.ior(path.within) } / self.media.ior(crossed));
+        // Without the light that is mirrored back inside, which only bounces find, the gain would leave things too dark.
+        facing.gain = if facing.follows_all && !is_pane(surface) { facing.ratio * facing.ratio } else { 1.0 };
         if !was_unknown && self.media.is_same(path.within, crossed) {
             let straight = Path { ray: surface.spawn(path.ray.direction), within: crossed, pdf: 0.0, ..*path };
             if self.may_spend(path.slot) {

@@ -1,8 +1,18 @@
 //! Which glasses a ray is in. Where they overlap, the later placed one fills the place.
 
+use crate::geometry::Shape;
 use crate::math::{Ray, Rgb};
 use crate::shading::{Finish, Glass};
-use crate::world::World;
+use crate::world::{Surface, World};
+use glam::DVec3;
+
+/// The most surfaces that a straight ray is followed through.
+const MOST_CROSSINGS: usize = 256;
+
+/// Whether a surface may stand alone, with no inside behind it.
+pub fn is_pane(surface: &Surface) -> bool {
+    matches!(surface.shape, Shape::Quad(_) | Shape::Triangle(_) | Shape::Disk(_))
+}
 
 /// Names a set of glasses, among those that one wave has met.
 pub type Within = u32;
@@ -14,6 +24,8 @@ struct Entry {
     order: u32,
     ior: f32,
     absorption: Rgb,
+    /// Whether a ray that never leaves it is in it for ever. One that has come through a lone pane is not.
+    may_be_endless: bool,
     rest: Within,
 }
 
@@ -25,25 +37,59 @@ pub struct Media {
 }
 
 impl Media {
-    /// The camera is in the solids that a ray from it leaves without having entered them.
-    pub fn round(world: &World, camera: glam::DVec3) -> Self {
-        let mut media =
-            Self { entries: vec![Entry { order: 0, ior: 1.0, absorption: Rgb::ZERO, rest: AIR }], start: (AIR, 1) };
-        let (mut ray, mut entered) = (Ray::new(camera, glam::DVec3::new(0.012, 1.0, 0.023).normalize()), Vec::new());
-        for _ in 0..if world.lamps.has_glass { 64 } else { 0 } {
-            let Some(hit) = world.hit(&ray, f64::INFINITY) else { break };
-            let (surface, finish) = hit.finished(&ray);
-            if surface.normal.dot(ray.direction) < 0.0 {
-                entered.push(surface.order);
-            } else if let Finish::Glass(glass) = finish
-                && !entered.contains(&surface.order)
-                && hit.is_on_solid()
-            {
-                media.start = (media.cross(media.start.0, surface.order, &glass, true), media.entries.len());
-            }
-            ray = surface.spawn(ray.direction);
+    pub fn round(world: &World, camera: DVec3) -> Self {
+        let air = Entry { order: 0, ior: 1.0, absorption: Rgb::ZERO, may_be_endless: false, rest: AIR };
+        let mut media = Self { entries: vec![air], start: (AIR, 1) };
+        if world.lamps.has_glass {
+            media.start = (media.at(world, camera), media.entries.len());
         }
         media
+    }
+
+    /// A point is in the glasses that a ray from it leaves without having entered them.
+    pub fn at(&mut self, world: &World, point: DVec3) -> Within {
+        let (mut ray, mut entered, mut within) =
+            (Ray::new(point, DVec3::new(0.012, 1.0, 0.023).normalize()), Vec::new(), AIR);
+        for _ in 0..MOST_CROSSINGS {
+            let Some(all) = world.hit(&ray, f64::INFINITY) else { break };
+            for (surface, finish) in std::iter::once(&all).chain(all.rivals()).map(|hit| hit.finished(&ray)) {
+                if surface.normal.dot(ray.direction) < 0.0 {
+                    entered.push(surface.order);
+                } else if let Finish::Glass(glass) = finish
+                    && !entered.contains(&surface.order)
+                    && !is_pane(&surface)
+                {
+                    within = self.cross(within, &surface, &glass, true);
+                }
+            }
+            ray = all.surface(&ray).spawn(ray.direction);
+        }
+        within
+    }
+
+    /// The share of a light that comes along a ray through all that is in its way, unbent.
+    #[inline(never)]
+    pub fn through(&mut self, world: &World, mut ray: Ray, mut far: f64, mut within: Within) -> Rgb {
+        let (kept, mut share) = (self.entries.len(), Rgb::ONE);
+        let mut walk = || {
+            for _ in 0..MOST_CROSSINGS {
+                let Some(all) = world.hit(&ray, far) else { return share * self.left(within, far) };
+                let first = all.surface(&ray);
+                (share, far) = (share * self.left(within, first.distance), far - first.distance);
+                for hit in std::iter::once(&all).chain(all.rivals()) {
+                    let (surface, Finish::Glass(glass)) = hit.finished(&ray) else { return Rgb::ZERO };
+                    (share, within) = (
+                        share * glass.tint,
+                        self.cross(within, &surface, &glass, surface.normal.dot(ray.direction) < 0.0),
+                    );
+                }
+                ray = first.spawn(ray.direction);
+            }
+            Rgb::ZERO
+        };
+        let share = walk();
+        self.entries.truncate(kept);
+        share
     }
 
     /// Forgets the last wave, and gives the camera's set.
@@ -65,21 +111,23 @@ impl Media {
     /// The share of light that is left after a distance.
     #[inline(always)]
     pub fn left(&self, within: Within, distance: f64) -> Rgb {
-        if within == AIR || self.entries[within as usize].absorption == Rgb::ZERO {
+        let entry = &self.entries[within as usize];
+        if entry.absorption == Rgb::ZERO || distance.is_infinite() && !entry.may_be_endless {
             return Rgb::ONE;
         }
-        (self.entries[within as usize].absorption * -distance.min(1e30) as f32).exp()
+        (entry.absorption * -distance.min(1e30) as f32).exp()
     }
 
     /// The set beyond a surface. It is the same if the ray leaves a glass that it was not known to be in.
-    pub fn cross(&mut self, within: Within, order: u32, glass: &Glass, is_entering: bool) -> Within {
+    pub fn cross(&mut self, within: Within, surface: &Surface, glass: &Glass, is_entering: bool) -> Within {
+        let (order, may_be_endless) = (surface.order, matches!(surface.shape, Shape::Plane(_) | Shape::Sdf(_)));
         let sets = std::iter::successors(Some(within), |set| Some(self.entries[*set as usize].rest));
         let mut list: smallvec::SmallVec<[Entry; 4]> =
             sets.take_while(|set| *set != AIR).take(8).map(|set| self.entries[set as usize]).collect();
         if is_entering {
             list.insert(
                 list.partition_point(|entry| entry.order > order),
-                Entry { order, ior: glass.ior, absorption: glass.absorption, rest: AIR },
+                Entry { order, ior: glass.ior, absorption: glass.absorption, may_be_endless, rest: AIR },
             );
         } else {
             // A glass that is made of separate faces is left through another shape than it was entered by.

@@ -4,7 +4,7 @@
 
 use super::direct::Shadow;
 use super::film::{Guide, Tile};
-use super::landing::{Landed, Landing};
+use super::landing::{Landed, Landing, Traced};
 use super::media::{Media, Within};
 use super::sampler::Sampler;
 use super::{Method, Shot, antialias};
@@ -16,6 +16,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The most requests that are served together. Several waves' worth keeps the waves full as paths end.
 const BATCH: usize = 1024;
+/// The most landings that are shaded together.
+const SHADED: usize = 64;
 /// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
 const MOST_SURFACES: u32 = 4096;
 
@@ -93,14 +95,14 @@ pub struct Tracer<'w> {
     pub lit: Vec<(usize, Site)>,
     /// The direction, weight and slot of rays that show the background.
     pub escaped: Vec<(DVec3, Rgb, u32)>,
-    landed: Landed<'w>,
+    room: (Traced<'w>, Landed<'w>),
     is_sparing: bool,
     stop: &'w AtomicBool,
 }
 
 impl<'w> Tracer<'w> {
     pub fn new(shot: &'w Shot<'w>, setup: &Setup<'w>, stop: &'w AtomicBool) -> Self {
-        let (samples, guides, spent, waiting, shadows, shadow_wave, lit, escaped, landed) = Default::default();
+        let (samples, guides, spent, waiting, shadows, shadow_wave, lit, escaped, room) = Default::default();
         let (&Setup { ambient, sky, has_sky, is_sparing, .. }, media, deepest) =
             (setup, setup.media.clone(), shot.settings.depth());
         Self {
@@ -119,7 +121,7 @@ impl<'w> Tracer<'w> {
             shadow_wave,
             lit,
             escaped,
-            landed,
+            room,
             is_sparing,
             stop,
         }
@@ -161,20 +163,14 @@ impl<'w> Tracer<'w> {
     fn shoot(&mut self, requests: &[Request]) -> Option<()> {
         let (shot, settings) = (self.shot, &self.shot.settings);
         self.set_out(requests);
-        let mut landed = std::mem::take(&mut self.landed);
+        let (mut traced, mut landed) = std::mem::take(&mut self.room);
         while !self.waiting.is_empty() {
-            self.land(&mut landed);
-            if settings.is_guided() {
-                self.note_guides(&mut landed);
+            self.trace(&mut traced);
+            for hits in traced.order.chunks(SHADED) {
+                self.land(&traced, hits, &mut landed);
+                self.shade(&mut landed)?;
             }
-            match settings.method {
-                Method::Whitted => self.whitted(&mut landed)?,
-                Method::Path => self.path(&mut landed)?,
-                method => landed.landings.iter().for_each(|Landing { path, surface, .. }| {
-                    let normal = (surface.shading.as_vec3a() + 1.0) / 2.0;
-                    self.add(path, if method == Method::Depth { Rgb::splat(surface.distance as f32) } else { normal });
-                }),
-            }
+            self.test_shadows()?;
             shot.world.background.for_each(
                 &self.escaped,
                 |(direction, ..)| *direction,
@@ -183,14 +179,28 @@ impl<'w> Tracer<'w> {
                 },
             );
             self.escaped.clear();
-            self.go_on()?;
         }
-        self.landed = landed;
+        self.room = (traced, landed);
         let most = settings.clamp.filter(|_| !settings.method.is_data());
         for sample in &mut self.samples {
             *sample = Vec4::select(sample.is_finite_mask(), *sample, Vec4::ZERO);
             *sample *=
                 most.map_or(Vec4::ONE, |most| Rgb::splat(most / sample.xyz().max_element().max(most)).extend(1.0));
+        }
+        Some(())
+    }
+
+    fn shade(&mut self, landed: &mut Landed) -> Option<()> {
+        if self.shot.settings.is_guided() {
+            self.note_guides(landed);
+        }
+        match self.shot.settings.method {
+            Method::Whitted => self.whitted(landed)?,
+            Method::Path => self.path(landed)?,
+            method => landed.landings.iter().for_each(|Landing { path, surface, .. }| {
+                let normal = (surface.shading.as_vec3a() + 1.0) / 2.0;
+                self.add(path, if method == Method::Depth { Rgb::splat(surface.distance as f32) } else { normal });
+            }),
         }
         Some(())
     }
@@ -224,6 +234,9 @@ impl<'w> Tracer<'w> {
                 sees_lights: false,
             }
         }));
+        if shot.world.lamps.has_glass && shot.camera.settings.projection == super::Projection::Orthographic {
+            self.waiting.iter_mut().for_each(|path| path.within = self.media.at(shot.world, path.ray.origin));
+        }
     }
 
     /// The guides are those of the first surface that is no mirror or clear glass.

@@ -19,9 +19,8 @@ impl Glass {
         self.rough.is_smooth() || (at.ratio - 1.0).abs() < 1e-3
     }
 
-    /// Light is denser in the denser glass.
     fn passed(&self, at: &Facing) -> Rgb {
-        self.tint * (at.ratio * at.ratio)
+        self.tint * at.gain
     }
 
     /// The mirrored and the bent ray of smooth glass, each with its whole share.

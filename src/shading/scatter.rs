@@ -13,6 +13,8 @@ pub struct Facing {
     pub view: Vec3A,
     /// For glass: the index on the viewer's side, divided by that on the other.
     pub ratio: f32,
+    /// For glass: what radiance is multiplied by as it comes through. It is denser in the denser glass.
+    pub gain: f32,
     pub is_outside: bool,
     /// Whether rays go on from matte parts too, and not from glossy ones alone.
     pub follows_all: bool,

@@ -29,16 +29,20 @@ impl Tape {
         }
         let slots = &mut slots[..];
         dispatch!(level, simd => {
-                    for (slot, input) in slots.iter_mut().zip(inputs) { *slot = *input; }
-                    for (slot, constant) in slots[self.inputs..].iter_mut().zip(&self.constants) { slot.0 = [*constant; LANES]; }
-                    for (step, slot) in self.steps.iter().zip(first..) {
-                        match together(simd, step, slots) {
-        Some(result) => result.store_array(&mut slots[slot].0),
-        None => self.one_by_one(step, slots, slot),
-        }
-                    }
-                    slots[self.outputs[0] as usize]
-                })
+            for (slot, input) in slots.iter_mut().zip(inputs) {
+                *slot = *input;
+            }
+            for (slot, constant) in slots[self.inputs..].iter_mut().zip(&self.constants) {
+                slot.0 = [*constant; LANES];
+            }
+            for (step, slot) in self.steps.iter().zip(first..) {
+                match together(simd, step, slots) {
+                    Some(result) => result.store_array(&mut slots[slot].0),
+                    None => self.one_by_one(step, slots, slot),
+                }
+            }
+            slots[self.outputs[0] as usize]
+        })
     }
 
     #[inline(never)]

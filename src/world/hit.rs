@@ -72,10 +72,6 @@ impl<'w> Hit<'w> {
         if self.rival.is_none() || is_opaque(&self) { self } else { self.rivals().find(is_opaque).unwrap_or(self) }
     }
 
-    pub fn is_on_solid(&self) -> bool {
-        self.shape.is_solid()
-    }
-
     /// The surface, and its finish there.
     pub fn finished(&self, ray: &Ray) -> (Surface<'w>, Finish) {
         let surface = self.surface(ray);
@@ -221,6 +217,7 @@ impl<'w> Hit<'w> {
             shading: normal,
             lift: glam::Vec3::ZERO,
             error: error + f64::from(self.margin) + (magnitude(ray.origin) + t) * ROUNDING,
+            shape: self.shape,
             material: self.material.or_else(|| self.shape.material(part)).unwrap_or(&DEFAULT_MATERIAL),
             order: self.order,
             tag: self.tag,
@@ -240,6 +237,7 @@ pub struct Surface<'w> {
     pub lift: glam::Vec3,
     /// How far `position` may be from the true surface.
     pub error: f64,
+    pub shape: &'w Shape,
     pub material: &'w Material,
     /// Which of all the placed shapes this is; a later one has a higher number.
     pub order: u32,

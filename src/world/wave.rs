@@ -214,16 +214,16 @@ impl<'w> Wave<'w> {
         let (mut distances, objects) = (std::mem::take(&mut self.distances), self.objects);
         distances.resize(STREAM, 0.0);
         dispatch!(simd::level(), _simd => {
-        for (pair, distance) in pairs.iter().zip(&mut distances) {
-        let ray = &rays[pair.ray as usize];
-        *distance = match &objects[pair.item as usize].to_local {
-        Some(to_local) => cross(pair, &ray.transformed(to_local)),
-        None => cross(pair, ray),
-        };
-        }
-        for (pair, t) in pairs.iter().zip(&distances) {
-        self.offer::<ANY>(pair, Crossing { t: unless(*t <= 0.0, *t), part: 0 }, fars);
-        }
+            for (pair, distance) in pairs.iter().zip(&mut distances) {
+                let ray = &rays[pair.ray as usize];
+                *distance = match &objects[pair.item as usize].to_local {
+                    Some(to_local) => cross(pair, &ray.transformed(to_local)),
+                    None => cross(pair, ray),
+                };
+            }
+            for (pair, t) in pairs.iter().zip(&distances) {
+                self.offer::<ANY>(pair, Crossing { t: unless(*t <= 0.0, *t), part: 0 }, fars);
+            }
         });
         self.distances = distances;
     }

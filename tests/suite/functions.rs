@@ -121,6 +121,13 @@ fn an_sdf_agrees_with_tiny_steps_whatever_its_gain() {
 }
 
 #[test]
+fn a_very_thin_shell_has_no_pinhole_and_an_unsigned_function_is_warned_of() {
+    let (world, mut random) = (scene("sdf { distance: |p| abs(length(p) - 1) - 0.0002 }").world, Sequence(8));
+    assert!((0..20_000).all(|_| world.is_blocked(&Ray::new(random.point() * 0.5, random.point().normalize()), 9.0)));
+    assert_eq!(reports("sdf { distance: |p| length(max(abs(p) - 0.8, 0)) }"), [("bad-shape", 1)]);
+}
+
+#[test]
 fn bounds_cut_an_sdf_and_close_it() {
     let normal =
         pixel("render { method: \"normals\" }\nsdf { distance: |p| p.y - 1, bounds: [[-1, -1, -1], [1, 2, 1]] }");

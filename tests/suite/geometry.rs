@@ -205,3 +205,24 @@ fn a_transparent_png_has_straight_alpha_and_a_ppm_keeps_its_background() {
     assert!(png.pixels().all(|pixel| pixel[3] == 0 || pixel.0[..3] == [200, 100, 50]));
     assert!(folder.run("render scene.rts -o -", 0).stdout.ends_with(&[0, 0, 255]));
 }
+
+#[test]
+fn an_empty_operand_is_still_one() {
+    let shows = |text: &str| {
+        Folder::with(text)
+            .evaluate(&Default::default())
+            .scene
+            .unwrap()
+            .world
+            .is_blocked(&Ray::new(DVec3::Z * 5.0, DVec3::NEG_Z), 9.0)
+    };
+    for empty in ["group {}", "for i in 0..0 { sphere {} }", "none()", "[]"] {
+        assert!(
+            !shows(&format!(
+                "fn none() {{}}\ndifference {{ {empty}, box {{}} }}\nintersection {{ box {{}}, {empty} }}"
+            )),
+            "{empty}"
+        );
+    }
+    assert!(shows("difference { var n = 0; for i in 0..3 { n += 1 }; assert(n == 3); box {}; group {} }"));
+}

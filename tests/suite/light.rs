@@ -47,6 +47,7 @@ fn facing(cosine: f32, ratio: f32) -> Facing {
         normal: Vec3A::Z,
         view: Vec3A::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine),
         ratio,
+        gain: ratio * ratio,
         is_outside: ratio < 1.0,
         follows_all: true,
     }
@@ -254,4 +255,34 @@ fn a_lens_blurs_what_is_out_of_focus() {
         picture(&text).pixels.iter().filter(|pixel| pixel.x > 0.0).count()
     };
     assert!(lit(3.0) > 4 * lit(5.0));
+}
+
+#[test]
+fn a_shadow_takes_the_colour_of_the_glass_that_fills_each_stretch() {
+    let slab = |size: f64, fields: &str| {
+        format!("box {{ center: [3, 0, 3], size: [4, 9, {size}], material: glass {{ ior: 1, {fields} }} }}\n")
+    };
+    let (outer, inner) =
+        (slab(2.0, "color: [0.5, 0.3, 1], distance: 1.25"), slab(1.0, "color: [1, 0.7, 0.2], distance: 1.25"));
+    assert_near(
+        pixel(&format!("{WALL}{outer}{inner}sun {{ direction: [-3, 0, -4] }}\nbackground {{ color: 0 }}")),
+        [0.4, 0.168, 0.16],
+        1e-3,
+    );
+}
+
+#[test]
+fn what_lies_under_clear_glass_or_a_pane_is_as_bright_from_either_side() {
+    let pane = "quad { corners: [[-9, -9, 1], [9, -9, 1], [9, 9, 1], [-9, 9, 1]], material: glass {} }";
+    for glass in [
+        pane,
+        &format!("{pane}.rotate_y(180deg).translate([0, 0, 2])"),
+        "box { center: [0, 0, 0.5], size: [9, 9, 1], material: glass {} }",
+    ] {
+        assert_near(
+            pixel(&format!("{WALL}{glass}\nsun {{ direction: [0, 0, -1] }}\nbackground {{ color: 0 }}")),
+            [0.96; 3],
+            1e-3,
+        );
+    }
 }

@@ -6,7 +6,7 @@ use crate::eval::code;
 use crate::library;
 use crate::source::Span;
 use crate::value::{Assembly, Limits, Made, Node, Stop, Value};
-use crate::world::Operation;
+use crate::world::{Body, Object, Operation};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -80,6 +80,30 @@ impl Machine<'_> {
         })))
     }
 
+    /// Places what one statement placed as one thing, even if that came to nothing.
+    pub(super) fn place_operand(&mut self, own: Placed, statement: &code::Stmt, placed: &mut Placed) -> Flow<()> {
+        let mut all = match own {
+            Placed::One(value, span) if value.node().is_some_and(|node| matches!(node.made, Made::Shape(_))) => {
+                return self.place(value, span, placed);
+            }
+            Placed::Nothing if !may_place(statement) => return Ok(()),
+            own => self.assemble(own)?,
+        };
+        let is_empty = all.shapes.count() == 0 && all.lights.is_empty() && all.settings.is_empty();
+        let shapes = match all.shapes.objects() {
+            [only] => Some(only.clone()),
+            [] if !is_empty => None,
+            _ => Some(Object::new(Body::Group(std::mem::take(&mut all.shapes).into()), None)),
+        };
+        let mut group = self.group_of(Assembly { shapes: Default::default(), ..all }, statement.span)?;
+        if let Value::Node(node) = &mut group
+            && let Some(Node { made: Made::Parts(parts), .. }) = Rc::get_mut(node)
+        {
+            parts.shapes = shapes;
+        }
+        self.place(group, statement.span, placed)
+    }
+
     /// Makes what was placed the operands of `operation`, if there is one.
     pub(super) fn operate(
         &mut self,
@@ -129,5 +153,22 @@ impl Machine<'_> {
         };
         let message = format!("{} is computed and then dropped", value.describe());
         self.fail(Diagnostic::error(Code::DroppedValue, message, help).at(span))
+    }
+}
+
+/// Whether a statement is written to place something, and not only to compute or to check.
+fn may_place(statement: &code::Stmt) -> bool {
+    use code::{Action, Callee, Form};
+    let any_in = |block: &code::Block| block.statements.iter().any(may_place);
+    match &statement.action {
+        Action::For(.., body) | Action::While(_, body) => any_in(body),
+        Action::Expr(expr) => match &expr.form {
+            Form::If(choice) => any_in(&choice.then) || any_in(&choice.otherwise),
+            Form::Call(call) => {
+                !matches!(call.callee, Callee::Named(_, Some(function)) if matches!(function.name, "print" | "assert"))
+            }
+            _ => true,
+        },
+        _ => false,
     }
 }

@@ -98,17 +98,9 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn operand(&mut self, statement: &Stmt, placed: &mut Placed) -> Flow<Last> {
-        let (mut own, span) = (Placed::default(), statement.span);
+        let mut own = Placed::default();
         let outcome = self.statement(statement, &mut own, false);
-        match own {
-            Placed::One(value, span) if !value.is_list() => self.place(value, span, placed)?,
-            Placed::Nothing => {}
-            several => self
-                .assemble(several)
-                .and_then(|all| self.group_of(all, span))
-                .and_then(|group| self.place(group, span, placed))?,
-        }
-        outcome
+        self.place_operand(own, statement, placed).and(outcome)
     }
 
     fn give_back(&mut self, expr: Option<&Expr>, placed: &mut Placed) -> Flow<Stop> {

@@ -96,19 +96,20 @@ impl Mesh {
         let sights: Vec<Sight> = rays.iter().map(Sight::new).collect();
         tree.stream(rays, fars, &mut |pairs, fars| {
             dispatch!(simd::level(), _simd => {
-            let mut pierced = 0;
-            for index in 0..pairs.len() {
-            let pair = pairs[index];
-            let (sight, [a, b, c]) = (&sights[pair.ray as usize], data.triangle(pair.item as usize).corners);
-            pairs[pierced] = pair;
-            pierced += usize::from(Sight::pierces(sight.project(a), sight.project(b), sight.project(c)));
-            }
-            for pair in &pairs[..pierced] {
-            let (at, t) = (pair.ray as usize, sights[pair.ray as usize].depth(&data.triangle(pair.item as usize)));
-            if t > 0.0 && t < fars[at] {
-            (fars[at], parts[at]) = (if ANY { -1.0 } else { t }, Some(pair.item));
-            }
-            }
+                let mut pierced = 0;
+                for index in 0..pairs.len() {
+                    let pair = pairs[index];
+                    let (sight, [a, b, c]) = (&sights[pair.ray as usize], data.triangle(pair.item as usize).corners);
+                    pairs[pierced] = pair;
+                    pierced += usize::from(Sight::pierces(sight.project(a), sight.project(b), sight.project(c)));
+                }
+                for pair in &pairs[..pierced] {
+                    let (at, t) =
+                        (pair.ray as usize, sights[pair.ray as usize].depth(&data.triangle(pair.item as usize)));
+                    if t > 0.0 && t < fars[at] {
+                        (fars[at], parts[at]) = (if ANY { -1.0 } else { t }, Some(pair.item));
+                    }
+                }
             })
         });
     }

@@ -41,6 +41,12 @@ impl Sdf {
         Self { function, bounds, center, cubes: halves.into_iter().map(|half| (half, OnceLock::new())).collect() }
     }
 
+    /// Whether the function is sure never to go below zero, though it may reach it.
+    pub fn is_unsigned(&self) -> bool {
+        let region = [0, 1, 2].map(|axis| crate::tape::Interval::new(self.bounds.min[axis], self.bounds.max[axis]));
+        !self.bounds.is_empty() && self.function.tape.run(&region, &mut Vec::new()).low == 0.0
+    }
+
     /// Half of its longest side, if it has an end.
     fn radius(&self) -> Option<f64> {
         if let [(half, _)] = self.cubes[..] { Some(half) } else { None }

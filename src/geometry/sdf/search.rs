@@ -76,14 +76,32 @@ impl Search<'_> {
             let (inside, gap) = (signs & 1 == 1, (end - start) * (1.0 / 7.0));
             self.arrive(start, inside)?;
             // The most that the function can move towards zero within a gap, and away from it.
-            let (towards, away) = if inside { (stretch.most * gap, -stretch.least * gap) } else { (-stretch.least * gap, stretch.most * gap) };
+            let (towards, away) = if inside {
+                (stretch.most * gap, -stretch.least * gap)
+            } else {
+                (-stretch.least * gap, stretch.most * gap)
+            };
             let changes = (if inside { !signs } else { signs }) >> 1 & GAPS;
             let (mut doubts, mut rough) = (0, GAPS);
-            if towards > 0.0 && away > 0.0 && depth < if stretch.is_tempered { 2 } else { 8 } && (changes == 0 || self.is_exact) {
-                doubts = (values.abs() * away + next.abs() * towards).simd_le(towards * away).to_bitmask() & GAPS | changes;
+            if towards > 0.0
+                && away > 0.0
+                && depth < if stretch.is_tempered { 2 } else { 8 }
+                && (changes == 0 || self.is_exact)
+            {
+                doubts =
+                    (values.abs() * away + next.abs() * towards).simd_le(towards * away).to_bitmask() & GAPS | changes;
                 let before = values.rotate_elements_right::<1>();
-                let bends = (before + next - values * 2.0).abs().simd_gt(((next - before).abs() + values.abs()) * 0.15).to_bitmask() & GAPS & !1;
-                rough = bends | bends >> 1;
+                let bends = (before + next - values * 2.0)
+                    .abs()
+                    .simd_gt(((next - before).abs() + values.abs()) * 0.15)
+                    .to_bitmask()
+                    & GAPS
+                    & !1;
+                // A kink just inside either end hardly shows as a bend. It matters if the function is near zero there.
+                let grazes = |end: usize, next: usize| values[end].abs() < 0.5 * (values[end] - values[next]).abs();
+                rough = bends
+                    | bends >> 1
+                    | (u64::from(start > 0.0 && grazes(0, 1)) | u64::from(grazes(7, 6)) << 6) & !changes;
                 if calm > 0 || !stretch.has_choices || stretch.is_tempered {
                     doubts &= rough;
                 }
@@ -93,10 +111,21 @@ impl Search<'_> {
                 let i = open.trailing_zeros() as usize % (LANES - 1);
                 open &= open - 1;
                 if doubts >> i & 1 == 1 {
-                    self.within(stretch, [at[i], at[i + 1]], depth + 1, if rough >> i & 1 == 1 { 0 } else { calm + 1 })?;
+                    self.within(
+                        stretch,
+                        [at[i], at[i + 1]],
+                        depth + 1,
+                        if rough >> i & 1 == 1 { 0 } else { calm + 1 },
+                    )?;
                 } else if self.is_exact {
                     let third = if i == 0 { values[2] } else { values[i - 1] - 3.0 * values[i] + 3.0 * values[i + 1] };
-                    return Break(Some(self.root(simd, stretch.tape, [at[i], at[i + 1]], [values[i], values[i + 1]], third)));
+                    return Break(Some(self.root(
+                        simd,
+                        stretch.tape,
+                        [at[i], at[i + 1]],
+                        [values[i], values[i + 1]],
+                        third,
+                    )));
                 } else {
                     return Break(Some(at[i].midpoint(at[i + 1])));
                 }

@@ -118,6 +118,7 @@ impl Emitter {
             radius: self.radius,
             power: self.power,
             falls_off: true,
+            is_vague: matches!(self.form, Form::Round { is_ball: false }),
         })
     }
 

@@ -53,7 +53,13 @@ impl Lamps {
     pub fn set_lights(&mut self, lights: Vec<Light>) {
         let source = |light: &Light| match *light {
             Light::Point { position, color, falloff, radius, .. } if magnitude(position) + radius < REACH => {
-                Some(Source { center: position, radius, power: color.element_sum().into(), falls_off: falloff })
+                Some(Source {
+                    center: position,
+                    radius,
+                    power: color.element_sum().into(),
+                    falls_off: falloff,
+                    is_vague: false,
+                })
             }
             _ => None,
         };

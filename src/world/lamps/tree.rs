@@ -16,6 +16,8 @@ pub struct Source {
     /// What it gives at a distance of 1.
     pub power: f64,
     pub falls_off: bool,
+    /// Whether most of its samples may miss it.
+    pub is_vague: bool,
 }
 
 /// A point that is being lit. Its normal is zero if light comes from both sides.
@@ -41,6 +43,7 @@ pub struct Choice {
     nodes: Vec<Node>,
     /// By lamp: the child to take at each level, the first in the lowest four bits.
     trails: Vec<Option<u64>>,
+    vague: Vec<bool>,
     origin: DVec3,
     /// The nodes count lengths in units of this.
     unit: f64,
@@ -57,6 +60,7 @@ impl Choice {
             always: Vec::new(),
             nodes: Vec::new(),
             trails: vec![None; sources.len()],
+            vague: sources.iter().map(|source| source.is_some_and(|source| source.is_vague)).collect(),
             origin: around.center(),
             unit: if unit > 0.0 { unit } else { 1.0 },
         };
@@ -95,6 +99,12 @@ impl Choice {
         index as u32
     }
 
+    /// How often to sample one of [`Self::always`].
+    #[inline]
+    pub fn tries(&self, lamp: usize) -> u32 {
+        if self.vague[lamp] { 12 } else { 1 }
+    }
+
     /// How many lamps to draw at a surface with so many before it.
     #[inline]
     pub fn picks(&self, depth: u16) -> u32 {
@@ -112,11 +122,23 @@ impl Choice {
     fn sums(&self, node: &Node, site: &Site) -> [f32; WIDTH] {
         let (at, normal) = (((site.position - self.origin) / self.unit).as_vec3(), site.normal);
         dispatch!(simd::level(), simd => {
-            macro_rules! load { ($values:expr) => { f32x16::load_array_ref(simd, &$values) }; }
-            let (x, y, z, radius) = (load!(node.centers[0]) - at.x, load!(node.centers[1]) - at.y, load!(node.centers[2]) - at.z, load!(node.radii));
+            macro_rules! load {
+                ($values:expr) => {
+                    f32x16::load_array_ref(simd, &$values)
+                };
+            }
+            let (x, y, z, radius) = (
+                load!(node.centers[0]) - at.x,
+                load!(node.centers[1]) - at.y,
+                load!(node.centers[2]) - at.z,
+                load!(node.radii),
+            );
             let inverse = (x * x + y * y + z * z + radius * radius * 0.25 + 1e-20).sqrt().recip();
             // No lamp in the ball stands higher over the horizon than this.
-            let cosine = ((x * normal.x + y * normal.y + z * normal.z + radius) * inverse + f32::from(normal == Vec3A::ZERO)).max(0.0).min(1.0);
+            let cosine = ((x * normal.x + y * normal.y + z * normal.z + radius) * inverse
+                + f32::from(normal == Vec3A::ZERO))
+            .max(0.0)
+            .min(1.0);
             let sums = (load!(node.powers[0]) * inverse * inverse + load!(node.powers[1])) * cosine;
             let sums = sums + sums.shift_elements_right::<1>(0.0);
             let sums = sums + sums.shift_elements_right::<2>(0.0);
@@ -150,7 +172,7 @@ impl Choice {
 
     /// How often a lamp is sampled on average.
     pub fn chance(&self, site: &Site, count: u32, lamp: usize) -> f32 {
-        let Some(mut trail) = self.trails[lamp] else { return 1.0 };
+        let Some(mut trail) = self.trails[lamp] else { return self.tries(lamp) as f32 };
         let (mut child, mut chance) = (0, count as f32);
         while child & LAMP == 0 {
             let (node, slot) = (&self.nodes[child as usize], trail as usize % WIDTH);
