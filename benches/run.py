@@ -11,6 +11,7 @@ from editing import lsp
 from limits import large, runaways, scaling
 from measure import SCENES, render
 from models import models
+from sharding import shards
 from watching import watch
 
 
@@ -36,6 +37,7 @@ BENCHMARKS: list[Callable[[], Iterator[str]]] = [
     solids,
     models,
     denoise,
+    shards,
     watch,
     lsp,
     large,

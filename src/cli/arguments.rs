@@ -1,14 +1,15 @@
 //! The command line.
 
 use super::failure::Done;
-use super::{check, doc, fmt, lsp, merge, render, test, watch};
+use super::{check, doc, farm, fmt, lsp, merge, render, test, watch};
 use crate::eval::Options;
-use crate::files::Destination;
+use crate::files::{Destination, Movie};
 use crate::render::Method;
-use crate::value::Limits;
+use crate::value::{Animation, Limits};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use std::ops::Range;
 use std::path::PathBuf;
 
 #[derive(Parser)]
@@ -26,15 +27,20 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Render a scene to a picture
-    #[command(after_help = "Example:\n  rts render scene.rts -o scene.png --size 1920x1080 --set count=12")]
+    /// Render a scene to a picture or a film
+    #[command(
+        after_help = "Example:\n  rts render scene.rts -o scene.png --size 1920x1080 --set count=12\n  rts render scene.rts --frames all -o film.gif"
+    )]
     Render(render::Arguments),
     /// Render a scene again whenever it is saved
     #[command(after_help = "Example:\n  rts watch scene.rts --serve")]
     Watch(watch::Arguments),
-    /// Make a picture of a partial render
-    #[command(after_help = "Example:\n  rts merge scene.png.part -o so-far.png")]
+    /// Join shards into a picture or a film, or make a picture of a partial render
+    #[command(after_help = "Example:\n  rts merge *.part -o scene.png\n  rts merge scene.png.part -o so-far.png")]
     Merge(merge::Arguments),
+    /// Render on a Slurm cluster
+    #[command(after_help = "Example:\n  rts farm scene.rts --jobs 64 -o film.apng -- --cpus-per-task=16 --time=30")]
+    Farm(farm::Arguments),
     /// Report the mistakes in scenes, without rendering
     #[command(after_help = "Example:\n  rts check scene.rts --format json")]
     Check(check::Arguments),
@@ -85,8 +91,8 @@ pub struct ScriptOptions {
     /// Give a `param` another value
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
-    /// The value of `frame`
-    #[arg(long, value_name = "N")]
+    /// Which frame of a film, from 0
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..i64::from(Animation::MOST_FRAMES)))]
     pub frame: Option<u32>,
     /// The most steps that the script may take, in millions
     #[arg(long, value_name = "MILLIONS", help_heading = "Limits", default_value_t = Limits::default().steps / MILLION)]
@@ -158,6 +164,53 @@ impl PictureOptions {
         Ok(Destination::new(&self.scene, self.output.as_deref(), self.plain)?)
     }
 
+    /// Without an output, a film goes to numbered files beside the scene.
+    pub fn movie(&self, is_film: bool) -> Done<Movie> {
+        let mut name = self.scene.file_stem().unwrap_or_default().to_owned();
+        name.push(if is_film { "-####.ppm" } else { ".ppm" });
+        let path = self.output.clone().unwrap_or_else(|| self.scene.with_file_name(name));
+        Ok(Movie::new(&self.scene, &path, self.plain, is_film)?)
+    }
+
+    /// The options, for another `rts render`: all but the scene, the output and the frame.
+    pub fn words(&self) -> Vec<String> {
+        let ScriptOptions { set, frame: _, max_steps, max_shapes, max_memory, max_pixels } = &self.script;
+        let Self {
+            size,
+            samples,
+            method,
+            seed,
+            denoise,
+            threads,
+            stats,
+            quiet,
+            scene: _,
+            output: _,
+            plain: _,
+            script: _,
+        } = self;
+        let usual = Limits::default();
+        let limits = [
+            ("steps", max_steps, usual.steps),
+            ("shapes", max_shapes, usual.shapes),
+            ("memory", max_memory, usual.memory),
+            ("pixels", max_pixels, usual.pixels),
+        ];
+        let limits = limits.into_iter().filter(|(_, given, usual)| **given != usual / MILLION);
+        let given = [
+            size.map(|(width, height)| format!("--size={width}x{height}")),
+            samples.map(|samples| format!("--samples={samples}")),
+            method.map(|method| format!("--method={method:?}").to_lowercase()),
+            seed.map(|seed| format!("--seed={seed}")),
+            threads.map(|threads| format!("--threads={threads}")),
+            denoise.then(|| "--denoise".into()),
+            stats.then(|| "--stats".into()),
+            quiet.then(|| "--quiet".into()),
+        ];
+        let words = given.into_iter().flatten().chain(limits.map(|(name, given, _)| format!("--max-{name}={given}")));
+        words.chain(set.iter().map(|(name, value)| format!("--set={name}={value}"))).collect()
+    }
+
     pub fn options(&self) -> Options {
         Options {
             size: self.size,
@@ -172,6 +225,44 @@ impl PictureOptions {
                 .is_some_and(crate::files::Format::has_alpha),
             ..self.script.options()
         }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Frames {
+    Range(Range<u32>),
+    All,
+    /// The output is a film's: the frame that `--frame` names, else all, else the one that a still has.
+    Implied,
+}
+
+#[derive(Args)]
+pub struct FilmOptions {
+    /// Render a film: A..B (without B), A..=B or `all`, to frame-###.png, film.gif, film.apng or `-`
+    #[arg(long, value_name = "A..B", value_parser = frames, conflicts_with = "frame")]
+    frames: Option<Frames>,
+}
+
+impl FilmOptions {
+    /// There are none for a still.
+    pub fn frames(&self, picture: &PictureOptions) -> Option<Frames> {
+        self.frames.clone().or(picture.output.as_deref().is_some_and(Movie::is_implied_by).then_some(Frames::Implied))
+    }
+}
+
+fn frames(text: &str) -> Result<Frames, String> {
+    let range = text.split_once("..").and_then(|(start, end)| {
+        let (end, more) = end.strip_prefix('=').map_or((end, 0), |end| (end, 1));
+        Some(start.trim().parse().ok()?..end.trim().parse::<u32>().ok()?.checked_add(more)?)
+    });
+    match range {
+        None if text == "all" => Ok(Frames::All),
+        None => Err("write `all`, or a range as in `--frames 0..48`; `--frame` takes one number".into()),
+        Some(range) if range.is_empty() => Err("that holds no frame: `A..B` ends just before B".into()),
+        Some(range) if range.end > Animation::MOST_FRAMES => {
+            Err(format!("a film has at most {} frames", Animation::MOST_FRAMES))
+        }
+        Some(range) => Ok(Frames::Range(range)),
     }
 }
 

@@ -1,18 +1,26 @@
 //! `rts merge`.
 
-use super::failure::Done;
+use super::failure::{Done, Failure};
+use super::progress::with_bar;
 use super::{partial, session};
-use crate::files::{Destination, part};
-use crate::report::say;
+use crate::diag::{Code, words::counted};
+use crate::files::{Movie, Output, part, shards::Shards};
+use crate::report::{self, say};
+use crate::value::Animation;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A partial render
-    part: PathBuf,
-    /// Where to write: .ppm, .png, .pfm or .exr, or `-` for PPM on standard output
+    /// All the shards of one job, or one interrupted render
+    #[arg(required = true)]
+    parts: Vec<PathBuf>,
+    /// Where to write, as for `rts render`
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Write PPM as text (P3)
+    #[arg(long)]
+    plain: bool,
     /// Smooth the noise away, keeping edges and patterns
     #[arg(long)]
     denoise: bool,
@@ -20,16 +28,43 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Done {
     session::start_threads(None)?;
-    let destination = Destination::new(&arguments.part, Some(&arguments.output), false)?;
-    let frame = part::open(&arguments.part)
-        .and_then(|(mut part, _)| part.frame())
-        .map_err(|error| partial::unreadable(&arguments.part, &error))?;
-    destination.write(&frame.film.develop(frame.look, frame.denoise || arguments.denoise))?;
-    say(format!(
-        "wrote {} with {:.0} of {} samples",
-        destination.output.path().display(),
-        frame.film.samples(),
-        frame.samples
-    ));
+    let movie = |is_film: bool| Movie::new(&arguments.parts[0], &arguments.output, arguments.plain, is_film);
+    let still = movie(false)?;
+    arguments.parts.iter().try_for_each(|part| still.output.spare(part))?;
+    if let [path] = &arguments.parts[..]
+        && let Ok((mut place, part::Header { frames: None, .. })) = part::open(path)
+    {
+        let frame = place.frame().map_err(|error| partial::unreadable(path, &error))?;
+        let develop = |_| Done::Ok(Some(frame.film.develop(frame.look, frame.denoise || arguments.denoise)));
+        still.write(frame.number..frame.number.saturating_add(1), Animation::FPS, develop, |_| Ok(()))?;
+        let name = still.output.path().display();
+        say(format!("wrote {name} with {:.0} of {} samples", frame.film.samples(), frame.samples));
+        return Ok(());
+    }
+
+    let mut shards = Shards::gather(&arguments.parts).map_err(|mistakes| {
+        report::show(&mistakes, &Default::default());
+        Failure::Mistake
+    })?;
+    let (movie, frames, fps) = (movie(shards.fps.is_some())?, shards.frames.clone(), shards.fps);
+    movie.has_room_for(frames.len())?;
+    let (stop, begun) = (session::interruption(|| {}), AtomicU32::new(0));
+    let next = |number: u32| {
+        if stop.load(Relaxed) {
+            return Err(Failure::Interrupted);
+        }
+        begun.fetch_add(1, Relaxed);
+        let frame = shards.frame(number, movie.has_alpha())?;
+        if arguments.denoise && !frame.denoise && frame.film.tiles.iter().all(|tile| tile.guides.is_empty()) {
+            let help = "render the shards with `--denoise`";
+            return Err(Failure::new(Code::Mismatch, "the parts hold nothing for the denoiser to go by", help));
+        }
+        Ok(Some(frame.film.develop(frame.look, frame.denoise || arguments.denoise)))
+    };
+    let share = || f64::from(begun.load(Relaxed)) / frames.len() as f64;
+    with_bar(false, share, || movie.write(frames.clone(), fps.unwrap_or(Animation::FPS), next, |_| Ok(())))?;
+    if !matches!(movie.output, Output::Stdout) {
+        say(format!("wrote {} from {}", movie.output.path().display(), counted(arguments.parts.len(), "part")));
+    }
     Ok(())
 }

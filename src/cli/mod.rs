@@ -4,13 +4,17 @@ mod arguments;
 mod check;
 mod doc;
 mod failure;
+mod farm;
+mod film;
 mod fmt;
 mod lsp;
 mod merge;
 mod partial;
 mod progress;
 mod render;
+mod sequence;
 mod session;
+mod shard;
 mod test;
 mod watch;
 
@@ -23,6 +27,7 @@ pub fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments),
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
+        Command::Farm(arguments) => farm::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Doc(arguments) => doc::run(&arguments),

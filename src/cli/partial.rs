@@ -4,19 +4,25 @@ use super::failure::{Done, Failure};
 use crate::diag::Code;
 use crate::eval::Options;
 use crate::files::part::{self, Frame, Header, Part};
-use crate::files::{Disk, Output, reason};
+use crate::files::{Disk, Journal, Output, shards};
 use crate::render::Shot;
 use std::path::{Path, PathBuf};
 
+fn hash(text: String) -> String {
+    format!("{:016x}", crate::files::hash(text.as_bytes()))
+}
+
+/// Of the files read so far. It goes by content alone, so that a copy of the scene in another folder is the same scene.
+pub fn scene_hash(disk: &Disk) -> String {
+    hash(format!("{:?}", disk.reading().into_values().collect::<std::collections::BTreeSet<_>>()))
+}
+
 /// Of a whole still. More samples may be asked for later, so their number is no part of it.
 pub fn header(disk: &Disk, options: &Options, shot: &Shot) -> Header {
-    let hash = |text: String| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
-    // By content alone, so that a copy of the scene in another folder is the same scene.
-    let files: std::collections::BTreeSet<Option<u64>> = disk.reading().into_values().collect();
     let Options { set, frame, .. } = options;
     Header {
         release: env!("CARGO_PKG_VERSION").into(),
-        scene: hash(format!("{files:?}")),
+        scene: scene_hash(disk),
         settings: hash(format!(
             "{set:?} {frame} {:?} {:?}",
             options.size,
@@ -24,6 +30,8 @@ pub fn header(disk: &Disk, options: &Options, shot: &Shot) -> Header {
         )),
         shard: [1, 1],
         count: 1,
+        frames: None,
+        fps: None,
     }
 }
 
@@ -36,6 +44,11 @@ pub fn path_for(scene: &Path, output: &Output) -> PathBuf {
     }
 }
 
+/// Likewise with `.resume`.
+pub fn journal_for(scene: &Path, output: &Output) -> Journal {
+    Journal { folder: path_for(scene, output).with_extension("resume") }
+}
+
 /// The path, or one beside it if that holds another render's work.
 pub fn unused(path: PathBuf) -> PathBuf {
     let numbered = (2..).map(|number| path.with_extension(format!("{number}.part")));
@@ -43,11 +56,7 @@ pub fn unused(path: PathBuf) -> PathBuf {
 }
 
 pub fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
-    Failure::new(
-        Code::Unreadable,
-        format!("`{}` cannot be read: {}", path.display(), reason(error)),
-        "check the name, or render that part again",
-    )
+    Box::new(shards::unreadable(path, error)).into()
 }
 
 pub fn resume(path: &Path, header: &Header) -> Done<Frame> {

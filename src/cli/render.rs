@@ -1,9 +1,10 @@
 //! `rts render`.
 
-use super::arguments::PictureOptions;
+use super::arguments::{FilmOptions, PictureOptions};
 use super::failure::{Done, Failure};
 use super::progress::with_bar;
-use super::{partial, session};
+use super::{film, partial, session, shard};
+use crate::diag::Code;
 use crate::diag::words::{duration, grouped};
 use crate::eval::{Evaluation, evaluate};
 use crate::files::{Output, part::Frame};
@@ -16,6 +17,10 @@ use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    #[command(flatten)]
+    film: FilmOptions,
+    #[command(flatten)]
+    sharding: shard::Arguments,
     #[command(flatten)]
     picture: PictureOptions,
     /// Render for this long, as in 30s, 5m or 1h; with --samples, at most that many
@@ -33,6 +38,26 @@ pub struct Arguments {
 const WORTH_KEEPING: Duration = Duration::from_secs(1);
 
 pub fn run(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
+    let (frames, shard) = (arguments.film.frames(options), arguments.sharding.shard);
+    if frames.is_none() && shard.is_none() {
+        return still(arguments);
+    }
+    let for_stills = [
+        ("--time", arguments.time.is_some()),
+        ("--show", arguments.show),
+        ("--resume=FILE", matches!(arguments.resume, Some(Some(_)))),
+    ];
+    if let Some((option, _)) = for_stills.into_iter().find(|(_, is_given)| *is_given) {
+        let help = "leave it out: `--samples` sets the time that a frame takes, and a bare `--resume` goes on";
+        return Err(Failure::new(Code::Usage, format!("`{option}` is for a whole still, not a film or a shard"), help));
+    }
+    match shard {
+        Some(shard) => shard::run(options, frames, &arguments.sharding, shard, arguments.resume.is_some()),
+        None => frames.map_or(Ok(()), |frames| film::run(options, frames, arguments.resume.is_some())),
+    }
+}
+
+fn still(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     let start = Instant::now();
     let destination = options.destination()?;
     session::start_threads(options.threads)?;
@@ -47,17 +72,10 @@ pub fn run(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     let (shot, usual) = (scene.shot(), partial::path_for(&options.scene, &destination.output));
     let (header, resumed) =
         (partial::header(&disk, &wanted, &shot), arguments.resume.clone().map(|named| named.unwrap_or(usual.clone())));
-    let film = match &resumed {
-        Some(path) => partial::resume(path, &header)?.film,
-        None => Film::new(shot.image.width, shot.image.height),
-    };
-    let mut frame = Frame {
-        number: wanted.frame,
-        look: shot.look(),
-        samples: shot.settings.samples(),
-        denoise: shot.settings.denoise,
-        film,
-    };
+    let mut frame = Frame::of(&shot, wanted.frame);
+    if let Some(path) = &resumed {
+        frame.film = partial::resume(path, &header)?.film;
+    }
     let (rendering, progress) = (Instant::now(), Progress { stop, ..Progress::default() });
     let is_finished = expose(&shot, &mut frame.film, &progress, arguments.time, options.quiet);
     let (rendering, is_stopped) = (rendering.elapsed(), progress.stop.load(Relaxed) && !is_finished);

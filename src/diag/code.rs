@@ -55,4 +55,5 @@ codes! {
     Usage "usage",
     Unwritable "unwritable",
     Mismatch "mismatch",
+    Scheduler "scheduler",
 }

@@ -1,6 +1,7 @@
 //! From a script to a scene: resolves names, runs, and builds the world.
 
 mod code;
+mod reel;
 mod reports;
 mod resolve;
 mod run;
@@ -8,6 +9,7 @@ mod scene;
 mod signature;
 mod warnings;
 
+pub use reel::{Reel, Silent};
 pub use run::{Param, ParamValue};
 pub use scene::Scene;
 
@@ -18,7 +20,8 @@ use crate::diag::{
 use crate::render::Method;
 use crate::source::{Sources, Span};
 use crate::syntax::Script;
-use crate::value::{Host, Limits, Value};
+use crate::value::{Animation, Host, Limits, Value};
+use reel::is_framing;
 use reports::{Reports, missing_field, misspelt, unreadable};
 use resolve::Loader;
 use run::Machine;
@@ -58,6 +61,8 @@ pub struct Options {
     pub opaque: bool,
     pub denoise: bool,
     pub frame: u32,
+    /// The film that the frame is of, if that is known already.
+    pub reel: Option<Reel>,
     pub limits: Limits,
 }
 
@@ -107,39 +112,79 @@ pub fn evaluate_with(
     inspect: &mut (dyn FnMut(Span, &Value) + Send),
 ) -> Evaluation {
     with_deep_stack(|| {
-        let start = Instant::now();
-        let script = match host.script(path) {
-            Ok(script) => script,
-            Err(error) => {
-                let reports = vec![unreadable(&path.to_string_lossy(), &error, Span::default())];
-                return Evaluation { reports, ..Evaluation::default() };
-            }
-        };
-        let (reading, start) = (start.elapsed(), Instant::now());
-        let clock = Clock { frame: options.frame.into(), ..Clock::default() };
-        let Loader { program, sources, mut reports, unused, params, lets, .. } = Loader::load(host, clock, &script);
-        if !reports.has_errors() {
-            options
-                .set
-                .iter()
-                .filter_map(|(name, _)| unknown_param(name, &params))
-                .for_each(|mistake| reports.add(mistake));
+        let surveyed = || Options { reel: Some(Reel::survey(path, host, options)), ..options.clone() };
+        if options.reel.is_some() {
+            return run_frame(path, host, options, inspect);
+        } else if options.frame > 0 {
+            return run_frame(path, host, &surveyed(), inspect);
         }
-        let mut machine = Machine::new(&program, &sources, host, options, reports);
-        let placed = machine
-            .run(|globals| lets.iter().for_each(|(name, global)| inspect(*name, &globals[*global as usize].value)));
-        let placed = placed.filter(|_| !machine.reports.has_errors() && !host.is_cancelled());
-        let running = start.elapsed();
-        // A file that places no shape and no camera is one of parts, whose names are there for others to use.
-        let is_scene =
-            placed.as_ref().is_some_and(|placed| placed.shapes.count() > 0 || placed.node("camera").is_some());
-        let scene = placed.and_then(|placed| Scene::build(placed, &mut machine, options));
-        let mut reports = machine.reports;
-        if is_scene && scene.is_some() {
-            unused.into_iter().for_each(|warning| reports.add(warning));
+        // Frame 0 needs to know nothing of the others, unless its camera frames them all.
+        let first = run_frame(path, host, options, inspect);
+        if !first.scene.as_ref().is_some_and(|it| it.reel.animation.is_some() && is_framing(&it.camera.settings)) {
+            return first;
         }
-        Evaluation { sources, reports: reports.finish(), scene, reading, running, building: start.elapsed() - running }
+        drop(first);
+        run_frame(path, &Silent(host), &surveyed(), &mut |_, _| {})
     })
+}
+
+/// What [`Options::reel`] takes, so that each frame of a film need not find it again.
+pub fn survey(path: &Path, host: &dyn Host, options: &Options) -> Reel {
+    with_deep_stack(|| Reel::survey(path, host, options))
+}
+
+fn run_frame(
+    path: &Path,
+    host: &dyn Host,
+    options: &Options,
+    inspect: &mut (dyn FnMut(Span, &Value) + Send),
+) -> Evaluation {
+    if let Some(Animation { frames, .. }) = options.reel.and_then(|reel| reel.animation)
+        && options.frame >= frames
+    {
+        return Evaluation { reports: vec![past_the_end(options.frame, frames)], ..Evaluation::default() };
+    }
+    let start = Instant::now();
+    let script = match host.script(path) {
+        Ok(script) => script,
+        Err(error) => {
+            let reports = vec![unreadable(&path.to_string_lossy(), &error, Span::default())];
+            return Evaluation { reports, ..Evaluation::default() };
+        }
+    };
+    let (reading, start) = (start.elapsed(), Instant::now());
+    let clock = options.reel.unwrap_or_default().clock(options.frame);
+    let Loader { program, sources, mut reports, unused, params, lets, .. } = Loader::load(host, clock, &script);
+    let is_sound = !reports.has_errors();
+    if is_sound {
+        options
+            .set
+            .iter()
+            .filter_map(|(name, _)| unknown_param(name, &params))
+            .for_each(|mistake| reports.add(mistake));
+    }
+    let mut machine = Machine::new(&program, &sources, host, options, reports);
+    let placed =
+        machine.run(|globals| lets.iter().for_each(|(name, global)| inspect(*name, &globals[*global as usize].value)));
+    let placed = placed.filter(|_| !machine.reports.has_errors() && !host.is_cancelled());
+    let running = start.elapsed();
+    // A file that places no shape and no camera is one of parts, whose names are there for others to use.
+    let is_scene = placed.as_ref().is_some_and(|placed| placed.shapes.count() > 0 || placed.node("camera").is_some());
+    let scene = placed.and_then(|placed| Scene::build(placed, &mut machine, options));
+    let mut reports = machine.reports;
+    if is_sound && options.reel.is_some() {
+        let mistakes = reports.list.iter_mut().filter(|report| report.is_error() && report.code != Code::BadSet);
+        mistakes.for_each(|mistake| mistake.message = format!("in frame {}, {}", options.frame, mistake.message));
+    }
+    if is_scene && scene.is_some() {
+        unused.into_iter().for_each(|warning| reports.add(warning));
+    }
+    Evaluation { sources, reports: reports.finish(), scene, reading, running, building: start.elapsed() - running }
+}
+
+pub fn past_the_end(frame: u32, frames: u32) -> Diagnostic {
+    let message = format!("there is no frame {frame}: the `animation` has frames 0 to {}", frames - 1);
+    Diagnostic::error(Code::Usage, message, "ask for an earlier frame, or raise `frames`")
 }
 
 fn unknown_param(name: &str, params: &[std::rc::Rc<str>]) -> Option<Diagnostic> {

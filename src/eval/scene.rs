@@ -1,5 +1,6 @@
 //! From what a script placed to a scene that can be rendered.
 
+use super::reel::{Reel, animation_in};
 use super::run::Machine;
 use super::{Options, Param, warnings};
 use crate::diag::{Code, Diagnostic, words::grouped};
@@ -19,6 +20,9 @@ pub struct Scene {
     pub image: ImageSettings,
     pub settings: RenderSettings,
     pub params: Vec<Param>,
+    /// Which frame it is, and of what film.
+    pub frame: u32,
+    pub reel: Reel,
     /// The functions in its fields, and where each is given.
     functions: Vec<(Arc<Compiled>, Span)>,
 }
@@ -50,6 +54,7 @@ impl Scene {
                 Setting::Image(given) => image = Some(given),
                 Setting::Render(given) => settings = Some(given),
                 Setting::Background(given) => background = Some(given),
+                Setting::Animation(_) => {}
             }
         }
         let (mut image, mut settings) = (image?, settings?);
@@ -73,14 +78,27 @@ impl Scene {
             return None;
         }
 
-        let camera_node = placed.node("camera");
+        let animation = animation_in(&placed);
+        let reel = options.reel.unwrap_or(Reel { animation, ..Reel::default() });
+        if animation != reel.animation {
+            let help =
+                "an `animation` is the same all through a film: let it depend on no `frame`, `time` or `progress`";
+            let mistake = Diagnostic::error(Code::Mismatch, "the `animation` differs from that of frame 0", help);
+            machine.reports.add(mistake.at(placed.node("animation").map_or(Span::default(), |node| node.span)));
+            return None;
+        }
+        // In a film, things come into view and leave it.
+        let camera_node = placed.node("camera").filter(|_| animation.is_none() && options.reel.is_none());
         let lights = placed.lights.iter().map(|(light, _)| light.clone()).collect();
         let mut world = World::new(placed.shapes, lights, background?);
-        let camera = Camera::new(camera?, f64::from(image.width) / f64::from(image.height), || render::subject(&world));
+        let aspect = f64::from(image.width) / f64::from(image.height);
+        let aim = |camera| Camera::new(camera, aspect, || reel.subject.unwrap_or_else(|| render::subject(&world)));
+        let camera = aim(camera?);
+        let opening = reel.opening.map_or(camera, aim);
         let has_sky = settings.method == Method::Path
             && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(_)));
         if world.lamps.lights.is_empty() && world.lamps.emitters.is_empty() && !has_sky {
-            world.lamps.set_lights(vec![default_light(&camera)]);
+            world.lamps.set_lights(vec![default_light(&opening)]);
         }
         let scene = Self {
             world,
@@ -88,6 +106,8 @@ impl Scene {
             image,
             settings,
             params: std::mem::take(&mut machine.params),
+            frame: options.frame,
+            reel: options.reel.unwrap_or(Reel { opening: Some(camera.settings), ..reel }),
             functions: std::mem::take(&mut machine.functions.all),
         };
         for warning in warnings::of_scene(&scene, camera_node.as_deref(), &placed.lights) {

@@ -12,7 +12,7 @@ pub struct Destination {
 
 pub type Refused<T = ()> = Result<T, Box<Diagnostic>>;
 
-fn usage(message: impl Into<String>, help: impl Into<String>) -> Box<Diagnostic> {
+pub(super) fn usage(message: impl Into<String>, help: impl Into<String>) -> Box<Diagnostic> {
     Box::new(Diagnostic::error(Code::Usage, message, help))
 }
 
@@ -22,15 +22,15 @@ impl Destination {
         let output = Output::new(path.unwrap_or(&scene.with_extension("ppm")));
         output.spare(scene)?;
         let format = match (&output, Format::of(output.path()), plain) {
-            (Output::File { name, .. }, None, _) => {
+            (Output::File { name, .. }, None, false) => {
                 let known = listing(Format::EXTENSIONS.map(|extension| format!(".{extension}")), "or");
                 return Err(usage(
                     format!("`{}` names no format that rts writes", name.display()),
-                    format!("end it in {known}"),
+                    format!("end it in {known}; `rts render` also writes films as `.gif` or `.apng`"),
                 ));
             }
-            (_, None | Some(Format::Ppm), true) => Format::PlainPpm,
-            (_, Some(_), true) => {
+            (Output::Stdout | Output::Stream(_), None, true) | (_, Some(Format::Ppm), true) => Format::PlainPpm,
+            (_, _, true) => {
                 return Err(usage("`--plain` is for PPM only", "leave it out, or end the output in `.ppm`"));
             }
             (_, format, false) => format.unwrap_or(Format::Ppm),
@@ -50,12 +50,25 @@ impl Output {
         self.probe().map_err(|error| self.unwritable(&error))
     }
 
-    fn spare(&self, input: &Path) -> Refused {
+    pub fn spare(&self, input: &Path) -> Refused {
         if !self.is_same_file(input) {
             return Ok(());
         }
         let message = format!("`{}` is an input of the scene, so it is not written over", self.path().display());
         Err(usage(message, "name another file with `-o`"))
+    }
+
+    /// As [`Self::write`], for content that may fail in ways of its own. It is given the way to tell of a failed write.
+    pub fn try_write<E: From<Box<Diagnostic>>>(
+        &self,
+        content: impl FnOnce(&mut dyn std::io::Write, &dyn Fn(std::io::Error) -> E) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (unwritable, mut failure) = (|error: std::io::Error| E::from(self.unwritable(&error)), None);
+        let outcome = self.write(|out| {
+            failure = content(out, &unwritable).err();
+            if failure.is_some() { Err(std::io::ErrorKind::Other.into()) } else { Ok(()) }
+        });
+        outcome.map_err(|error| failure.unwrap_or_else(|| unwritable(error)))
     }
 
     pub fn unwritable(&self, error: &std::io::Error) -> Box<Diagnostic> {

@@ -1,5 +1,6 @@
 //! The one way in which a scene reads files. It remembers what was read, and what could not be.
 
+use super::frozen::{Frozen, Searches};
 use super::lock;
 use super::reading::{Stamp, hash, read};
 use crate::source::Source;
@@ -7,10 +8,13 @@ use crate::syntax::Script;
 use crate::tape::Texture;
 use crate::value::{FileError, Host, Limits, Model};
 use std::any::{Any, TypeId};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+
+/// How many bytes of files stay loaded in a film though the last frame did not use them.
+const IDLE_BYTES: u64 = 32_000_000;
 
 /// How a file was when it was read.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +25,7 @@ struct Seen {
     stamp: Option<Stamp>,
     /// The limit on its size.
     most: u64,
+    length: u64,
 }
 
 #[derive(Default)]
@@ -28,6 +33,11 @@ struct Memory {
     read: BTreeMap<PathBuf, Seen>,
     /// What was made of each file, and from which bytes.
     loaded: HashMap<(PathBuf, TypeId), (Seen, Arc<dyn Any + Send + Sync>)>,
+    /// The files that were asked for since [`Disk::next_frame`].
+    lately: BTreeSet<PathBuf>,
+    /// The paths whose identity was asked for, and the searches that were made.
+    identified: BTreeSet<PathBuf>,
+    searches: Searches,
 }
 
 type Hook<T> = Option<Box<dyn Fn(&T) + Send + Sync>>;
@@ -42,6 +52,8 @@ pub struct Disk {
     pub on_read: Hook<Path>,
     /// What relative paths start from. It is named, so that it can be replaced while rts runs.
     folder: PathBuf,
+    /// If there is one, it lies in `folder`, and no other file is read.
+    frozen: Option<Frozen>,
     memory: Mutex<Memory>,
 }
 
@@ -51,7 +63,36 @@ impl Disk {
     }
 
     pub fn locate(&self, path: &Path) -> PathBuf {
-        self.folder.join(path)
+        self.folder.join(self.frozen.as_ref().map_or(path, |frozen| Path::new(frozen.copy_of(path))))
+    }
+
+    /// From now on, reads the copies in a folder that [`Frozen::make`] wrote.
+    pub fn thaw(&mut self, folder: &Path) -> std::io::Result<()> {
+        (self.frozen, self.folder) = (Some(Frozen::open(folder)?), self.folder.join(folder));
+        Ok(())
+    }
+
+    /// Where `look` finds a file that a model names.
+    pub(super) fn search(&self, naming: &Path, written: &str, look: impl FnOnce() -> PathBuf) -> PathBuf {
+        let found = self.frozen.as_ref().and_then(|frozen| frozen.found(naming, written)).unwrap_or_else(look);
+        lock(&self.memory).searches.entry(naming.into()).or_default().insert(written.into(), found.clone());
+        found
+    }
+
+    pub(super) fn lookups(&self) -> (BTreeSet<PathBuf>, Searches) {
+        let memory = lock(&self.memory);
+        (memory.identified.clone(), memory.searches.clone())
+    }
+
+    /// As [`Self::reading`], for the files that were asked for since the last call. Lets go of the others, but for a few.
+    pub fn next_frame(&self) -> BTreeMap<PathBuf, Option<u64>> {
+        let Memory { read, loaded, lately, .. } = &mut *lock(&self.memory);
+        let mut idle = 0;
+        loaded.retain(|(path, _), (seen, _)| {
+            idle += if lately.contains(path) { 0 } else { seen.length };
+            lately.contains(path) || idle <= IDLE_BYTES
+        });
+        std::mem::take(lately).into_iter().map(|path| (path.clone(), read.get(&path).and_then(|it| it.hash))).collect()
     }
 
     /// The files that were asked for, each with a hash of its bytes unless it could not be read.
@@ -61,12 +102,13 @@ impl Disk {
 
     /// Until this is called, a file is read once and taken not to change.
     pub fn start_over(&self) {
-        lock(&self.memory).read.clear();
+        let memory = &mut *lock(&self.memory);
+        *memory = Memory { loaded: std::mem::take(&mut memory.loaded), ..Memory::default() };
     }
 
     /// Lets go of the files that were not asked for since [`Self::start_over`].
     pub fn forget_the_rest(&self) {
-        let Memory { read, loaded } = &mut *lock(&self.memory);
+        let Memory { read, loaded, .. } = &mut *lock(&self.memory);
         loaded.retain(|(path, _), _| read.contains_key(path));
     }
 
@@ -95,6 +137,7 @@ impl Disk {
         make: impl FnOnce(Vec<u8>) -> Result<T, FileError>,
     ) -> Result<Arc<T>, FileError> {
         let (key, full) = ((path.to_owned(), TypeId::of::<T>()), self.locate(path));
+        lock(&self.memory).lately.insert(path.to_owned());
         let kept = lock(&self.memory)
             .loaded
             .get(&key)
@@ -113,7 +156,8 @@ impl Disk {
             return Ok(loaded);
         }
         let bytes = read(&full, most);
-        let seen = Seen { hash: bytes.as_ref().ok().map(|bytes| hash(bytes)), stamp, most };
+        let length = bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        let seen = Seen { hash: bytes.as_ref().ok().map(|bytes| hash(bytes)), stamp, most, length };
         memory.read.insert(path.to_owned(), seen);
         memory.loaded.remove(&key);
         drop(memory);
@@ -152,6 +196,7 @@ impl Host for Disk {
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
+        lock(&self.memory).identified.insert(path.to_owned());
         self.locate(path).canonicalize().unwrap_or_else(|_| path.to_owned())
     }
 

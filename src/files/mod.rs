@@ -1,20 +1,29 @@
 //! The disk, and the formats of files. No module above this one touches the disk or the terminal.
 
+mod apng;
 mod destination;
 mod disk;
+mod frozen;
+mod gif;
+mod journal;
 pub mod models;
+mod movie;
 mod output;
 pub mod part;
 mod pictures;
 mod reading;
+pub mod shards;
 mod text;
 mod textures;
 
 pub use destination::Destination;
 pub use disk::Disk;
+pub use frozen::Frozen;
+pub use journal::Journal;
+pub use movie::{Container, Movie};
 pub use output::Output;
-pub use pictures::Format;
-pub use reading::scripts_in;
+pub use pictures::{Format, from_png};
+pub use reading::{hash, scripts_in};
 pub use text::Text;
 
 /// What went wrong, without the system's number for it.

@@ -1,10 +1,12 @@
 //! Partial renders: the sums of samples for any set of pixels. docs/parts.md gives the format.
 
-use crate::render::{Encoding, Film, Guide, ImageSettings, Tile, Tonemap};
+use crate::render::{Encoding, Film, Guide, ImageSettings, Shot, Tile, Tonemap};
 use crate::value::Limits;
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
-use std::io::{self, BufRead, Read, Write};
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, Read, Seek, Write};
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3;
 
 const MAGIC: &str = "rts part ";
@@ -21,6 +23,12 @@ pub struct Header {
     pub shard: [u32; 2],
     /// How many frames follow.
     pub count: u32,
+    /// A shard's: the frames of the whole job, from the first to just past the last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frames: Option<[u32; 2]>,
+    /// A film's: its frames a second, as text, which keeps every bit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fps: Option<String>,
 }
 
 impl Header {
@@ -43,6 +51,25 @@ pub struct Frame {
     pub samples: u32,
     pub denoise: bool,
     pub film: Film,
+    /// Whether the same frame follows once more, for outputs without alpha.
+    pub has_twin: bool,
+    /// In a shard, the files that the frame read: a hash of the bytes by a hash of the name.
+    pub inputs: BTreeMap<String, String>,
+}
+
+impl Frame {
+    /// With no sample yet.
+    pub fn of(shot: &Shot, number: u32) -> Self {
+        Self {
+            number,
+            look: shot.look(),
+            samples: shot.settings.samples(),
+            denoise: shot.settings.denoise,
+            film: Film::new(shot.image.width, shot.image.height),
+            has_twin: false,
+            inputs: BTreeMap::new(),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +85,10 @@ struct Heading {
     denoise: bool,
     guides: bool,
     tiles: usize,
+    #[serde(default)]
+    twin: bool,
+    #[serde(default)]
+    inputs: BTreeMap<String, String>,
 }
 
 const TONEMAPS: [(&str, Tonemap); 4] = [
@@ -84,7 +115,7 @@ impl<W: Write> Part<W> {
         self.file.write_all(bytes)
     }
 
-    pub fn add(&mut self, Frame { number, look, samples, denoise, film }: &Frame) -> io::Result<()> {
+    pub fn add(&mut self, Frame { number, look, samples, denoise, film, has_twin, inputs }: &Frame) -> io::Result<()> {
         let tiles: Vec<&Tile> = film.tiles.iter().filter(|tile| tile.samples > 0).collect();
         let heading = Heading {
             frame: *number,
@@ -98,6 +129,8 @@ impl<W: Write> Part<W> {
             denoise: *denoise,
             guides: tiles.iter().any(|tile| !tile.guides.is_empty()),
             tiles: tiles.len(),
+            twin: *has_twin,
+            inputs: inputs.clone(),
         };
         self.put((serde_json::to_string(&heading)? + "\n").as_bytes())?;
         for tile in tiles {
@@ -135,7 +168,7 @@ impl<R: BufRead> Part<R> {
 
     fn line(&mut self) -> io::Result<Vec<u8>> {
         let mut line = Vec::new();
-        (&mut self.file).take(1 << 16).read_until(b'\n', &mut line)?;
+        (&mut self.file).take(1 << 24).read_until(b'\n', &mut line)?;
         self.hash.update(&line);
         Ok(line)
     }
@@ -155,8 +188,21 @@ impl<R: BufRead> Part<R> {
     }
 
     pub fn frame(&mut self) -> io::Result<Frame> {
-        let Heading { frame, width, height, exposure, tonemap, srgb, transparent, samples, denoise, guides, tiles } =
-            self.json()?;
+        let Heading {
+            frame,
+            width,
+            height,
+            exposure,
+            tonemap,
+            srgb,
+            transparent,
+            samples,
+            denoise,
+            guides,
+            tiles,
+            twin,
+            inputs,
+        } = self.json()?;
         let is_sized = [width, height].iter().all(|side| (1..=Limits::SIDE).contains(side));
         let &(_, tonemap) = TONEMAPS.iter().find(|(name, _)| *name == tonemap && is_sized).ok_or_else(damaged)?;
         let mut film = Film::new(width, height);
@@ -186,14 +232,34 @@ impl<R: BufRead> Part<R> {
             encoding: if srgb { Encoding::Srgb } else { Encoding::Linear },
             transparent,
         };
-        Ok(Frame { number: frame, look, samples, denoise, film })
+        Ok(Frame { number: frame, look, samples, denoise, film, has_twin: twin, inputs })
     }
 }
 
 /// Only an ordinary file is opened, since a pipe might never end.
-pub fn open(path: &std::path::Path) -> io::Result<(Part<impl BufRead + use<>>, Header)> {
+pub fn open(path: &Path) -> io::Result<(Bookmark, Header)> {
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not an ordinary file"));
     }
-    Part::open(io::BufReader::new(std::fs::File::open(path)?))
+    let (mut part, header) = Part::open(io::BufReader::new(std::fs::File::open(path)?))?;
+    Ok((Bookmark { path: path.into(), offset: part.file.stream_position()?, hash: part.hash }, header))
+}
+
+/// A place in a part. It holds no file open, since there may be more parts than the system allows open files.
+#[derive(Clone)]
+pub struct Bookmark {
+    pub path: PathBuf,
+    offset: u64,
+    hash: Xxh3,
+}
+
+impl Bookmark {
+    /// Reads the frame there, and moves past it.
+    pub fn frame(&mut self) -> io::Result<Frame> {
+        let mut part = Part { file: io::BufReader::new(std::fs::File::open(&self.path)?), hash: self.hash.clone() };
+        part.file.seek(io::SeekFrom::Start(self.offset))?;
+        let frame = part.frame()?;
+        (self.offset, self.hash) = (part.file.stream_position()?, part.hash);
+        Ok(frame)
+    }
 }

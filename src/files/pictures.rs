@@ -1,6 +1,6 @@
 //! Writes pictures.
 
-use crate::render::Picture;
+use crate::render::{Encoding, ImageSettings, Picture, Tonemap};
 use image::codecs::{openexr::OpenExrEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use std::io::{self, Cursor, Write};
@@ -67,4 +67,24 @@ impl Format {
             }
         }
     }
+}
+
+/// A picture whose eight-bit values are exactly those of a PNG.
+pub fn from_png(bytes: &[u8]) -> Option<Picture> {
+    let image = image::load_from_memory(bytes).ok()?;
+    let (width, height, transparent) = (image.width(), image.height(), image.color().has_alpha());
+    let look = ImageSettings {
+        width,
+        height,
+        exposure: 0.0,
+        tonemap: Tonemap::Clamp,
+        encoding: Encoding::Linear,
+        transparent,
+    };
+    let pixel = |pixel: &image::Rgba<u8>| {
+        let value = glam::Vec4::from(pixel.0.map(f32::from)) / 255.0;
+        // A clear pixel keeps its colour in a coverage that rounds to nothing.
+        value.with_w(1.0) * value.w.max(1e-4)
+    };
+    Some(Picture { look, pixels: image.into_rgba8().pixels().map(pixel).collect() })
 }

@@ -9,6 +9,7 @@ mod lights;
 mod lists;
 mod materials;
 mod mesh;
+mod motion;
 mod numbers;
 mod patterns;
 mod settings;
@@ -46,6 +47,7 @@ pub static FUNCTIONS: &[(&str, &[Function])] = &[
     ("Patterns", patterns::FUNCTIONS),
     ("Distances", distances::FUNCTIONS),
     ("Transforms", transforms::FUNCTIONS),
+    ("Motion", motion::FUNCTIONS),
     ("Checking", checking::FUNCTIONS),
 ];
 

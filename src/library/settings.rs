@@ -2,7 +2,7 @@ use super::field;
 use crate::diag::Code;
 use crate::math::magnitude;
 use crate::render::{CameraSettings, Encoding, ImageSettings, Method, Projection, RenderSettings, Tonemap};
-use crate::value::{Bound, Build, Call, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type};
+use crate::value::{Animation, Bound, Build, Call, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type};
 use glam::{DAffine3, DVec2};
 
 const POSITIVE: Type = Type::Number(Bound::Above(0.0));
@@ -162,6 +162,24 @@ pub const KINDS: &[Kind] = &[
             field("rotation", Type::Angle(Bound::Any), Preset::Degrees(0.0), "Turns it about the y axis."),
         ],
         build: Build::Setting(|call| super::sky::background(call).map(Setting::Background)),
+    },
+    Kind {
+        name: "animation",
+        doc: "Makes the scene a film. The script runs once for each frame, and reads `frame`, `time` and `progress`.",
+        example: "box {}.rotate_y(progress * 90deg)\nanimation { frames: 48 }",
+        fields: &[
+            field(
+                "frames",
+                Type::Whole(Bound::From(1.0, Animation::MOST_FRAMES as f64)),
+                Preset::Required,
+                "How many there are.",
+            ),
+            field("fps", Type::Number(Bound::From(0.01, 1000.0)), Preset::Number(Animation::FPS), "Frames a second."),
+        ],
+        build: Build::Setting(|call| {
+            let [frames, fps] = call.args();
+            Ok(Setting::Animation(Animation { frames: frames.number() as u32, fps: fps.number() }))
+        }),
     },
 ];
 

@@ -12,6 +12,7 @@ mod path;
 mod picture;
 mod sampler;
 mod settings;
+mod share;
 mod tracer;
 mod whitted;
 
@@ -20,6 +21,7 @@ pub use film::{Film, Guide, Tile};
 pub use framing::subject;
 pub use picture::Picture;
 pub use settings::{Encoding, ImageSettings, Method, RenderSettings, Tonemap};
+pub use share::Shard;
 
 use crate::math::Ray;
 use crate::world::World;

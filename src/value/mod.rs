@@ -18,7 +18,7 @@ pub use engine::{Call, Engine, Fault, ModelUse, Outcome, Purpose, Stop};
 pub use host::{FileError, Host, Limits};
 pub use list::{Items, List};
 pub use model::Model;
-pub use node::{Caveats, Given, Made, Moved, Node, Parts, Record, Setting};
+pub use node::{Animation, Caveats, Given, Made, Moved, Node, Parts, Record, Setting};
 pub use types::{Bound, Type};
 
 use crate::source::Span;

@@ -53,6 +53,19 @@ pub enum Setting {
     Image(ImageSettings),
     Render(RenderSettings),
     Background(Background),
+    Animation(Animation),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Animation {
+    pub frames: u32,
+    pub fps: f64,
+}
+
+impl Animation {
+    /// Frames a second, where the scene does not say.
+    pub const FPS: f64 = 24.0;
+    pub const MOST_FRAMES: u32 = 1_000_000;
 }
 
 /// A node under a transform.

@@ -15,7 +15,7 @@ pub use board::Board;
 pub use server::serve;
 
 use crate::diag::{Diagnostic, words::duration};
-use crate::eval::{Evaluation, Options, Scene, evaluate};
+use crate::eval::{self, Evaluation, Options, Scene, evaluate};
 use crate::files::{Destination, Disk};
 use crate::render::{Camera, Picture, Shot};
 use crate::source::Sources;
@@ -38,6 +38,7 @@ pub enum Event {
 #[derive(Clone, Default, PartialEq)]
 pub struct Controls {
     pub set: Vec<(String, String)>,
+    pub frame: Option<u32>,
     /// The camera's position, and what it looks at.
     pub orbit: Option<[DVec3; 2]>,
 }
@@ -87,7 +88,7 @@ struct Watch<'a> {
     cause: Option<(String, Instant)>,
     /// As the files say, unless they have changed or hold a mistake.
     saved: Option<Arc<Loaded>>,
-    /// With the page's values for its `param`s.
+    /// With the page's frame, and its values for the `param`s.
     tuned: Option<Arc<Loaded>>,
     preview_is_due: bool,
 }
@@ -140,7 +141,7 @@ impl Watch<'_> {
     }
 
     fn adopt(&mut self, controls: Controls) {
-        if controls.set != self.controls.set {
+        if controls.set != self.controls.set || controls.frame != self.controls.frame {
             self.tuned = None;
         }
         (self.controls, self.preview_is_due) = (controls, true);
@@ -222,14 +223,22 @@ impl Watch<'_> {
 
     /// Gives the finished picture, unless the page's values make a mistake.
     fn preview(&mut self, saved: &Arc<Loaded>) -> Option<Option<Arc<Picture>>> {
-        if !self.controls.set.is_empty() && self.tuned.is_none() {
-            let options =
+        let is_tuned = !self.controls.set.is_empty() || self.controls.frame.is_some();
+        if is_tuned && self.tuned.is_none() {
+            let mut options =
                 Options { set: [&self.job.options.set[..], &self.controls.set].concat(), ..self.job.options.clone() };
+            if saved.scene.reel.animation.is_some() {
+                // A `param` may change the film, and the frame on show may then lie past its end.
+                let survey = || eval::survey(&self.job.scene, &*self.disk, &options);
+                let reel = if self.controls.set.is_empty() { saved.scene.reel } else { survey() };
+                let last = reel.animation.map_or(0, |animation| animation.frames - 1);
+                (options.frame, options.reel) = (self.controls.frame.unwrap_or(options.frame).min(last), Some(reel));
+            }
             let Evaluation { scene, sources, reports, .. } = self.evaluate(&options)?;
             self.board.report_preview(&reports, &sources);
             let Some(scene) = scene else { return Some(None) };
             self.tuned = Some(Arc::new(Loaded { scene, sources }));
-        } else if self.controls.set.is_empty() {
+        } else if !is_tuned {
             self.board.report_preview(&[], &saved.sources);
         }
         let loaded = self.tuned.as_ref().unwrap_or(saved);

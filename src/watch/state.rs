@@ -23,12 +23,14 @@ pub fn state(posted: &Posted, title: &str) -> Value {
                 "progress": view.progress,
                 "width": scene.image.width,
                 "height": scene.image.height,
+                "frame": scene.frame,
+                "film": scene.reel.animation.map(|it| json!({ "frames": it.frames, "fps": it.fps })),
                 "params": scene.params.iter().map(param).collect::<Value>(),
                 "position": camera.position.to_array(),
                 "lookAt": camera.look_at.to_array(),
                 "up": camera.settings.up.map_or(DVec3::Y, |up| camera.settings.transform.transform_vector3(up).normalize()).to_array(),
                 "camera": camera_line(camera),
-                "changed": view.controls != Controls::default(),
+                "changed": !view.controls.set.is_empty() || view.controls.orbit.is_some(),
             })
         }),
     })
@@ -79,6 +81,7 @@ pub fn controls(asked: &Value) -> Option<Controls> {
     let set = asked["set"].as_object()?.iter().map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned())));
     Some(Controls {
         set: set.collect::<Option<_>>()?,
+        frame: asked["frame"].as_u64().and_then(|frame| frame.try_into().ok()),
         orbit: point(&asked["position"]).zip(point(&asked["lookAt"])).map(Into::into),
     })
 }

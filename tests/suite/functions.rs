@@ -19,6 +19,7 @@ const BODIES: &[&str] = &[
     "[sd_sphere(p, 1) + sd_box(p, [1, 2, 0.5]), sd_torus(p, 2, 0.3) + sd_capsule(p, [0, 0, 0], p.yzx, 1), sd_cylinder(p, [1, 0, 0], [0, 2, 0], 0.5)]",
     "smooth_min(p, p.yzx, 0.8) + smooth_max(p, 0, 2) + repeat(p, [1, 0, 2.5])",
     "p.translate(p.zyx).scale([1, 2, p.x]).rotate_x(p.y * 1rad).rotate_y(9deg).rotate_z(p.x * 1deg).rotate(p, 30deg) + [..p.xy.rotate(p.z * 1rad), 0]",
+    "ease_in(p) + ease_out(p / 2) + ease_in_out(p / 3) + ease_back(p) + ease_bounce(p / 3) + keyframes(p.x, [[-2, p], [0, 1], [1, red]], ease_in)",
     "if p.x > 0 && p.y < 1 || !(p.z >= -2) { p } else if p.y != 0 { 0.5 } else { 1 }",
     "var v = p\n if p.x < 0 { v.xz *= 2\n let w = [1, 2]\n v.y += w.y } else { v = 3 * v }\n v",
     "var s = 0\n for i in 0..6 { if p.x > i - 3 { continue }\n s += i\n if p.y > i - 3 { break }\n s *= 2 }\n s",

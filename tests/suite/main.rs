@@ -2,6 +2,9 @@
 
 mod command;
 mod docs;
+#[cfg(unix)]
+mod farm;
+mod films;
 mod format;
 mod format_properties;
 mod functions;
@@ -19,6 +22,7 @@ mod mutations;
 mod parts;
 mod reports;
 mod shading;
+mod shards;
 mod support;
 mod trial;
 mod warnings;

@@ -14,6 +14,7 @@ fn every_code_has_a_snapshot() {
         let output = folder
             .write("old.part", include_bytes!("../parts/version-1.part"))
             .command(arguments.unwrap_or("check scene.rts"))
+            .env("PATH", folder.path("no-programs"))
             .output()
             .unwrap();
         let said = String::from_utf8(output.stderr).unwrap();

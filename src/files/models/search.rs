@@ -9,6 +9,10 @@ const TAIL: usize = 4;
 /// Tries the path as it is written and then ever shorter ends of it, in any letter case. If none is there, gives the
 /// one at which the file is awaited.
 pub fn find(disk: &Disk, naming: &Path, written: &str) -> PathBuf {
+    disk.search(naming, written, || look_for(disk, naming, written))
+}
+
+fn look_for(disk: &Disk, naming: &Path, written: &str) -> PathBuf {
     let (folder, written) = (naming.parent().unwrap_or(Path::new("")), written.replace('\\', "/"));
     let parts: Vec<&str> = written.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     let is_absolute = written.starts_with('/') || parts.first().is_some_and(|drive| drive.ends_with(':'));

@@ -8,6 +8,8 @@
  * @property {number} progress
  * @property {number} width
  * @property {number} height
+ * @property {number} frame
+ * @property {{frames: number, fps: number} | null} film
  * @property {Param[]} params
  * @property {Vector} position
  * @property {Vector} lookAt
@@ -16,11 +18,12 @@
  * @property {boolean} changed
  */
 /** @typedef {{title: string, status: string, busy: boolean, failed: boolean, reports: string, view: View | null}} State */
-/** @typedef {{set: Record<string, string>, position?: Vector, lookAt?: Vector}} Controls */
+/** @typedef {{set: Record<string, string>, frame?: number, position?: Vector, lookAt?: Vector}} Controls */
 
 /** @param {string} id */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const picture = /** @type {HTMLImageElement} */ (element("picture"));
+const timeline = /** @type {HTMLInputElement} */ (element("frame"));
 
 /** @type {View | null} */
 let view = null;
@@ -29,6 +32,13 @@ let controls = { set: {} };
 
 /** @param {string} path @param {object} body */
 const post = async (path, body) => (await fetch(path, { method: "POST", body: JSON.stringify(body) })).json();
+
+/** Waits for something to be so, but no longer than `patience` milliseconds.
+ * @param {() => boolean} isSo @param {number} patience */
+async function until(isSo, patience) {
+  const end = performance.now() + patience;
+  while (!isSo() && performance.now() < end) await new Promise((wake) => setTimeout(wake, 5));
+}
 
 /**
  * Runs `task` when asked, but one at a time: requests that come meanwhile make one more run.
@@ -59,10 +69,45 @@ const loadPicture = oneAtATime(async () => {
 const sendControls = oneAtATime(async () => {
   const before = view?.picture;
   await post("controls", controls);
-  for (let waited = 0; waited < 400 && view?.picture === before; waited += 10) {
-    await new Promise((wake) => setTimeout(wake, 10));
+  await until(() => view?.picture !== before, 400);
+});
+
+/** When play began, and at which frame.
+ * @type {{since: number, from: number} | null} */
+let playing = null;
+
+/** @param {boolean} on */
+function setPlaying(on) {
+  playing = on ? { since: performance.now(), from: timeline.valueAsNumber } : null;
+  element("play").textContent = on ? "Pause" : "Play";
+  if (on) play();
+}
+
+// It keeps to the clock, so it skips the frames that there is no time for, and shows slow ones unfinished.
+const play = oneAtATime(async () => {
+  while (playing && view?.film) {
+    const { frames, fps } = view.film;
+    const frame = (playing.from + Math.floor(((performance.now() - playing.since) / 1000) * fps)) % frames;
+    if (frame === controls.frame) {
+      await until(() => false, 5);
+      continue;
+    }
+    timeline.valueAsNumber = controls.frame = frame;
+    await post("controls", controls);
+    await until(() => !playing || view?.frame === frame, 5000);
+    await until(() => view?.progress === 1, 200);
+    await until(() => picture.complete, 200);
   }
 });
+
+/** @param {View} view */
+function showTimeline({ film, frame }) {
+  element("timeline").hidden = !film;
+  if (!film) return setPlaying(false);
+  timeline.max = String(film.frames - 1);
+  if (controls.frame === undefined) timeline.valueAsNumber = frame;
+  element("clock").textContent = `${frame} of ${film.frames}, ${(frame / film.fps).toFixed(2)} s`;
+}
 
 /** @param {Param} param */
 function control({ name, value, unit, range }) {
@@ -124,6 +169,7 @@ function show(state) {
   element("camera").textContent = view.camera;
   element("changed").hidden = !view.changed && Object.keys(controls.set).length === 0;
   showParams(view.params);
+  showTimeline(view);
 }
 
 /** @param {Vector} a @param {Vector} b */
@@ -192,8 +238,14 @@ element("copy").addEventListener("click", async () => {
   element("copy").textContent = "Copied";
   setTimeout(() => (element("copy").textContent = "Copy"), 1200);
 });
+element("play").addEventListener("click", () => setPlaying(!playing));
+timeline.addEventListener("input", () => {
+  setPlaying(false);
+  controls.frame = timeline.valueAsNumber;
+  sendControls();
+});
 element("reset").addEventListener("click", () => {
-  [controls, shownParams] = [{ set: {} }, ""];
+  [controls, shownParams] = [{ set: {}, frame: controls.frame }, ""];
   sendControls();
 });
 
@@ -206,6 +258,7 @@ function connect() {
     element("lamp").className = "";
     // The next program starts afresh.
     [view, controls, shownParams] = [null, { set: {} }, ""];
+    setPlaying(false);
     setTimeout(connect, 500);
   });
 }

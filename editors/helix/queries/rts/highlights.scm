@@ -14,11 +14,11 @@
 (call function: [(identifier) @function (member name: (identifier) @function)])
 
 ((call function: [(identifier) @function.builtin (member name: (identifier) @function.builtin)])
-  (#any-of? @function.builtin "abs" "sign" "floor" "ceil" "round" "fract" "sqrt" "exp" "log" "sin" "cos" "tan" "asin" "acos" "atan" "atan2" "pow" "mod" "min" "max" "clamp" "mix" "step" "smoothstep" "length" "distance" "normalize" "dot" "cross" "reflect" "len" "sum" "map" "filter" "enumerate" "zip" "reverse" "linspace" "rgb" "hsv" "random" "hash" "noise" "fbm" "voronoi" "checker" "texture" "sd_sphere" "sd_box" "sd_torus" "sd_capsule" "sd_cylinder" "smooth_min" "smooth_max" "repeat" "translate" "scale" "rotate_x" "rotate_y" "rotate_z" "rotate" "bounds" "fit" "print" "assert" "str"
+  (#any-of? @function.builtin "abs" "sign" "floor" "ceil" "round" "fract" "sqrt" "exp" "log" "sin" "cos" "tan" "asin" "acos" "atan" "atan2" "pow" "mod" "min" "max" "clamp" "mix" "step" "smoothstep" "length" "distance" "normalize" "dot" "cross" "reflect" "len" "sum" "map" "filter" "enumerate" "zip" "reverse" "linspace" "rgb" "hsv" "random" "hash" "noise" "fbm" "voronoi" "checker" "texture" "sd_sphere" "sd_box" "sd_torus" "sd_capsule" "sd_cylinder" "smooth_min" "smooth_max" "repeat" "translate" "scale" "rotate_x" "rotate_y" "rotate_z" "rotate" "bounds" "fit" "ease_in" "ease_out" "ease_in_out" "ease_back" "ease_bounce" "keyframes" "print" "assert" "str"
   ))
 
 ((node kind: (identifier) @type.builtin)
-  (#any-of? @type.builtin "camera" "image" "render" "background" "sphere" "quad" "triangle" "plane" "disk" "sdf" "box" "cylinder" "cone" "torus" "lathe" "prism" "mesh" "group" "union" "intersection" "difference" "record" "light" "spot" "sun" "matte" "phong" "metal" "glass" "plastic" "emissive" "unlit"
+  (#any-of? @type.builtin "camera" "image" "render" "background" "animation" "sphere" "quad" "triangle" "plane" "disk" "sdf" "box" "cylinder" "cone" "torus" "lathe" "prism" "mesh" "group" "union" "intersection" "difference" "record" "light" "spot" "sun" "matte" "phong" "metal" "glass" "plastic" "emissive" "unlit"
   ))
 
 (number) @constant.numeric

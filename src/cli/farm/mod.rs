@@ -1,0 +1,195 @@
+//! `rts farm`: a job array of shards on Slurm, and a merge that depends on it.
+
+mod folder;
+mod scripts;
+mod slurm;
+
+use super::arguments::{FilmOptions, PictureOptions};
+use super::failure::{Done, Failure};
+use super::sequence::Sequence;
+use crate::diag::{Code, words::counted};
+use crate::files::{Movie, Output, hash, reason};
+use crate::render::Shard;
+use crate::report::say;
+use folder::{Folder, Plan};
+use scripts::{Scripts, quoted};
+use slurm::Queued;
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// How many shards to split the work into
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Shard::MOST)))]
+    jobs: u32,
+    /// Where the frozen scene, the parts and the logs go. Every node must see it [default: the output's name, .farm]
+    #[arg(long, value_name = "FOLDER")]
+    folder: Option<PathBuf>,
+    /// Print the scripts and the commands that would submit them, and change nothing
+    #[arg(long, conflicts_with_all = ["wait", "resume"])]
+    dry_run: bool,
+    /// Wait for the merge, and fail if it does
+    #[arg(long)]
+    wait: bool,
+    /// Finish the job that is in the folder, from its frozen scene, though the scene has been edited since
+    #[arg(long)]
+    resume: bool,
+    #[command(flatten)]
+    film: FilmOptions,
+    #[command(flatten)]
+    picture: PictureOptions,
+    /// Options for sbatch
+    #[arg(last = true, value_name = "SBATCH_OPTIONS")]
+    sbatch: Vec<String>,
+}
+
+fn usage(message: impl Into<String>, help: &str) -> Failure {
+    Failure::new(Code::Usage, message, help)
+}
+
+fn text(path: &Path) -> Done<String> {
+    let refuse = || usage(format!("`{}` is not UTF-8, so no script can name it", path.display()), "rename it");
+    path.to_str().map(String::from).ok_or_else(refuse)
+}
+
+fn absolute(path: std::io::Result<PathBuf>) -> Done<String> {
+    let lost =
+        |error| usage(format!("a full path cannot be found: {}", reason(&error)), "give one that starts with `/`");
+    text(&path.map_err(lost)?)
+}
+
+pub fn run(arguments @ Arguments { picture, .. }: &Arguments) -> Done {
+    let movie = picture.movie(arguments.film.frames(picture).is_some())?;
+    let Output::File { name, path } = &movie.output else {
+        return Err(usage("a farm writes to a file, not to a stream", "name one, as in `-o film.apng`"));
+    };
+    let place = arguments.folder.clone().unwrap_or_else(|| name.with_added_extension("farm"));
+    let mut scripts = Scripts {
+        program: absolute(std::env::current_exe())?,
+        folder: absolute(std::path::absolute(&place))?,
+        jobs: arguments.jobs,
+        passed: &arguments.sbatch,
+    };
+    if scripts.folder.contains('\\') {
+        return Err(usage(
+            "Slurm cannot write logs under a path with `\\` in it",
+            "name another place with `--folder`",
+        ));
+    }
+    let read = || read(arguments, &movie, path, &scripts);
+    if arguments.dry_run {
+        return read().map(|(_, texts, _)| print(&scripts, &texts));
+    }
+    let fresh = (!arguments.resume).then(read).transpose()?;
+    let size = slurm::array_size()?;
+    let folder = Folder::open(place)?;
+    // The queue comes first, so that a task which has left it has written its part by the time that is looked for.
+    let queue = slurm::queue()?;
+    let mut plan = match (folder.plan(), fresh) {
+        (Some(plan), None) => plan,
+        (Some(plan), Some((_, _, key))) if plan.key == key => plan,
+        (None, None) => {
+            return Err(usage(format!("`{}` holds no unfinished job", folder.path.display()), "leave out `--resume`"));
+        }
+        (Some(plan), _) if has_work(&folder, &plan, &queue) => {
+            let name = folder.path.display();
+            let message = format!("`{name}` holds work on another state of the scene, or with other options");
+            let help = "add `--resume` to finish that; to start afresh, cancel its jobs and remove the folder";
+            return Err(Failure::new(Code::Mismatch, message, help));
+        }
+        (_, Some((sequence, texts, key))) => {
+            let plan = Plan { key, jobs: arguments.jobs, ..Plan::default() };
+            folder.prepare(&sequence.disk, &texts, &plan).map(|()| plan)?
+        }
+    };
+    scripts.jobs = plan.jobs;
+    submit(arguments, &scripts, &folder, &mut plan, &queue, size)
+}
+
+/// Runs every frame, which finds the mistakes and the files. Gives those, the two scripts, and a hash of it all.
+fn read<'a>(
+    Arguments { picture, film, .. }: &'a Arguments,
+    movie: &Movie,
+    output: &Path,
+    scripts: &Scripts,
+) -> Done<(Sequence<'a>, [String; 2], String)> {
+    let sequence = Sequence::new(picture, film.frames(picture), !movie.has_alpha(), None)?;
+    let frames = sequence.frames.clone();
+    movie.has_room_for(frames.len())?;
+    sequence.read_ahead(true)?;
+    sequence.approve_numbered(movie)?;
+    movie.output.approve(&sequence.disk)?;
+
+    let mut words = picture.words();
+    match sequence.options.reel {
+        Some(_) => words.push(format!("--frames={}..{}", frames.start, frames.end)),
+        None => words.push(format!("--frame={}", frames.start)),
+    }
+    words.extend([format!("--alpha={}", movie.has_alpha()), "--".into(), text(&picture.scene)?]);
+    let merging: Vec<_> =
+        ["-o".into(), text(output)?].into_iter().chain(picture.plain.then(|| "--plain".into())).collect();
+    let texts = [scripts.render(&words, picture.threads.is_some()), scripts.merge(&merging)];
+    let key = hash(format!("{} {texts:?} {:?}", env!("CARGO_PKG_VERSION"), sequence.disk.reading()).as_bytes());
+    Ok((sequence, texts, format!("{key:016x}")))
+}
+
+fn print(scripts: &Scripts, [render, merge]: &[String; 2]) {
+    let arrays = scripts.arrays(&(1..=scripts.jobs).collect::<Vec<_>>(), slurm::USUAL_ARRAY_SIZE);
+    let after: Vec<_> = (1..=arrays.len()).map(|number| format!("JOB{number}")).collect();
+    let commands = arrays.into_iter().map(|(_, words)| words).chain([scripts.merging(&after, false)]);
+    let commands: String = commands.map(|words| format!("sbatch {}\n", quoted(&words))).collect();
+    let (first, second) = (scripts::RENDER, scripts::MERGE);
+    // A reader that has gone away wants no more.
+    let _ = write!(std::io::stdout(), "# {first}\n{render}\n# {second}\n{merge}\n# submitted with\n{commands}");
+}
+
+fn has_work(folder: &Folder, plan: &Plan, queue: &[Queued]) -> bool {
+    queue.iter().any(|one| plan.arrays.contains_key(&one.job) || plan.merge == Some(one.job))
+        || (1..=plan.jobs).any(|shard| folder.has(shard, plan))
+}
+
+/// Submits the shards that are neither finished nor queued, and a merge after all that are queued.
+fn submit(
+    arguments: &Arguments,
+    scripts: &Scripts,
+    folder: &Folder,
+    plan: &mut Plan,
+    queue: &[Queued],
+    size: u32,
+) -> Done {
+    match queue.iter().find(|one| plan.merge == Some(one.job)) {
+        Some(merge) if merge.is_pending => slurm::cancel(merge.job)?,
+        Some(Queued { job, .. }) => {
+            let message = format!("the merge is running, as job {job}");
+            return Err(Failure::new(Code::Scheduler, message, "wait for it; if it fails, run this again"));
+        }
+        None => {}
+    }
+    plan.arrays.retain(|job, _| queue.iter().any(|one| one.job == *job));
+    let queued: BTreeSet<u32> = queue.iter().filter_map(|one| Some(plan.arrays.get(&one.job)? + one.task?)).collect();
+    let missing: Vec<u32> = (1..=plan.jobs).filter(|it| !queued.contains(it) && !folder.has(*it, plan)).collect();
+    for (first, words) in scripts.arrays(&missing, size) {
+        slurm::submit(&words, |job| {
+            plan.arrays.insert(job, first);
+            folder.note(plan)
+        })?;
+    }
+    let (after, logs) = (plan.arrays.keys().map(u64::to_string).collect::<Vec<_>>(), folder.path.join("logs"));
+    let is_good = slurm::submit(&scripts.merging(&after, arguments.wait), |job| {
+        plan.merge = Some(job);
+        folder.note(plan)?;
+        folder.unlock();
+        if !arguments.picture.quiet {
+            let (shards, logs) = (counted(plan.jobs as usize, "shard"), logs.display());
+            say(format!("submitted {} of {shards}, and the merge as job {job}; logs go to {logs}", missing.len()));
+        }
+        Ok(())
+    })?;
+    let message = format!("the merge failed; the logs are in `{}`", logs.display());
+    if is_good {
+        Ok(())
+    } else {
+        Err(Failure::new(Code::Scheduler, message, "run this again to submit what is missing"))
+    }
+}

@@ -1,0 +1,68 @@
+//! `rts render --frames`.
+
+use super::arguments::{Frames, PictureOptions};
+use super::failure::{Done, Failure};
+use super::partial;
+use super::sequence::{Sequence, settle};
+use crate::diag::words::{counted, duration};
+use crate::files::{Container, Format, Output, from_png, hash};
+use crate::render::{Film, Picture};
+use crate::report::say;
+use std::cell::{Cell, RefCell};
+use std::time::Instant;
+
+pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
+    let start = Instant::now();
+    let movie = picture.movie(true)?;
+    let sequence = Sequence::new(picture, Some(frames), !movie.has_alpha(), None)?;
+    let (frames, journal) = (sequence.frames.clone(), partial::journal_for(&picture.scene, &movie.output));
+    movie.has_room_for(frames.len())?;
+    sequence.approve_numbered(&movie)?;
+
+    // A numbered file is its own record, so the journal needs only a hash of it. Other frames are kept as PNG.
+    let hash_of = |frame: u32| {
+        let Output::File { path, .. } = movie.numbered(frame)?.output else { return None };
+        Some(hash(&std::fs::read(path).ok()?).to_le_bytes().to_vec())
+    };
+    let is_numbered = movie.numbered(0).is_some();
+    let fits_png = !matches!(movie.container, Container::Pictures(Format::Pfm | Format::Exr));
+    let (recalled, source) = (Cell::new(0), RefCell::new(String::new()));
+    let next = |frame: u32| -> Done<Option<Picture>> {
+        let take = sequence.take(frame)?;
+        if !is_numbered {
+            movie.output.approve(&sequence.disk)?;
+        }
+        source.replace(format!("{} {}", take.source, picture.plain));
+        let kept = resumes.then(|| journal.recall(frame, &source.borrow())).flatten();
+        let kept = kept.and_then(|kept| match is_numbered {
+            true => (Some(kept) == hash_of(frame)).then_some(None),
+            false => from_png(&kept).map(Some),
+        });
+        if let Some(picture) = kept {
+            recalled.set(recalled.get() + 1);
+            return Ok(picture);
+        }
+        let shot = take.scene.shot();
+        let mut film = Film::new(shot.image.width, shot.image.height);
+        sequence.expose(&take, &shot, &mut film)?;
+        let (picture, mut png) = (shot.develop(&film), Vec::new());
+        if !is_numbered && fits_png && Format::Png.write(&picture, &mut png).is_ok() {
+            // A film can be finished without its journal, as beside a scene in a folder that is read-only.
+            let _ = journal.keep(frame, &source.borrow(), &png);
+        }
+        Ok(Some(picture))
+    };
+    let written = |frame: u32| {
+        let _ = hash_of(frame).map(|hash| journal.keep(frame, &source.borrow(), &hash));
+        Ok::<_, Failure>(())
+    };
+    let fps = sequence.options.reel.unwrap_or_default().fps();
+    let outcome = sequence.follow(frames.len(), || movie.write(frames.clone(), fps, next, written));
+    settle(outcome, &journal, frames.clone())?;
+    if !picture.quiet && !matches!(movie.output, Output::Stdout) {
+        let kept = if resumes { format!(", {} of them kept", recalled.get()) } else { String::new() };
+        let (path, count) = (movie.output.path().display(), counted(frames.len(), "frame"));
+        say(format!("wrote {path} ({count}{kept}) in {}", duration(start.elapsed())));
+    }
+    Ok(())
+}

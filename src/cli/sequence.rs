@@ -1,0 +1,180 @@
+//! Evaluates and exposes the frames of a film in turn, for `render` and `farm`.
+
+use super::arguments::{Frames, PictureOptions};
+use super::failure::{Done, Failure};
+use super::{partial, progress, session};
+use crate::diag::{Code, Diagnostic, words::grouped};
+use crate::eval::{self, Options, Scene, Silent, evaluate};
+use crate::files::{Disk, Journal, Movie, hash, lock, reason};
+use crate::render::{Film, Progress, Shot};
+use crate::report::{self, say};
+use crate::source::Sources;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub struct Sequence<'a> {
+    picture: &'a PictureOptions,
+    pub disk: Disk,
+    /// They have a reel, unless it is a still.
+    pub options: Options,
+    pub frames: Range<u32>,
+    /// Of the files that were read to find the reel.
+    pub reel_hash: Option<String>,
+    /// The warnings that have been shown, by code and place.
+    warned: Mutex<HashSet<(Code, String)>>,
+    progress: Progress,
+    /// The frames that have been begun, and the samples that the latest needs.
+    begun: AtomicU64,
+    due: AtomicU64,
+}
+
+/// One frame's scene.
+pub struct Take {
+    pub scene: Scene,
+    sources: Sources,
+    /// As a part lists them.
+    pub inputs: BTreeMap<String, String>,
+    /// All that its pixels depend on, as text.
+    pub source: String,
+}
+
+impl<'a> Sequence<'a> {
+    /// Without `frames`, it is a still. `frozen` is a folder of copies to read.
+    pub fn new(picture: &'a PictureOptions, frames: Option<Frames>, opaque: bool, frozen: Option<&Path>) -> Done<Self> {
+        session::start_threads(picture.threads)?;
+        let stop = session::interruption(|| {});
+        let mut disk = session::disk(stop.clone(), picture.quiet);
+        if let Some(folder) = frozen {
+            disk.thaw(folder).map_err(|error| {
+                let message = format!("the copy in `{}` cannot be read: {}", folder.display(), reason(&error));
+                Failure::new(Code::Unreadable, message, "check that every machine sees that folder")
+            })?;
+        }
+        let mut options = Options { opaque, ..picture.options() };
+        options.reel = frames.as_ref().map(|_| eval::survey(&picture.scene, &disk, &options));
+        let animation = options.reel.and_then(|reel| reel.animation);
+        let sequence = Self {
+            frames: match (&frames, animation) {
+                (Some(Frames::Range(range)), _) => range.clone(),
+                (Some(_), Some(animation)) if picture.script.frame.is_none() => 0..animation.frames,
+                _ => options.frame..options.frame + 1,
+            },
+            reel_hash: frames.as_ref().map(|_| partial::scene_hash(&disk)),
+            progress: Progress { stop, ..Progress::default() },
+            warned: Mutex::default(),
+            begun: 0.into(),
+            due: 1.into(),
+            picture,
+            disk,
+            options,
+        };
+        sequence.disk.next_frame();
+        match animation {
+            Some(animation) if sequence.frames.end > animation.frames => {
+                Err(Box::new(eval::past_the_end(sequence.frames.end - 1, animation.frames)).into())
+            }
+            None if frames == Some(Frames::All) => sequence.take(0).and_then(|_| {
+                let help = "add `animation { frames: 48 }` to it, or name the frames, as in `--frames 0..48`";
+                Err(Failure::new(Code::Usage, "`--frames all` needs an `animation`, and the scene has none", help))
+            }),
+            _ => Ok(sequence),
+        }
+    }
+
+    pub fn take(&self, frame: u32) -> Done<Take> {
+        self.go_on()?;
+        let options = Options { frame, ..self.options.clone() };
+        let evaluation = evaluate(&self.picture.scene, &self.disk, &options);
+        self.show(&evaluation.reports, &evaluation.sources);
+        let failure = Failure::of(&evaluation);
+        let scene = evaluation.scene.ok_or(failure)?;
+        let folder = self.picture.scene.parent().unwrap_or(Path::new(""));
+        let listed = |(path, bytes): (PathBuf, Option<u64>)| {
+            let name = hash(path.strip_prefix(folder).unwrap_or(&path).as_os_str().as_encoded_bytes());
+            (format!("{name:016x}"), bytes.map_or(String::new(), |bytes| format!("{bytes:016x}")))
+        };
+        let inputs: BTreeMap<_, _> = self.disk.next_frame().into_iter().map(listed).collect();
+        let settings = Options { limits: Default::default(), ..options };
+        let source = format!("{} {settings:?} {inputs:?}", env!("CARGO_PKG_VERSION"));
+        self.progress.samples.store(0, Relaxed);
+        self.begun.fetch_add(1, Relaxed);
+        Ok(Take { scene, sources: evaluation.sources, inputs, source })
+    }
+
+    /// Runs every frame for the sake of the files that it reads. With `strictly`, a mistake ends it.
+    pub fn read_ahead(&self, strictly: bool) -> Done {
+        for frame in self.frames.clone() {
+            let options = Options { frame, ..self.options.clone() };
+            let evaluation = evaluate(&self.picture.scene, &Silent(&self.disk), &options);
+            self.disk.next_frame();
+            self.go_on()?;
+            if strictly {
+                self.show(&evaluation.reports, &evaluation.sources);
+                evaluation.scene.as_ref().ok_or_else(|| Failure::of(&evaluation))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses numbered files that cannot be written, or that any frame reads.
+    pub fn approve_numbered(&self, movie: &Movie) -> Done {
+        let outputs = || self.frames.clone().map_while(|frame| movie.numbered(frame)).map(|file| file.output);
+        if outputs().any(|output| output.path().exists()) {
+            self.read_ahead(false)?;
+            let inputs = self.disk.reading().into_keys().filter_map(|path| self.disk.locate(&path).canonicalize().ok());
+            let inputs: HashSet<PathBuf> = inputs.collect();
+            let is_input = |path: &Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+            outputs().filter(|output| is_input(output.path())).try_for_each(|output| output.approve(&self.disk))?;
+        }
+        Ok(outputs().take(1).try_for_each(|output| output.approve(&self.disk))?)
+    }
+
+    fn go_on(&self) -> Done {
+        if self.progress.stop.load(Relaxed) { Err(Failure::Interrupted) } else { Ok(()) }
+    }
+
+    fn show(&self, reports: &[Diagnostic], sources: &Sources) {
+        for one in reports {
+            let place = || format!("{:?} {:?}", one.label.span, one.quote);
+            if one.is_error() || lock(&self.warned).insert((one.code, place())) {
+                report::show(std::slice::from_ref(one), sources);
+            }
+        }
+    }
+
+    pub fn expose(&self, take: &Take, shot: &Shot, film: &mut Film) -> Done {
+        let pixels: u64 = film.tiles.iter().map(|tile| u64::from(tile.width * tile.height)).sum();
+        self.due.store((pixels * u64::from(shot.settings.samples())).max(1), Relaxed);
+        let is_finished = shot.expose(film, shot.settings.samples(), &self.progress, None);
+        self.show(&take.scene.late_reports(), &take.sources);
+        if is_finished { Ok(()) } else { Err(Failure::Interrupted) }
+    }
+
+    /// Runs `work`, which takes `count` frames, under one progress bar.
+    pub fn follow(&self, count: usize, work: impl FnOnce() -> Done) -> Done {
+        let share = || {
+            let latest = self.progress.samples.load(Relaxed) as f64 / self.due.load(Relaxed) as f64;
+            (self.begun.load(Relaxed).saturating_sub(1) as f64 + latest.min(1.0)) / count as f64
+        };
+        progress::with_bar(self.picture.quiet, share, work)?;
+        if self.picture.stats {
+            let (frames, rays) = (self.begun.load(Relaxed), self.progress.rays.load(Relaxed));
+            say(format!("frames {}\nrays {}", grouped(frames), grouped(rays)));
+            say(format!("threads {}, {}", rayon::current_num_threads(), crate::math::simd::level_name()));
+        }
+        Ok(())
+    }
+}
+
+/// Removes a journal whose work is done, or tells how to go on from it.
+pub fn settle(outcome: Done, journal: &Journal, frames: impl IntoIterator<Item = u32>) -> Done {
+    if outcome.is_ok() {
+        journal.close(frames);
+    } else if journal.folder.exists() {
+        say(format!("the finished frames are noted in {}; add `--resume` to go on", journal.folder.display()));
+    }
+    outcome
+}
