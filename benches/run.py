@@ -13,6 +13,7 @@ from limits import large, runaways, scaling
 from measure import SCENES, render
 from models import models
 from peers import peers
+from sharding import shards
 from watching import watch
 
 
@@ -56,6 +57,7 @@ BENCHMARKS: list[Callable[[], Iterator[str]]] = [
     solids,
     models,
     denoise,
+    shards,
     watch,
     lsp,
     large,
