@@ -19,7 +19,9 @@ pub(super) fn usage(message: impl Into<String>, help: impl Into<String>) -> Box<
 impl Destination {
     /// Without a path, it is the scene's with `.ppm`.
     pub fn new(scene: &Path, path: Option<&Path>, plain: bool) -> Refused<Self> {
-        let output = Output::new(path.unwrap_or(&scene.with_extension("ppm")));
+        let output = Output::new(
+            path.unwrap_or(&scene.with_file_name(scene.file_name().unwrap_or("scene".as_ref())).with_extension("ppm")),
+        );
         output.spare(scene)?;
         let format = match (&output, Format::of(output.path()), plain) {
             (Output::File { name, .. }, None, false) => {

@@ -1,5 +1,6 @@
 //! The immutable scene that rays are traced through.
 
+mod class;
 mod flatten;
 mod group;
 mod hit;
@@ -8,11 +9,12 @@ mod object;
 mod solid;
 mod wave;
 
+pub use class::MISS;
 pub use group::Group;
 pub use hit::{Hit, Surface};
 pub use object::{Body, Object};
 pub use solid::{Operation, Solid};
-pub use wave::{MISS, Wave};
+pub use wave::Wave;
 
 use crate::math::Ray;
 use crate::shading::{Background, Light};
@@ -28,7 +30,7 @@ impl World {
     /// Builds the trees.
     pub fn new(shapes: Group, lights: Vec<Light>, background: Background) -> Self {
         let mut root = flatten::accelerate(shapes);
-        root.classes = root.objects.par_iter().with_min_len(4096).map(wave::class_of).collect();
+        root.classes = root.objects.par_iter().with_min_len(4096).map(class::class_of).collect();
         Self { lamps: lamps::Lamps::new(&root, lights), root, background }
     }
 

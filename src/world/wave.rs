@@ -1,46 +1,15 @@
 //! Traces a wave of rays together. Like objects are tested one after another, and a mesh gets all its rays at once.
 
 use super::hit::TIE;
-use super::{Body, Hit, Object, World};
-use super::{Group, Surface};
+use super::{Body, Group, Hit, MISS, Object, Surface, World};
 use crate::bvh::{Pair, STREAM};
 use crate::geometry::{Crossing, Mesh, Shape};
 use crate::math::{Ray, classes, simd, unless};
-use crate::shading::{Finish, Material};
 use fearless_simd::dispatch;
 use std::hint::select_unpredictable as pick;
 
-/// The class of a ray that hits nothing. It is the last.
-pub const MISS: u8 = classes::CLASSES as u8 - 1;
-/// The classes from here on are meshes.
-const MESHES: u8 = 48;
 /// Fewer rays go through a mesh one by one.
 const FEW: usize = 6;
-
-/// Objects of one class take the same branches when they are traced and shaded.
-pub(super) fn class_of(object: &Object) -> u8 {
-    let shape = match &object.body {
-        Body::Shape(Shape::Mesh(mesh)) => return MESHES + (mesh.count() % 7) as u8,
-        Body::Shape(Shape::Sphere(_)) => 0,
-        Body::Shape(Shape::Quad(quad)) if quad.is_even() => 1,
-        Body::Shape(Shape::Cuboid(_)) => 2,
-        Body::Shape(Shape::Plane(_)) => 3,
-        Body::Shape(Shape::Cone(_)) => 4,
-        _ => 5,
-    };
-    let material = match &object.material {
-        Some(Material::Pattern(_)) => 1,
-        Some(Material::Plain(finish)) => match **finish {
-            Finish::Matte(_) | Finish::Unlit(_) | Finish::Emissive(..) => 2,
-            Finish::Phong(_) => 3,
-            Finish::Metal(_) => 4,
-            Finish::Glass(_) => 5,
-            Finish::Plastic(_) => 6,
-        },
-        _ => 7 * u8::from(object.to_local.is_some()),
-    };
-    shape * 8 + material
-}
 
 /// Up to [`STREAM`] rays, and what they found.
 #[derive(Default)]
@@ -69,10 +38,13 @@ struct Found {
 
 const NOTHING: u32 = u32::MAX;
 /// In place of a part: the hit is stored; or two surfaces lie in one place, and the ray has to be traced by itself.
+/// A prism takes the two numbers above these.
 const STORED: u32 = u32::MAX - 2;
 const TIED: u32 = u32::MAX - 3;
 
 impl<'w> Wave<'w> {
+    pub const MOST: usize = STREAM;
+
     /// That of the object that a ray hit, or [`MISS`].
     #[inline(always)]
     pub fn class(&self, at: usize) -> u8 {
@@ -112,8 +84,6 @@ impl<'w> Wave<'w> {
             None => self.with_hit(at, |hit| take(hit.shown().facet(&self.rays[at]))),
         }
     }
-
-    pub const MOST: usize = STREAM;
 
     pub fn clear(&mut self) {
         self.rays.clear();
