@@ -1,4 +1,5 @@
-//! Builds the tree from the top down. The result does not depend on the number of threads.
+//! Builds the tree from the top down. Its shape does not depend on the threads, but where its nodes are stored does,
+//! so no walk may go by a node's index.
 
 use super::split::{Box32, Cluster, Entry};
 use super::{Bvh, FREE_DEPTH, ITEM, Node, WIDTH};
@@ -6,15 +7,10 @@ use crate::math::{Bounds, simd};
 use arrayvec::ArrayVec;
 use glam::DVec3;
 use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 /// One thread builds a subtree of up to this many items.
 const SERIAL: usize = 8192;
-
-/// The top of a tree, whose finished subtrees still number their nodes from 0.
-enum Draft {
-    Done(Vec<Node>),
-    Fork(Box<Node>, Vec<(usize, Draft)>),
-}
 
 impl Bvh {
     /// A tree over the items `0..count`, whose boxes must lie within [`super::REACH`].
@@ -22,16 +18,10 @@ impl Bvh {
         let origin = typical_center(count, &bounds_of);
         let entry = |item: usize| Entry::new(narrow(bounds_of(item), origin), item as u32);
         let mut entries: Vec<Entry> = (0..count).into_par_iter().with_min_len(SERIAL).map(entry).collect();
-        let draft = draft(Cluster::new(&mut entries), 0);
-        drop(entries);
-        let mut pieces = Vec::new();
-        let total = draft.lay_out(0, &mut pieces);
-        let node = |index: usize| {
-            let (start, shift, nodes) = &pieces[pieces.partition_point(|(start, ..)| *start <= index) - 1];
-            let node: &Node = &nodes[index - start];
-            Node { children: node.children.map(|child| if child & ITEM == 0 { child + shift } else { child }), ..*node }
-        };
-        let nodes = (0..total).into_par_iter().with_min_len(SERIAL).map(node).collect();
+        // Room that is never written to takes no memory.
+        let nodes = Mutex::new(Vec::with_capacity(count / 3 + 1));
+        build(Cluster::new(&mut entries), 0, &nodes);
+        let nodes = nodes.into_inner().unwrap_or_else(PoisonError::into_inner);
         Self { nodes, origin, level: simd::level() }
     }
 }
@@ -90,15 +80,29 @@ fn share_out(cluster: Cluster<'_>, depth: usize) -> (Node, ArrayVec<(usize, Clus
     (node, inner)
 }
 
-fn draft(cluster: Cluster<'_>, depth: usize) -> Draft {
+/// Adds a subtree to `all`, and gives the index of its root.
+fn build(cluster: Cluster<'_>, depth: usize, all: &Mutex<Vec<Node>>) -> u32 {
+    let lock = || all.lock().unwrap_or_else(PoisonError::into_inner);
     if cluster.entries.len() <= SERIAL {
-        let mut nodes = Vec::with_capacity(cluster.entries.len() / 4 + 1);
+        let mut nodes = Vec::with_capacity(cluster.entries.len() / 3 + 1);
         build_serially(cluster, depth, &mut nodes);
-        return Draft::Done(nodes);
+        let mut all = lock();
+        let start = all.len() as u32;
+        let moved = |child: u32| if child & ITEM == 0 { child + start } else { child };
+        all.extend(nodes.iter().map(|node| Node { children: node.children.map(moved), ..*node }));
+        return start;
     }
     let (node, inner) = share_out(cluster, depth);
-    let inner = Vec::from_iter(inner).into_par_iter().with_max_len(1);
-    Draft::Fork(Box::new(node), inner.map(|(slot, part)| (slot, draft(part, depth + 1))).collect())
+    let index = {
+        let mut all = lock();
+        all.push(node);
+        all.len() - 1
+    };
+    Vec::from_iter(inner).into_par_iter().with_max_len(1).for_each(|(slot, part)| {
+        let child = build(part, depth + 1, all);
+        lock()[index].children[slot] = child;
+    });
+    index as u32
 }
 
 fn build_serially(cluster: Cluster<'_>, depth: usize, nodes: &mut Vec<Node>) {
@@ -107,26 +111,5 @@ fn build_serially(cluster: Cluster<'_>, depth: usize, nodes: &mut Vec<Node>) {
     for (slot, part) in inner {
         nodes[index].children[slot] = nodes.len() as u32;
         build_serially(part, depth + 1, nodes);
-    }
-}
-
-impl Draft {
-    /// Lists runs of nodes from `start` on: each with where it starts, and what to add to its children. Gives the end.
-    fn lay_out(self, start: usize, pieces: &mut Vec<(usize, u32, Vec<Node>)>) -> usize {
-        match self {
-            Self::Done(nodes) => {
-                let end = start + nodes.len();
-                pieces.push((start, start as u32, nodes));
-                end
-            }
-            Self::Fork(node, parts) => {
-                let own = pieces.len();
-                pieces.push((start, 0, vec![*node]));
-                parts.into_iter().fold(start + 1, |next, (slot, part)| {
-                    pieces[own].2[0].children[slot] = next as u32;
-                    part.lay_out(next, pieces)
-                })
-            }
-        }
     }
 }

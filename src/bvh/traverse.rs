@@ -118,7 +118,7 @@ impl Bvh {
     ) {
         let slabs = Slabs::new(simd, self, ray);
         let (start, mut end) = (near as f32 * (1.0 - SLACK), widen(far));
-        // The distance is in the high half, so that entries order as integers.
+        // The distance is in the high half, so that entries order as integers. Its lowest bits are the child's place.
         let mut stack = ArrayVec::<u64, STACK>::new();
         let mut current = 0;
         loop {
@@ -126,7 +126,8 @@ impl Bvh {
                 let node = &self.nodes[current as usize];
                 let (mut hits, enter) = slabs.test(node, start, end);
                 if hits != 0 {
-                    let entry = |i: usize| u64::from(enter[i].to_bits()) << 32 | u64::from(node.children[i]);
+                    let entry =
+                        |i: usize| u64::from(enter[i].to_bits() & !7 | i as u32) << 32 | u64::from(node.children[i]);
                     let mut best = entry(take_bit(&mut hits));
                     let base = stack.len();
                     while hits != 0 {
@@ -147,7 +148,7 @@ impl Bvh {
             }
             current = loop {
                 match stack.pop() {
-                    Some(entry) if f32::from_bits((entry >> 32) as u32) <= end => break entry as u32,
+                    Some(entry) if f32::from_bits((entry >> 32) as u32 & !7) <= end => break entry as u32,
                     Some(_) => {}
                     None => return,
                 }
