@@ -8,7 +8,7 @@ mod split;
 mod stream;
 mod traverse;
 
-pub use stream::{Pair, STREAM};
+pub use stream::Pair;
 
 use fearless_simd::Level;
 use glam::DVec3;

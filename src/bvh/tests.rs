@@ -12,15 +12,16 @@ fn agrees_with_brute_force(boxes: &[Bounds], rays: &[Ray]) {
     let wanted: Vec<_> =
         rays.iter().map(|ray| boxes.iter().filter_map(|b| entry(b, ray)).fold(f64::INFINITY, f64::min)).collect();
     for (name, level) in simd::levels() {
-        let mut fars = vec![f64::INFINITY; rays.len()];
+        let mut fars = crate::math::wide::Column::default();
+        fars.fill(f64::INFINITY);
         tree.level = level;
-        tree.stream(rays, &mut fars, &mut |pairs, fars| {
-            for &mut Pair { ray, item } in pairs {
+        tree.stream(&rays.iter().copied().collect(), &mut fars, &mut |pairs, fars| {
+            for &Pair { ray, item } in pairs {
                 fars[ray as usize] =
                     fars[ray as usize].min(entry(&boxes[item as usize], &rays[ray as usize]).unwrap_or(f64::INFINITY));
             }
         });
-        assert_eq!(fars, wanted, "{name}");
+        assert_eq!(fars[..rays.len()], wanted, "{name}");
     }
     for (ray, want) in rays.iter().zip(wanted) {
         for (name, level) in simd::levels() {

@@ -1,19 +1,18 @@
 //! A box along the axes. A face's number is twice the axis, and one more for the high side.
 
-use super::{Crossing, Patch, Primitive, Shape, plane};
-use crate::math::{Bounds, ROUNDING, Ray, magnitude, unless};
+use super::{Crossing, Patch, Patches, Primitive, Quick, Shape, plane};
+use crate::math::wide::{Doubles, Either, LANES, Points, Triple};
+use crate::math::{Bounds, ROUNDING, Ray, Rays, magnitude, unless};
+use fearless_simd::prelude::*;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 pub struct Cuboid(pub Bounds);
 
 impl Cuboid {
-    /// As [`super::Sphere::distance`].
+    /// The low and the high corners.
     #[inline(always)]
-    pub fn distance(&self, ray: &Ray, near: f64) -> f64 {
-        let inverse = ray.direction.recip();
-        let (low, high) = ((self.0.min - ray.origin) * inverse, (self.0.max - ray.origin) * inverse);
-        let (enter, leave) = (low.min(high).max_element(), low.max(high).min_element());
-        unless(enter > leave, [leave, enter][usize::from(enter > near)])
+    fn gather<S: Simd>(simd: S, all: &[&Self; LANES]) -> (Points<S>, Points<S>) {
+        (Points::gather(simd, |lane| all[lane].0.min), Points::gather(simd, |lane| all[lane].0.max))
     }
 
     /// The normal of the face that a point is nearest to.
@@ -26,10 +25,43 @@ impl Cuboid {
     }
 }
 
+impl Quick for Cuboid {
+    #[inline(always)]
+    fn of(shape: &Shape) -> Option<&Self> {
+        if let Shape::Cuboid(cuboid) = shape { Some(cuboid) } else { None }
+    }
+
+    #[inline(always)]
+    fn distances<S: Simd>(all: &[&Self; LANES], Rays { origin, direction }: &Rays<S>) -> Doubles<S> {
+        let ((min, max), inverse) = (Self::gather(origin.x.simd, all), direction.recip());
+        let (low, high) = ((min - *origin) * inverse, (max - *origin) * inverse);
+        let enter = low.x.lesser(high.x).greater(low.y.lesser(high.y)).greater(low.z.lesser(high.z));
+        let leave = low.x.greater(high.x).lesser(low.y.greater(high.y)).lesser(low.z.greater(high.z));
+        enter.simd_gt(0.0).select(enter, leave).or(0.0, enter.simd_le(leave))
+    }
+
+    #[inline(always)]
+    fn patches<S: Simd>(all: &[&Self; LANES], points: Points<S>) -> Patches<S> {
+        let ((min, max), one) = (Self::gather(points.x.simd, all), Doubles::splat(points.x.simd, 1.0));
+        let offset = points - (min + max) * (one * 0.5);
+        let beyond = offset.abs() - (max - min) * (one * 0.5);
+        let (is_x, is_y) = (beyond.x.simd_ge(beyond.y) & beyond.x.simd_ge(beyond.z), beyond.y.simd_ge(beyond.z));
+        let normal = Triple {
+            x: one.or(0.0, is_x).copysign(offset.x),
+            y: one.or(0.0, !is_x & is_y).copysign(offset.y),
+            z: one.or(0.0, !is_x & !is_y).copysign(offset.z),
+        };
+        Patches { normal, error: points.magnitude() * ROUNDING }
+    }
+}
+
 impl Primitive for Cuboid {
     #[inline(always)]
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        Crossing::within(self.distance(ray, near), 0, near, far)
+        let inverse = ray.direction.recip();
+        let (low, high) = ((self.0.min - ray.origin) * inverse, (self.0.max - ray.origin) * inverse);
+        let (enter, leave) = (low.min(high).max_element(), low.max(high).min_element());
+        Crossing::within(unless(enter > leave, [leave, enter][usize::from(enter > near)]), 0, near, far)
     }
 
     #[inline]

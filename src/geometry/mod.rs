@@ -30,8 +30,10 @@ pub use torus::Torus;
 pub use triangle::Triangle;
 
 use crate::bvh::Bvh;
-use crate::math::{Bounds, Ray};
+use crate::math::wide::{Doubles, LANES, Points};
+use crate::math::{Bounds, Ray, Rays};
 use crate::shading::Material;
+use fearless_simd::Simd;
 use glam::{DAffine3, DVec2, DVec3};
 use std::sync::Arc;
 
@@ -149,6 +151,34 @@ pub trait Primitive {
         None
     }
 }
+
+/// A [`Patch`] for each lane.
+pub struct Patches<S: Simd> {
+    pub normal: Points<S>,
+    pub error: Doubles<S>,
+}
+
+/// A common shape that is also traced eight at a time: one shape, and one ray or point, for each lane.
+pub trait Quick: Primitive {
+    /// The shape, if it is one of these.
+    fn of(shape: &Shape) -> Option<&Self>;
+
+    /// How far the first crossings are. Where there is none, that is not above zero, or is no number.
+    fn distances<S: Simd>(all: &[&Self; LANES], rays: &Rays<S>) -> Doubles<S>;
+
+    fn patches<S: Simd>(all: &[&Self; LANES], points: Points<S>) -> Patches<S>;
+}
+
+/// Works `$quick` out with `$own` as the shape's [`Quick`] form, if it has one, and else `$other`.
+macro_rules! if_quick {
+    ($shape:expr, |$own:pat_param| $quick:expr, $other:expr) => {
+        $crate::geometry::if_quick!(@ [Sphere Quad Cuboid Plane] $shape, $own, $quick, $other)
+    };
+    (@ [$($kind:ident)*] $shape:expr, $own:pat_param, $quick:expr, $other:expr) => {
+        $(if let Some($own) = <$crate::geometry::$kind as $crate::geometry::Quick>::of($shape) { $quick } else)* { $other }
+    };
+}
+pub(crate) use if_quick;
 
 macro_rules! shapes {
     ($($name:ident($stored:ty)),* $(,)?) => {

@@ -1,5 +1,7 @@
-use super::{Crossing, Patch, Primitive, Shape};
-use crate::math::{Bounds, ROUNDING, Ray, magnitude};
+use super::{Crossing, Patch, Patches, Primitive, Quick, Shape};
+use crate::math::wide::{Doubles, LANES, Points};
+use crate::math::{Bounds, ROUNDING, Ray, Rays, magnitude};
+use fearless_simd::Simd;
 use glam::{DAffine3, DVec2, DVec3};
 
 /// An offset within a plane: to the right and up, as seen from its front. Up is y, or -z on a floor.
@@ -13,18 +15,29 @@ pub struct Plane {
     pub normal: DVec3,
 }
 
-impl Plane {
-    /// As [`super::Sphere::distance`].
+impl Quick for Plane {
     #[inline(always)]
-    pub fn distance(&self, ray: &Ray, _near: f64) -> f64 {
-        (self.point - ray.origin).dot(self.normal) / ray.direction.dot(self.normal)
+    fn of(shape: &Shape) -> Option<&Self> {
+        if let Shape::Plane(plane) = shape { Some(plane) } else { None }
+    }
+
+    #[inline(always)]
+    fn distances<S: Simd>(all: &[&Self; LANES], Rays { origin, direction }: &Rays<S>) -> Doubles<S> {
+        let normal = Points::gather(origin.x.simd, |lane| all[lane].normal);
+        (Points::gather(origin.x.simd, |lane| all[lane].point) - *origin).dot(normal) / direction.dot(normal)
+    }
+
+    #[inline(always)]
+    fn patches<S: Simd>(all: &[&Self; LANES], points: Points<S>) -> Patches<S> {
+        let error = Points::gather(points.x.simd, |lane| all[lane].point).magnitude() * ROUNDING;
+        Patches { normal: Points::gather(points.x.simd, |lane| all[lane].normal), error }
     }
 }
 
 impl Primitive for Plane {
     #[inline(always)]
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        Crossing::within(self.distance(ray, near), 0, near, far)
+        Crossing::within((self.point - ray.origin).dot(self.normal) / ray.direction.dot(self.normal), 0, near, far)
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 use super::triangle::Sight;
-use super::{Crossing, Patch, Primitive, Shape, Triangle};
-use crate::math::{Bounds, ROUNDING, Ray, magnitude, unless};
+use super::{Crossing, Patch, Patches, Primitive, Quick, Shape, Triangle};
+use crate::math::wide::{Doubles, Either, LANES, Points};
+use crate::math::{Bounds, ROUNDING, Ray, Rays, magnitude, unless};
+use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec2, DVec3};
 
 /// The triangles 0-1-2 and 0-2-3, which need not lie in one plane.
@@ -8,7 +10,8 @@ use glam::{DAffine3, DVec2, DVec3};
 pub struct Quad {
     pub corners: [DVec3; 4],
     /// Most quads are parallelograms, which are quicker to trace.
-    even: Option<Parallelogram>,
+    is_even: bool,
+    even: Parallelogram,
 }
 
 #[derive(Clone, Copy)]
@@ -26,7 +29,7 @@ impl Quad {
         let shares = [(d - a).cross(normal), normal.cross(b - a)].map(|side| side / normal.length_squared());
         let is_even = magnitude(a + c - b - d) <= size * 1e-15 && shares.iter().all(|side| side.is_finite());
         let reach = 0.5 + size * 1e-14 * magnitude(shares[0]).max(magnitude(shares[1]));
-        Self { corners, even: is_even.then(|| Parallelogram { normal: normal.normalize(), shares, reach }) }
+        Self { corners, is_even, even: Parallelogram { normal: normal.normalize_or_zero(), shares, reach } }
     }
 
     #[inline(always)]
@@ -36,18 +39,12 @@ impl Quad {
     }
 
     #[inline(always)]
-    pub fn is_even(&self) -> bool {
-        self.even.is_some()
-    }
-
-    /// As [`super::Sphere::distance`], if it is a parallelogram.
-    #[inline(always)]
-    pub fn distance(&self, ray: &Ray, _near: f64) -> f64 {
-        let Some(Parallelogram { normal, shares, reach }) = &self.even else { return f64::NAN };
+    fn cross_even(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
+        let Parallelogram { normal, shares, reach } = &self.even;
         let offset = ray.origin - self.corners[0];
         let t = -offset.dot(*normal) / ray.direction.dot(*normal);
         let [u, v] = shares.each_ref().map(|side| (offset.dot(*side) - 0.5 + ray.direction.dot(*side) * t).abs());
-        unless(if u > v { u } else { v } > *reach, t)
+        Crossing::within(unless(if u > v { u } else { v } > *reach, t), 0, near, far)
     }
 
     #[inline(never)]
@@ -58,21 +55,50 @@ impl Quad {
     }
 }
 
-impl Primitive for Quad {
+impl Quick for Quad {
     #[inline(always)]
-    fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        if self.is_even() {
-            Crossing::within(self.distance(ray, near), 0, near, far)
+    fn of(shape: &Shape) -> Option<&Self> {
+        if let Shape::Quad(quad) = shape
+            && quad.is_even
+        {
+            Some(quad)
         } else {
-            self.cross_halves(ray, near, far)
+            None
         }
     }
 
     #[inline(always)]
+    fn distances<S: Simd>(all: &[&Self; LANES], Rays { origin, direction }: &Rays<S>) -> Doubles<S> {
+        let simd = origin.x.simd;
+        let offset = *origin - Points::gather(simd, |lane| all[lane].corners[0]);
+        let normal = Points::gather(simd, |lane| all[lane].even.normal);
+        let t = -offset.dot(normal) / direction.dot(normal);
+        let across = Points::gather(simd, |lane| all[lane].even.shares[0]);
+        let up = Points::gather(simd, |lane| all[lane].even.shares[1]);
+        let u = (offset.dot(across) - 0.5 + direction.dot(across) * t).abs();
+        let v = (offset.dot(up) - 0.5 + direction.dot(up) * t).abs();
+        t.or(0.0, u.greater(v).simd_le(Doubles::from_fn(simd, |lane| all[lane].even.reach)))
+    }
+
+    #[inline(always)]
+    fn patches<S: Simd>(all: &[&Self; LANES], points: Points<S>) -> Patches<S> {
+        let error = Points::gather(points.x.simd, |lane| all[lane].corners[0]).magnitude() * ROUNDING;
+        Patches { normal: Points::gather(points.x.simd, |lane| all[lane].even.normal), error }
+    }
+}
+
+impl Primitive for Quad {
+    #[inline(always)]
+    fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
+        if self.is_even { self.cross_even(ray, near, far) } else { self.cross_halves(ray, near, far) }
+    }
+
+    #[inline(always)]
     fn patch(&self, point: DVec3, part: u32) -> Patch {
-        match &self.even {
-            Some(even) => Patch::new(even.normal, magnitude(self.corners[0]) * ROUNDING),
-            None => self.half(part).patch(point, 0),
+        if self.is_even {
+            Patch::new(self.even.normal, magnitude(self.corners[0]) * ROUNDING)
+        } else {
+            self.half(part).patch(point, 0)
         }
     }
 

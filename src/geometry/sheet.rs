@@ -25,7 +25,8 @@ impl Triangle {
 
 impl Disk {
     fn point_at(&self, share_of_radius: f64, turn: f64) -> DVec3 {
-        let ((across, up), way) = (self.normal.any_orthonormal_pair(), circle(turn as f32).as_dvec2().normalize());
+        let ((across, up), way) =
+            (self.normal.any_orthonormal_pair(), Vec2::from(circle(turn as f32)).as_dvec2().normalize());
         self.center + (across * way.x + up * way.y) * (self.radius * share_of_radius)
     }
 }

@@ -1,5 +1,7 @@
-use super::{Crossing, Patch, Primitive, Shape};
-use crate::math::{Bounds, ROUNDING, Ray, even_scale, unit};
+use super::{Crossing, Patch, Patches, Primitive, Quick, Shape};
+use crate::math::wide::{Doubles, LANES, Points, Triple, twos};
+use crate::math::{Bounds, ROUNDING, Ray, Rays, even_scale, unit};
+use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec2, DVec3};
 use std::f64::consts::{PI, TAU};
 
@@ -20,21 +22,47 @@ pub struct Sphere {
 }
 
 impl Sphere {
-    /// How far the first crossing after `near` is, with no branch; if there is none, NaN or not after `near`.
-    /// It is solved from the ray's closest approach, which stays accurate for a far camera and for a huge sphere.
+    /// The centres and the radii.
     #[inline(always)]
-    pub fn distance(&self, ray: &Ray, near: f64) -> f64 {
-        let (offset, inverse) = (ray.origin - self.center, ray.direction.length_squared().recip());
-        let closest = -offset.dot(ray.direction) * inverse;
-        let half = ((self.radius * self.radius - (offset + ray.direction * closest).length_squared()) * inverse).sqrt();
-        closest + half.copysign(near - (closest - half))
+    fn gather<S: Simd>(simd: S, all: &[&Self; LANES]) -> (Points<S>, Doubles<S>) {
+        let [x, y] = twos(simd, |lane| [all[lane].center.x, all[lane].center.y]);
+        let [z, radius] = twos(simd, |lane| [all[lane].center.z, all[lane].radius]);
+        (Triple { x, y, z }, radius)
+    }
+}
+
+impl Quick for Sphere {
+    #[inline(always)]
+    fn of(shape: &Shape) -> Option<&Self> {
+        if let Shape::Sphere(sphere) = shape { Some(sphere) } else { None }
+    }
+
+    #[inline(always)]
+    fn distances<S: Simd>(all: &[&Self; LANES], Rays { origin, direction }: &Rays<S>) -> Doubles<S> {
+        let (center, radius) = Self::gather(origin.x.simd, all);
+        let (offset, inverse) = (*origin - center, direction.length_squared().recip());
+        let closest = -offset.dot(*direction) * inverse;
+        let half = ((radius * radius - (offset + *direction * closest).length_squared()) * inverse).sqrt();
+        closest + half.copysign(0.0 - (closest - half))
+    }
+
+    #[inline(always)]
+    fn patches<S: Simd>(all: &[&Self; LANES], points: Points<S>) -> Patches<S> {
+        let (center, radius) = Self::gather(points.x.simd, all);
+        let (offset, up) = (points - center, Points::splat(points.x.simd, DVec3::Y));
+        let inverse = offset.length_squared().sqrt().recip();
+        Patches { normal: (offset * inverse).or(up, inverse.is_finite()), error: radius * ROUNDING }
     }
 }
 
 impl Primitive for Sphere {
+    /// It is solved from the ray's closest approach, which stays accurate for a far camera and for a huge sphere.
     #[inline(always)]
     fn cross(&self, ray: &Ray, near: f64, far: f64) -> Option<Crossing> {
-        Crossing::within(self.distance(ray, near), 0, near, far)
+        let (offset, inverse) = (ray.origin - self.center, ray.direction.length_squared().recip());
+        let closest = -offset.dot(ray.direction) * inverse;
+        let half = ((self.radius * self.radius - (offset + ray.direction * closest).length_squared()) * inverse).sqrt();
+        Crossing::within(closest + half.copysign(near - (closest - half)), 0, near, far)
     }
 
     #[inline]

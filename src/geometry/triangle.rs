@@ -1,5 +1,7 @@
 use super::{Crossing, Patch, Primitive, Shape};
-use crate::math::{Bounds, ROUNDING, Ray, magnitude};
+use crate::math::wide::{Doubles, Either, Points, Triple};
+use crate::math::{Bounds, ROUNDING, Ray, Rays, magnitude};
+use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec2, DVec3};
 
 /// Its front is where the corners run counter-clockwise.
@@ -55,6 +57,20 @@ impl<'a> Sight<'a> {
         }
         Crossing::within(self.depth(triangle), part, near, far)
     }
+}
+
+/// What [`Sight::cross`] finds, to the bit, for eight rays and triangles. Where there is no crossing it gives 0.
+#[inline(always)]
+pub(super) fn depths<S: Simd>(Rays { origin, direction: d }: &Rays<S>, [a, b, c]: &[Points<S>; 3]) -> Doubles<S> {
+    let sideways = d.x.abs().simd_gt(d.z.abs());
+    let across = Triple { x: (-d.y).or(0.0, sideways), y: sideways.select(d.x, -d.z), z: d.y.or(0.0, !sideways) };
+    let (up, [to_a, to_b, to_c]) = (d.cross(across), [*a - *origin, *b - *origin, *c - *origin]);
+    let ([ax, bx, cx], [ay, by, cy]) =
+        ([to_a.dot(across), to_b.dot(across), to_c.dot(across)], [to_a.dot(up), to_b.dot(up), to_c.dot(up)]);
+    let (u, v, w) = (ax * by - ay * bx, bx * cy - by * cx, cx * ay - cy * ax);
+    let pierces = u.min(v).min(w).simd_ge(0.0) ^ u.max(v).max(w).simd_le(0.0);
+    let normal = (*b - *a).cross(*c - *a);
+    (to_a.dot(normal) / d.dot(normal)).or(0.0, pierces)
 }
 
 impl Triangle {

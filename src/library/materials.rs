@@ -1,6 +1,6 @@
 use super::field;
 use crate::math::Rgb;
-use crate::shading::{Finish, Ggx, Glass, Metal, Phong, Plastic};
+use crate::shading::{Finish, Glass, Metal, Phong, Plastic};
 use crate::value::{Bound, Build, Field, Kind, Preset, Type};
 
 const IOR: Field = field(
@@ -80,7 +80,7 @@ pub const KINDS: &[Kind] = &[
         doc: "Mirrors in its own colour, sharply or blurred.",
         example: "sphere { material: metal { color: #ffc857, roughness: 0.2 } }",
         fields: &[color("color", 0.9, "What it reflects, seen head on."), roughness(0.0), BUMP],
-        build: Build::Material(|&[color, roughness, ..]| Finish::Metal(Metal { color, rough: Ggx::new(roughness.x) })),
+        build: Build::Material(|&[color, roughness, ..]| Finish::Metal(Metal { color, roughness: roughness.x })),
     },
     Kind {
         name: "glass",
@@ -105,7 +105,7 @@ pub const KINDS: &[Kind] = &[
             } else {
                 (color, Rgb::ZERO)
             };
-            Finish::Glass(Glass { tint, absorption, ior: ior.x, rough: Ggx::new(roughness.x) })
+            Finish::Glass(Glass { tint, absorption, ior: ior.x, roughness: roughness.x })
         }),
     },
     Kind {
@@ -124,7 +124,7 @@ pub const KINDS: &[Kind] = &[
             BUMP,
         ],
         build: Build::Material(|&[color, roughness, ior, ..]| {
-            Finish::Plastic(Plastic { color, rough: Ggx::new(roughness.x), ior: ior.x })
+            Finish::Plastic(Plastic { color, roughness: roughness.x, ior: ior.x })
         }),
     },
     Kind {

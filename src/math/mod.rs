@@ -7,10 +7,11 @@ pub mod random;
 mod ray;
 pub mod sampling;
 pub mod simd;
+pub mod wide;
 
 pub use bounds::Bounds;
 pub use color::Rgb;
-pub use ray::Ray;
+pub use ray::{Ray, RayList, Rays};
 
 use glam::{DAffine3, DVec3};
 

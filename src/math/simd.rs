@@ -6,17 +6,15 @@ use std::sync::LazyLock;
 /// The levels that this processor has, by name, the best first.
 pub fn levels() -> Vec<(&'static str, Level)> {
     let best = Level::new();
-    let mut levels = Vec::new();
     #[cfg(target_arch = "x86_64")]
-    {
-        levels.extend(best.as_avx512().map(|token| ("avx512", Level::Avx512(token))));
-        levels.extend(best.as_avx2().map(|token| ("avx2", Level::Avx2(token))));
-        levels.extend(best.as_sse4_2().map(|token| ("sse4.2", Level::Sse4_2(token))));
-    }
+    let better = [
+        best.as_avx512().map(|token| ("avx512", Level::Avx512(token))),
+        best.as_avx2().map(|token| ("avx2", Level::Avx2(token))),
+        best.as_sse4_2().map(|token| ("sse4.2", Level::Sse4_2(token))),
+    ];
     #[cfg(not(target_arch = "x86_64"))]
-    levels.push(("native", best));
-    levels.push(("baseline", Level::baseline()));
-    levels
+    let better = [Some(("native", best))];
+    better.into_iter().flatten().chain([("baseline", Level::baseline())]).collect()
 }
 
 static CHOSEN: LazyLock<(&str, Level)> = LazyLock::new(|| {

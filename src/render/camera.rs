@@ -1,4 +1,6 @@
-use crate::math::{Bounds, Ray, magnitude};
+use crate::math::wide::{Doubles, Floats, LANES, Points, widen};
+use crate::math::{Bounds, Rays, magnitude, sampling};
+use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec2, DVec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,24 +103,35 @@ impl Camera {
         Self::new(settings, self.aspect, || Bounds::EMPTY)
     }
 
-    /// The ray through a point of the picture, given from its centre, right and up, in picture heights.
-    /// `lens` picks a point of the lens: the middle, if it is zero.
     #[inline(always)]
-    pub fn ray(&self, point: DVec2, lens: glam::Vec2) -> Ray {
-        let (point, across) = (point + self.settings.shift, |v: DVec2| self.right * v.x + self.up * v.y);
-        let (origin, ahead) = match self.settings.projection {
-            Projection::Perspective => (self.position, self.forward + across(point * self.span)),
-            Projection::Orthographic => (self.position + across(point * self.height_at(0.0)), self.forward),
+    fn across<S: Simd>(&self, x: Doubles<S>, y: Doubles<S>) -> Points<S> {
+        Points::splat(x.simd, self.right) * x + Points::splat(x.simd, self.up) * y
+    }
+
+    /// The rays through points of the picture, given from its centre, right and up, in picture heights.
+    /// `lens` picks points of the lens: the middle, if it is zero.
+    #[inline(always)]
+    pub fn rays<S: Simd>(&self, [x, y]: [Doubles<S>; 2], lens: &[Floats<S>; 2]) -> Rays<S> {
+        let (x, y) = (x + self.settings.shift.x, y + self.settings.shift.y);
+        let (mut origin, mut ahead) = (Points::splat(x.simd, self.position), Points::splat(x.simd, self.forward));
+        match self.settings.projection {
+            Projection::Perspective => ahead = ahead + self.across(x * self.span, y * self.span),
+            Projection::Orthographic => origin = origin + self.across(x * self.height_at(0.0), y * self.height_at(0.0)),
             Projection::Panorama => {
-                let way = crate::shading::direction_at(DVec2::new(point.x / self.aspect, point.y) + 0.5);
-                return Ray::new(self.position, across(way.truncate()) - self.forward * way.z);
+                for lane in 0..LANES {
+                    let way = crate::shading::direction_at(DVec2::new(x[lane] / self.aspect, y[lane]) + 0.5);
+                    ahead.set(lane, self.right * way.x + self.up * way.y - self.forward * way.z);
+                }
+                return Rays { origin, direction: ahead };
             }
-        };
-        if self.settings.aperture == 0.0 {
-            return Ray::new(origin, ahead.normalize());
         }
-        let offset = across(crate::math::sampling::disc(lens).as_dvec2() * self.settings.aperture);
-        Ray::new(origin + offset, (ahead * self.settings.focus.unwrap_or(self.distance) - offset).normalize())
+        if self.settings.aperture != 0.0 {
+            let ([x, y], radius) = (sampling::circle(lens[1]), widen(lens[0].sqrt()) * self.settings.aperture);
+            let (offset, focus) =
+                (self.across(widen(x) * radius, widen(y) * radius), self.settings.focus.unwrap_or(self.distance));
+            (origin, ahead) = (origin + offset, ahead * Doubles::splat(x.simd, focus) - offset);
+        }
+        Rays { origin, direction: ahead.normalize() }
     }
 }
 

@@ -1,254 +1,228 @@
 //! Light that comes straight from a lamp: sampled from the surface, or met by a bounce. Each gets its share.
 
-use super::Method;
-use super::landing::{Landed, Landing};
-use super::media::Within;
-use super::tracer::{Path, Tracer};
-use crate::math::{Ray, Rgb, sampling::share};
-use crate::shading::{Finish, Reach};
-use crate::world::Wave;
-use crate::world::lamps::{Choice, Site};
-use glam::{Vec2, Vec4Swizzles};
+use super::landing::Landing;
+use super::paths::{Path, Paths};
+use super::sampler::Sampler;
+use super::shadows::{SKY, Shadow, THROUGH_GLASS};
+use super::tracer::Tracer;
+use crate::math::wide::{self, Colors, Either, Floats, LANES, Mask, Words, each, kernel};
+use crate::math::{Rays, Rgb, sampling::share};
+use crate::shading::{Finishes, Reach, Reaches};
+use crate::world::lamps::{Choice, Emitter, Sites};
+use fearless_simd::prelude::*;
+use glam::Vec2;
 
-/// Light that shows unless something is in its way.
-pub struct Shadow {
-    far: f64,
-    value: Rgb,
-    slot: u32,
-    within: Within,
-    lamp: Lamp,
+/// Landings that take light.
+struct Lit<'a, 'w, S: Simd> {
+    landing: &'a Landing<'a, 'w, S>,
+    finishes: &'a Finishes<'a, S>,
+    sites: Sites<S>,
+    lanes: Mask<S>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Lamp {
-    /// Its light comes through glass as if that did not bend it.
-    ThroughGlass,
-    Plain,
-    /// The value is yet to be multiplied by the background.
-    Sky,
+/// A lamp for some of the lanes, and how often each is sampled on average.
+#[derive(Clone, Copy, Default)]
+struct Picks {
+    lamps: [usize; LANES],
+    chances: [f32; LANES],
+    lanes: u64,
 }
 
-/// A lamp that is to be sampled from one of the lit landings.
-pub struct Pick {
-    lit: usize,
-    lamp: usize,
-    /// How often it is sampled on average.
-    chance: f32,
-    u: Vec2,
+impl<S: Simd> Lit<'_, '_, S> {
+    /// Draws lamps from a tree, and two numbers to sample them by.
+    #[inline(always)]
+    fn pick(&self, choice: &Choice, sampler: &mut Sampler<S>) -> ([Picks; Choice::MOST_PICKS], [Floats<S>; 2]) {
+        let ([which, u @ .., _], mut all) = (sampler.draw(self.lanes), [Picks::default(); Choice::MOST_PICKS]);
+        for lane in each(self.lanes) {
+            let mut next = all.iter_mut();
+            choice.draw(
+                &self.sites.lane(lane),
+                choice.picks(self.landing.path.depth[lane]),
+                which[lane],
+                |lamp, chance| {
+                    if let Some(picks) = next.next() {
+                        (picks.lamps[lane], picks.chances[lane], picks.lanes) = (lamp, chance, picks.lanes | 1 << lane);
+                    }
+                },
+            );
+        }
+        (all, u)
+    }
 }
 
 impl<'w> Tracer<'w> {
-    /// Samples the lamps from every landing that takes light.
-    pub(super) fn direct(&mut self, landed: &mut Landed) -> Option<()> {
-        let (lamps, deepest) = (&self.shot.world.lamps, self.shot.settings.depth());
-        let mut lit = std::mem::take(&mut self.lit);
-        lit.clear();
-        for (at, (landing, finish)) in landed.landings.iter().zip(&landed.finishes).enumerate() {
-            if finish.takes_light(&landing.facing) && u32::from(landing.path.depth) < deepest {
-                let lift =
-                    if let Finish::Glass(_) = finish { glam::DVec3::ZERO } else { landing.surface.lift.as_dvec3() };
-                lit.push((at, Site { position: landing.clear(false) + lift, normal: landing.horizon(finish) }));
-            }
+    /// Samples the lamps from every lane that takes light.
+    #[inline(always)]
+    pub(super) fn direct<S: Simd>(&mut self, landing: &mut Landing<'_, 'w, S>, finishes: &Finishes<S>) -> Option<()> {
+        let lanes =
+            landing.live & finishes.take_light(&landing.facing) & landing.path.depth.simd_lt(self.setup.deepest);
+        if lanes.all_false() {
+            return Some(());
         }
-        if self.shot.settings.method == Method::Path {
-            self.sample_among(
-                &lamps.among_lights,
-                &lit,
-                landed,
-                #[inline(always)]
-                |index, site, u| lamps.lights[index].reach(site.position, u),
-            )?;
-        } else {
-            for light in &lamps.lights {
-                self.sample_one(
-                    &lit,
-                    landed,
-                    light.has_size(),
-                    1.0,
-                    #[inline(always)]
-                    |site, u| light.reach(site.position, u),
-                )?;
-            }
+        let (simd, lamps, mut sampler) = (lanes.token(), &self.shot.world.lamps, landing.path.sampler);
+        let mut position = landing.surfaces.position + landing.offset;
+        if let Some(lift) = landing.lift.filter(|_| !matches!(finishes, Finishes::Glass(_))) {
+            position = position + lift.widen();
         }
-        self.sample_among(
-            &lamps.among_emitters,
-            &lit,
-            landed,
-            #[inline(always)]
-            |index, site, u| lamps.emitters[index].reach(site, u),
-        )?;
-        if let Some(sky) = self.sky {
-            self.make_room(lit.len())?;
-            for (at, site) in &lit {
-                let (direction, pdf) = sky.sample(landed.landings[*at].path.sampler.draw().xy());
-                let reach = Reach {
-                    direction,
-                    distance: f64::INFINITY,
-                    value: Rgb::splat(std::f32::consts::FRAC_1_PI / pdf),
-                    pdf,
-                };
-                self.receive(&landed.landings[*at], &landed.finishes[*at], site, &reach, 1.0, Lamp::Sky);
-            }
+        let lit = Lit { landing, finishes, sites: Sites { position, normal: landing.horizon(finishes) }, lanes };
+        if !lamps.lights.is_empty() {
+            kernel!(simd, self.sample_lights(&lit, &mut sampler))?;
         }
-        self.lit = lit;
+        if !lamps.emitters.is_empty() {
+            kernel!(simd, self.sample_emitters(&lit, &mut sampler))?;
+        }
+        if self.setup.sky.is_some() {
+            kernel!(simd, self.sample_sky(&lit, &mut sampler))?;
+        }
+        landing.path.sampler = sampler;
         Some(())
     }
 
     #[inline(always)]
-    fn sample_one(
+    fn sample_lights<S: Simd>(&mut self, lit: &Lit<S>, sampler: &mut Sampler<S>) -> Option<()> {
+        let (simd, lamps, is_path) = (lit.lanes.token(), &self.shot.world.lamps, lit.landing.facing.follows_all);
+        let (choice, once) = (&lamps.among_lights, Floats::splat(simd, 1.0));
+        for index in 0..if is_path { choice.always.len() } else { lamps.lights.len() } {
+            let light = &lamps.lights[if is_path { choice.always[index] } else { index }];
+            let [u @ .., _, _] = if light.has_size() { sampler.draw(lit.lanes) } else { [once; 4] };
+            self.receive(lit, &light.reaches(&lit.sites.position, &u), (once, lit.lanes), 0)?;
+        }
+        if is_path && choice.picks(0) > 0 {
+            let (all, u) = lit.pick(choice, sampler);
+            for Picks { lamps: picked, chances, lanes } in all {
+                let mut reaches = Reaches::splat(simd, &Reach::NONE);
+                for lane in wide::each_bit(lanes) {
+                    let u = Vec2::new(u[0][lane], u[1][lane]);
+                    reaches.set(lane, &lamps.lights[picked[lane]].reach(lit.sites.position.lane(lane), u));
+                }
+                self.receive(lit, &reaches, (Floats::load_array(simd, chances), Mask::from_bitmask(simd, lanes)), 0)?;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn sample_emitters<S: Simd>(&mut self, lit: &Lit<S>, sampler: &mut Sampler<S>) -> Option<()> {
+        let (simd, lamps) = (lit.lanes.token(), &self.shot.world.lamps);
+        let choice = &lamps.among_emitters;
+        for &lamp in &choice.always {
+            for _ in 0..choice.tries(lamp) {
+                let [u @ .., _, _] = sampler.draw(lit.lanes);
+                let reaches = Emitter::reaches(&[&lamps.emitters[lamp]; LANES], &lit.sites, &u, lit.lanes);
+                self.receive(lit, &reaches, (Floats::splat(simd, choice.tries(lamp) as f32), lit.lanes), 0)?;
+            }
+        }
+        if choice.picks(0) > 0 {
+            let (all, u) = lit.pick(choice, sampler);
+            for picks in all.iter().filter(|picks| picks.lanes != 0) {
+                let (emitters, lanes) =
+                    (picks.lamps.map(|lamp| &lamps.emitters[lamp]), Mask::from_bitmask(simd, picks.lanes));
+                let reaches = Emitter::reaches(&emitters, &lit.sites, &u, lanes);
+                self.receive(lit, &reaches, (Floats::load_array(simd, picks.chances), lanes), 0)?;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn sample_sky<S: Simd>(&mut self, lit: &Lit<S>, sampler: &mut Sampler<S>) -> Option<()> {
+        let (simd, sky, u) = (lit.lanes.token(), self.setup.sky?, sampler.draw(lit.lanes));
+        let mut reaches = Reaches::splat(simd, &Reach::NONE);
+        for lane in each(lit.lanes) {
+            let (direction, pdf) = sky.sample(Vec2::new(u[0][lane], u[1][lane]));
+            let value = Rgb::splat(std::f32::consts::FRAC_1_PI / pdf);
+            reaches.set(lane, &Reach { direction, distance: f64::INFINITY, value, pdf });
+        }
+        self.receive(lit, &reaches, (Floats::splat(simd, 1.0), lit.lanes & reaches.pdf.simd_gt(0.0)), SKY)
+    }
+
+    /// `chance` is how often the lamp is sampled on average, and `mark` goes on the shadow rays.
+    #[inline(always)]
+    fn receive<S: Simd>(
         &mut self,
-        lit: &[(usize, Site)],
-        landed: &mut Landed,
-        has_size: bool,
-        tries: f32,
-        reach: impl Fn(&Site, Vec2) -> Reach,
+        lit: &Lit<S>,
+        reach: &Reaches<S>,
+        (chance, lanes): (Floats<S>, Mask<S>),
+        mark: u32,
     ) -> Option<()> {
-        self.make_room(lit.len())?;
-        landed.reaches.clear();
-        landed.reaches.extend(lit.iter().map(
-            #[inline(always)]
-            |(at, site)| reach(site, if has_size { landed.landings[*at].path.sampler.draw().xy() } else { Vec2::ZERO }),
-        ));
-        for ((at, site), reach) in lit.iter().zip(&landed.reaches) {
-            self.receive(&landed.landings[*at], &landed.finishes[*at], site, reach, tries, Lamp::Plain);
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn sample_among(
-        &mut self,
-        choice: &Choice,
-        lit: &[(usize, Site)],
-        landed: &mut Landed,
-        reach: impl Fn(usize, &Site, Vec2) -> Reach,
-    ) -> Option<()> {
-        for lamp in choice.always.iter().flat_map(|lamp| std::iter::repeat_n(lamp, choice.tries(*lamp) as usize)) {
-            self.sample_one(
-                lit,
-                landed,
-                true,
-                choice.tries(*lamp) as f32,
-                #[inline(always)]
-                |site, u| reach(*lamp, site, u),
-            )?;
-        }
-        let Landed { landings, finishes, picks, reaches, .. } = landed;
-        picks.clear();
-        for (index, (at, site)) in if choice.picks(0) > 0 { lit } else { &[] }.iter().enumerate() {
-            let path = &mut landings[*at].path;
-            let u = path.sampler.draw();
-            choice.draw(site, choice.picks(path.depth), u.x, |lamp, chance| {
-                picks.push(Pick { lit: index, lamp, chance, u: u.yz() })
-            });
-        }
-        for picks in picks.chunks(Wave::MOST) {
-            self.make_room(picks.len())?;
-            reaches.clear();
-            reaches.extend(picks.iter().map(
-                #[inline(always)]
-                |pick| reach(pick.lamp, &lit[pick.lit].1, pick.u),
-            ));
-            for (pick, reach) in picks.iter().zip(&*reaches) {
-                let (at, site) = &lit[pick.lit];
-                self.receive(&landings[*at], &finishes[*at], site, reach, pick.chance, Lamp::Plain);
+        kernel!(lanes.token(), {
+            let (Lit { landing, finishes, sites, .. }, direction) = (lit, reach.direction.narrow());
+            let (Landing { facing, path, .. }, has_size) = (landing, reach.pdf.simd_gt(0.0));
+            let response = finishes.respond(facing, &direction);
+            let own = share(reach.pdf * chance, response.pdf).or(1.0, has_size);
+            let value = if facing.follows_all {
+                (response.matte + response.gloss) * own
+            } else {
+                response.matte + response.gloss * own
+            };
+            let through = Words::splat(lanes.token(), THROUGH_GLASS)
+                .or(0, !has_size | Mask::splat(lanes.token(), !facing.follows_all));
+            let mut shadow = Shadow {
+                rays: Rays { origin: sites.position, direction: reach.direction },
+                // A lamp that lies on a surface, as on a ceiling, is not behind it.
+                far: (reach.distance * (1.0 - 1e-6) - 4.0 * landing.surfaces.error).abs(),
+                value: value * path.weight * reach.value * chance.recip(),
+                mark: path.slot | through | mark,
+                within: path.within,
+            };
+            if let Finishes::Glass(_) = finishes {
+                let is_beyond = direction.dot(facing.normal).simd_lt(0.0);
+                (shadow.rays.origin, shadow.within) =
+                    (landing.clear(is_beyond), is_beyond.select(landing.beyond, path.within));
             }
-        }
-        Some(())
+            self.cast(&shadow, lanes & shadow.value.is_any())
+        })
     }
 
-    /// `chance` is how often the lamp is sampled on average.
+    /// Adds what the surfaces in some lanes show by themselves.
     #[inline(always)]
-    fn receive(&mut self, landing: &Landing, finish: &Finish, site: &Site, reach: &Reach, chance: f32, mut lamp: Lamp) {
-        let (facing, direction) = (&landing.facing, reach.direction.as_vec3a());
-        let response = finish.respond(facing, direction);
-        let mut value = response.matte + response.gloss;
-        if reach.pdf > 0.0 {
-            let own = share(reach.pdf * chance, response.pdf);
-            value = if facing.follows_all { value * own } else { response.matte + response.gloss * own };
-        }
-        let is_beyond = matches!(finish, Finish::Glass(_)) && direction.dot(facing.normal) < 0.0;
-        if reach.pdf == 0.0 || !facing.follows_all {
-            lamp = Lamp::ThroughGlass;
-        }
-        let within = if is_beyond { landing.beyond } else { landing.path.within };
-        let (value, origin) = (
-            value * landing.path.weight * reach.value * chance.recip(),
-            if is_beyond { landing.clear(true) } else { site.position },
-        );
-        // A lamp that lies on a surface, as on a ceiling, is not behind it.
-        let far = reach.distance * (1.0 - 1e-6) - 4.0 * landing.surface.error;
-        let (Wave { rays, fars, .. }, kept) =
-            (&mut self.shadow_wave, self.shadows.len() + usize::from(value.cmpgt(Rgb::ZERO).any()));
-        rays.push(Ray::new(origin, reach.direction));
-        fars.push(far.abs());
-        self.shadows.push(Shadow { far, value, slot: landing.path.slot, within, lamp });
-        // Taking back what adds nothing is quicker than a branch that cannot be guessed.
-        rays.truncate(kept);
-        fars.truncate(kept);
-        self.shadows.truncate(kept);
-    }
-
-    /// For so many more shadow rays in the wave.
-    #[inline]
-    fn make_room(&mut self, count: usize) -> Option<()> {
-        if self.shadows.len() + count > Wave::MOST { self.test_shadows() } else { Some(()) }
-    }
-
-    /// Gives `None` if the render is stopped.
-    #[inline(never)]
-    pub(super) fn test_shadows(&mut self) -> Option<()> {
-        self.rays += self.shadows.len() as u64;
-        let (world, wave) = (self.shot.world, &mut self.shadow_wave);
-        world.block_wave(wave);
-        for ((shadow, ray), far) in self.shadows.iter().zip(&wave.rays).zip(&wave.fars) {
-            let mut value = shadow.value * f32::from(far.is_sign_positive());
-            if world.lamps.has_glass {
-                value = match far.is_sign_negative() && shadow.lamp == Lamp::ThroughGlass {
-                    true => shadow.value * self.media.through(world, *ray, shadow.far, shadow.within),
-                    false => value * self.media.left(shadow.within, shadow.far),
+    pub(super) fn glow<S: Simd>(&mut self, landing: &Landing<S>, finishes: &Finishes<S>, lanes: Mask<S>) {
+        let Some(glow): Option<Colors<S>> = finishes.glow() else { return };
+        let (Landing { traced, rows, path, surfaces, .. }, lamps) = (landing, &self.shot.world.lamps);
+        let (lanes, mut own) = (lanes & glow.is_any(), Floats::splat(lanes.token(), 1.0));
+        if let Finishes::Emissive(_) = finishes {
+            for (lane, row) in
+                each(lanes).map(|lane| (lane, rows.of(lane))).filter(|(_, row)| traced.paths.pdfs[*row] > 0.0)
+            {
+                let Some(index) = lamps.emitter_of(traced.wave.with_hit(row, |hit| hit.shown().owner().order)) else {
+                    continue;
                 };
+                let (site, among, direction) =
+                    (traced.paths.site(row), &lamps.among_emitters, traced.paths.rays.get(row).direction);
+                let pdf =
+                    lamps.emitters[index].pdf(&site, direction, surfaces.distance[lane], surfaces.normal.lane(lane));
+                own[lane] = share(
+                    traced.paths.pdfs[row],
+                    pdf as f32 * among.chance(&site, among.picks(path.depth[lane] - 1), index),
+                );
             }
-            if shadow.lamp == Lamp::Sky {
-                self.escaped.push((ray.direction, std::mem::take(&mut value), shadow.slot));
-            }
-            self.samples[shadow.slot as usize] += value.extend(0.0);
         }
-        wave.clear();
-        self.shadows.clear();
-        self.go_on()
+        if lanes.any_true() {
+            self.tally.add(path.slot, path.weight * (glow * own), lanes);
+        }
     }
 
-    /// Adds what a surface shows by itself.
-    #[inline(always)]
-    pub(super) fn glow(&mut self, Landing { path, surface, facing, .. }: &Landing, finish: &Finish) {
-        let (lamps, mut glow) = (&self.shot.world.lamps, finish.glow(facing.is_outside));
-        if let Finish::Emissive(..) = finish
-            && path.pdf > 0.0
-            && let Some(index) = lamps.emitter_of(surface.order)
-        {
-            let (site, among) = (path.site(), &lamps.among_emitters);
-            glow *= share(
-                path.pdf,
-                lamps.emitters[index].pdf(&site, path.ray.direction, surface)
-                    * among.chance(&site, among.picks(path.depth - 1), index),
-            );
-        }
-        self.add(path, glow);
-    }
-
-    /// Adds the lights with a size that a path passes through.
+    /// Adds the lights with a size that a path passes through: the one in a row of the wave, and in a lane of `path`.
     #[inline(never)]
-    pub(super) fn pass_lights(&mut self, path: &Path, far: f64) {
-        let (lamps, is_path) = (&self.shot.world.lamps, self.shot.settings.method == Method::Path);
-        lamps.along(&path.ray, far, |index| {
-            if let Some((radiance, pdf)) = lamps.lights[index].seen(&path.ray, far) {
+    pub(super) fn pass_lights<S: Simd>(
+        &mut self,
+        paths: &Paths,
+        row: usize,
+        (path, lane): (&Path<S>, usize),
+        far: f64,
+    ) {
+        let (lamps, is_path) = (&self.shot.world.lamps, self.shot.settings.method == super::Method::Path);
+        let (ray, own, among) = (paths.rays.get(row), paths.pdfs[row], &lamps.among_lights);
+        lamps.along(&ray, far, |index| {
+            if let Some((radiance, pdf)) = lamps.lights[index].seen(&ray, far) {
                 let chance = if is_path {
-                    lamps.among_lights.chance(&path.site(), lamps.among_lights.picks(path.depth - 1), index)
+                    among.chance(&paths.site(row), among.picks(path.depth[lane] - 1), index)
                 } else {
                     1.0
                 };
-                self.add(path, radiance * if path.pdf > 0.0 { share(path.pdf, pdf * chance) } else { 1.0 });
+                let light =
+                    path.weight.lane::<Rgb>(lane) * radiance * if own > 0.0 { share(own, pdf * chance) } else { 1.0 };
+                self.tally.samples[path.slot[lane] as usize] += light.extend(0.0);
             }
         });
     }

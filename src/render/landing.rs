@@ -1,240 +1,289 @@
-//! From a wave of rays to the surfaces that they meet, ready to be shaded.
+//! From eight traced paths to the surfaces that they meet, ready to be shaded.
 
 use super::Method;
-use super::media::{AIR, Within, is_pane};
-use super::tracer::{Path, Tracer};
-use crate::math::{Ray, Rgb, classes, sampling::share};
-use crate::shading::{Bounce, Facing, Finish, Material, Pattern, Reach, pattern::HitInputs};
-use crate::world::{Hit, MISS, Surface, Wave, lamps::Site};
-use glam::{DVec3, Vec3A};
+use super::film::Guide;
+use super::media::{AIR, is_pane};
+use super::paths::{Path, Paths, Start};
+use super::tracer::{Traced, Tracer};
+use crate::math::wide::{self, Colors, Floats, LANES, Mask, Points, Rows, Vectors, Words, by_lane, each, kernel};
+use crate::math::{Rays, sampling::share};
+use crate::shading::{Bounce, Facing, Finish, Finishes, Material, Pattern, pattern::HitInputs};
+use crate::world::Surfaces;
+use arrayvec::ArrayVec;
+use fearless_simd::prelude::*;
 
-const IN_TURN: [u16; Wave::MOST] = {
-    let (mut all, mut at) = ([0; Wave::MOST], 0);
-    while at < Wave::MOST {
-        (all[at], at) = (at as u16, at + 1);
-    }
-    all
-};
-
-/// A path that has met a surface.
-pub struct Landing<'w> {
-    pub path: Path,
-    pub surface: Surface<'w>,
-    pub facing: Facing,
+/// Eight paths that have met surfaces.
+pub struct Landing<'a, 'w, S: Simd> {
+    pub traced: Traced<'a, 'w>,
+    pub rows: &'a Rows,
+    /// The lanes that are being shaded.
+    pub live: Mask<S>,
+    pub path: Path<S>,
+    pub surfaces: &'a Surfaces<'w, S>,
+    pub facing: Facing<S>,
+    /// From the surface to just clear of it, on the side that the path came from.
+    pub offset: Points<S>,
+    /// From there to where a shadow ray starts, on facets that stand for a curve.
+    pub lift: Option<&'a Vectors<S>>,
     /// The glasses on the far side.
-    pub beyond: Within,
+    pub beyond: Words<S>,
 }
 
-/// A wave of paths that has been traced.
-#[derive(Default)]
-pub struct Traced<'w> {
-    paths: Vec<Path>,
-    wave: Wave<'w>,
-    /// Those that hit something, like with like.
-    pub order: Vec<u16>,
-}
-
-/// The landings that are shaded together, and the finish of each, with some to spare.
-#[derive(Default)]
-pub struct Landed<'w> {
-    pub landings: Vec<Landing<'w>>,
-    pub finishes: Vec<Finish>,
-    /// Room for the steps of shading, each of which goes through all the landings.
-    pub draws: Vec<glam::Vec4>,
-    pub bounces: Vec<Bounce>,
-    pub picks: Vec<super::direct::Pick>,
-    pub reaches: Vec<Reach>,
-
-    /// Landings whose finish is yet to be worked out.
-    patterned: Vec<(usize, HitInputs)>,
-}
-
-impl Landing<'_> {
+impl<S: Simd> Landing<'_, '_, S> {
     /// Just clear of the surface: on the side that the path came from, or on the other.
     #[inline(always)]
-    pub fn clear(&self, is_beyond: bool) -> DVec3 {
-        let error = self.surface.error;
-        self.surface.position
-            + self.surface.normal
-                * f64::from_bits(error.to_bits() | u64::from(self.facing.is_outside == is_beyond) << 63)
+    pub fn clear(&self, is_beyond: Mask<S>) -> Points<S> {
+        self.surfaces.position
+            + self.offset
+                * wide::widen(
+                    Floats::splat(is_beyond.token(), 1.0)
+                        .copysign(Floats::from_bits(is_beyond.to_vector().cast_unsigned())),
+                )
     }
 
     /// The normal by which lamps are picked.
     #[inline(always)]
-    pub fn horizon(&self, finish: &Finish) -> Vec3A {
-        if let Finish::Glass(_) = finish { Vec3A::ZERO } else { self.facing.normal }
+    pub fn horizon(&self, finishes: &Finishes<S>) -> Vectors<S> {
+        if let Finishes::Glass(_) = finishes { Vectors::splat(self.live.token(), [0.0; 3]) } else { self.facing.normal }
     }
 
     #[inline(always)]
-    pub fn onward(&self, finish: &Finish, bounce: &Bounce) -> Path {
-        let (path, is_beyond) = (&self.path, bounce.direction.dot(self.facing.normal) < 0.0);
-        Path {
-            ray: Ray::new(self.clear(is_beyond), bounce.direction.as_dvec3()),
+    pub fn onward(&self, finishes: &Finishes<S>, bounce: &Bounce<S>) -> (Start<S>, Path<S>) {
+        let (path, is_beyond) = (&self.path, bounce.direction.dot(self.facing.normal).simd_lt(0.0));
+        let rays = Rays { origin: self.clear(is_beyond), direction: bounce.direction.widen() };
+        let path = Path {
             weight: path.weight * bounce.weight,
-            horizon: self.horizon(finish),
-            pdf: bounce.pdf,
-            within: std::hint::select_unpredictable(is_beyond, self.beyond, path.within),
+            within: is_beyond.select(self.beyond, path.within),
             depth: path.depth + 1,
-            is_sharp: path.is_sharp & (bounce.pdf == 0.0),
-            sees_lights: true,
+            is_sharp: path.is_sharp & bounce.pdf.simd_eq(0.0),
+            sees_lights: self.live,
             ..*path
-        }
+        };
+        (Start { rays, horizon: self.horizon(finishes), pdf: bounce.pdf }, path)
     }
 }
 
-impl Path {
-    /// Where it set out from, as the lamps saw that.
-    #[inline]
-    pub fn site(&self) -> Site {
-        Site { position: self.ray.origin, normal: self.horizon }
-    }
+/// What only some surfaces have.
+struct Details<S: Simd> {
+    /// The outward normal that light is worked out with.
+    shading: Vectors<S>,
+    lift: Vectors<S>,
+    beyond: Words<S>,
 }
 
 impl<'w> Tracer<'w> {
-    /// Traces the newest wave of the waiting paths, and lets those that miss escape.
-    pub(super) fn trace(&mut self, Traced { paths, wave, order }: &mut Traced<'w>) {
-        let far = self.shot.camera.settings.far;
-        paths.clear();
-        if self.waiting.len() <= Wave::MOST {
-            std::mem::swap(paths, &mut self.waiting);
-        } else {
-            paths.extend(self.waiting.drain(self.waiting.len() - Wave::MOST..));
+    /// Shades hits of one class. `own` is room for the finishes that are not stored.
+    #[inline(always)]
+    pub(super) fn land<S: Simd>(
+        &mut self,
+        traced: Traced<'_, 'w>,
+        rows: &Rows,
+        live: Mask<S>,
+        own: &mut [Finish; LANES],
+    ) -> Option<()> {
+        let (simd, method) = (live.token(), self.shot.settings.method);
+        let (rays, mut path) = (traced.paths.rays.gather(simd, rows), traced.paths.gather(simd, rows));
+        let mut surfaces = traced.wave.surfaces(rows, &rays);
+        let mut details =
+            Details { shading: surfaces.normal.narrow(), lift: Vectors::splat(simd, [0.0; 3]), beyond: path.within };
+        let unknown = surfaces.unknown & live;
+        if unknown.any_true() {
+            self.detail(traced, rows, unknown.to_bitmask(), (&mut surfaces, &mut details), own);
         }
-        self.rays += paths.len() as u64;
-        wave.clear();
-        wave.rays.extend(paths.iter().map(|path| path.ray));
-        wave.fars.extend(paths.iter().map(|path| std::hint::select_unpredictable(path.depth == 0, far, f64::INFINITY)));
-        self.shot.world.hit_wave(wave);
-        order.clear();
-        classes::sort_into(&IN_TURN[..paths.len()], |at| wave.class(usize::from(*at)), order);
-        let hits = order.partition_point(|at| wave.class(usize::from(*at)) != MISS);
-        order.drain(hits..).for_each(|at| self.escape(&paths[usize::from(at)]));
+        if method.is_data() {
+            let (normal, half) = (details.shading + Vectors::splat(simd, [1.0; 3]), Floats::splat(simd, 0.5));
+            let value =
+                if method == Method::Depth { Colors::even(wide::narrow(surfaces.distance)) } else { normal * half };
+            self.tally.add(path.slot, value, live);
+            return Some(());
+        }
+        if self.shot.world.lamps.has_sized_lights() {
+            for lane in each(live & path.sees_lights) {
+                self.pass_lights(traced.paths, rows.of(lane), (&path, lane), surfaces.distance[lane]);
+            }
+        }
+        for lane in each(live & path.within.simd_ne(AIR)) {
+            path.weight.set(
+                lane,
+                path.weight.lane::<glam::Vec3A>(lane) * self.media.left(path.within[lane], surfaces.distance[lane]),
+            );
+        }
+
+        let (slope, view, one) =
+            (rays.direction.dot(surfaces.normal), -rays.direction.narrow(), Floats::splat(simd, 1.0));
+        let side = one.copysign(-wide::narrow(slope));
+        let mut normal = details.shading * side;
+        if unknown.any_true() {
+            // A smoothed or bumped normal may turn away from the viewer. This tips it back until it does not.
+            let cosine = normal.dot(view);
+            normal = (normal + view * (0.01 - cosine)).normalize().or(normal, cosine.simd_lt(0.0) & unknown);
+        }
+        let mut landing = Landing {
+            traced,
+            rows,
+            live,
+            path,
+            facing: Facing {
+                normal,
+                view,
+                ratio: one,
+                gain: one,
+                is_outside: side.simd_gt(0.0),
+                follows_all: method == Method::Path,
+            },
+            offset: surfaces.normal * surfaces.error.copysign(-slope),
+            surfaces: &surfaces,
+            lift: unknown.any_true().then_some(&details.lift),
+            beyond: details.beyond,
+        };
+        let matte =
+            |lane: usize| if let Material::Matte(color) = surfaces.materials[lane] { Some(color) } else { None };
+        if let Some((colors, 0xff)) = wide::some(matte) {
+            return self.shade(&mut landing, &Finishes::Matte(Colors::gather(simd, |lane| (*colors[lane]).into())));
+        }
+        (0..LANES)
+            .for_each(|lane| matte(lane).into_iter().for_each(|color| own[lane] = Finish::Matte((*color).into())));
+        let all = std::array::from_fn(|lane| {
+            if let Material::Plain(plain) = surfaces.materials[lane] { &**plain } else { &own[lane] }
+        });
+        let mut left = live.to_bitmask();
+        while let Some(lane) = wide::each_bit(left).next() {
+            let (finishes, like) = Finishes::like(lane % LANES, &all, landing.facing.is_outside);
+            (landing.live, left) = (Mask::from_bitmask(simd, like & left), left & !like);
+            self.shade(&mut landing, &finishes)?;
+        }
+        Some(())
     }
 
-    /// Makes landings of some of a wave's hits.
-    pub(super) fn land(&mut self, Traced { paths, wave, .. }: &Traced<'w>, hits: &[u16], landed: &mut Landed<'w>) {
-        let (world, follows_all) = (self.shot.world, self.shot.settings.method == Method::Path);
-        let Landed { landings, finishes, patterned, .. } = landed;
-        landings.clear();
-        landings.extend(hits.iter().map(
-            #[inline(always)]
-            |at| {
-                wave.facet(
-                    usize::from(*at),
-                    #[inline(always)]
-                    |surface| {
-                        let path = &paths[usize::from(*at)];
-                        let (slope, view) = (path.ray.direction.dot(surface.normal), -path.ray.direction.as_vec3a());
-                        let (normal, is_outside) =
-                            (surface.normal.as_vec3a() * 1f32.copysign(-slope as f32), slope.is_sign_negative());
-                        Landing {
-                            path: *path,
-                            surface,
-                            facing: Facing { normal, view, ratio: 1.0, gain: 1.0, is_outside, follows_all },
-                            beyond: path.within,
-                        }
-                    },
-                )
-            },
-        ));
-        for (index, (at, landing)) in hits.iter().map(|at| usize::from(*at)).zip(&mut *landings).enumerate() {
-            if !wave.is_plain(at) || matches!(landing.surface.material, Material::Pattern(_)) {
-                wave.with_hit(at, |hit| self.detail(hit, landing, index, patterned));
+    /// Changes the live lanes of the landing alone.
+    fn shade<S: Simd>(&mut self, landing: &mut Landing<'_, 'w, S>, finishes: &Finishes<S>) -> Option<()> {
+        kernel!(landing.live.token(), {
+            if let Finishes::Glass(_) = finishes {
+                kernel!(landing.live.token(), self.cross_glass(landing, finishes));
             }
-            if world.lamps.has_sized_lights() && landing.path.sees_lights {
-                self.pass_lights(&landing.path, landing.surface.distance);
+            if self.shot.settings.is_guided() && (landing.live & landing.path.is_sharp).any_true() {
+                self.note_guides(landing, finishes);
             }
-            self.samples[landing.path.slot as usize].w = 1.0;
+            if landing.facing.follows_all { self.path(landing, finishes) } else { self.whitted(landing, finishes) }
+        })
+    }
+
+    /// Fills in the lanes that have a rare shape, a curve, a pattern, a bump, or other glass in the same place.
+    #[inline(never)]
+    fn detail<S: Simd>(
+        &mut self,
+        Traced { paths, wave }: Traced<'_, 'w>,
+        rows: &Rows,
+        lanes: u64,
+        (surfaces, details): (&mut Surfaces<'w, S>, &mut Details<S>),
+        own: &mut [Finish; LANES],
+    ) {
+        let mut patterned = ArrayVec::<(usize, HitInputs), LANES>::new();
+        for lane in wide::each_bit(lanes) {
+            wave.with_hit(rows.of(lane), |all| {
+                let (hit, ray) = (all.shown(), &paths.rays.get(rows.of(lane)));
+                let mut surface = hit.surface(ray);
+                if let Material::Pattern(pattern) = surface.material {
+                    let inputs = hit.inputs(ray, &surface, pattern);
+                    surface.shading =
+                        pattern.bump.as_ref().map_or(surface.shading, |height| hit.bumped(height, &inputs));
+                    patterned.push((lane, inputs));
+                }
+                surfaces.set(lane, &surface);
+                details.shading.set(lane, surface.shading.as_vec3());
+                details.lift.set(lane, surface.lift);
+                for rival in all.rivals() {
+                    if let (other, Finish::Glass(glass)) = rival.finished(ray) {
+                        let is_entering = ray.direction.dot(other.normal) < 0.0;
+                        details.beyond[lane] =
+                            self.media.cross(details.beyond[lane], rival.owner(), &glass, is_entering);
+                    }
+                }
+            });
         }
-        finishes.resize(finishes.len().max(hits.len()), Finish::Matte(Rgb::ZERO));
-        for (finish, landing) in finishes.iter_mut().zip(&*landings) {
-            match landing.surface.material {
-                Material::Matte(color) => *finish = Finish::Matte((*color).into()),
-                Material::Plain(plain) => *finish = **plain,
-                // It is worked out below.
-                Material::Pattern(_) => {}
-            }
-        }
-        let pattern_of = |(at, _): &(usize, HitInputs)| -> Option<&Pattern> {
-            if let Material::Pattern(pattern) = landings[*at].surface.material { Some(pattern) } else { None }
+        let pattern_of = |(lane, _): &(usize, HitInputs)| -> Option<&Pattern> {
+            if let Material::Pattern(pattern) = surfaces.materials[*lane] { Some(pattern) } else { None }
         };
         for run in
             patterned.chunk_by(|a, b| pattern_of(a).map(std::ptr::from_ref) == pattern_of(b).map(std::ptr::from_ref))
         {
             pattern_of(&run[0])
                 .into_iter()
-                .for_each(|pattern| pattern.finishes(run, |at, finish| finishes[at] = finish));
-        }
-        patterned.clear();
-        if world.lamps.has_glass && !self.shot.settings.method.is_data() {
-            landings.iter_mut().zip(finishes).for_each(|(landing, finish)| self.cross_glass(landing, finish));
-        }
-    }
-
-    /// What only some surfaces have: a curve, a pattern, a bump, or other glass in the same place.
-    #[inline(never)]
-    fn detail(&mut self, all: &Hit<'w>, landing: &mut Landing<'w>, at: usize, patterned: &mut Vec<(usize, HitInputs)>) {
-        let (hit, Landing { path: Path { ray, .. }, surface, facing, beyond }) = (all.shown(), landing);
-        hit.round(ray, surface);
-        if let Material::Pattern(pattern) = surface.material {
-            let inputs = hit.inputs(ray, surface, pattern);
-            surface.shading = pattern.bump.as_ref().map_or(surface.shading, |height| hit.bumped(height, &inputs));
-            patterned.push((at, inputs));
-        }
-        if surface.shading != surface.normal {
-            facing.normal =
-                towards(surface.shading.as_vec3a() * if facing.is_outside { 1.0 } else { -1.0 }, facing.view);
-        }
-        for rival in all.rivals() {
-            if let (other, Finish::Glass(glass)) = rival.finished(ray) {
-                *beyond = self.media.cross(*beyond, &other, &glass, ray.direction.dot(other.normal) < 0.0);
-            }
+                .for_each(|pattern| pattern.finishes(run, |lane, finish| own[lane] = finish));
         }
     }
 
     /// Works out what lies on the two sides of a glass surface. If that is the same, the path goes straight on.
-    #[inline]
-    fn cross_glass(&mut self, landing: &mut Landing, finish: &mut Finish) {
-        landing.path.weight *= self.media.left(landing.path.within, landing.surface.distance);
-        let (Finish::Glass(glass), Landing { path, surface, facing, beyond }) = (&*finish, &mut *landing) else {
-            return;
-        };
-        let crossed = self.media.cross(*beyond, surface, glass, facing.is_outside);
-        let was_unknown = crossed == *beyond && !facing.is_outside && path.within == AIR;
-        (*beyond, facing.ratio) =
-            (crossed, if was_unknown { glass.ior } else { self.media.ior(path.within) } / self.media.ior(crossed));
-        // Without the light that is mirrored back inside, which only bounces find, the gain would leave things too dark.
-        facing.gain = if facing.follows_all && !is_pane(surface) { facing.ratio * facing.ratio } else { 1.0 };
-        if !was_unknown && self.media.is_same(path.within, crossed) {
-            let straight = Path { ray: surface.spawn(path.ray.direction), within: crossed, pdf: 0.0, ..*path };
-            if self.may_spend(path.slot) {
-                self.waiting.push(straight);
+    #[inline(always)]
+    fn cross_glass<S: Simd>(&mut self, landing: &mut Landing<'_, 'w, S>, finishes: &Finishes<S>) {
+        let (Finishes::Glass(glasses), mut straight) = (finishes, 0) else { return };
+        let Landing { traced, rows, path, facing, beyond, .. } = landing;
+        let (simd, outside) = (facing.gain.simd, facing.is_outside.to_bitmask());
+        for lane in each(landing.live) {
+            let (glass, within, is_outside) = (glasses.lane(lane), path.within[lane], outside >> lane & 1 == 1);
+            let owner = traced.wave.with_hit(rows.of(lane), |hit| hit.shown().owner());
+            let crossed = self.media.cross(beyond[lane], owner, glass, is_outside);
+            let was_unknown = crossed == beyond[lane] && !is_outside && within == AIR;
+            let ratio = if was_unknown { glass.ior } else { self.media.ior(within) } / self.media.ior(crossed);
+            // Without the light that is mirrored back inside, which only bounces find, the gain would leave things too dark.
+            let gain = if facing.follows_all && !is_pane(owner) { ratio * ratio } else { 1.0 };
+            (beyond[lane], facing.ratio[lane], facing.gain[lane]) = (crossed, ratio, gain);
+            straight |= u64::from(!was_unknown && self.media.is_same(within, crossed)) << lane;
+        }
+        if straight != 0 {
+            let (straight, zero) = (Mask::from_bitmask(simd, straight), Floats::splat(simd, 0.0));
+            let rays = Rays { origin: landing.clear(straight), ..landing.traced.paths.rays.gather(simd, landing.rows) };
+            let (path, going) =
+                (Path { within: landing.beyond, ..landing.path }, self.tally.spend(landing.path.slot, straight));
+            self.waiting.push(&Start { rays, horizon: Vectors::even(zero), pdf: zero }, &path, going);
+            landing.live &= !straight;
+        }
+    }
+
+    /// The guides are those of the first surface that is no mirror or clear glass.
+    #[inline(always)]
+    fn note_guides<S: Simd>(
+        &mut self,
+        Landing { live, path, surfaces, facing, .. }: &Landing<S>,
+        finishes: &Finishes<S>,
+    ) {
+        let ((albedo, has_one), normal) = (finishes.albedo(facing), facing.normal);
+        let Colors { x, y, z } = albedo * path.weight;
+        let albedos = by_lane([x, y, z, Floats::splat(live.token(), 0.0)]);
+        let normals = by_lane([normal.x, normal.y, normal.z, wide::narrow(surfaces.distance)]);
+        for lane in each(*live & path.is_sharp & has_one) {
+            let guide = &mut self.tally.guides[path.slot[lane] as usize];
+            if guide.normal.w == 0.0 {
+                *guide = Guide { albedo: albedos[lane].into(), normal: normals[lane].into() };
             }
-            (*finish, landing.path.is_sharp) = (Finish::Unlit(Rgb::ZERO), false);
         }
     }
 
-    /// A path that meets no surface.
-    #[inline]
-    fn escape(&mut self, path: &Path) {
-        if path.sees_lights && self.shot.world.lamps.has_sized_lights() {
-            self.pass_lights(path, f64::INFINITY);
+    /// Paths that meet no surface.
+    #[inline(always)]
+    pub(super) fn escape<S: Simd>(&mut self, paths: &Paths, rows: &Rows, live: Mask<S>) {
+        let (Self { shot, setup, .. }, simd) = (&*self, live.token());
+        let (shot, sky, path) = (*shot, setup.sky, paths.gather(simd, rows));
+        let (from_camera, mut weight) = (live & path.depth.simd_eq(0), path.weight);
+        each(from_camera).for_each(|lane| self.tally.samples[path.slot[lane] as usize].w = 0.0);
+        if shot.world.lamps.has_sized_lights() {
+            for lane in each(live & path.sees_lights) {
+                self.pass_lights(paths, rows.of(lane), (&path, lane), f64::INFINITY);
+            }
         }
-        if self.shot.settings.method != Method::Depth && (path.depth > 0 || !self.shot.image.transparent) {
-            let own =
-                self.sky.filter(|_| path.pdf > 0.0).map_or(1.0, |sky| share(path.pdf, sky.pdf(path.ray.direction)));
-            self.escaped.push((
-                path.ray.direction,
-                path.weight * self.media.left(path.within, f64::INFINITY) * own,
-                path.slot,
-            ));
+        for lane in each(if sky.is_some() { live } else { live & path.within.simd_ne(AIR) }) {
+            let (pdf, direction) = (paths.pdfs[rows.of(lane)], paths.rays.get(rows.of(lane)).direction);
+            let own = sky.filter(|_| pdf > 0.0).map_or(1.0, |sky| share(pdf, sky.pdf(direction)));
+            weight
+                .set(lane, weight.lane::<glam::Vec3A>(lane) * self.media.left(path.within[lane], f64::INFINITY) * own);
+        }
+        if shot.settings.method != Method::Depth {
+            let shown = if shot.image.transparent { live & !from_camera } else { live };
+            self.tally.add_background(
+                &shot.world.background,
+                (path.slot, paths.rays.gather(simd, rows).direction, weight),
+                shown,
+            );
         }
     }
-}
-
-/// A smoothed or bumped normal may turn away from the viewer. This tips it back until it does not.
-#[inline(always)]
-fn towards(normal: Vec3A, view: Vec3A) -> Vec3A {
-    let cosine = normal.dot(view);
-    if cosine >= 0.0 { normal } else { (normal + view * (0.01 - cosine)).normalize() }
 }

@@ -3,15 +3,15 @@
 use crate::geometry::Shape;
 use crate::math::{Ray, Rgb};
 use crate::shading::{Finish, Glass};
-use crate::world::{Surface, World};
+use crate::world::{Owner, World};
 use glam::DVec3;
 
 /// The most surfaces that a straight ray is followed through.
 const MOST_CROSSINGS: usize = 256;
 
 /// Whether a surface may stand alone, with no inside behind it.
-pub fn is_pane(surface: &Surface) -> bool {
-    matches!(surface.shape, Shape::Quad(_) | Shape::Triangle(_) | Shape::Disk(_))
+pub fn is_pane(owner: Owner) -> bool {
+    matches!(owner.shape, Shape::Quad(_) | Shape::Triangle(_) | Shape::Disk(_))
 }
 
 /// Names a set of glasses, among those that one wave has met.
@@ -52,14 +52,15 @@ impl Media {
             (Ray::new(point, DVec3::new(0.012, 1.0, 0.023).normalize()), Vec::new(), AIR);
         for _ in 0..MOST_CROSSINGS {
             let Some(all) = world.hit(&ray, f64::INFINITY) else { break };
-            for (surface, finish) in std::iter::once(&all).chain(all.rivals()).map(|hit| hit.finished(&ray)) {
+            for hit in std::iter::once(&all).chain(all.rivals()) {
+                let (surface, finish) = hit.finished(&ray);
                 if surface.normal.dot(ray.direction) < 0.0 {
                     entered.push(surface.order);
                 } else if let Finish::Glass(glass) = finish
                     && !entered.contains(&surface.order)
-                    && !is_pane(&surface)
+                    && !is_pane(hit.owner())
                 {
-                    within = self.cross(within, &surface, &glass, true);
+                    within = self.cross(within, hit.owner(), &glass, true);
                 }
             }
             ray = all.surface(&ray).spawn(ray.direction);
@@ -80,7 +81,7 @@ impl Media {
                     let (surface, Finish::Glass(glass)) = hit.finished(&ray) else { return Rgb::ZERO };
                     (share, within) = (
                         share * glass.tint,
-                        self.cross(within, &surface, &glass, surface.normal.dot(ray.direction) < 0.0),
+                        self.cross(within, hit.owner(), &glass, surface.normal.dot(ray.direction) < 0.0),
                     );
                 }
                 ray = first.spawn(ray.direction);
@@ -119,8 +120,8 @@ impl Media {
     }
 
     /// The set beyond a surface. It is the same if the ray leaves a glass that it was not known to be in.
-    pub fn cross(&mut self, within: Within, surface: &Surface, glass: &Glass, is_entering: bool) -> Within {
-        let (order, may_be_endless) = (surface.order, matches!(surface.shape, Shape::Plane(_) | Shape::Sdf(_)));
+    pub fn cross(&mut self, within: Within, owner: Owner, glass: &Glass, is_entering: bool) -> Within {
+        let (order, may_be_endless) = (owner.order, matches!(owner.shape, Shape::Plane(_) | Shape::Sdf(_)));
         let sets = std::iter::successors(Some(within), |set| Some(self.entries[*set as usize].rest));
         let mut list: smallvec::SmallVec<[Entry; 4]> =
             sets.take_while(|set| *set != AIR).take(8).map(|set| self.entries[set as usize]).collect();

@@ -9,10 +9,13 @@ mod framing;
 mod landing;
 mod media;
 mod path;
+mod paths;
 mod picture;
 mod sampler;
 mod settings;
+mod shadows;
 mod share;
+mod tally;
 mod tracer;
 mod whitted;
 
@@ -23,12 +26,14 @@ pub use picture::Picture;
 pub use settings::{Encoding, ImageSettings, Method, RenderSettings, Tonemap};
 pub use share::Shard;
 
-use crate::math::Ray;
+use crate::math::wide::{Doubles, Floats};
+use crate::math::{Ray, Rays, simd};
 use crate::world::World;
+use fearless_simd::{dispatch, prelude::*};
 use glam::DVec2;
 use rayon::prelude::*;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 use tracer::Tracer;
 
@@ -54,17 +59,19 @@ impl Shot<'_> {
     /// No tile is begun after `until`. Gives whether all are finished.
     pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool {
         let setup = tracer::Setup::new(self);
-        let unfinished = film.tiles.par_iter_mut().with_max_len(2).filter(|tile| tile.samples < samples);
-        unfinished.for_each_init(
-            || Tracer::new(self, &setup, &progress.stop),
-            |tracer, tile| {
-                let added = samples - tile.samples;
-                if until.is_none_or(|until| Instant::now() < until) && tracer.expose(tile, samples).is_some() {
-                    progress.rays.fetch_add(std::mem::take(&mut tracer.rays), Relaxed);
-                    progress.samples.fetch_add(u64::from(added) * tile.sums.len() as u64, Relaxed);
-                }
-            },
-        );
+        let unfinished = Mutex::new(film.tiles.iter_mut().filter(|tile| tile.samples < samples));
+        let is_in_time = || until.is_none_or(|until| Instant::now() < until);
+        // A tracer takes much room, so each thread has one, and takes tile after tile.
+        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(|_| {
+            let (mut tracer, next) = (None, || unfinished.lock().ok()?.next().filter(|_| is_in_time()));
+            while let Some(tile) = next() {
+                let (tracer, added) =
+                    (tracer.get_or_insert_with(|| Tracer::new(self, &setup, &progress.stop)), samples - tile.samples);
+                let Some(()) = tracer.expose(tile, samples) else { break };
+                progress.rays.fetch_add(std::mem::take(&mut tracer.rays), Relaxed);
+                progress.samples.fetch_add(u64::from(added) * tile.sums.len() as u64, Relaxed);
+            }
+        });
         film.tiles.iter().all(|tile| tile.samples >= samples)
     }
 
@@ -84,16 +91,17 @@ impl Shot<'_> {
     }
 
     /// The ray through a point of the picture, given in pixels from its top left corner.
-    #[inline]
-    pub fn ray(&self, point: DVec2) -> Ray {
-        self.ray_through(point, glam::Vec2::ZERO)
+    pub fn ray(&self, DVec2 { x, y }: DVec2) -> Ray {
+        dispatch!(simd::level(), simd => {
+            self.rays(&[Doubles::splat(simd, x), Doubles::splat(simd, y)], &[Floats::splat(simd, 0.0); 2]).lane(0)
+        })
     }
 
-    /// Likewise, from the point of the lens that two numbers in [0, 1) pick.
+    /// Likewise eight, from the points of the lens that two numbers in [0, 1) pick.
     #[inline(always)]
-    fn ray_through(&self, point: DVec2, lens: glam::Vec2) -> Ray {
-        let size = DVec2::new(self.image.width.into(), self.image.height.into());
-        self.camera.ray((point - size / 2.0) * (DVec2::new(1.0, -1.0) / size.y), lens)
+    fn rays<S: Simd>(&self, [x, y]: &[Doubles<S>; 2], lens: &[Floats<S>; 2]) -> Rays<S> {
+        let (width, height) = (f64::from(self.image.width), f64::from(self.image.height));
+        self.camera.rays([(*x - width / 2.0) * height.recip(), (*y - height / 2.0) * -height.recip()], lens)
     }
 
     /// The same view with at most this many pixels on its longer side.

@@ -1,65 +1,42 @@
 //! Path tracing: one bounce from each surface, until the path leaves or loses at Russian roulette.
 
-use super::landing::{Landed, Landing};
+use super::landing::Landing;
+use super::media::AIR;
 use super::tracer::Tracer;
-use crate::math::Rgb;
-use crate::shading::Bounce;
-use crate::shading::Finish;
-use crate::world::Wave;
-use std::hint::select_unpredictable as pick;
+use crate::math::wide::{Either, each};
+use crate::shading::Finishes;
+use fearless_simd::prelude::*;
 
 /// A path's chance to go on, for each unit of its weight. Under a sky a bounce is worth more, since it is the only way to
 /// find that light, and often the path's last.
 const ROULETTE: f32 = 2.5;
 const ROULETTE_UNDER_SKY: f32 = 14.0;
 
-impl Tracer<'_> {
-    pub(super) fn path(&mut self, landed: &mut Landed) -> Option<()> {
-        for (landing, finish) in landed.landings.iter_mut().zip(&landed.finishes) {
-            match finish {
-                Finish::Emissive(..) => self.glow(landing, finish),
-                Finish::Unlit(_) if u32::from(landing.path.depth) < self.deepest => self.glow(landing, finish),
-                Finish::Phong(phong) if u32::from(landing.path.depth) < self.deepest => {
-                    self.glow(landing, finish);
-                    // It may give back more than it gets. The camera sees that, but light must not grow at each bounce.
-                    if !landing.path.is_sharp {
-                        landing.path.weight /= phong.shares(&landing.facing).iter().sum::<f32>().max(1.0);
-                    }
-                }
-                _ => {}
+impl<'w> Tracer<'w> {
+    #[inline(always)]
+    pub(super) fn path<S: Simd>(&mut self, landing: &mut Landing<'_, 'w, S>, finishes: &Finishes<S>) -> Option<()> {
+        let shaded = landing.live & landing.path.depth.simd_lt(self.setup.deepest);
+        self.glow(landing, finishes, if let Finishes::Emissive(_) = finishes { landing.live } else { shaded });
+        match finishes {
+            _ if shaded.all_false() => return Some(()),
+            Finishes::Emissive(_) | Finishes::Unlit(_) => return Some(()),
+            // It may give back more than it gets. The camera sees that, but light must not grow at each bounce.
+            Finishes::Phong(phong) => {
+                let [.., total] = phong.shares(&landing.facing);
+                landing.path.weight =
+                    landing.path.weight * total.max(1.0).recip().or(1.0, shaded & !landing.path.is_sharp);
             }
+            _ => {}
         }
-        self.direct(landed)?;
-        let Landed { landings, finishes, draws, bounces, .. } = landed;
-        draws.clear();
-        draws.extend(landings.iter_mut().map(|landing| landing.path.sampler.draw()));
-        bounces.clear();
-        bounces.extend(landings.iter().zip(&*finishes).zip(&*draws).map(
-            #[inline(always)]
-            |((landing, finish), u)| {
-                match finish {
-                    Finish::Matte(color) => landing.facing.diffuse(*color, u.truncate().truncate()),
-                    _ => finish
-                        .bounce(&landing.facing, u.truncate())
-                        .unwrap_or(Bounce::sharp(landing.facing.normal, Rgb::ZERO)),
-                }
-            },
-        ));
-        let worth = if self.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE };
-        let (mut going, mut count) = ([0u16; Wave::MOST], 0);
-        for (at, ((Landing { path, facing, beyond, .. }, bounce), u)) in
-            landings.iter().zip(&mut *bounces).zip(&*draws).enumerate()
-        {
-            // The weight that a path loses on entering glass, it gets back on leaving.
-            let ior = self.media.ior(pick(bounce.direction.dot(facing.normal) < 0.0, *beyond, path.within));
-            let chance = ((path.weight * bounce.weight).max_element() * ior * ior * worth).min(1.0);
-            bounce.weight *= chance.recip();
-            going[count % Wave::MOST] = at as u16;
-            count += usize::from((u.w < chance) & (u32::from(path.depth) < self.deepest));
-        }
-        self.waiting.extend(
-            going[..count].iter().map(|at| usize::from(*at)).map(|at| landings[at].onward(&finishes[at], &bounces[at])),
-        );
+        self.direct(landing, finishes)?;
+        let [u @ .., fate] = landing.path.sampler.draw(shaded);
+        let (start, mut path) = landing.onward(finishes, &finishes.bounce(&landing.facing, &u));
+        let mut chance = path.weight.max_element() * if self.setup.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE };
+        // The weight that a path loses on entering glass, it gets back on leaving.
+        each(shaded & path.within.simd_ne(AIR))
+            .for_each(|lane| chance[lane] *= self.media.ior(path.within[lane]).powi(2));
+        path.weight = path.weight * chance.min(1.0).recip();
+        self.waiting.push(&start, &path, shaded & fate.simd_lt(chance));
         Some(())
     }
 }

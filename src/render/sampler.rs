@@ -3,42 +3,55 @@
 //! A table holds sets of Owen-scrambled Sobol points, each shuffled in its own way. Every draw takes the next set, and
 //! flips the point's bits by a mask of the pixel's own. That keeps the spread, and makes each point exactly uniform.
 
-use crate::math::random::stir;
-use glam::{UVec4, Vec4};
+use crate::math::wide::{Either, Floats, Mask, Words, fours};
+use fearless_simd::prelude::*;
 use std::sync::LazyLock;
 
-const SETS: usize = 32;
+const SETS: u32 = 32;
 /// Past this many samples, the points come again under other masks.
-const POINTS: u32 = 1024;
+pub const POINTS: u32 = 1024;
+const SIZE: usize = (SETS * POINTS) as usize;
+/// It is odd, so the low bits of a state go through every set.
+const STEP: u32 = 0x9e37_79b9;
 
-static TABLE: LazyLock<Vec<[UVec4; SETS]>> = LazyLock::new(|| {
-    let point = |index: u32, set: usize| Vec4::from(sobol_burley::sample_4d(index, 0, set as u32));
-    (0..POINTS).map(|index| std::array::from_fn(|set| (point(index, set) * (1 << 23) as f32).as_uvec4())).collect()
+/// By point, then set. The coordinates are from 1 to 2, so that their bits are their digits.
+static TABLE: LazyLock<Box<[[f32; 4]; SIZE]>> = LazyLock::new(|| {
+    let digits = |value: f32| f32::from_bits((value * (1 << 23) as f32) as u32 | 1f32.to_bits());
+    let points = (0..SETS * POINTS).map(|at| sobol_burley::sample_4d(at / SETS, 0, at % SETS).map(digits));
+    points.collect::<Box<[_]>>().try_into().expect("there is a point for each place")
 });
 
 #[derive(Clone, Copy)]
-pub struct Sampler {
-    points: &'static [UVec4; SETS],
-    state: u64,
+pub struct Sampler<S: Simd> {
+    /// Below [`POINTS`].
+    pub point: Words<S>,
+    pub state: Words<S>,
 }
 
-impl Sampler {
-    #[inline]
-    pub fn new(x: u32, y: u32, index: u32, seed: u32) -> Self {
-        let round = u64::from(seed) << 32 | u64::from(index / POINTS);
-        let state = (u64::from(x) << 32 | u64::from(y)).wrapping_add(round.wrapping_mul(0xd134_2543_de82_ef95));
-        Self { points: &TABLE[(index % POINTS) as usize], state: stir(state) }
+/// Wellons's `lowbias32`.
+#[inline(always)]
+fn stir<S: Simd>(x: Words<S>) -> Words<S> {
+    let x = (x ^ (x >> 16u32)) * 0x7feb_352d;
+    let x = (x ^ (x >> 15u32)) * 0x846c_a68b;
+    x ^ (x >> 16u32)
+}
+
+impl<S: Simd> Sampler<S> {
+    #[inline(always)]
+    pub fn new(x: Words<S>, y: Words<S>, index: Words<S>, seed: u32) -> Self {
+        let round = (index >> POINTS.ilog2()) * STEP + crate::math::random::stir(u64::from(seed) + 1) as u32;
+        Self { point: index & (POINTS - 1), state: stir(stir(round + y * 0x85eb_ca6b) + x) }
     }
 
-    /// Four numbers in [0, 1).
+    /// Four numbers in [0, 1). Only the lanes that are `wanted` move on, so that no lane depends on the others.
     #[inline(always)]
-    pub fn draw(&mut self) -> Vec4 {
-        // The step is odd, so the low bits go through every set.
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let low = stir(self.state);
-        let high = low.rotate_left(19).wrapping_mul(0xd134_2543_de82_ef95);
-        let mask = UVec4::new(low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32) >> 9u32;
-        let bits = (self.points[self.state as usize % SETS] ^ mask) | 1f32.to_bits();
-        Vec4::from_array(bits.to_array().map(f32::from_bits)) - 1.0
+    pub fn draw(&mut self, wanted: Mask<S>) -> [Floats<S>; 4] {
+        self.state += Words::splat(wanted.token(), STEP).or(0, wanted);
+        let (table, places) = (&**TABLE, self.point * SETS + (self.state & (SETS - 1)));
+        let mut point = fours(wanted.token(), |lane| table[places[lane] as usize % SIZE]);
+        for (coordinate, salt) in point.iter_mut().zip([0, 0x68bc_21eb, 0x02e5_be93, 0x967a_889b]) {
+            *coordinate = Floats::from_bits(coordinate.to_bits() ^ (stir(self.state ^ salt) >> 9u32)) - 1.0;
+        }
+        point
     }
 }

@@ -1,25 +1,25 @@
-//! One thread's work. Rays go in waves: all are traced, then all are shaded, then all their shadows are tested.
-//!
-//! One ray's steps each wait for the last, but those of many rays overlap in the processor.
+//! One thread's work. Rays go in waves: all are traced, then shaded eight at a time, like with like, and then all their
+//! shadows are tested.
 
-use super::direct::Shadow;
 use super::film::{Guide, Tile};
-use super::landing::{Landed, Landing, Traced};
-use super::media::{Media, Within};
+use super::media::Media;
+use super::paths::{Path, Paths, Start, Waiting};
 use super::sampler::Sampler;
-use super::{Method, Shot, antialias};
-use crate::math::{Ray, Rgb};
-use crate::shading::SkyMap;
-use crate::world::{Wave, lamps::Site};
-use glam::{DVec2, DVec3, Vec3A, Vec4, Vec4Swizzles};
+use super::shadows::Shadows;
+use super::tally::Tally;
+use super::{Method, Projection, Shot, antialias};
+use crate::math::wide::{self, Colors, Column, Doubles, Floats, LANES, Mask, Vectors, WAVE, Words, batches, kernel};
+use crate::math::{Rgb, simd};
+use crate::shading::{Finish, SkyMap};
+use crate::world::Wave;
+use fearless_simd::{dispatch, prelude::*};
+use glam::Vec4;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The most requests that are served together. Several waves' worth keeps the waves full as paths end.
-const BATCH: usize = 1024;
-/// The most landings that are shaded together.
-const SHADED: usize = 64;
-/// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
-const MOST_SURFACES: u32 = 4096;
+const BATCH: usize = 4096;
+/// The most samples of a pixel that go side by side, where that makes no difference to them. Their rays are much alike.
+const ABREAST: u32 = 16;
 
 /// One sample of one pixel. The pixel may lie just outside the picture.
 #[derive(Clone, Copy)]
@@ -29,32 +29,12 @@ pub struct Request {
     pub index: u32,
 }
 
-/// A ray that has yet to be traced, and how it came to be.
-#[derive(Clone, Copy)]
-pub struct Path {
-    pub ray: Ray,
-    /// The share of the light along it that reaches the pixel.
-    pub weight: Rgb,
-    /// The normal by which lamps were picked where it set out.
-    pub horizon: Vec3A,
-    pub sampler: Sampler,
-    /// The density with which its direction was drawn, or 0 if no lamp's sample could have found that.
-    pub pdf: f32,
-    pub within: Within,
-    /// Which request it serves.
-    pub slot: u32,
-    /// How many surfaces were shaded before it.
-    pub depth: u16,
-    /// Whether all of those were perfect mirrors or clear glass.
-    pub is_sharp: bool,
-    pub sees_lights: bool,
-}
-
 /// What all the threads work out once.
 pub struct Setup<'w> {
-    has_sky: bool,
-    ambient: Rgb,
-    sky: Option<&'w SkyMap>,
+    pub has_sky: bool,
+    pub ambient: Rgb,
+    pub sky: Option<&'w SkyMap>,
+    pub deepest: u32,
     media: Media,
     is_sparing: bool,
 }
@@ -62,12 +42,11 @@ pub struct Setup<'w> {
 impl<'w> Setup<'w> {
     pub fn new(shot: &Shot<'w>) -> Self {
         let (mean, sky) = shot.world.background.survey();
-        let (ambient, sky) =
-            (shot.settings.ambient.unwrap_or(mean / 4.0), sky.filter(|_| shot.settings.method == Method::Path));
         Self {
-            ambient,
-            sky,
             has_sky: mean != Rgb::ZERO,
+            ambient: shot.settings.ambient.unwrap_or(mean / 4.0),
+            sky: sky.filter(|_| shot.settings.method == Method::Path),
+            deepest: shot.settings.depth(),
             media: Media::round(shot.world, shot.camera.position),
             is_sparing: antialias::applies(shot),
         }
@@ -76,75 +55,61 @@ impl<'w> Setup<'w> {
 
 pub struct Tracer<'w> {
     pub shot: &'w Shot<'w>,
-    pub ambient: Rgb,
-    pub sky: Option<&'w SkyMap>,
-    pub has_sky: bool,
-    pub deepest: u32,
+    pub setup: &'w Setup<'w>,
     pub media: Media,
     pub rays: u64,
-    /// By request: the colour, and 1 if the camera's ray hit something.
-    pub samples: Vec<Vec4>,
-    /// By request, if the film takes them.
-    guides: Vec<Guide>,
-    /// By request: how many rays it has had.
-    spent: Vec<u32>,
-    pub waiting: Vec<Path>,
-    pub shadows: Vec<Shadow>,
-    pub shadow_wave: Wave<'w>,
-    /// The landings that take light.
-    pub lit: Vec<(usize, Site)>,
-    /// The direction, weight and slot of rays that show the background.
-    pub escaped: Vec<(DVec3, Rgb, u32)>,
-    room: (Traced<'w>, Landed<'w>),
-    is_sparing: bool,
+    pub tally: Tally,
+    pub waiting: Waiting,
+    pub shadows: Box<Shadows<'w>>,
+    room: Option<Box<(Wave<'w>, Column<f64>)>>,
     stop: &'w AtomicBool,
 }
 
+/// A wave of paths, and what they have hit.
+#[derive(Clone, Copy)]
+pub struct Traced<'a, 'w> {
+    pub paths: &'a Paths,
+    pub wave: &'a Wave<'w>,
+}
+
 impl<'w> Tracer<'w> {
-    pub fn new(shot: &'w Shot<'w>, setup: &Setup<'w>, stop: &'w AtomicBool) -> Self {
-        let (samples, guides, spent, waiting, shadows, shadow_wave, lit, escaped, room) = Default::default();
-        let (&Setup { ambient, sky, has_sky, is_sparing, .. }, media, deepest) =
-            (setup, setup.media.clone(), shot.settings.depth());
-        Self {
-            shot,
-            ambient,
-            sky,
-            has_sky,
-            deepest,
-            media,
-            rays: 0,
-            samples,
-            guides,
-            spent,
-            waiting,
-            shadows,
-            shadow_wave,
-            lit,
-            escaped,
-            room,
-            is_sparing,
-            stop,
-        }
+    pub fn new(shot: &'w Shot<'w>, setup: &'w Setup<'w>, stop: &'w AtomicBool) -> Self {
+        let (tally, waiting, shadows) = Default::default();
+        Self { shot, setup, media: setup.media.clone(), rays: 0, tally, waiting, shadows, room: None, stop }
     }
 
-    /// Adds samples until the tile has `samples`. If the render is stopped, leaves it as it was and gives `None`.
+    /// Adds samples until the tile has `samples`. If the render is stopped, leaves it as it was and gives `None`, and the
+    /// tracer is of no more use.
     pub fn expose(&mut self, tile: &mut Tile, samples: u32) -> Option<()> {
-        if self.is_sparing && tile.samples == 0 && samples == antialias::MANY {
+        if self.setup.is_sparing && tile.samples == 0 && samples == antialias::MANY {
             (tile.sums, tile.samples) = (self.antialias(tile)?, samples);
             return Some(());
         }
-        let mut requests: Vec<_> = tile.pixels().map(|(x, y)| Request { x: x as i32, y: y as i32, index: 0 }).collect();
-        let (mut sums, mut guides) = (tile.sums.clone(), tile.guides.clone());
-        sums.resize(requests.len(), Vec4::ZERO);
-        guides.resize(if self.shot.settings.is_guided() { requests.len() } else { 0 }, Guide::default());
-        for index in tile.samples..samples {
-            requests.iter_mut().for_each(|request| request.index = index);
-            self.shoot(&requests)?;
-            sums.iter_mut().zip(&self.samples).for_each(|(sum, sample)| *sum += *sample);
-            guides
-                .iter_mut()
-                .zip(self.guides.iter().zip(&self.samples))
-                .for_each(|(sum, (guide, sample))| sum.add(guide, *sample));
+        let (mut sums, mut guides, pixels) =
+            (tile.sums.clone(), tile.guides.clone(), (tile.width * tile.height) as usize);
+        sums.resize(pixels, Vec4::ZERO);
+        guides.resize(if self.shot.settings.is_guided() { pixels } else { 0 }, Guide::default());
+        // Where a ray forks, the order in which its branches add up depends on the rays round it.
+        let abreast = if self.shot.settings.method == Method::Path { ABREAST } else { 1 };
+        let (places, mut requests) = (Vec::from_iter(tile.pixels()), Vec::new());
+        for first in (tile.samples..samples).step_by(abreast as usize) {
+            let count = abreast.min(samples - first);
+            for (places, start) in places.chunks(BATCH / count as usize).zip((0..).step_by(BATCH / count as usize)) {
+                requests.clear();
+                for &(x, y) in places {
+                    requests.extend((first..first + count).map(|index| Request { x: x as i32, y: y as i32, index }));
+                }
+                self.shoot(&requests)?;
+                let taken = self.tally.samples.chunks_exact(count as usize);
+                for (sum, samples) in sums[start..].iter_mut().zip(taken.clone()) {
+                    *sum = samples.iter().fold(*sum, |sum, sample| sum + *sample);
+                }
+                for (sum, (guides, samples)) in
+                    guides.iter_mut().skip(start).zip(self.tally.guides.chunks_exact(count as usize).zip(taken))
+                {
+                    guides.iter().zip(samples).for_each(|(guide, sample)| sum.add(guide, *sample));
+                }
+            }
         }
         (tile.samples, tile.sums, tile.guides) = (samples, sums, guides);
         Some(())
@@ -153,123 +118,104 @@ impl<'w> Tracer<'w> {
     /// Hands each request's place and its sample to `take`, unless the render is stopped.
     #[inline]
     pub fn serve(&mut self, requests: &[Request], mut take: impl FnMut(usize, Vec4)) -> Option<()> {
-        for (wave, first) in requests.chunks(BATCH).zip((0..).step_by(BATCH)) {
-            self.shoot(wave)?;
-            self.samples.iter().zip(first..).for_each(|(sample, at)| take(at, *sample));
+        for (batch, first) in requests.chunks(BATCH).zip((0..).step_by(BATCH)) {
+            self.shoot(batch)?;
+            self.tally.samples.iter().zip(first..).for_each(|(sample, at)| take(at, *sample));
         }
         Some(())
     }
 
     fn shoot(&mut self, requests: &[Request]) -> Option<()> {
-        let (shot, settings) = (self.shot, &self.shot.settings);
-        self.set_out(requests);
-        let (mut traced, mut landed) = std::mem::take(&mut self.room);
-        while !self.waiting.is_empty() {
-            self.trace(&mut traced);
-            for hits in traced.order.chunks(SHADED) {
-                self.land(&traced, hits, &mut landed);
-                self.shade(&mut landed)?;
+        let (settings, mut room) = (&self.shot.settings, self.room.take().unwrap_or_default());
+        self.tally.reset(requests.len(), settings.is_guided());
+        let (within, mut fresh) = (self.media.start(), requests.chunks(WAVE).zip((0..).step_by(WAVE)));
+        loop {
+            let paths = self.waiting.take_full().unwrap_or_else(|| match fresh.next() {
+                Some((requests, slot)) => dispatch!(simd::level(), simd => self.set_out(simd, requests, slot, within)),
+                None => self.waiting.take_open(),
+            });
+            let is_over = paths.rays.count == 0;
+            if !is_over {
+                dispatch!(simd::level(), simd => self.advance(simd, &paths, &mut room.0, &mut room.1))?;
             }
-            self.test_shadows()?;
-            shot.world.background.for_each(
-                &self.escaped,
-                |(direction, ..)| *direction,
-                |(_, weight, slot), color| {
-                    self.samples[*slot as usize] += (*weight * color).extend(0.0);
-                },
-            );
-            self.escaped.clear();
+            self.waiting.give_back(paths);
+            if is_over {
+                break;
+            }
         }
-        self.room = (traced, landed);
-        let most = settings.clamp.filter(|_| !settings.method.is_data());
-        for sample in &mut self.samples {
-            *sample = Vec4::select(sample.is_finite_mask(), *sample, Vec4::ZERO);
-            *sample *=
-                most.map_or(Vec4::ONE, |most| Rgb::splat(most / sample.xyz().max_element().max(most)).extend(1.0));
-        }
-        Some(())
-    }
-
-    fn shade(&mut self, landed: &mut Landed) -> Option<()> {
-        if self.shot.settings.is_guided() {
-            self.note_guides(landed);
-        }
-        match self.shot.settings.method {
-            Method::Whitted => self.whitted(landed)?,
-            Method::Path => self.path(landed)?,
-            method => landed.landings.iter().for_each(|Landing { path, surface, .. }| {
-                let normal = (surface.shading.as_vec3a() + 1.0) / 2.0;
-                self.add(path, if method == Method::Depth { Rgb::splat(surface.distance as f32) } else { normal });
-            }),
-        }
+        self.room = Some(room);
+        self.tally.finish(settings.clamp.filter(|_| !settings.method.is_data()));
         Some(())
     }
 
     /// Starts a path from the camera for each request.
-    fn set_out(&mut self, requests: &[Request]) {
-        fn reset<T: Clone + Default>(list: &mut Vec<T>, length: usize) {
-            list.clear();
-            list.resize(length, T::default());
-        }
-        let (shot, within) = (self.shot, self.media.start());
-        reset(&mut self.samples, requests.len());
-        reset(&mut self.spent, requests.len());
-        reset(&mut self.guides, if shot.settings.is_guided() { requests.len() } else { 0 });
-        self.waiting.clear();
-        let is_centered = shot.settings.samples() == 1;
-        self.waiting.extend(requests.iter().enumerate().map(|(slot, &Request { x, y, index })| {
-            let mut sampler = Sampler::new(x as u32, y as u32, index, shot.settings.seed);
-            let spread = if is_centered { Vec4::new(0.5, 0.5, 0.0, 0.0) } else { sampler.draw() };
-            let ray = shot.ray_through(DVec2::new(x.into(), y.into()) + spread.xy().as_dvec2(), spread.zw());
-            Path {
-                ray,
-                weight: Rgb::ONE,
-                horizon: Vec3A::ZERO,
+    #[inline(always)]
+    fn set_out<S: Simd>(&mut self, simd: S, requests: &[Request], first_slot: u32, within: u32) -> Box<Paths> {
+        let (shot, mut paths, zero) = (self.shot, self.waiting.take_empty(), Floats::splat(simd, 0.0));
+        let starts_anywhere = shot.world.lamps.has_glass && shot.camera.settings.projection == Projection::Orthographic;
+        for ((requests, count), slot) in batches(requests).zip((first_slot..).step_by(LANES)) {
+            let (x, y) = (
+                Words::from_fn(simd, |lane| requests[lane].x as u32),
+                Words::from_fn(simd, |lane| requests[lane].y as u32),
+            );
+            let (index, live) = (Words::from_fn(simd, |lane| requests[lane].index), wide::first(simd, count));
+            let mut sampler = Sampler::new(x, y, index, shot.settings.seed);
+            let [across, down, lens @ ..] =
+                if shot.settings.samples() == 1 { [zero + 0.5, zero + 0.5, zero, zero] } else { sampler.draw(live) };
+            let point = [
+                wide::widen(x.cast_signed().to_float()) + wide::widen(across),
+                wide::widen(y.cast_signed().to_float()) + wide::widen(down),
+            ];
+            let rays = shot.rays(&point, &lens);
+            let mut path = Path {
+                weight: Colors::splat(simd, Rgb::ONE),
                 sampler,
-                pdf: 0.0,
-                within,
-                slot: slot as u32,
-                depth: 0,
-                is_sharp: true,
-                sees_lights: false,
+                within: Words::splat(simd, within),
+                slot: Words::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + slot,
+                depth: Words::splat(simd, 0),
+                is_sharp: live,
+                sees_lights: Mask::splat(simd, false),
+            };
+            if starts_anywhere {
+                (0..count).for_each(|lane| path.within[lane] = self.media.at(shot.world, rays.origin.lane(lane)));
             }
-        }));
-        if shot.world.lamps.has_glass && shot.camera.settings.projection == super::Projection::Orthographic {
-            self.waiting.iter_mut().for_each(|path| path.within = self.media.at(shot.world, path.ray.origin));
+            paths.push(&Start { rays, horizon: Vectors::even(zero), pdf: zero }, &path, live);
         }
+        paths
     }
 
-    /// The guides are those of the first surface that is no mirror or clear glass.
-    fn note_guides(&mut self, landed: &mut Landed) {
-        for (Landing { path, surface, facing, .. }, finish) in landed.landings.iter().zip(&landed.finishes) {
-            let guide = &mut self.guides[path.slot as usize];
-            if path.is_sharp
-                && guide.normal.w == 0.0
-                && let Some(albedo) = finish.albedo(facing)
-            {
-                *guide = Guide {
-                    albedo: (albedo * path.weight).extend(0.0),
-                    normal: facing.normal.extend(surface.distance as f32),
-                };
-            }
+    /// Traces a wave of paths, and shades what they meet.
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S, paths: &Paths, wave: &mut Wave<'w>, fars: &mut Column<f64>) -> Option<()> {
+        let (world, count, far) = (self.shot.world, paths.rays.count, self.shot.camera.settings.far);
+        self.rays += count as u64;
+        if far.is_finite() {
+            (0..count).for_each(|row| fars[row] = if paths.depth(row) == 0 { far } else { f64::INFINITY });
+        } else {
+            (0..count).step_by(LANES).for_each(|row| fars.store(row, Doubles::splat(simd, far)));
         }
+        world.hit_wave(simd, &paths.rays, fars, wave);
+        let (traced, mut own) = (Traced { paths, wave }, [Finish::Matte(Rgb::ZERO); LANES]);
+        wave.by_class(
+            simd,
+            count,
+            #[inline(always)]
+            |rows, count, are_hits| {
+                if are_hits {
+                    kernel!(simd, self.land(traced, rows, wide::first(simd, count), &mut own))
+                } else {
+                    kernel!(simd, self.escape(paths, rows, wide::first(simd, count)));
+                    Some(())
+                }
+            },
+        )?;
+        self.test_shadows(simd)?;
+        self.tally.settle(&world.background);
+        Some(())
     }
 
     /// Gives `None` if the render is stopped.
     pub fn go_on(&self) -> Option<()> {
         (!self.stop.load(Relaxed)).then_some(())
-    }
-
-    /// Counts one more ray for a request, unless it has had too many.
-    #[inline]
-    pub fn may_spend(&mut self, slot: u32) -> bool {
-        self.spent[slot as usize] += 1;
-        self.spent[slot as usize] < MOST_SURFACES
-    }
-
-    /// Adds light that comes back along a path.
-    #[inline]
-    pub fn add(&mut self, path: &Path, light: Rgb) {
-        self.samples[path.slot as usize] += (path.weight * light).extend(0.0);
     }
 }

@@ -1,8 +1,11 @@
 //! Lights that are no shapes. One with a size shows in mirrors, but not to the camera, and casts no shadow.
 
-use crate::math::{Ray, Rgb, sampling};
+use super::{Cap, Reach, Reaches};
+use crate::math::wide::{Colors, Doubles, Floats, Points, kernel, narrow};
+use crate::math::{Ray, Rgb};
+use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec3, Vec2};
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
 #[derive(Clone)]
 pub enum Light {
@@ -28,56 +31,8 @@ pub struct Beam {
     pub cosines: [f64; 2],
 }
 
-/// How a light reaches a point, if nothing is in the way.
-#[derive(Clone, Copy)]
-pub struct Reach {
-    /// Towards the light.
-    pub direction: DVec3,
-    pub distance: f64,
-    /// What a white matte surface that faces that way shows: the radiance, divided by pi and by `pdf`.
-    pub value: Rgb,
-    /// The density with which the direction was drawn. It is 0 for a light with no size.
-    pub pdf: f32,
-}
-
-impl Reach {
-    pub const NONE: Self = Self { direction: DVec3::Y, distance: 0.0, value: Rgb::ZERO, pdf: 0.0 };
-}
-
-/// The directions in which a ball or a disc is seen.
-pub struct Cap {
-    axis: DVec3,
-    /// One less the cosine of its radius.
-    depth: f64,
-}
-
-impl Cap {
-    #[inline]
-    pub fn new(axis: DVec3, sine_squared: f64) -> Self {
-        Self { axis, depth: sine_squared / (1.0 + (1.0 - sine_squared).max(0.0).sqrt()) }
-    }
-
-    #[inline]
-    pub fn pdf(&self) -> f64 {
-        self.solid_angle().recip()
-    }
-
-    #[inline]
-    pub fn solid_angle(&self) -> f64 {
-        TAU * self.depth
-    }
-
-    #[inline]
-    pub fn sample(&self, u: Vec2) -> DVec3 {
-        let (drop, (across, up)) = (self.depth * f64::from(u.x), self.axis.any_orthonormal_pair());
-        let turned = sampling::circle(u.y).as_dvec2() * (drop * (2.0 - drop)).sqrt();
-        across * turned.x + up * turned.y + self.axis * (1.0 - drop)
-    }
-
-    fn holds(&self, direction: DVec3) -> bool {
-        direction.normalize().distance_squared(self.axis) <= 2.0 * self.depth
-    }
-}
+/// A light whose radius has a smaller squared sine than this is taken to have no size.
+const POINT: f64 = 1e-14;
 
 impl Light {
     /// As if it had no size; and the squared sine of its radius from there, which is 0 from inside it.
@@ -108,22 +63,54 @@ impl Light {
     #[inline(always)]
     pub fn reach(&self, point: DVec3, u: Vec2) -> Reach {
         let (middle, sine_squared) = self.middle(point);
-        if sine_squared < 1e-14 {
+        if sine_squared < POINT {
             return middle;
         }
         let cap = Cap::new(middle.direction, sine_squared);
         let (direction, pdf) = (cap.sample(u), cap.pdf());
-        let distance = middle.distance * to_ball(direction, middle.direction, sine_squared);
+        let distance = middle.distance * cap.to_ball(direction);
         Reach { direction, distance, value: middle.value / (sine_squared * PI * pdf) as f32, pdf: pdf as f32 }
+    }
+
+    /// As [`Self::reach`], for eight points.
+    pub fn reaches<S: Simd>(&self, points: &Points<S>, u: &[Floats<S>; 2]) -> Reaches<S> {
+        let simd = points.x.simd;
+        kernel!(simd, {
+            let (middle, sine) = match self {
+                Self::Point { position, color, falloff, radius, beam } => {
+                    let offset = Points::splat(simd, *position) - *points;
+                    let (distance, mut value) = (offset.length_squared().sqrt(), Colors::splat(simd, *color));
+                    let (direction, sine) = (offset * distance.recip(), distance.recip() * *radius);
+                    if *falloff {
+                        value = value * narrow(distance * distance).recip();
+                    }
+                    if let Some(Beam { axis, cosines: [inner, outer] }) = beam.as_deref() {
+                        let t = (-direction.dot(Points::splat(simd, *axis)) - *outer) / (inner - outer).max(1e-15);
+                        let t = narrow(t).max(0.0).min(1.0);
+                        value = value * (t * t * (3.0 - 2.0 * t));
+                    }
+                    (Reaches { direction, distance, value, pdf: Floats::splat(simd, 0.0) }, sine)
+                }
+                Self::Sun { sine, .. } => {
+                    (Reaches::splat(simd, &self.middle(DVec3::ZERO).0), Doubles::splat(simd, *sine))
+                }
+            };
+            if !self.has_size() {
+                return middle;
+            }
+            let is_outside = sine.simd_lt(if let Self::Sun { .. } = self { f64::INFINITY } else { 1.0 });
+            let mut spread = middle.spread(sine * sine, *u);
+            spread.value = spread.value * (narrow(sine * sine * PI) * spread.pdf).recip();
+            spread.or(middle, crate::math::wide::narrow_mask((sine * sine).simd_ge(POINT) & is_outside))
+        })
     }
 
     /// The radiance that a ray finds in it before `far`, and the density of [`Self::reach`] for that direction.
     pub fn seen(&self, ray: &Ray, far: f64) -> Option<(Rgb, f32)> {
         let (middle, sine_squared) = self.middle(ray.origin);
         let cap = Cap::new(middle.direction, sine_squared);
-        let is_seen = sine_squared >= 1e-14
-            && cap.holds(ray.direction)
-            && middle.distance * to_ball(ray.direction, middle.direction, sine_squared) <= far;
+        let is_seen =
+            sine_squared >= POINT && cap.holds(ray.direction) && middle.distance * cap.to_ball(ray.direction) <= far;
         is_seen.then(|| (middle.value / sine_squared as f32, cap.pdf() as f32))
     }
 
@@ -139,10 +126,4 @@ impl Light {
         }
         light
     }
-}
-
-/// How far along `direction` a ball begins whose centre is at `axis`, one unit away.
-#[inline]
-pub fn to_ball(direction: DVec3, axis: DVec3, sine_squared: f64) -> f64 {
-    direction.dot(axis) - (sine_squared - direction.cross(axis).length_squared()).max(0.0).sqrt()
 }

@@ -1,29 +1,45 @@
-use super::{Bounce, Facing, Ggx, Response};
+use super::ggx::{Ggx, Reflection};
+use super::{Bounce, Draws, Eight, Facing, Response};
 use crate::math::Rgb;
-use glam::{Vec3, Vec3A};
+use crate::math::wide::{Colors, Floats, Vectors, kernel};
+use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy)]
 pub struct Metal {
     pub color: Rgb,
-    pub rough: Ggx,
+    pub roughness: f32,
 }
 
-impl Metal {
+impl<S: Simd> Eight<'_, S, Metal> {
+    #[inline(always)]
+    pub(super) fn facets(&self) -> Ggx<S> {
+        Ggx::new(self.number(|metal| metal.roughness))
+    }
+
     /// Schlick's Fresnel.
-    fn reflectance(&self, cosine: f32) -> Rgb {
-        self.color.lerp(Rgb::ONE, (1.0 - cosine).max(0.0).powi(5))
+    #[inline(always)]
+    fn reflectance(&self, cosine: Floats<S>) -> Colors<S> {
+        let slant = (1.0 - cosine).max(0.0);
+        let white = (slant * slant) * (slant * slant) * slant;
+        self.color(|metal| metal.color) * (1.0 - white) + Colors::even(white)
     }
 
-    pub fn respond(&self, at: &Facing, direction: Vec3A) -> Response {
-        let Some((cosine, pdf, all)) = self.rough.reflection(at, direction) else { return Response::default() };
-        Response { matte: Rgb::ZERO, gloss: self.reflectance(cosine) * all, pdf }
+    pub(super) fn respond(&self, at: &Facing<S>, direction: &Vectors<S>) -> Response<S> {
+        kernel!(self.simd, {
+            let Reflection { cosine, pdf, all } = self.facets().reflection(at, *direction);
+            Response::glossy(self.reflectance(cosine) * all, pdf)
+        })
     }
 
-    pub fn bounce(&self, at: &Facing, u: Vec3) -> Option<Bounce> {
-        let direction = at.mirrored(self.rough.sample(at, u.truncate()));
-        if self.rough.is_smooth() {
-            return Some(Bounce::sharp(direction, self.reflectance(at.cosine())));
-        }
-        at.bounce(direction, self.respond(at, direction))
+    pub(super) fn bounce(&self, at: &Facing<S>, u: &Draws<S>) -> Bounce<S> {
+        kernel!(self.simd, {
+            let (direction, is_smooth) = (at.mirrored(self.facets().sample(at, u)), self.facets().is_smooth());
+            let sharp = Bounce::sharp(direction, self.reflectance(at.cosine()));
+            if is_smooth.all_true() {
+                sharp
+            } else {
+                sharp.or(at.bounce(direction, self.respond(at, &direction)), is_smooth)
+            }
+        })
     }
 }

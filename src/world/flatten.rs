@@ -18,7 +18,7 @@ const DEEPEST: u32 = 40;
 pub fn accelerate(root: Group) -> Group {
     let dissolve_all = root.count() <= COPIES;
     Flattener { dissolve_all, shared: FxHashMap::default(), regions: Regions::default(), nothing: Arc::default() }
-        .finish(root, Setting::default())
+        .finish(root, Setting::default(), true)
 }
 
 /// What a group's surroundings mean for it.
@@ -52,7 +52,7 @@ struct Flattener {
 }
 
 impl Flattener {
-    fn finish(&mut self, group: Group, setting: Setting) -> Group {
+    fn finish(&mut self, group: Group, setting: Setting, is_root: bool) -> Group {
         let (count, mut objects) = (group.count(), Vec::new());
         if group.depth() == 0 {
             objects = group.objects;
@@ -60,7 +60,7 @@ impl Flattener {
             self.dissolve(group.objects, setting, &mut objects);
         }
         objects.par_iter_mut().with_min_len(4096).filter(|object| !setting.of(object).is_patterned).for_each(bake);
-        Group::with_tree(objects, count)
+        Group::with_tree(objects, count, is_root)
     }
 
     fn dissolve(&mut self, mut waiting: Vec<Object>, setting: Setting, done: &mut Vec<Object>) {
@@ -100,10 +100,10 @@ impl Flattener {
         let mut copy = Group::default();
         group.objects.iter().for_each(|object| copy.push(object.clone()));
         let finished = if group.operation.is_some() && !setting.is_in_solid {
-            let skin = self.finish(copy, Setting { is_in_solid: true, ..setting });
+            let skin = self.finish(copy, Setting { is_in_solid: true, ..setting }, false);
             Body::Solid(Arc::new(Solid::new(skin, self.regions.of(&group), group.bounds())))
         } else {
-            Body::Group(Arc::new(self.finish(copy, setting)))
+            Body::Group(Arc::new(self.finish(copy, setting, false)))
         };
         self.shared.insert(key, (group, finished.clone()));
         finished

@@ -1,18 +1,24 @@
 use super::{Body, Hit, Object, Operation};
 use crate::bvh::{Bvh, REACH};
 use crate::math::{Bounds, Ray, magnitude};
+use glam::Vec3Swizzles;
 use rayon::prelude::*;
 use std::sync::OnceLock;
+
+/// The most objects that stay out of a tree for their size, or because they are all that there is.
+const FEW: usize = 8;
 
 /// Objects in the order in which they were placed. Until it has a tree, a ray is tested against them all.
 #[derive(Default)]
 pub struct Group {
     pub(super) objects: Vec<Object>,
-    /// Over the first `in_tree` objects. The rest are endless.
+    /// Over the first `in_tree` objects. The rest are endless, or met by so many rays that it would not pay.
     pub(super) tree: Option<Bvh>,
     pub(super) in_tree: usize,
     /// By object, in the root of a world.
     pub(super) classes: Vec<u8>,
+    /// Whether it is known that all the objects in the tree are traced in one way.
+    pub(super) is_uniform: bool,
     count: u64,
     depth: u32,
     bounds: OnceLock<Bounds>,
@@ -39,14 +45,22 @@ impl Group {
     }
 
     /// A group with a tree, over objects that have their order already and stand for `count` shapes.
-    pub(super) fn with_tree(mut objects: Vec<Object>, count: u64) -> Self {
-        let is_far = |object: &Object| {
+    pub(super) fn with_tree(mut objects: Vec<Object>, count: u64, is_root: bool) -> Self {
+        let is_near = |bounds: &Bounds| magnitude(bounds.min) < REACH && magnitude(bounds.max) < REACH;
+        let area = |bounds: Bounds| bounds.size().dot(bounds.size().yzx());
+        let sample = objects.iter().step_by(objects.len() / 4096 + 1).map(Object::bounds).filter(is_near);
+        let giant = area(sample.fold(Bounds::EMPTY, Bounds::union)) * 0.2;
+        let are_few = objects.len() <= FEW && objects.iter().all(Object::is_quick);
+        let stays_out = |object: &Object| {
             let bounds = object.bounds();
-            !(magnitude(bounds.min) < REACH && magnitude(bounds.max) < REACH)
+            !is_near(&bounds) || is_root && (are_few || area(bounds) > giant && object.is_quick())
         };
-        let endless: Vec<usize> = objects.par_iter().with_min_len(4096).positions(is_far).collect();
+        let mut outside: Vec<usize> = objects.par_iter().with_min_len(4096).positions(stays_out).collect();
+        if outside.len() > FEW {
+            outside.retain(|index| !is_near(&objects[*index].bounds()));
+        }
         let mut in_tree = objects.len();
-        for &index in endless.iter().rev() {
+        for &index in outside.iter().rev() {
             in_tree -= 1;
             objects.swap(index, in_tree);
         }

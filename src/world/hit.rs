@@ -7,7 +7,7 @@ use crate::shading::{Finish, Material, Pattern, pattern::HitInputs};
 use crate::tape::{Compiled, Jet};
 use glam::{DAffine3, DVec2, DVec3};
 
-static DEFAULT_MATERIAL: Material = Material::DEFAULT;
+pub(super) static DEFAULT_MATERIAL: Material = Material::DEFAULT;
 
 /// The nearest crossing so far, and what the groups round it have added.
 pub struct Hit<'w> {
@@ -156,25 +156,21 @@ impl<'w> Hit<'w> {
         })
     }
 
+    #[inline]
     pub fn surface(&self, ray: &Ray) -> Surface<'w> {
         let mut surface = self.facet(ray);
         self.round(ray, &mut surface);
         surface
     }
 
-    /// Whether [`Self::facet`] says all.
     #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        self.rival.is_none()
-            && match self.shape {
-                Shape::Mesh(mesh) => mesh.is_flat(),
-                other => !matches!(other, Shape::Lathe(_)),
-            }
+    pub fn owner(&self) -> Owner<'w> {
+        Owner { shape: self.shape, order: self.order }
     }
 
     /// Gives a facet the normal and the lift of the curved surface that it stands for.
     #[inline]
-    pub fn round(&self, ray: &Ray, surface: &mut Surface) {
+    fn round(&self, ray: &Ray, surface: &mut Surface) {
         let to_local = self.to_local();
         let Some(rounded) = self.shape.rounded(
             to_local.map_or(surface.position, |to_local| to_local.transform_point3(surface.position)),
@@ -195,7 +191,7 @@ impl<'w> Hit<'w> {
 
     /// The surface, as flat as it is traced.
     #[inline(always)]
-    pub fn facet(&self, ray: &Ray) -> Surface<'w> {
+    fn facet(&self, ray: &Ray) -> Surface<'w> {
         let Crossing { t, part } = self.crossing;
         let position = ray.at(t);
         let to_local = self.to_local();
@@ -217,12 +213,19 @@ impl<'w> Hit<'w> {
             shading: normal,
             lift: glam::Vec3::ZERO,
             error: error + f64::from(self.margin) + (magnitude(ray.origin) + t) * ROUNDING,
-            shape: self.shape,
             material: self.material.or_else(|| self.shape.material(part)).unwrap_or(&DEFAULT_MATERIAL),
             order: self.order,
             tag: self.tag,
         }
     }
+}
+
+/// Which placed shape a surface belongs to.
+#[derive(Clone, Copy)]
+pub struct Owner<'w> {
+    pub shape: &'w Shape,
+    /// As [`Surface::order`].
+    pub order: u32,
 }
 
 /// Where a ray has landed, in world space.
@@ -237,7 +240,6 @@ pub struct Surface<'w> {
     pub lift: glam::Vec3,
     /// How far `position` may be from the true surface.
     pub error: f64,
-    pub shape: &'w Shape,
     pub material: &'w Material,
     /// Which of all the placed shapes this is; a later one has a higher number.
     pub order: u32,

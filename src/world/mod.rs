@@ -7,14 +7,15 @@ mod hit;
 pub mod lamps;
 mod object;
 mod solid;
+mod sweep;
 mod wave;
 
-pub use class::MISS;
+use class::MISS;
 pub use group::Group;
-pub use hit::{Hit, Surface};
+pub use hit::{Hit, Owner, Surface};
 pub use object::{Body, Object};
 pub use solid::{Operation, Solid};
-pub use wave::Wave;
+pub use wave::{Surfaces, Wave};
 
 use crate::math::Ray;
 use crate::shading::{Background, Light};
@@ -31,6 +32,8 @@ impl World {
     pub fn new(shapes: Group, lights: Vec<Light>, background: Background) -> Self {
         let mut root = flatten::accelerate(shapes);
         root.classes = root.objects.par_iter().with_min_len(4096).map(class::class_of).collect();
+        root.is_uniform =
+            root.classes[..root.in_tree].array_windows().all(|[a, b]| class::traced_as(*a) == class::traced_as(*b));
         Self { lamps: lamps::Lamps::new(&root, lights), root, background }
     }
 

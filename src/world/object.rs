@@ -1,5 +1,5 @@
 use super::{Group, Hit, Solid};
-use crate::geometry::Shape;
+use crate::geometry::{Shape, if_quick};
 use crate::math::{Bounds, Ray};
 use crate::shading::Material;
 use glam::DAffine3;
@@ -54,6 +54,16 @@ impl Object {
             Some(own) => **own *= *outer,
             None => self.to_local = Some(Box::new(*outer)),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn shape(&self) -> Option<&Shape> {
+        if let Body::Shape(shape) = &self.body { Some(shape) } else { None }
+    }
+
+    /// Whether it is traced eight rays at a time.
+    pub(super) fn is_quick(&self) -> bool {
+        self.shape().is_some_and(|shape| if_quick!(shape, |_| true, false))
     }
 
     /// The number of shapes, counted through instancing.

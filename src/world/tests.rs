@@ -1,7 +1,8 @@
 use super::*;
 use crate::geometry::mesh::{Mesh, MeshData, Triangles};
-use crate::geometry::{Plane, Quad, Shape, Sphere, Triangle};
-use crate::math::random::Sequence;
+use crate::geometry::{Cuboid, Plane, Quad, Shape, Sphere, Triangle};
+use crate::math::wide::{Column, each, first};
+use crate::math::{Bounds, RayList, random::Sequence, simd};
 use glam::{DAffine3, DQuat, DVec3};
 use std::sync::Arc;
 
@@ -16,14 +17,19 @@ fn random_transform(random: &mut Sequence) -> DAffine3 {
 }
 
 fn random_shape(random: &mut Sequence) -> Shape {
-    match (random.draw() * 4.0) as u32 {
+    match (random.draw() * 6.0) as u32 {
+        4 => Cuboid(Bounds::around(random.point(), random.point().abs() * 0.4)).into(),
+        5 => {
+            let [a, b, c] = std::array::from_fn(|_| random.point());
+            Quad::new([a, b, c, a + c - b]).into()
+        }
         3 => {
             let data = MeshData {
                 positions: (0..30).map(|_| random.point().as_vec3()).collect(),
                 triangles: (0..28).map(|i| [i, i + 1, i + 2]).collect(),
                 ..Default::default()
             };
-            Mesh::new(Triangles::new(data).into(), None, vec![]).into()
+            Mesh::new(Triangles::new(data).into(), Some(false), vec![]).into()
         }
         0 => Sphere { center: random.point(), radius: random.draw() * 0.4 }.into(),
         1 => Triangle { corners: std::array::from_fn(|_| random.point()) }.into(),
@@ -57,32 +63,53 @@ fn the_trees_agree_with_brute_force() {
             ..World::new(Group::default(), vec![], Background::Plain(glam::Vec3A::ZERO))
         };
         let fast = World::new(random_scene(seed, levels, copies), vec![], Background::Plain(glam::Vec3A::ZERO));
-        let (mut random, mut wave, mut orders) = (Sequence(seed + 100), Wave::default(), Vec::new());
+        let (mut random, mut all) = (Sequence(seed + 100), Vec::new());
         for _ in 0..rays {
             let origin = random.point() * 4.0;
             let ray = Ray::new(origin, (random.point() - origin).normalize());
             let (want, got) = (plain.trace(&ray, 20.0), fast.trace(&ray, 20.0));
             assert_eq!(want.as_ref().map(|s| s.order), got.as_ref().map(|s| s.order));
             assert_eq!(fast.is_blocked(&ray, 20.0), want.is_some());
-            orders.push(want.as_ref().map(|s| s.order));
-            wave.rays.push(ray);
-            if wave.rays.len() == 40 {
-                wave.fars = vec![20.0; 40];
-                fast.hit_wave(&mut wave);
-                assert!(
-                    (0..40)
-                        .map(|at| (wave.class(at) != MISS).then(|| wave.facet(at, |surface| surface.order)))
-                        .eq(orders.iter().copied())
-                );
-                wave.fars = vec![20.0; 40];
-                fast.block_wave(&mut wave);
-                assert!(wave.fars.iter().map(|far| *far < 0.0).eq(orders.drain(..).map(|order| order.is_some())));
-                wave.clear();
-            }
+            all.push(ray);
             if let (Some(want), Some(got)) = (want, got) {
                 assert!((want.distance - got.distance).abs() < 1e-9 && want.normal.abs_diff_eq(got.normal, 1e-6));
             }
         }
+        // A few rays take other ways than many.
+        [&all[..3], &all[..]].into_iter().for_each(|rays| waves_agree_with_single_rays(&fast, rays));
+    }
+}
+
+fn waves_agree_with_single_rays(world: &World, rays: &[Ray]) {
+    let list = RayList::from_iter(rays.iter().copied());
+    for (name, level) in simd::levels() {
+        let (mut wave, mut fars, mut seen) = (Wave::default(), Column::default(), 0);
+        fars.fill(20.0);
+        fearless_simd::dispatch!(level, simd => {
+            world.hit_wave(simd, &list, &mut fars, &mut wave);
+            wave.by_class(simd, rays.len(), |rows, count, are_hits| {
+                seen += count;
+                let surfaces = are_hits.then(|| wave.surfaces(rows, &list.gather(simd, rows)));
+                for (lane, row) in each(first(simd, count)).map(|lane| (lane, rows.of(lane))) {
+                    let want = world.trace(&rays[row], 20.0);
+                    assert_eq!(want.is_some(), are_hits, "{name}");
+                    let Some((want, got)) = want.zip(surfaces.as_ref()) else { continue };
+                    assert_eq!((got.distance[lane], wave.with_hit(row, |hit| hit.owner().order)), (want.distance, want.order), "{name}");
+                    if each(got.unknown).all(|unknown| unknown != lane) {
+                        assert!(want.normal.abs_diff_eq(got.normal.lane(lane), 1e-9), "{name}");
+                        assert!((got.error[lane] / want.error - 1.0).abs() < 1e-6, "{name}");
+                    }
+                }
+                Some(())
+            });
+            fars.fill(20.0);
+            world.block_wave(simd, &list, &mut fars, &mut wave);
+        });
+        assert_eq!(seen, rays.len());
+        assert!(
+            rays.iter().zip(fars.iter()).all(|(ray, far)| (*far == -20.0) == world.is_blocked(ray, 20.0)),
+            "{name}"
+        );
     }
 }
 

@@ -1,247 +1,161 @@
-//! Traces a wave of rays together. Like objects are tested one after another, and a mesh gets all its rays at once.
+//! What a wave of rays has hit, and the surfaces there.
 
-use super::hit::TIE;
-use super::{Body, Group, Hit, MISS, Object, Surface, World};
-use crate::bvh::{Pair, STREAM};
-use crate::geometry::{Crossing, Mesh, Shape};
-use crate::math::{Ray, classes, simd, unless};
-use fearless_simd::dispatch;
-use std::hint::select_unpredictable as pick;
+use super::hit::DEFAULT_MATERIAL;
+use super::{Hit, MISS, Object, Surface};
+use crate::bvh::Pair;
+use crate::geometry::{Crossing, Mesh, Patches, Quick, Shape, if_quick};
+use crate::math::wide::{self, Affines, Column, Doubles, Either, LANES, Mask, Points, Rows, WAVE, Words, kernel};
+use crate::math::{ROUNDING, RayList, Rays};
+use crate::shading::Material;
+use fearless_simd::prelude::*;
+use glam::DAffine3;
 
-/// Fewer rays go through a mesh one by one.
-const FEW: usize = 6;
-
-/// Up to [`STREAM`] rays, and what they found.
 #[derive(Default)]
 pub struct Wave<'w> {
-    pub rays: Vec<Ray>,
-    /// How far each looks.
-    pub fars: Vec<f64>,
-    found: Vec<Found>,
-    /// For the rays whose hit takes more than a [`Found`] to tell.
-    hits: Vec<Option<Hit<'w>>>,
-    objects: &'w [Object],
-    classes: &'w [u8],
-    sorted: Vec<Pair>,
-    /// For each pair that is being tested: its ray in the object's own space, and its crossing.
-    local: Vec<Ray>,
-    distances: Vec<f64>,
-    parts: Vec<Option<u32>>,
+    /// For each ray: how far its hit is, on which object, and on which part of that.
+    pub(super) distances: Column<f64>,
+    pub(super) items: Column<u32>,
+    pub(super) parts: Column<u32>,
+    /// For the rays whose hit takes more than that to tell.
+    pub(super) hits: Vec<Option<Hit<'w>>>,
+    pub(super) objects: &'w [Object],
+    pub(super) classes: &'w [u8],
+    /// Room for a sweep.
+    pub(super) sorted: Vec<Pair>,
+    pub(super) inner: Option<Box<InMesh>>,
 }
 
-#[derive(Clone, Copy)]
-struct Found {
-    t: f64,
-    item: u32,
-    part: u32,
-}
+/// The rays that go through a mesh, with the distances and the parts that they find.
+pub(super) type InMesh = (RayList, Column<f64>, Column<u32>);
 
-const NOTHING: u32 = u32::MAX;
+pub(super) const NOTHING: u32 = u32::MAX;
 /// In place of a part: the hit is stored; or two surfaces lie in one place, and the ray has to be traced by itself.
 /// A prism takes the two numbers above these.
-const STORED: u32 = u32::MAX - 2;
-const TIED: u32 = u32::MAX - 3;
+pub(super) const STORED: u32 = u32::MAX - 2;
+pub(super) const TIED: u32 = u32::MAX - 3;
 
-impl<'w> Wave<'w> {
-    pub const MOST: usize = STREAM;
+/// The chief parts of eight [`Surface`]s.
+pub struct Surfaces<'w, S: Simd> {
+    pub distance: Doubles<S>,
+    pub position: Points<S>,
+    pub normal: Points<S>,
+    pub error: Doubles<S>,
+    pub materials: [&'w Material; LANES],
+    /// The lanes that are yet to be filled in from their [`Hit`]: those that are curved facets, patterned, or rare.
+    pub unknown: Mask<S>,
+}
 
-    /// That of the object that a ray hit, or [`MISS`].
+impl<'w, S: Simd> Surfaces<'w, S> {
     #[inline(always)]
-    pub fn class(&self, at: usize) -> u8 {
-        *self.classes.get(self.found[at].item as usize).unwrap_or(&MISS)
-    }
-
-    /// The hit of a ray that has one, unless it is stored.
-    #[inline(always)]
-    fn simple(&self, at: usize) -> Option<Hit<'w>> {
-        let Found { t, item, part } = self.found[at];
-        let object = &self.objects[item as usize];
-        if let Body::Shape(shape) = &object.body
-            && part != STORED
-        {
-            Some(Hit::new(object, shape, Crossing { t, part }))
-        } else {
-            None
-        }
-    }
-
-    #[inline(never)]
-    pub fn with_hit<T>(&self, at: usize, take: impl FnOnce(&Hit<'w>) -> T) -> T {
-        take(self.simple(at).as_ref().or(self.hits[at].as_ref()).expect("a ray with a class has a hit"))
-    }
-
-    /// Whether a ray that hit something has a [`Self::facet`] that says all.
-    #[inline(always)]
-    pub fn is_plain(&self, at: usize) -> bool {
-        self.simple(at).is_some_and(|hit| hit.is_plain())
-    }
-
-    /// Hands `take` what [`Hit::facet`] gives for a ray that hit something.
-    #[inline(always)]
-    pub fn facet<T>(&self, at: usize, take: impl Fn(Surface<'w>) -> T) -> T {
-        match self.simple(at) {
-            Some(hit) => take(hit.facet(&self.rays[at])),
-            None => self.with_hit(at, |hit| take(hit.shown().facet(&self.rays[at]))),
-        }
-    }
-
-    pub fn clear(&mut self) {
-        self.rays.clear();
-        self.fars.clear();
+    pub fn set(&mut self, lane: usize, surface: &Surface<'w>) {
+        self.position.set(lane, surface.position);
+        self.normal.set(lane, surface.normal);
+        (self.distance[lane], self.error[lane], self.materials[lane]) =
+            (surface.distance, surface.error, surface.material);
     }
 }
 
-impl World {
-    /// Finds the first hit of each ray.
-    pub fn hit_wave<'w>(&'w self, wave: &mut Wave<'w>) {
-        wave.found.clear();
-        wave.found.extend(wave.fars.iter().map(|far| Found { t: *far, item: NOTHING, part: 0 }));
-        wave.hits.resize_with(STREAM, || None);
-        wave.sweep::<false>(&self.root);
-        for (at, found) in wave.found.iter_mut().enumerate().filter(|(_, found)| found.part == TIED) {
-            wave.hits[at] = self.hit(&wave.rays[at], found.t * (1.0 + 4.0 * TIE));
-            (found.item, found.part) = (if wave.hits[at].is_some() { found.item } else { NOTHING }, STORED);
-        }
+/// The objects' changes of space if any has one, and a bit for each that has.
+#[inline(always)]
+pub(super) fn local<S: Simd>(simd: S, objects: &[&Object; LANES]) -> Option<(Affines<S>, u64)> {
+    if objects.iter().fold(true, |all, object| all & object.to_local.is_none()) {
+        return None;
     }
-
-    /// Makes `far` negative for each ray that meets anything before it.
-    pub fn block_wave<'w>(&'w self, wave: &mut Wave<'w>) {
-        wave.sweep::<true>(&self.root);
-    }
+    let all = std::array::from_fn(|lane| objects[lane].to_local.as_deref().unwrap_or(&DAffine3::IDENTITY));
+    Some((Affines::gather(simd, &all), wide::bits_where(|lane| objects[lane].to_local.is_some())))
 }
 
 impl<'w> Wave<'w> {
-    fn sweep<const ANY: bool>(&mut self, root: &'w Group) {
-        (self.objects, self.classes) = (&root.objects, &root.classes);
-        let (rays, mut fars, mut sorted) =
-            (std::mem::take(&mut self.rays), std::mem::take(&mut self.fars), std::mem::take(&mut self.sorted));
-        for item in root.in_tree..root.objects.len() {
-            sorted.clear();
-            sorted.extend((0..rays.len() as u32).map(|ray| Pair { ray, item: item as u32 }));
-            self.test::<ANY>(&sorted, &rays, &mut fars);
-        }
-        let class = |pair: &Pair| root.classes[pair.item as usize];
-        let mut visit = |pairs: &mut [Pair], fars: &mut [f64]| {
-            if pairs.iter().fold(true, |all, pair| all & (class(pair) == class(&pairs[0]))) {
-                return self.test::<ANY>(pairs, &rays, fars);
-            }
-            sorted.clear();
-            classes::sort_into(pairs, class, &mut sorted);
-            sorted.chunk_by(|a, b| class(a) == class(b)).for_each(|run| self.test::<ANY>(run, &rays, fars));
-        };
-        root.tree.iter().for_each(|tree| tree.stream(&rays, &mut fars, &mut visit));
-        (self.rays, self.fars, self.sorted) = (rays, fars, sorted);
-    }
-
-    /// For pairs whose objects are of one class.
-    #[inline(never)]
-    fn test<const ANY: bool>(&mut self, pairs: &[Pair], rays: &[Ray], fars: &mut [f64]) {
-        let objects = self.objects;
-        let shape_of =
-            |pair: &Pair| if let Body::Shape(shape) = &objects[pair.item as usize].body { Some(shape) } else { None };
-        macro_rules! quickly {
-            ($kind:ident) => {
-                self.test_simple::<ANY>(
-                    pairs,
-                    rays,
-                    fars,
-                    #[inline(always)]
-                    |pair, ray| match shape_of(pair) {
-                        Some(Shape::$kind(shape)) => shape.distance(ray, 0.0),
-                        _ => f64::NAN,
-                    },
-                )
-            };
-        }
-        let mesh_of = |pair: &Pair| if let Some(Shape::Mesh(mesh)) = shape_of(pair) { Some(&**mesh) } else { None };
-        match pairs.first().and_then(shape_of) {
-            Some(Shape::Sphere(_)) => quickly!(Sphere),
-            Some(Shape::Quad(quad)) if quad.is_even() => quickly!(Quad),
-            Some(Shape::Cuboid(_)) => quickly!(Cuboid),
-            Some(Shape::Plane(_)) => quickly!(Plane),
-            Some(Shape::Mesh(_)) => {
-                for run in pairs
-                    .chunk_by(|a, b| a.item == b.item || mesh_of(a).zip(mesh_of(b)).is_some_and(|(a, b)| a.is_twin(b)))
-                {
-                    match mesh_of(&run[0]).filter(|_| run.len() >= FEW) {
-                        Some(mesh) => self.test_mesh::<ANY>(mesh, run, rays, fars),
-                        None => self.test_singly::<ANY>(run, rays, fars),
-                    }
-                }
-            }
-            _ => self.test_singly::<ANY>(pairs, rays, fars),
-        }
-    }
-
+    /// Hands `take` the rays eight at a time, like with like: their rows, how many count, and whether they hit anything.
     #[inline(always)]
-    fn test_simple<const ANY: bool>(
-        &mut self,
-        pairs: &[Pair],
-        rays: &[Ray],
-        fars: &mut [f64],
-        cross: impl Fn(&Pair, &Ray) -> f64,
-    ) {
-        let (mut distances, objects) = (std::mem::take(&mut self.distances), self.objects);
-        distances.resize(STREAM, 0.0);
-        dispatch!(simd::level(), _simd => {
-            for (pair, distance) in pairs.iter().zip(&mut distances) {
-                let ray = &rays[pair.ray as usize];
-                *distance = match &objects[pair.item as usize].to_local {
-                    Some(to_local) => cross(pair, &ray.transformed(to_local)),
-                    None => cross(pair, ray),
-                };
-            }
-            for (pair, t) in pairs.iter().zip(&distances) {
-                self.offer::<ANY>(pair, Crossing { t: unless(*t <= 0.0, *t), part: 0 }, fars);
-            }
-        });
-        self.distances = distances;
-    }
-
-    fn test_mesh<const ANY: bool>(&mut self, mesh: &Mesh, pairs: &[Pair], rays: &[Ray], fars: &mut [f64]) {
-        self.local.clear();
-        self.local.extend(pairs.iter().map(|pair| {
-            let ray = &rays[pair.ray as usize];
-            self.objects[pair.item as usize].to_local.as_ref().map_or(*ray, |to_local| ray.transformed(to_local))
-        }));
-        self.distances.clear();
-        self.distances.extend(pairs.iter().map(|pair| fars[pair.ray as usize]));
-        mesh.cross_wave::<ANY>(&mut self.local, &mut self.distances, &mut self.parts);
-        for (index, pair) in pairs.iter().enumerate() {
-            let (t, part) = (self.distances[index], self.parts[index]);
-            self.offer::<ANY>(pair, Crossing { t: unless(part.is_none(), t), part: part.unwrap_or(0) }, fars);
+    pub fn by_class<S: Simd>(
+        &self,
+        simd: S,
+        count: usize,
+        mut take: impl FnMut(&Rows, usize, bool) -> Option<()>,
+    ) -> Option<()> {
+        let (mut classes, mut rows, mut used) = (Column::<u32>::default(), Column::<u32>::default(), 0u64);
+        for (class, item) in classes.iter_mut().zip(&self.items[..count]) {
+            *class = (*self.classes.get(*item as usize).unwrap_or(&MISS)).into();
+            used |= 1 << (*class % 64);
         }
-    }
-
-    fn test_singly<const ANY: bool>(&mut self, pairs: &[Pair], rays: &[Ray], fars: &mut [f64]) {
-        for pair in pairs {
-            let (at, object, mut hit) = (pair.ray as usize, &self.objects[pair.item as usize], None);
-            if ANY {
-                if fars[at] > 0.0 && object.blocks(&rays[at], fars[at]) {
-                    fars[at] = -1.0;
-                }
-                continue;
+        classes.store(count, Words::splat(simd, u32::MAX));
+        for class in wide::each_bit(used) {
+            let mut found = 0;
+            for row in (0..count).step_by(LANES) {
+                let is_in = classes.load::<S, Words<S>>(simd, row).simd_eq(class as u32);
+                rows.store(
+                    found % WAVE,
+                    (Words::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + row as u32).compress(is_in),
+                );
+                found += is_in.to_bitmask().count_ones() as usize;
             }
-            object.hit(&rays[at], 0.0, fars[at], &mut hit);
-            if let Some(found) = &hit {
-                self.offer::<false>(pair, Crossing { t: found.distance(), part: STORED }, fars);
-                self.hits[at] = hit;
+            rows.store(found, Words::splat(simd, rows[found - 1]));
+            for first in (0..found).step_by(LANES) {
+                let batch = Rows(rows.load::<S, Words<S>>(simd, first).to_array());
+                take(&batch, LANES.min(found - first), class != usize::from(MISS))?;
             }
         }
+        Some(())
     }
 
-    /// A distance that is no number is no crossing.
+    /// For a ray that hit something.
     #[inline(always)]
-    fn offer<const ANY: bool>(&mut self, pair: &Pair, Crossing { t, part }: Crossing, fars: &mut [f64]) {
-        let far = &mut fars[pair.ray as usize];
-        if ANY {
-            *far = f64::from_bits(far.to_bits() | u64::from(t < *far) << 63);
-            return;
-        }
-        let (found, is_nearer) = (&mut self.found[pair.ray as usize], t < *far);
-        let part = pick((t > found.t * (1.0 - TIE)) & (found.item != NOTHING), TIED, part);
-        (found.item, found.part) = (pick(is_nearer, pair.item, found.item), pick(is_nearer, part, found.part));
-        let nearer = |a: f64, b: f64| if a < b { a } else { b };
-        (found.t, *far) = (nearer(t, found.t), nearer(t * (1.0 + TIE), *far));
+    pub fn with_hit<T>(&self, row: usize, take: impl FnOnce(&Hit<'w>) -> T) -> T {
+        let (object, crossing) =
+            (&self.objects[self.items[row] as usize], Crossing { t: self.distances[row], part: self.parts[row] });
+        let simple = object.shape().filter(|_| crossing.part != STORED).map(|shape| Hit::new(object, shape, crossing));
+        take(simple.as_ref().or(self.hits[row].as_ref()).expect("a ray with an object has a hit"))
     }
+
+    /// As [`Hit::facet`], for rays of one class that hit something.
+    pub fn surfaces<S: Simd>(&self, rows: &Rows, rays: &Rays<S>) -> Surfaces<'w, S> {
+        let simd = rays.origin.x.simd;
+        kernel!(simd, {
+            let objects: [&Object; LANES] =
+                std::array::from_fn(|lane| &self.objects[self.items[rows.of(lane)] as usize]);
+            let (distance, mut parts) = (self.distances.gather(simd, rows), [0; LANES]);
+            let (position, mut materials, mut unknown) = (rays.at(distance), [&DEFAULT_MATERIAL; LANES], 0);
+            for (lane, object) in objects.into_iter().enumerate() {
+                let part = self.parts[rows.of(lane)];
+                if part == STORED {
+                    unknown |= 1 << lane;
+                    continue;
+                }
+                parts[lane] = part;
+                materials[lane] =
+                    object.material.as_ref().or_else(|| object.shape()?.material(part)).unwrap_or(&DEFAULT_MATERIAL);
+                unknown |= u64::from(matches!(materials[lane], Material::Pattern(_))) << lane;
+            }
+            let to_local = local(simd, &objects);
+            let points = if let Some((to_local, _)) = &to_local { to_local.points(position) } else { position };
+            let mut patches = Patches { normal: position, error: distance };
+            match objects[0].shape().filter(|_| unknown != 0xff) {
+                Some(Shape::Mesh(first)) => {
+                    let all = std::array::from_fn(|lane| {
+                        if let Some(Shape::Mesh(mesh)) = objects[lane].shape() { &**mesh } else { first }
+                    });
+                    unknown |= wide::bits_where(|lane| !all[lane].is_flat());
+                    patches = Mesh::patches(&all, &parts, points);
+                }
+                Some(shape) => if_quick!(shape, |first| patches = quick_patches(first, &objects, points), {}),
+                None => {}
+            }
+            let Patches { mut normal, mut error } = patches;
+            if let Some((to_local, moved)) = &to_local {
+                let (turned, is_moved) =
+                    (to_local.normals_back(normal), wide::widen_mask(Mask::from_bitmask(simd, *moved)));
+                let stretch = turned.length_squared().sqrt().recip().or(1.0, is_moved);
+                (normal, error) =
+                    (turned * stretch, (error + (points.magnitude() * ROUNDING).or(0.0, is_moved)) * stretch);
+            }
+            let error = error + (rays.origin.magnitude() + distance) * ROUNDING;
+            Surfaces { distance, position, normal, error, materials, unknown: Mask::from_bitmask(simd, unknown) }
+        })
+    }
+}
+
+#[inline(always)]
+fn quick_patches<S: Simd, T: Quick>(first: &T, objects: &[&Object; LANES], points: Points<S>) -> Patches<S> {
+    T::patches(&std::array::from_fn(|lane| objects[lane].shape().and_then(T::of).unwrap_or(first)), points)
 }

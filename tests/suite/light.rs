@@ -1,10 +1,12 @@
 //! Materials and lamps against their own densities, the conservation of energy, and closed forms.
 
 use crate::support::{assert_near, picture, pixel, scene};
+use fearless_simd::{dispatch, prelude::*};
 use glam::{DVec3, Vec2, Vec3, Vec3A};
-use rts::math::{Ray, random::Sequence};
-use rts::shading::{Facing, Finish};
-use rts::world::lamps::Site;
+use rts::math::wide::{Floats, Mask, Points, Vectors};
+use rts::math::{Ray, random::Sequence, simd};
+use rts::shading::{Facing, Finish, Finishes, Light, Reach};
+use rts::world::lamps::{Emitter, Site, Sites};
 use std::f64::consts::{PI, TAU};
 
 /// Pearson's test on a grid over the sphere. What `draw` does not give is left out, as it is of the density.
@@ -42,15 +44,79 @@ fn finish(material: &str) -> Finish {
     scene(&format!("sphere {{ material: {material} }}")).world.root.objects()[0].material.as_ref().unwrap().finish()
 }
 
-fn facing(cosine: f32, ratio: f32) -> Facing {
-    Facing {
-        normal: Vec3A::Z,
-        view: Vec3A::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine),
-        ratio,
-        gain: ratio * ratio,
-        is_outside: ratio < 1.0,
-        follows_all: true,
+/// A point whose normal is z, in all eight lanes.
+#[derive(Clone, Copy)]
+struct At {
+    cosine: f32,
+    ratio: f32,
+}
+
+fn facing(cosine: f32, ratio: f32) -> At {
+    At { cosine, ratio }
+}
+
+struct Bounce {
+    direction: Vec3A,
+    weight: f32,
+    pdf: f32,
+}
+
+impl At {
+    #[inline(always)]
+    fn wide<S: Simd>(self, simd: S, finish: &Finish) -> (Finishes<'_, S>, Facing<S>) {
+        let at = Facing {
+            normal: Vectors::splat(simd, Vec3A::Z),
+            view: Vectors::splat(simd, [(1.0 - self.cosine * self.cosine).sqrt(), 0.0, self.cosine]),
+            ratio: Floats::splat(simd, self.ratio),
+            gain: Floats::splat(simd, self.ratio * self.ratio),
+            is_outside: Mask::splat(simd, self.ratio < 1.0),
+            follows_all: true,
+        };
+        (Finishes::like(0, &[finish; 8], at.is_outside).0, at)
     }
+
+    fn bounce(self, finish: &Finish, u: Vec3) -> Bounce {
+        dispatch!(simd::level(), simd => {
+            let (finishes, at) = self.wide(simd, finish);
+            let bounce = finishes.bounce(&at, &u.to_array().map(|u| Floats::splat(simd, u)));
+            Bounce { direction: bounce.direction.lane(3), weight: bounce.weight.x[3], pdf: bounce.pdf[3] }
+        })
+    }
+
+    fn pdf(self, finish: &Finish, direction: DVec3) -> f32 {
+        dispatch!(simd::level(), simd => {
+            let (finishes, at) = self.wide(simd, finish);
+            finishes.respond(&at, &Vectors::splat(simd, direction.as_vec3())).pdf[3]
+        })
+    }
+}
+
+/// What eight lanes at once find, having checked that against one alone.
+fn same_reach(eight: Reach, one: Reach) -> Reach {
+    let is_near = |a: f64, b: f64| a == b || (a / b - 1.0).abs() < 2e-3;
+    // Alone, a sample may just miss a ball that it grazes.
+    if one.pdf > 0.0 {
+        assert!(eight.direction.abs_diff_eq(one.direction, 1e-5) && is_near(eight.distance, one.distance));
+        assert!(is_near(eight.pdf.into(), one.pdf.into()));
+    }
+    assert!(eight.value.abs_diff_eq(one.value, 1e-4) || one.distance == 0.0);
+    eight
+}
+
+fn from_emitter(emitter: &Emitter, site: &Site, u: Vec2) -> Reach {
+    let eight = dispatch!(simd::level(), simd => {
+        let sites = Sites { position: Points::splat(simd, site.position), normal: Vectors::splat(simd, site.normal) };
+        let u = u.to_array().map(|u| Floats::splat(simd, u));
+        Emitter::reaches(&[emitter; 8], &sites, &u, Mask::from_bitmask(simd, 1 << 5)).lane(5)
+    });
+    same_reach(eight, emitter.reach(site, u).unwrap_or(Reach::NONE))
+}
+
+fn from_light(light: &Light, u: Vec2) -> Reach {
+    let eight = dispatch!(simd::level(), simd => {
+        light.reaches(&Points::splat(simd, DVec3::ZERO), &u.to_array().map(|u| Floats::splat(simd, u))).lane(5)
+    });
+    same_reach(eight, light.reach(DVec3::ZERO, u))
 }
 
 #[test]
@@ -67,9 +133,10 @@ fn each_materials_bounces_follow_its_density() {
     for material in materials {
         let finish = finish(material);
         for at in [facing(0.9, 1.0 / 1.5), facing(0.3, 1.0 / 1.5), facing(0.7, 1.5)] {
-            let draw =
-                |u| finish.bounce(&at, u).filter(|bounce| bounce.pdf > 0.0).map(|bounce| bounce.direction.as_dvec3());
-            follows(material, draw, |d| finish.respond(&at, d.as_vec3a()).pdf);
+            let draw = |u| {
+                Some(at.bounce(&finish, u)).filter(|bounce| bounce.pdf > 0.0).map(|bounce| bounce.direction.as_dvec3())
+            };
+            follows(material, draw, |d| at.pdf(&finish, d));
         }
     }
 }
@@ -81,10 +148,9 @@ fn no_physical_material_gains_energy() {
             let finish = finish(&format!("{material} color: 1, roughness: {roughness} }}"));
             for at in [facing(1.0, 0.6), facing(0.6, 0.6), facing(0.1, 0.6), facing(0.8, 1.5)] {
                 let mut random = Sequence(2);
-                let bounces =
-                    (0..30_000).filter_map(|_| finish.bounce(&at, (random.point() * 0.499_999 + 0.5).as_vec3()));
+                let bounces = (0..30_000).map(|_| at.bounce(&finish, (random.point() * 0.499_999 + 0.5).as_vec3()));
                 let energy = bounces
-                    .map(|b| f64::from(b.weight.x / if b.direction.z < 0.0 { at.ratio * at.ratio } else { 1.0 }))
+                    .map(|b| f64::from(b.weight / if b.direction.z < 0.0 { at.ratio * at.ratio } else { 1.0 }))
                     .sum::<f64>()
                     / 30_000.0;
                 assert!(energy < 1.01 && (roughness > 0.0 || energy > 0.9), "{material} {roughness}: {energy}");
@@ -118,7 +184,7 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
         let world = scene(&format!("group {{ material: emissive {{ color: {color} }}, {shape} }}")).world;
         let (emitter, ray) = (&world.lamps.emitters[0], |d: DVec3| Ray::new(DVec3::ZERO, d));
         let seen = |u: Vec2| {
-            Some(emitter.reach(&site, u))
+            Some(from_emitter(emitter, &site, u))
                 .filter(|reach| reach.pdf > 0.0 && !world.is_blocked(&ray(reach.direction), reach.distance * 0.999_99))
         };
         // At a silhouette the density has no bound, and cannot be summed on a grid.
@@ -126,11 +192,12 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
         follows(
             shape,
             |u| seen(u.truncate()).map(|reach| reach.direction).filter(|d| head_on(*d).is_some()),
-            |d| head_on(d).map_or(0.0, |surface| emitter.pdf(&site, d, &surface)),
+            |d| head_on(d).map_or(0.0, |surface| emitter.pdf(&site, d, surface.distance, surface.normal) as f32),
         );
         let grid = || (0..90_000).map(|i| (Vec2::new((i % 300) as f32, (i / 300) as f32) + 0.5) / 300.0);
         let by_lamp: f32 = grid().filter_map(seen).map(|reach| reach.value.x * reach.direction.z.max(0.0) as f32).sum();
-        let bounces = grid().map(|u| ray(facing(1.0, 1.0).diffuse(Vec3A::ONE, u).direction.as_dvec3()));
+        let bounces = grid()
+            .map(|u| ray(facing(1.0, 1.0).bounce(&Finish::Matte(Vec3A::ONE), u.extend(0.0)).direction.as_dvec3()));
         let by_bounce: f32 = bounces.filter_map(|ray| Some(world.hit(&ray, 1e9)?.finished(&ray).1.glow(true).x)).sum();
         assert!((by_lamp / by_bounce - 1.0).abs() < 0.02, "{shape}: {by_lamp} and {by_bounce}");
     }
@@ -141,7 +208,7 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
     ] {
         let light = &scene(light).world.lamps.lights[0];
         let (draw, seen) = (
-            |u: Vec3| light.reach(DVec3::ZERO, u.truncate()),
+            |u: Vec3| from_light(light, u.truncate()),
             |d: DVec3| light.seen(&Ray::new(DVec3::ZERO, d), f64::INFINITY),
         );
         follows("a light", |u| Some(draw(u).direction), |d| seen(d).map_or(0.0, |(_, pdf)| pdf));
@@ -163,8 +230,7 @@ fn the_tree_draws_each_lamp_as_often_as_it_says() {
     for (lamp, light) in world.lamps.lights.iter().enumerate() {
         let chance = choice.chance(&site, 4, lamp);
         assert!(
-            (counts[lamp] - chance).abs() < 2e-4
-                && (chance > 0.0 || light.reach(DVec3::ZERO, Vec2::ZERO).direction.z <= 0.0)
+            (counts[lamp] - chance).abs() < 2e-4 && (chance > 0.0 || from_light(light, Vec2::ZERO).direction.z <= 0.0)
         );
     }
 }

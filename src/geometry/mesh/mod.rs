@@ -3,17 +3,18 @@
 mod data;
 mod normals;
 mod topology;
+mod wave;
 
 pub use data::{Corners, MeshData, NONE};
 
 use super::triangle::Sight;
 use super::{Crossing, Patch, Primitive, Rounded, Triangle};
 use crate::bvh::Bvh;
-use crate::math::{Bounds, ROUNDING, Ray, Rgb, magnitude, simd};
+use crate::math::{Bounds, ROUNDING, Ray, Rgb, magnitude};
 use crate::shading::pattern::{HIT, Varying};
 use crate::shading::{Finish, Material, Pattern};
 use crate::tape::{Compiled, Tape, Term};
-use fearless_simd::dispatch;
+
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 use std::sync::{Arc, LazyLock, OnceLock};
 use topology::Closure;
@@ -84,34 +85,6 @@ impl Mesh {
     #[inline]
     pub fn is_twin(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.shared, &other.shared)
-    }
-
-    /// For a wave of rays, which it spoils: lowers `fars` to the first crossings, and gives their parts. With `ANY`, a ray
-    /// that meets anything gets a negative distance.
-    pub fn cross_wave<const ANY: bool>(&self, rays: &mut [Ray], fars: &mut [f64], parts: &mut Vec<Option<u32>>) {
-        let Triangles { data, tree, .. } = &*self.shared;
-        rays.iter_mut().for_each(|ray| ray.origin -= data.origin);
-        parts.clear();
-        parts.resize(rays.len(), None);
-        let sights: Vec<Sight> = rays.iter().map(Sight::new).collect();
-        tree.stream(rays, fars, &mut |pairs, fars| {
-            dispatch!(simd::level(), _simd => {
-                let mut pierced = 0;
-                for index in 0..pairs.len() {
-                    let pair = pairs[index];
-                    let (sight, [a, b, c]) = (&sights[pair.ray as usize], data.triangle(pair.item as usize).corners);
-                    pairs[pierced] = pair;
-                    pierced += usize::from(Sight::pierces(sight.project(a), sight.project(b), sight.project(c)));
-                }
-                for pair in &pairs[..pierced] {
-                    let (at, t) =
-                        (pair.ray as usize, sights[pair.ray as usize].depth(&data.triangle(pair.item as usize)));
-                    if t > 0.0 && t < fars[at] {
-                        (fars[at], parts[at]) = (if ANY { -1.0 } else { t }, Some(pair.item));
-                    }
-                }
-            })
-        });
     }
 
     pub fn count(&self) -> usize {

@@ -1,13 +1,16 @@
 //! An emissive shape, as a light to be sampled.
 
 use super::spherical;
-use super::tree::{Site, Source};
+use super::tree::{Site, Sites, Source};
 use crate::bvh::REACH;
 use crate::geometry::{Shape, Sheet};
+use crate::math::wide::{self, Colors, Doubles, Floats, LANES, Mask, Points, narrow, narrow_mask, widen};
 use crate::math::{Ray, Rgb, magnitude, sampling};
-use crate::shading::{Cap, Finish, Material, Reach, to_ball};
-use crate::world::{Body, Object, Surface};
+use crate::shading::{Cap, Finish, Material, Reach, Reaches};
+use crate::world::{Body, Object};
+use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec2, DVec3, Vec2};
+use std::f32::consts::FRAC_1_PI;
 use std::f64::consts::PI;
 
 pub struct Emitter {
@@ -15,8 +18,8 @@ pub struct Emitter {
     /// In world space.
     object: Object,
     form: Form,
-    /// Its finish, if that is the same all over.
-    even: Option<Finish>,
+    /// What its front and its back show, if that is the same all over.
+    even: Option<[Rgb; 2]>,
     /// A ball round it.
     center: DVec3,
     radius: f64,
@@ -100,7 +103,7 @@ impl Emitter {
             .material
             .as_ref()
             .filter(|material| shape.is_some() && !matches!(material, Material::Pattern(_)))
-            .map(Material::finish);
+            .map(|material| [true, false].map(|is_front| material.finish().glow(is_front)));
         Self {
             order: object.order,
             object,
@@ -122,12 +125,11 @@ impl Emitter {
         })
     }
 
-    /// The ball round it as seen from outside: the way to it, how far that is, and the squared sine of its radius.
+    /// The ball round it, as seen from outside.
     #[inline]
-    fn ball_from(&self, point: DVec3) -> Option<(DVec3, f64, f64)> {
+    fn ball_from(&self, point: DVec3) -> Option<Cap> {
         let distance = self.center.distance(point);
-        let inverse = distance.recip();
-        (distance > self.radius).then(|| ((self.center - point) * inverse, distance, (self.radius * inverse).powi(2)))
+        (distance > self.radius).then(|| Cap::new((self.center - point) / distance, (self.radius / distance).powi(2)))
     }
 
     #[inline]
@@ -135,46 +137,63 @@ impl Emitter {
         self.center.distance_squared(point) < 2.0 * self.radius * self.radius
     }
 
+    /// As [`Self::reach`] for the lanes that are `wanted`. Even balls, and even parallelograms from afar, go together.
     #[inline(always)]
-    pub fn reach(&self, site: &Site, u: Vec2) -> Reach {
-        let (direction, distance, inverse_pdf, radiance) = match (&self.form, &self.even) {
-            (Form::Round { is_ball: true }, Some(finish))
-                if let Some((axis, distance, sine_squared)) = self.ball_from(site.position) =>
-            {
-                let cap = Cap::new(axis, sine_squared);
-                let direction = cap.sample(u);
-                (direction, distance * to_ball(direction, axis, sine_squared), cap.solid_angle(), finish.glow(true))
-            }
-            (Form::Flat(flat), Some(finish)) if !self.is_near(site.position) => {
-                let offset = flat.point_at(u.as_dvec2()) - site.position;
-                let (distance, slope) = (offset.length(), offset.dot(flat.normal));
-                let inverse = distance.recip();
-                (
-                    offset * inverse,
-                    distance,
-                    slope.abs() * inverse.powi(3) * (flat.areas[0] + flat.areas[1]),
-                    finish.glow(slope < 0.0),
-                )
-            }
-            _ => return self.reach_slowly(site, u).unwrap_or(Reach::NONE),
-        };
-        Reach {
-            direction,
-            distance,
-            value: radiance * (inverse_pdf * (1.0 / PI)) as f32,
-            pdf: (inverse_pdf as f32).recip(),
+    pub fn reaches<S: Simd>(all: &[&Self; LANES], sites: &Sites<S>, u: &[Floats<S>; 2], wanted: Mask<S>) -> Reaches<S> {
+        let simd = wanted.token();
+        let (mut reaches, mut left) = (Reaches::splat(simd, &Reach::NONE), wanted);
+        let offset = Points::gather(simd, |lane| all[lane].center) - sites.position;
+        let (radius, apart) = (Doubles::from_fn(simd, |lane| all[lane].radius), offset.length_squared());
+        let shown = |side: usize| move |lane: usize| all[lane].even.as_ref().map_or(Rgb::ZERO, |sides| sides[side]);
+        let front = Colors::gather(simd, shown(0));
+
+        let balls = wide::bits_where(|lane| {
+            all[lane].even.is_some() && matches!(all[lane].form, Form::Round { is_ball: true })
+        });
+        if balls != 0 {
+            let (distance, is_done) =
+                (apart.sqrt(), Mask::from_bitmask(simd, balls) & narrow_mask(apart.simd_gt(radius * radius)));
+            let (inverse, pdf) = (distance.recip(), reaches.pdf);
+            let mut spread = Reaches { direction: offset * inverse, distance, value: front, pdf }
+                .spread(radius * inverse * (radius * inverse), *u);
+            spread.value = front * (FRAC_1_PI / spread.pdf);
+            (reaches, left) = (spread, left & !is_done);
         }
+        let panel = |lane: usize| match &all[lane].form {
+            Form::Flat(flat) if flat.is_parallelogram && all[lane].even.is_some() => Some(&**flat),
+            _ => None,
+        };
+        if let Some((flats, panels)) = wide::some(panel) {
+            let is_done = Mask::from_bitmask(simd, panels) & narrow_mask(apart.simd_ge(2.0 * radius * radius));
+            let corner = Points::gather(simd, |lane| flats[lane].corners[0]);
+            let across = Points::gather(simd, |lane| flats[lane].corners[1]) - corner;
+            let up = Points::gather(simd, |lane| flats[lane].corners[3]) - corner;
+            let offset = corner + across * widen(u[0]) + up * widen(u[1]) - sites.position;
+            let (distance, slope) =
+                (offset.length_squared().sqrt(), offset.dot(Points::gather(simd, |lane| flats[lane].normal)));
+            let (inverse, area) =
+                (distance.recip(), Doubles::from_fn(simd, |lane| flats[lane].areas[0] + flats[lane].areas[1]));
+            let angle = narrow(slope * inverse * (inverse * inverse * area));
+            let value = front.or(Colors::gather(simd, shown(1)), angle.simd_lt(0.0)) * (angle.abs() * FRAC_1_PI);
+            let flat = Reaches { direction: offset * inverse, distance, value, pdf: angle.abs().recip() };
+            (reaches, left) = (if balls == 0 { flat } else { flat.or(reaches, is_done) }, left & !is_done);
+        }
+        for lane in wide::each(left) {
+            reaches.set(
+                lane,
+                &all[lane].reach(&sites.lane(lane), Vec2::new(u[0][lane], u[1][lane])).unwrap_or(Reach::NONE),
+            );
+        }
+        reaches
     }
 
+    /// How the point of it that two numbers in [0, 1) pick reaches a site.
     #[inline(never)]
-    fn reach_slowly(&self, site: &Site, u: Vec2) -> Option<Reach> {
+    pub fn reach(&self, site: &Site, u: Vec2) -> Option<Reach> {
         let (from, towards) = (site.position, |point: DVec3| (point - site.position).normalize_and_length());
         // Where the direction is known to lead: how far, and whether to the front.
         let (direction, pdf, known) = match &self.form {
-            Form::Round { .. } if let Some((axis, _, sine_squared)) = self.ball_from(from) => {
-                let cap = Cap::new(axis, sine_squared);
-                (cap.sample(u), cap.pdf(), None)
-            }
+            Form::Round { .. } if let Some(cap) = self.ball_from(from) => (cap.sample(u), cap.pdf(), None),
             Form::Round { .. } => {
                 let cosine = (1.0 - u.x).sqrt();
                 let normal = Some(site.normal).filter(|normal| *normal != glam::Vec3A::ZERO)?;
@@ -197,7 +216,11 @@ impl Emitter {
             }
             Form::Flat(flat) => {
                 let (direction, distance) = towards(flat.point_at(u.as_dvec2()));
-                (direction, self.pdf_of(site, direction, distance, flat.normal), None)
+                (
+                    direction,
+                    self.pdf(site, direction, distance, flat.normal),
+                    Some((distance, direction.dot(flat.normal) < 0.0)),
+                )
             }
             Form::Sheet(both) => {
                 let ((sheet, to_world), Body::Shape(shape)) = (&**both, &self.object.body) else { return None };
@@ -209,18 +232,14 @@ impl Emitter {
                     .to_local
                     .as_ref()
                     .map_or(normal, |to_local| (to_local.matrix3.transpose() * normal).normalize());
-                (
-                    direction,
-                    self.pdf_of(site, direction, distance, normal),
-                    Some((distance, direction.dot(normal) < 0.0)),
-                )
+                (direction, self.pdf(site, direction, distance, normal), Some((distance, direction.dot(normal) < 0.0)))
             }
         };
         if !(pdf > 0.0 && pdf < 1e30) {
             return None;
         }
         let (distance, radiance) = match (known, &self.even) {
-            (Some((distance, is_front)), Some(finish)) => (distance, finish.glow(is_front)),
+            (Some((distance, is_front)), Some(sides)) => (distance, sides[usize::from(!is_front)]),
             _ => self.look(&Ray::new(from, direction), known.map(|(distance, _)| distance))?,
         };
         Some(Reach { direction, distance, value: radiance / (PI * pdf) as f32, pdf: pdf as f32 })
@@ -237,17 +256,10 @@ impl Emitter {
     }
 
     /// The density with which [`Self::reach`] leads to a point of it.
-    #[inline]
-    pub fn pdf(&self, site: &Site, direction: DVec3, surface: &Surface) -> f32 {
-        self.pdf_of(site, direction, surface.distance, surface.normal) as f32
-    }
-
-    fn pdf_of(&self, site: &Site, direction: DVec3, distance: f64, normal: DVec3) -> f64 {
+    pub fn pdf(&self, site: &Site, direction: DVec3, distance: f64, normal: DVec3) -> f64 {
         let by_area = distance * distance / direction.dot(normal).abs();
         match &self.form {
-            Form::Round { .. } if let Some((axis, _, sine_squared)) = self.ball_from(site.position) => {
-                Cap::new(axis, sine_squared).pdf()
-            }
+            Form::Round { .. } if let Some(cap) = self.ball_from(site.position) => cap.pdf(),
             Form::Round { .. } => site.normal.as_dvec3().dot(direction).max(0.0) / PI,
             Form::Flat(flat) if self.is_near(site.position) => {
                 flat.seen_from(site.position).1.iter().sum::<f64>().recip()

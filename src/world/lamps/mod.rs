@@ -5,7 +5,7 @@ mod spherical;
 mod tree;
 
 pub use emitter::Emitter;
-pub use tree::{Choice, Site};
+pub use tree::{Choice, Site, Sites};
 
 use super::{Body, Group, Object};
 use crate::bvh::{Bvh, REACH};

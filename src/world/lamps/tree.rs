@@ -1,5 +1,6 @@
 //! Picks among many lamps by their likely contribution.
 
+use crate::math::wide::{Points, Vectors};
 use crate::math::{Bounds, simd};
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use glam::{DVec3, Vec3A};
@@ -25,6 +26,19 @@ pub struct Source {
 pub struct Site {
     pub position: DVec3,
     pub normal: Vec3A,
+}
+
+/// Eight of them.
+pub struct Sites<S: Simd> {
+    pub position: Points<S>,
+    pub normal: Vectors<S>,
+}
+
+impl<S: Simd> Sites<S> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Site {
+        Site { position: self.position.lane(lane), normal: self.normal.lane(lane) }
+    }
 }
 
 /// A ball round each child's lamps, and their power: that which falls off, and that which does not.
@@ -105,16 +119,13 @@ impl Choice {
         if self.vague[lamp] { 12 } else { 1 }
     }
 
+    /// The most that [`Self::picks`] gives.
+    pub const MOST_PICKS: usize = 3;
+
     /// How many lamps to draw at a surface with so many before it.
     #[inline]
-    pub fn picks(&self, depth: u16) -> u32 {
-        if self.nodes.is_empty() {
-            0
-        } else if depth == 0 {
-            3
-        } else {
-            2
-        }
+    pub fn picks(&self, depth: u32) -> u32 {
+        if self.nodes.is_empty() { 0 } else { Self::MOST_PICKS as u32 - depth.min(1) }
     }
 
     /// The running sums of what each child may give.

@@ -1,0 +1,93 @@
+//! A mesh, eight rays at a time.
+
+use super::{Mesh, MeshData, NONE, Triangles};
+use crate::geometry::Patches;
+use crate::geometry::triangle::{Sight, depths};
+use crate::math::wide::{Column, LANES, Points, Rows, Vectors, batches, each_bit, kernel};
+use crate::math::{ROUNDING, RayList};
+use fearless_simd::prelude::*;
+use glam::DVec3;
+
+/// Fewer rays go through the tree one by one.
+const FEW: usize = 6;
+
+/// The corners of a triangle for each lane.
+#[inline(always)]
+fn corners<'a, S: Simd>(simd: S, of: impl Fn(usize) -> (&'a MeshData, u32)) -> [Points<S>; 3] {
+    let mut all = [[&glam::Vec3::ZERO; 3]; LANES];
+    for (lane, corners) in all.iter_mut().enumerate() {
+        let (data, part) = of(lane);
+        for (corner, index) in corners.iter_mut().zip(data.triangles[part as usize]) {
+            *corner = &data.positions[index as usize];
+        }
+    }
+    [
+        Vectors::gather(simd, |lane| (*all[lane][0]).into()).widen(),
+        Vectors::gather(simd, |lane| (*all[lane][1]).into()).widen(),
+        Vectors::gather(simd, |lane| (*all[lane][2]).into()).widen(),
+    ]
+}
+
+impl Mesh {
+    /// What the rays of [`Self::cross_wave`] are relative to.
+    #[inline]
+    pub fn origin(&self) -> DVec3 {
+        self.shared.data.origin
+    }
+
+    /// Lowers `fars` to the first crossings, and gives their parts, or [`NONE`]. With `any`, a ray that meets anything
+    /// gets a negative distance.
+    pub fn cross_wave<S: Simd>(
+        &self,
+        simd: S,
+        any: bool,
+        rays: &RayList,
+        fars: &mut Column<f64>,
+        parts: &mut Column<u32>,
+    ) {
+        let Triangles { data, tree, .. } = &*self.shared;
+        parts[..rays.count].fill(NONE);
+        // Of two at the same distance the first in the mesh shows, whichever is met first.
+        let mut offer = |row: usize, t: f64, part: u32, far: &mut f64| {
+            if t < *far || t == *far && part < parts[row] && parts[row] != NONE {
+                (*far, parts[row]) = (if any { -1.0 } else { t }, part);
+            }
+        };
+        if rays.count < FEW {
+            for (row, far) in fars[..rays.count].iter_mut().enumerate() {
+                let ray = rays.get(row);
+                let sight = Sight::new(&ray);
+                tree.nearest(&ray, 0.0, *far, |part, _| {
+                    let crossing = sight.cross(&data.triangle(part), 0, 0.0, f64::INFINITY);
+                    crossing.into_iter().for_each(|crossing| offer(row, crossing.t, part as u32, far));
+                    *far
+                });
+            }
+            return;
+        }
+        tree.stream(rays, fars, &mut |pairs, fars| {
+            kernel!(simd, {
+                for (pairs, _) in batches(pairs) {
+                    let rows = Rows(std::array::from_fn(|lane| pairs[lane].ray));
+                    let t = depths(&rays.gather(simd, &rows), &corners(simd, |lane| (data, pairs[lane].item)));
+                    for lane in each_bit(t.simd_gt(0.0).to_bitmask()).map(|lane| lane % LANES) {
+                        offer(rows.of(lane), t[lane], pairs[lane].item, &mut fars[rows.of(lane)]);
+                    }
+                }
+            })
+        });
+    }
+
+    /// As [`crate::geometry::Quick::patches`].
+    #[inline(always)]
+    pub fn patches<S: Simd>(all: &[&Self; LANES], parts: &[u32; LANES], points: Points<S>) -> Patches<S> {
+        let simd = points.x.simd;
+        let [a, b, c] = corners(simd, |lane| (&all[lane].shared.data, parts[lane]));
+        let normal = (b - a).cross(c - a);
+        let inverse = normal.length_squared().sqrt().recip();
+        Patches {
+            normal: (normal * inverse).or(Points::splat(simd, DVec3::Y), inverse.is_finite()),
+            error: (a.magnitude() + points.magnitude()) * ROUNDING,
+        }
+    }
+}

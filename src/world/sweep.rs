@@ -1,0 +1,218 @@
+//! Traces a wave of rays together. Like objects are tested eight at a time, and a mesh gets all its rays at once.
+
+use super::class::traced_as;
+use super::hit::TIE;
+use super::wave::{NOTHING, STORED, TIED, local};
+use super::{Group, Wave, World};
+use crate::bvh::Pair;
+use crate::geometry::{Mesh, Quick, Shape, if_quick, mesh::NONE};
+use crate::math::wide::{self, Affines, Column, Doubles, Either, LANES, Points, Rows, WAVE, Words, batches, kernel};
+use crate::math::{RayList, classes};
+use fearless_simd::prelude::*;
+use std::hint::select_unpredictable as pick;
+
+impl World {
+    /// Finds the first hit of each ray, up to its distance in `fars`, which it spoils.
+    pub fn hit_wave<'w, S: Simd>(&'w self, simd: S, rays: &RayList, fars: &mut Column<f64>, wave: &mut Wave<'w>) {
+        wave.hits.resize_with(WAVE, || None);
+        kernel!(simd, wave.meet_all(simd, &self.root, rays, fars));
+        Sweep { simd, any: false, rays, wave, root: &self.root }.run(fars);
+        for row in (0..rays.count).step_by(LANES) {
+            if wave.parts[row..row + LANES].iter().fold(false, |any, part| any | (*part == TIED)) {
+                for row in row..rays.count.min(row + LANES) {
+                    if wave.parts[row] == TIED {
+                        wave.hits[row] = self.hit(&rays.get(row), wave.distances[row] * (1.0 + 4.0 * TIE));
+                        (wave.items[row], wave.parts[row]) =
+                            (pick(wave.hits[row].is_some(), wave.items[row], NOTHING), STORED);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Turns the sign of each distance in `fars` before which its ray meets anything.
+    pub fn block_wave<'w, S: Simd>(&'w self, simd: S, rays: &RayList, fars: &mut Column<f64>, wave: &mut Wave<'w>) {
+        kernel!(simd, {
+            for row in (0..rays.count).step_by(LANES) {
+                let (rays, far) = (rays.load(simd, row), fars.load::<S, Doubles<S>>(simd, row));
+                let mut is_blocked = far.simd_lt(0.0);
+                self.root.each_outside(
+                    &rays,
+                    #[inline(always)]
+                    |_, t| is_blocked |= t.simd_gt(0.0) & t.simd_lt(far),
+                );
+                fars.store(row, is_blocked.select(-far, far));
+            }
+        });
+        Sweep { simd, any: true, rays, wave, root: &self.root }.run(fars);
+    }
+}
+
+impl Group {
+    /// Hands `take` each quick object outside the tree, with its distances.
+    #[inline(always)]
+    fn each_outside<S: Simd>(&self, rays: &crate::math::Rays<S>, mut take: impl FnMut(u32, Doubles<S>)) {
+        for (object, item) in self.objects[self.in_tree..].iter().zip(self.in_tree as u32..) {
+            let (Some(shape), moved) = (object.shape(), &mut None) else { continue };
+            let rays = match &object.to_local {
+                Some(to_local) => moved.insert(rays.transformed(&Affines::splat(rays.origin.x.simd, to_local))),
+                None => rays,
+            };
+            take(item, if_quick!(shape, |own| Quick::distances(&[own; LANES], rays), continue));
+        }
+    }
+}
+
+impl<'w> Wave<'w> {
+    /// Starts each ray off with the first of the quick objects outside the tree.
+    #[inline(always)]
+    fn meet_all<S: Simd>(&mut self, simd: S, root: &'w Group, rays: &RayList, fars: &mut Column<f64>) {
+        (self.objects, self.classes) = (&root.objects, &root.classes);
+        for row in (0..rays.count).step_by(LANES) {
+            let far: Doubles<S> = fars.load(simd, row);
+            let (mut first, mut second, mut items) = (far, far * 2.0, Words::splat(simd, NOTHING));
+            root.each_outside(
+                &rays.load(simd, row),
+                #[inline(always)]
+                |item, t| {
+                    let t = t.or(f64::INFINITY, t.simd_gt(0.0));
+                    items = items.or(item, !wide::narrow_mask(t.simd_lt(first)));
+                    (first, second) = (first.min(t), second.min(first.max(t)));
+                },
+            );
+            let is_tied = wide::narrow_mask(second.simd_lt(first * (1.0 + TIE))) & items.simd_ne(NOTHING);
+            self.distances.store(row, first);
+            self.items.store(row, items);
+            self.parts.store(row, Words::splat(simd, TIED).or(0, is_tied));
+            fars.store(row, far.min(first * (1.0 + TIE)));
+        }
+    }
+}
+
+/// The rest of the objects.
+struct Sweep<'a, 'w, S> {
+    simd: S,
+    /// Whether any hit will do.
+    any: bool,
+    rays: &'a RayList,
+    wave: &'a mut Wave<'w>,
+    root: &'w Group,
+}
+
+impl<'w, S: Simd> Sweep<'_, 'w, S> {
+    fn run(mut self, fars: &mut Column<f64>) {
+        let (root, rays, mut sorted) = (self.root, self.rays, std::mem::take(&mut self.wave.sorted));
+        for item in (root.in_tree..root.objects.len()).filter(|item| !root.objects[*item].is_quick()) {
+            sorted.clear();
+            sorted.extend((0..rays.count as u32).map(|ray| Pair { ray, item: item as u32 }));
+            self.test(&sorted, fars);
+        }
+        let class = |pair: &Pair| traced_as(root.classes[pair.item as usize]);
+        let mut visit = |pairs: &[Pair], fars: &mut Column<f64>| {
+            if root.is_uniform || pairs.iter().fold(true, |all, pair| all & (class(pair) == class(&pairs[0]))) {
+                return self.test(pairs, fars);
+            }
+            sorted.clear();
+            classes::sort_into(pairs, class, &mut sorted);
+            sorted.chunk_by(|a, b| class(a) == class(b)).for_each(|run| self.test(run, fars));
+        };
+        root.tree.iter().for_each(|tree| tree.stream(rays, fars, &mut visit));
+        self.wave.sorted = sorted;
+    }
+
+    /// For pairs whose objects are traced in one way.
+    fn test(&mut self, pairs: &[Pair], fars: &mut Column<f64>) {
+        let objects = &self.root.objects;
+        let mesh_of = |pair: &Pair| {
+            if let Some(Shape::Mesh(mesh)) = objects[pair.item as usize].shape() { Some(&**mesh) } else { None }
+        };
+        let are_twins =
+            |a: &Pair, b: &Pair| a.item == b.item || mesh_of(a).zip(mesh_of(b)).is_some_and(|(a, b)| a.is_twin(b));
+        match pairs.first().and_then(|pair| objects[pair.item as usize].shape()) {
+            Some(Shape::Mesh(_)) => {
+                for run in pairs.chunk_by(are_twins) {
+                    mesh_of(&run[0]).into_iter().for_each(|mesh| self.test_mesh(mesh, run, fars));
+                }
+            }
+            Some(shape) => if_quick!(shape, |own| self.test_quick(own, pairs, fars), self.test_singly(pairs, fars)),
+            None => self.test_singly(pairs, fars),
+        }
+    }
+
+    /// The rays of eight pairs, each in the space of its object.
+    #[inline(always)]
+    fn rays_of(&self, pairs: &[Pair; LANES]) -> (Rows, [&'w super::Object; LANES], crate::math::Rays<S>) {
+        let rows = Rows(std::array::from_fn(|lane| pairs[lane].ray));
+        let objects = std::array::from_fn(|lane| &self.root.objects[pairs[lane].item as usize]);
+        let mut rays = self.rays.gather(self.simd, &rows);
+        if let Some((to_local, _)) = local(self.simd, &objects) {
+            rays = rays.transformed(&to_local);
+        }
+        (rows, objects, rays)
+    }
+
+    fn test_quick<T: Quick>(&mut self, first: &T, pairs: &[Pair], fars: &mut Column<f64>) {
+        kernel!(self.simd, {
+            for (pairs, count) in batches(pairs) {
+                let (rows, objects, rays) = self.rays_of(&pairs);
+                let shapes = std::array::from_fn(|lane| objects[lane].shape().and_then(T::of).unwrap_or(first));
+                let t = T::distances(&shapes, &rays);
+                let hits = t.simd_gt(0.0) & t.simd_lt(fars.gather::<S, Doubles<S>>(self.simd, &rows));
+                for lane in wide::each_bit(hits.to_bitmask() & !(!0 << count)).map(|lane| lane % LANES) {
+                    self.offer(pairs[lane], t[lane], 0, fars);
+                }
+            }
+        })
+    }
+
+    fn test_mesh(&mut self, mesh: &Mesh, pairs: &[Pair], fars: &mut Column<f64>) {
+        let (simd, mut inner) = (self.simd, self.wave.inner.take().unwrap_or_default());
+        let (rays, distances, parts) = &mut *inner;
+        rays.count = 0;
+        kernel!(simd, {
+            for (pairs, count) in batches(pairs) {
+                let (rows, _, mut local) = self.rays_of(&pairs);
+                local.origin = local.origin - Points::splat(simd, mesh.origin());
+                distances.store(rays.count, fars.gather::<S, Doubles<S>>(simd, &rows));
+                rays.extend(&local, count);
+            }
+        });
+        mesh.cross_wave(simd, self.any, rays, distances, parts);
+        for ((pair, t), part) in pairs.iter().zip(distances.iter()).zip(parts.iter()) {
+            self.offer(*pair, crate::math::unless(*part == NONE, *t), *part, fars);
+        }
+        self.wave.inner = Some(inner);
+    }
+
+    fn test_singly(&mut self, pairs: &[Pair], fars: &mut Column<f64>) {
+        for pair in pairs {
+            let (row, object, mut hit) = (pair.ray as usize, &self.root.objects[pair.item as usize], None);
+            if self.any {
+                if fars[row] > 0.0 && object.blocks(&self.rays.get(row), fars[row]) {
+                    fars[row] = -fars[row];
+                }
+                continue;
+            }
+            object.hit(&self.rays.get(row), 0.0, fars[row], &mut hit);
+            if let Some(found) = &hit {
+                self.offer(*pair, found.distance(), STORED, fars);
+                self.wave.hits[row] = hit;
+            }
+        }
+    }
+
+    /// A distance that is no number is no crossing.
+    #[inline(always)]
+    fn offer(&mut self, Pair { ray, item }: Pair, t: f64, part: u32, fars: &mut Column<f64>) {
+        let (row, Wave { distances, items, parts, .. }) = (ray as usize % WAVE, &mut *self.wave);
+        let (far, is_nearer) = (fars[row], t < fars[row]);
+        if self.any {
+            fars[row] = f64::from_bits(far.to_bits() | u64::from(is_nearer) << 63);
+            return;
+        }
+        let part = pick((t > distances[row] * (1.0 - TIE)) & (items[row] != NOTHING), TIED, part);
+        (items[row], parts[row]) = (pick(is_nearer, item, items[row]), pick(is_nearer, part, parts[row]));
+        let nearer = |a: f64, b: f64| if a < b { a } else { b };
+        (distances[row], fars[row]) = (nearer(t, distances[row]), nearer(t * (1.0 + TIE), far));
+    }
+}
