@@ -35,10 +35,11 @@ fn typical_center(count: usize, bounds_of: impl Fn(usize) -> Bounds) -> DVec3 {
     }))
 }
 
+/// The margin covers this rounding, and the part of a walk's that grows with the distance from the origin.
 #[inline]
 fn narrow(bounds: Bounds, origin: DVec3) -> Box32 {
     let (min, max) = ((bounds.min - origin).as_vec3a(), (bounds.max - origin).as_vec3a());
-    let margin = min.abs().max(max.abs()).max_element() * (2.0 * f32::EPSILON);
+    let margin = min.abs().max(max.abs()).max_element() * (4.0 * f32::EPSILON);
     Box32 { min: min - margin, max: max + margin }
 }
 

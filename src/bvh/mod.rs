@@ -8,7 +8,7 @@ mod split;
 mod stream;
 mod traverse;
 
-pub use stream::Pair;
+pub use stream::{Batch, PairList, Pairs};
 
 use fearless_simd::Level;
 use glam::DVec3;

@@ -16,7 +16,7 @@ fn agrees_with_brute_force(boxes: &[Bounds], rays: &[Ray]) {
         fars.fill(f64::INFINITY);
         tree.level = level;
         tree.stream(&rays.iter().copied().collect(), &mut fars, &mut |pairs, fars| {
-            for &Pair { ray, item } in pairs {
+            for (&ray, &item) in pairs.rays().iter().zip(pairs.items()) {
                 fars[ray as usize] =
                     fars[ray as usize].min(entry(&boxes[item as usize], &rays[ray as usize]).unwrap_or(f64::INFINITY));
             }

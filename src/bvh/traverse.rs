@@ -6,7 +6,8 @@ use arrayvec::ArrayVec;
 use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::Vec3A;
 
-/// Covers the rounding of the ray to 32 bits and of the slab test, so that a box is never missed.
+/// Covers the rounding of the ray to 32 bits and of the slab test, so that a box is never missed. That is at most
+/// 1.5 epsilons of the plane's distance from the tree's origin, which the box's margin takes, and 2.5 of that from the ray's.
 pub(super) const SLACK: f32 = 8.0 * f32::EPSILON;
 
 /// A ray, ready to be tested against eight boxes.
@@ -24,8 +25,7 @@ impl<S: Simd> Slabs<S> {
         let origin = (ray.origin - tree.origin).as_vec3a();
         let slope = ray.direction.as_vec3a().recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18));
         let late = slope * (1.0 + SLACK);
-        let margin = (origin * slope).abs() * SLACK;
-        let (enter, leave) = (-origin * slope - margin, -origin * late + margin);
+        let (enter, leave) = (-origin * slope, -origin * late);
         let signs = slope.is_negative_bitmask() as usize;
         macro_rules! spread {
             ($a:ident, $b:ident) => {

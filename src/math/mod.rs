@@ -1,7 +1,6 @@
 //! Rays, boxes, colours and chance, on glam.
 
 mod bounds;
-pub mod classes;
 pub mod color;
 pub mod random;
 mod ray;

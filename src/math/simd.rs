@@ -31,15 +31,3 @@ pub fn level() -> Level {
 pub fn level_name() -> &'static str {
     CHOSEN.0
 }
-
-/// Swaps the rows and the columns.
-#[inline(always)]
-pub fn transposed<S: fearless_simd::Simd>(mut rows: [fearless_simd::f32x8<S>; 8]) -> [fearless_simd::f32x8<S>; 8] {
-    use fearless_simd::SimdBase;
-    for _ in 0..3 {
-        let [a, b, c, d, e, f, g, h] = rows;
-        let ((a, b), (c, d), (e, f), (g, h)) = (a.interleave(e), b.interleave(f), c.interleave(g), d.interleave(h));
-        rows = [a, b, c, d, e, f, g, h];
-    }
-    rows
-}

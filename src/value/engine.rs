@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 /// Why evaluation is leaving an expression early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub enum Stop {
     Break,
     Continue,

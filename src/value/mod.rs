@@ -28,6 +28,8 @@ use std::rc::Rc;
 
 /// A list of exactly three known numbers is always a `Vector`, which needs no allocation.
 #[derive(Clone, Default)]
+// With a narrower tag, values are copied in odd pieces that the processor has to wait for.
+#[repr(u64)]
 pub enum Value {
     /// What a block without a value gives. It acts as an empty group.
     #[default]

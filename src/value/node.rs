@@ -31,6 +31,7 @@ pub struct Node {
 /// Reports on a model's own materials, which hold only if it is placed in the scene and given no other.
 pub type Caveats = Rc<Vec<Diagnostic>>;
 
+#[repr(u64)]
 pub enum Made {
     Shape(Object),
     Material(Material),

@@ -4,10 +4,10 @@ use super::class::traced_as;
 use super::hit::TIE;
 use super::wave::{NOTHING, STORED, TIED, local};
 use super::{Group, Wave, World};
-use crate::bvh::Pair;
+use crate::bvh::{Batch, Pairs};
 use crate::geometry::{Mesh, Quick, Shape, if_quick, mesh::NONE};
-use crate::math::wide::{self, Affines, Column, Doubles, Either, LANES, Points, Rows, WAVE, Words, batches, kernel};
-use crate::math::{RayList, classes};
+use crate::math::wide::{self, Affines, Column, Doubles, Either, LANES, Points, WAVE, Words, kernel};
+use crate::math::{RayList, Rays};
 use fearless_simd::prelude::*;
 use std::hint::select_unpredictable as pick;
 
@@ -51,7 +51,7 @@ impl World {
 impl Group {
     /// Hands `take` each quick object outside the tree, with its distances.
     #[inline(always)]
-    fn each_outside<S: Simd>(&self, rays: &crate::math::Rays<S>, mut take: impl FnMut(u32, Doubles<S>)) {
+    fn each_outside<S: Simd>(&self, rays: &Rays<S>, mut take: impl FnMut(u32, Doubles<S>)) {
         for (object, item) in self.objects[self.in_tree..].iter().zip(self.in_tree as u32..) {
             let (Some(shape), moved) = (object.shape(), &mut None) else { continue };
             let rays = match &object.to_local {
@@ -101,37 +101,48 @@ struct Sweep<'a, 'w, S> {
 
 impl<'w, S: Simd> Sweep<'_, 'w, S> {
     fn run(mut self, fars: &mut Column<f64>) {
-        let (root, rays, mut sorted) = (self.root, self.rays, std::mem::take(&mut self.wave.sorted));
+        let (simd, root, rays, mut sorted) =
+            (self.simd, self.root, self.rays, self.wave.sorted.take().unwrap_or_default());
         for item in (root.in_tree..root.objects.len()).filter(|item| !root.objects[*item].is_quick()) {
-            sorted.clear();
-            sorted.extend((0..rays.count as u32).map(|ray| Pair { ray, item: item as u32 }));
-            self.test(&sorted, fars);
+            (0..rays.count).for_each(|row| (sorted.rays[row], sorted.items[row]) = (row as u32, item as u32));
+            sorted.count = rays.count;
+            self.test(sorted.all(), fars);
         }
-        let class = |pair: &Pair| traced_as(root.classes[pair.item as usize]);
-        let mut visit = |pairs: &[Pair], fars: &mut Column<f64>| {
-            if root.is_uniform || pairs.iter().fold(true, |all, pair| all & (class(pair) == class(&pairs[0]))) {
+        let class = |item: u32| u32::from(traced_as(root.classes[item as usize]));
+        let mut visit = |pairs: Pairs, fars: &mut Column<f64>| {
+            let classes =
+                if root.is_uniform { 1 } else { pairs.items().iter().fold(0u64, |all, item| all | 1 << class(*item)) };
+            if classes.is_power_of_two() {
                 return self.test(pairs, fars);
             }
-            sorted.clear();
-            classes::sort_into(pairs, class, &mut sorted);
-            sorted.chunk_by(|a, b| class(a) == class(b)).for_each(|run| self.test(run, fars));
+            for wanted in wide::each_bit(classes) {
+                sorted.count = 0;
+                kernel!(simd, {
+                    for Batch { rows, items, count } in pairs.batches(simd) {
+                        let is_in = Words::from_fn(simd, |lane| class(items[lane])).simd_eq(wanted as u32)
+                            & wide::first(simd, count);
+                        sorted.pack(Words::load_array(simd, rows.0), Words::load_array(simd, items), is_in);
+                    }
+                });
+                self.test(sorted.all(), fars);
+            }
         };
         root.tree.iter().for_each(|tree| tree.stream(rays, fars, &mut visit));
-        self.wave.sorted = sorted;
+        self.wave.sorted = Some(sorted);
     }
 
-    /// For pairs whose objects are traced in one way.
-    fn test(&mut self, pairs: &[Pair], fars: &mut Column<f64>) {
+    /// For one pair or more, whose objects are traced in one way.
+    fn test(&mut self, mut pairs: Pairs, fars: &mut Column<f64>) {
         let objects = &self.root.objects;
-        let mesh_of = |pair: &Pair| {
-            if let Some(Shape::Mesh(mesh)) = objects[pair.item as usize].shape() { Some(&**mesh) } else { None }
-        };
-        let are_twins =
-            |a: &Pair, b: &Pair| a.item == b.item || mesh_of(a).zip(mesh_of(b)).is_some_and(|(a, b)| a.is_twin(b));
-        match pairs.first().and_then(|pair| objects[pair.item as usize].shape()) {
+        let shape_of = |item: u32| objects[item as usize].shape();
+        let mesh_of = |item: u32| if let Some(Shape::Mesh(mesh)) = shape_of(item) { Some(&**mesh) } else { None };
+        match shape_of(pairs.items()[0]) {
             Some(Shape::Mesh(_)) => {
-                for run in pairs.chunk_by(are_twins) {
-                    mesh_of(&run[0]).into_iter().for_each(|mesh| self.test_mesh(mesh, run, fars));
+                while let Some((&first, mesh)) = pairs.items().first().and_then(|first| Some((first, mesh_of(*first)?)))
+                {
+                    let is_twin =
+                        |item: &&u32| **item == first || mesh_of(**item).is_some_and(|other| other.is_twin(mesh));
+                    self.test_mesh(mesh, pairs.take(pairs.items().iter().take_while(is_twin).count()), fars);
                 }
             }
             Some(shape) => if_quick!(shape, |own| self.test_quick(own, pairs, fars), self.test_singly(pairs, fars)),
@@ -139,54 +150,53 @@ impl<'w, S: Simd> Sweep<'_, 'w, S> {
         }
     }
 
-    /// The rays of eight pairs, each in the space of its object.
+    /// The objects of a batch, and its rays in their spaces.
     #[inline(always)]
-    fn rays_of(&self, pairs: &[Pair; LANES]) -> (Rows, [&'w super::Object; LANES], crate::math::Rays<S>) {
-        let rows = Rows(std::array::from_fn(|lane| pairs[lane].ray));
-        let objects = std::array::from_fn(|lane| &self.root.objects[pairs[lane].item as usize]);
-        let mut rays = self.rays.gather(self.simd, &rows);
+    fn open(&self, batch: &Batch) -> ([&'w super::Object; LANES], Rays<S>) {
+        let objects = std::array::from_fn(|lane| &self.root.objects[batch.items[lane] as usize]);
+        let mut rays = self.rays.gather(self.simd, &batch.rows);
         if let Some((to_local, _)) = local(self.simd, &objects) {
             rays = rays.transformed(&to_local);
         }
-        (rows, objects, rays)
+        (objects, rays)
     }
 
-    fn test_quick<T: Quick>(&mut self, first: &T, pairs: &[Pair], fars: &mut Column<f64>) {
+    fn test_quick<T: Quick>(&mut self, first: &T, pairs: Pairs, fars: &mut Column<f64>) {
         kernel!(self.simd, {
-            for (pairs, count) in batches(pairs) {
-                let (rows, objects, rays) = self.rays_of(&pairs);
+            for batch in pairs.batches(self.simd) {
+                let (objects, rays) = self.open(&batch);
                 let shapes = std::array::from_fn(|lane| objects[lane].shape().and_then(T::of).unwrap_or(first));
                 let t = T::distances(&shapes, &rays);
-                let hits = t.simd_gt(0.0) & t.simd_lt(fars.gather::<S, Doubles<S>>(self.simd, &rows));
-                for lane in wide::each_bit(hits.to_bitmask() & !(!0 << count)).map(|lane| lane % LANES) {
-                    self.offer(pairs[lane], t[lane], 0, fars);
+                let hits = t.simd_gt(0.0) & t.simd_lt(fars.gather::<S, Doubles<S>>(self.simd, &batch.rows));
+                for lane in wide::each_bit(hits.to_bitmask() & batch.lanes()).map(|lane| lane % LANES) {
+                    self.offer(batch.rows.0[lane], batch.items[lane], (t[lane], 0), fars);
                 }
             }
         })
     }
 
-    fn test_mesh(&mut self, mesh: &Mesh, pairs: &[Pair], fars: &mut Column<f64>) {
+    fn test_mesh(&mut self, mesh: &Mesh, pairs: Pairs, fars: &mut Column<f64>) {
         let (simd, mut inner) = (self.simd, self.wave.inner.take().unwrap_or_default());
         let (rays, distances, parts) = &mut *inner;
         rays.count = 0;
         kernel!(simd, {
-            for (pairs, count) in batches(pairs) {
-                let (rows, _, mut local) = self.rays_of(&pairs);
+            for batch in pairs.batches(simd) {
+                let mut local = self.open(&batch).1;
                 local.origin = local.origin - Points::splat(simd, mesh.origin());
-                distances.store(rays.count, fars.gather::<S, Doubles<S>>(simd, &rows));
-                rays.extend(&local, count);
+                distances.store(rays.count, fars.gather::<S, Doubles<S>>(simd, &batch.rows));
+                rays.extend(&local, batch.count);
             }
         });
         mesh.cross_wave(simd, self.any, rays, distances, parts);
-        for ((pair, t), part) in pairs.iter().zip(distances.iter()).zip(parts.iter()) {
-            self.offer(*pair, crate::math::unless(*part == NONE, *t), *part, fars);
+        for ((ray, item), (t, part)) in pairs.rays().iter().zip(pairs.items()).zip(distances.iter().zip(parts.iter())) {
+            self.offer(*ray, *item, (crate::math::unless(*part == NONE, *t), *part), fars);
         }
         self.wave.inner = Some(inner);
     }
 
-    fn test_singly(&mut self, pairs: &[Pair], fars: &mut Column<f64>) {
-        for pair in pairs {
-            let (row, object, mut hit) = (pair.ray as usize, &self.root.objects[pair.item as usize], None);
+    fn test_singly(&mut self, pairs: Pairs, fars: &mut Column<f64>) {
+        for (&ray, &item) in pairs.rays().iter().zip(pairs.items()) {
+            let (row, object, mut hit) = (ray as usize, &self.root.objects[item as usize], None);
             if self.any {
                 if fars[row] > 0.0 && object.blocks(&self.rays.get(row), fars[row]) {
                     fars[row] = -fars[row];
@@ -195,7 +205,7 @@ impl<'w, S: Simd> Sweep<'_, 'w, S> {
             }
             object.hit(&self.rays.get(row), 0.0, fars[row], &mut hit);
             if let Some(found) = &hit {
-                self.offer(*pair, found.distance(), STORED, fars);
+                self.offer(ray, item, (found.distance(), STORED), fars);
                 self.wave.hits[row] = hit;
             }
         }
@@ -203,7 +213,7 @@ impl<'w, S: Simd> Sweep<'_, 'w, S> {
 
     /// A distance that is no number is no crossing.
     #[inline(always)]
-    fn offer(&mut self, Pair { ray, item }: Pair, t: f64, part: u32, fars: &mut Column<f64>) {
+    fn offer(&mut self, ray: u32, item: u32, (t, part): (f64, u32), fars: &mut Column<f64>) {
         let (row, Wave { distances, items, parts, .. }) = (ray as usize % WAVE, &mut *self.wave);
         let (far, is_nearer) = (fars[row], t < fars[row]);
         if self.any {

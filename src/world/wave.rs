@@ -2,7 +2,7 @@
 
 use super::hit::DEFAULT_MATERIAL;
 use super::{Hit, MISS, Object, Surface};
-use crate::bvh::Pair;
+use crate::bvh::PairList;
 use crate::geometry::{Crossing, Mesh, Patches, Quick, Shape, if_quick};
 use crate::math::wide::{self, Affines, Column, Doubles, Either, LANES, Mask, Points, Rows, WAVE, Words, kernel};
 use crate::math::{ROUNDING, RayList, Rays};
@@ -21,7 +21,7 @@ pub struct Wave<'w> {
     pub(super) objects: &'w [Object],
     pub(super) classes: &'w [u8],
     /// Room for a sweep.
-    pub(super) sorted: Vec<Pair>,
+    pub(super) sorted: Option<Box<PairList>>,
     pub(super) inner: Option<Box<InMesh>>,
 }
 

@@ -32,6 +32,16 @@ impl Machine<'_> {
         Ok(take(self, value))
     }
 
+    /// `place` must hold nothing that has to be dropped.
+    #[inline(always)]
+    pub(super) fn eval_to(&mut self, expr: &Expr, place: &mut Value) -> Flow<()> {
+        self.eval_into(
+            expr,
+            #[inline(always)]
+            |_, value| std::mem::forget(std::mem::replace(place, value)),
+        )
+    }
+
     /// For the first time, or after it has broken its habit. That happens once, so no part is tried again and again.
     #[cold]
     fn eval_anew(&mut self, expr: &Expr) -> Flow {

@@ -141,10 +141,17 @@ impl<'p> Machine<'p> {
 
     #[inline(always)]
     fn set(&mut self, access: Access, value: Value, made: Span) {
-        match access {
-            Access::Global(index) => self.globals[index as usize] = Slot { value, made },
-            Access::Local(index) => self.stack[self.base + index as usize] = Slot { value, made },
-            _ => {}
+        let slot = match access {
+            Access::Global(index) => self.globals.get_mut(index as usize),
+            Access::Local(index) => self.stack.get_mut(self.base + index as usize),
+            _ => None,
+        };
+        let Some(slot) = slot else { return };
+        // Most slots hold numbers. Where nothing is dropped, the new value can go straight to its place.
+        if let Value::Number(_) | Value::Vector(_) = slot.value {
+            std::mem::forget(std::mem::replace(slot, Slot { value, made }));
+        } else {
+            *slot = Slot { value, made };
         }
     }
 

@@ -18,8 +18,16 @@ type Fields = SmallVec<[Given; 3]>;
 
 impl Machine<'_> {
     pub(super) fn node(&mut self, node: &code::Node, span: Span) -> Flow {
-        let (kind, mut given, mut failed, mut depth) = (node.kind, Fields::new(), node.broken, 1);
-        let mut contents = None;
+        // The node is filled in where it stays, which spares copies that the processor would wait for.
+        let (kind, given, made) = (node.kind, Fields::new(), Made::Material(Material::DEFAULT));
+        let mut shared = Rc::new(Node { kind, given, made, depth: 1, span: node.name, caveats: None });
+        self.fill(Rc::get_mut(&mut shared).expect("nothing else has a new node"), node, span)?;
+        Ok(Value::Node(shared))
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, Node { given, made, depth, caveats, .. }: &mut Node, node: &code::Node, span: Span) -> Flow<()> {
+        let (kind, mut failed, mut contents) = (node.kind, node.broken, None);
         if kind.holds_statements() {
             let mut placed = Placed::default();
             let operation = if let Build::Group(operation) = kind.build { operation } else { None };
@@ -33,48 +41,38 @@ impl Machine<'_> {
                 Err(stop) => return Err(self.carry(placed, stop, span)),
             }
         }
-        for (index, expr) in &node.fields {
-            let (index, span) = (*index, expr.span);
-            match self.eval_into(
-                expr,
-                #[inline(always)]
-                |_, value| given.push(Given { index, value, span }),
-            ) {
-                Ok(())
-                    if let Some(last) = given.last()
-                        && !kind.fields[index].admits(&last.value) =>
-                {
-                    self.fail_at(kind.fields[index].refusal(kind.name, &last.value), expr);
-                    given.pop();
-                    failed = true;
-                }
-                Err(Stop::Failed) => failed = true,
-                other => other?,
+        given.extend(node.fields.iter().map(|(index, expr)| Given {
+            index: *index,
+            value: Value::Nothing,
+            span: expr.span,
+        }));
+        for ((index, expr), Given { value, .. }) in node.fields.iter().zip(&mut *given) {
+            let field = &kind.fields[*index];
+            match self.eval_to(expr, value) {
+                Ok(()) if field.admits(value) => continue,
+                Ok(()) => _ = self.fail_at(field.refusal(kind.name, value), expr),
+                Err(Stop::Failed) => {}
+                Err(stop) => return Err(stop),
             }
+            failed = true;
         }
         if !node.bases.is_empty() {
-            self.inherit(node, &mut given, failed)?;
+            self.inherit(node, given, failed)?;
         }
         if failed {
             return Err(Stop::Failed);
         }
         if let Some(contents) = &contents {
-            depth = self.depth_of(contents, span)?;
+            *depth = self.depth_of(contents, span)?;
         }
-        self.doubt_fields(kind, &given);
-        let made = self.build(kind, &given, contents, node.name).map_err(|fault| {
+        self.doubt_fields(kind, given);
+        self.build_in(made, kind, given, contents, node.name).map_err(|fault| {
             let written = |index: usize| node.fields.iter().find(|(other, _)| *other == index).map(|(_, expr)| expr);
             self.raise(fault, node.name, &(0..kind.fields.len()).map(written).collect::<Vec<_>>())
         })?;
-        let depth = given.iter().map(|given| given.value.depth() + 1).fold(depth, u32::max);
-        Ok(Value::Node(Rc::new(Node {
-            kind,
-            given,
-            made,
-            depth,
-            span: node.name,
-            caveats: self.models.caveats.take(),
-        })))
+        *depth = given.iter().map(|given| given.value.depth() + 1).fold(*depth, u32::max);
+        *caveats = self.models.caveats.take();
+        Ok(())
     }
 
     /// Adds the fields of each `..base` that the node does not give itself.
@@ -106,7 +104,7 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    /// What a kind makes of its defaults.
     pub fn build(
         &mut self,
         kind: &'static Kind,
@@ -114,16 +112,33 @@ impl Machine<'_> {
         contents: Option<Assembly>,
         span: Span,
     ) -> Outcome<Made> {
-        let call = &mut Call { engine: self, fields: kind.fields, given, span };
-        Ok(match kind.build {
-            Build::Shape(build) => Made::Shape(Object::new(Body::Shape(build(call)?), material(call)?)),
-            Build::Material(make) => Made::Material(call.material(make)?),
-            Build::Light(build) => Made::Light(build(call)?),
-            Build::Setting(build) => Made::Setting(Box::new(build(call)?)),
+        let mut made = Made::Material(Material::DEFAULT);
+        self.build_in(&mut made, kind, given, contents, span).map(|()| made)
+    }
+
+    /// `made` must hold nothing that has to be dropped.
+    #[inline(always)]
+    fn build_in(
+        &mut self,
+        made: &mut Made,
+        kind: &'static Kind,
+        given: &[Given],
+        contents: Option<Assembly>,
+        span: Span,
+    ) -> Outcome<()> {
+        let (call, mut put) = (&mut Call { engine: self, fields: kind.fields, given, span }, |new| {
+            std::mem::forget(std::mem::replace(made, new))
+        });
+        match kind.build {
+            Build::Shape(build) => put(Made::Shape(Object::new(Body::Shape(build(call)?), material(call)?))),
+            Build::Material(make) => put(Made::Material(call.material(make)?)),
+            Build::Light(build) => put(Made::Light(build(call)?)),
+            Build::Setting(build) => put(Made::Setting(Box::new(build(call)?))),
             Build::Group(_) | Build::Record => {
-                Made::Parts(Box::new(contents.unwrap_or_default().into_parts(material(call)?)))
+                put(Made::Parts(Box::new(contents.unwrap_or_default().into_parts(material(call)?))))
             }
-        })
+        }
+        Ok(())
     }
 
     pub(super) fn record(&mut self, entries: &[(Option<Rc<str>>, Expr)], span: Span) -> Flow {

@@ -18,7 +18,11 @@ fn checked(op: Op, a: f64, b: f64) -> f64 {
         Op::Mul => a * b,
         _ => return rarer(op, a, b),
     };
-    if result.is_finite() { result } else { f64::NAN }
+    if result.is_finite() {
+        return result;
+    }
+    std::hint::cold_path();
+    f64::NAN
 }
 
 #[inline(never)]

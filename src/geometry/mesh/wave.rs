@@ -1,15 +1,18 @@
 //! A mesh, eight rays at a time.
 
 use super::{Mesh, MeshData, NONE, Triangles};
+use crate::bvh::Batch;
 use crate::geometry::Patches;
 use crate::geometry::triangle::{Sight, depths};
-use crate::math::wide::{Column, LANES, Points, Rows, Vectors, batches, each_bit, kernel};
+use crate::math::wide::{Column, LANES, Points, Vectors, kernel};
 use crate::math::{ROUNDING, RayList};
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
 /// Fewer rays go through the tree one by one.
 const FEW: usize = 6;
+/// So many crossings are set aside before their rays are shortened.
+const ASIDE: usize = 16;
 
 /// The corners of a triangle for each lane.
 #[inline(always)]
@@ -67,11 +70,26 @@ impl Mesh {
         }
         tree.stream(rays, fars, &mut |pairs, fars| {
             kernel!(simd, {
-                for (pairs, _) in batches(pairs) {
-                    let rows = Rows(std::array::from_fn(|lane| pairs[lane].ray));
-                    let t = depths(&rays.gather(simd, &rows), &corners(simd, |lane| (data, pairs[lane].item)));
-                    for lane in each_bit(t.simd_gt(0.0).to_bitmask()).map(|lane| lane % LANES) {
-                        offer(rows.of(lane), t[lane], pairs[lane].item, &mut fars[rows.of(lane)]);
+                // The crossings are set aside, since a branch for each would be guessed wrong too often.
+                let (mut found, mut count) = ([(0, 0, 0.0); 2 * ASIDE], 0);
+                let mut batches = pairs.batches(simd);
+                loop {
+                    let batch = batches.next();
+                    if let Some(Batch { rows, items, .. }) = &batch {
+                        let t = depths(&rays.gather(simd, rows), &corners(simd, |lane| (data, items[lane])));
+                        let hits = t.simd_gt(0.0).to_bitmask();
+                        for lane in 0..LANES {
+                            found[count % (2 * ASIDE)] = (rows.0[lane], items[lane], t[lane]);
+                            count += (hits >> lane & 1) as usize;
+                        }
+                    }
+                    if batch.is_none() || count >= ASIDE {
+                        for (row, part, t) in &found[..std::mem::take(&mut count)] {
+                            offer(*row as usize, *t, *part, &mut fars[*row as usize]);
+                        }
+                    }
+                    if batch.is_none() {
+                        break;
                     }
                 }
             })

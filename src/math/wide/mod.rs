@@ -53,7 +53,11 @@ pub fn each<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
 /// A bit for each lane of which something holds.
 #[inline(always)]
 pub fn bits_where(holds: impl Fn(usize) -> bool) -> u64 {
-    (0..LANES).fold(0, |bits, lane| bits | u64::from(holds(lane)) << lane)
+    let mut bits = 0;
+    for lane in 0..LANES {
+        bits |= u64::from(holds(lane)) << lane;
+    }
+    bits
 }
 
 /// Turns the first `count` lanes on.
@@ -136,7 +140,7 @@ impl<S: Simd, T: SimdBase<S>> Either<S> for T {}
 
 /// Swaps the rows and the columns.
 #[inline(always)]
-pub fn turned<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+fn turned<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
     let ((a, b), (c, d)) = (a.interleave(c), b.interleave(d));
     let ((a, b), (c, d)) = (a.interleave(c), b.interleave(d));
     [a, b, c, d]
