@@ -29,14 +29,18 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// The stack that the limits on nesting and on calls were set for. Only what is used of it takes memory.
-const STACK: usize = 512 << 20;
+/// The stack that the limits on nesting and on calls were set for. Only what is used of it takes memory,
+/// but Linux refuses one that is larger than the machine's memory, which may be half a gigabyte.
+const STACK: usize = 384 << 20;
 
 /// Runs `work` on a thread with room for the deepest script that the limits allow.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
-        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        thread
+            .expect("the system has room for a large stack")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 

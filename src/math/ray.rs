@@ -99,6 +99,7 @@ impl RayList {
     }
 }
 
+#[cfg(test)]
 impl FromIterator<Ray> for RayList {
     fn from_iter<T: IntoIterator<Item = Ray>>(rays: T) -> Self {
         let mut list = Self::default();

@@ -4,17 +4,20 @@ use crate::geometry::Shape;
 use crate::math::{Ray, Rgb};
 use crate::shading::{Finish, Glass};
 use crate::world::{Owner, World};
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
 /// The most surfaces that a straight ray is followed through.
 const MOST_CROSSINGS: usize = 256;
+/// The most glasses of a set that a crossing looks at.
+const MOST_NESTED: usize = 16;
 
 /// Whether a surface may stand alone, with no inside behind it.
 pub fn is_pane(owner: Owner) -> bool {
     matches!(owner.shape, Shape::Quad(_) | Shape::Triangle(_) | Shape::Disk(_))
 }
 
-/// Names a set of glasses, among those that one wave has met.
+/// Names a set of glasses, among those that one batch of samples has met.
 pub type Within = u32;
 pub const AIR: Within = 0;
 
@@ -93,7 +96,7 @@ impl Media {
         share
     }
 
-    /// Forgets the last wave, and gives the camera's set.
+    /// Forgets the last batch, and gives the camera's set.
     pub fn start(&mut self) -> Within {
         self.entries.truncate(self.start.1);
         self.start.0
@@ -123,13 +126,13 @@ impl Media {
     pub fn cross(&mut self, within: Within, owner: Owner, glass: &Glass, is_entering: bool) -> Within {
         let (order, may_be_endless) = (owner.order, matches!(owner.shape, Shape::Plane(_) | Shape::Sdf(_)));
         let sets = std::iter::successors(Some(within), |set| Some(self.entries[*set as usize].rest));
-        let mut list: smallvec::SmallVec<[Entry; 4]> =
-            sets.take_while(|set| *set != AIR).take(8).map(|set| self.entries[set as usize]).collect();
-        if is_entering {
-            list.insert(
-                list.partition_point(|entry| entry.order > order),
-                Entry { order, ior: glass.ior, absorption: glass.absorption, may_be_endless, rest: AIR },
-            );
+        let list: ArrayVec<Entry, MOST_NESTED> =
+            sets.take_while(|set| *set != AIR).take(MOST_NESTED).map(|set| self.entries[set as usize]).collect();
+        // The glasses that were placed before it are shared with the old set, and the later ones are copied.
+        let (later, rest) = if is_entering {
+            let later = &list[..list.partition_point(|entry| entry.order > order)];
+            let rest = later.last().map_or(within, |entry| entry.rest);
+            (later, self.add(Entry { order, ior: glass.ior, absorption: glass.absorption, may_be_endless, rest }))
         } else {
             // A glass that is made of separate faces is left through another shape than it was entered by.
             let Some(left) = list
@@ -139,11 +142,13 @@ impl Media {
             else {
                 return within;
             };
-            list.remove(left);
-        }
-        list.iter().rev().fold(AIR, |rest, entry| {
-            self.entries.push(Entry { rest, ..*entry });
-            self.entries.len() as Within - 1
-        })
+            (&list[..left], list[left].rest)
+        };
+        later.iter().rev().fold(rest, |rest, entry| self.add(Entry { rest, ..*entry }))
+    }
+
+    fn add(&mut self, entry: Entry) -> Within {
+        self.entries.push(entry);
+        self.entries.len() as Within - 1
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Finish;
 use crate::math::Rgb;
-use crate::tape::Compiled;
+use crate::tape::{Compiled, LANES};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -58,8 +58,8 @@ impl Pattern {
 
     /// Hands the finish at each hit to `take`, with its tag.
     pub fn finishes(&self, hits: &[(usize, HitInputs)], mut take: impl FnMut(usize, Finish)) {
-        for batch in hits.chunks(32) {
-            let mut fields: arrayvec::ArrayVec<Fields, 32> = batch.iter().map(|_| self.fixed).collect();
+        for batch in hits.chunks(LANES) {
+            let mut fields: arrayvec::ArrayVec<Fields, LANES> = batch.iter().map(|_| self.fixed).collect();
             for Varying { field, function, range: [low, high] } in &self.varying {
                 let mut next = fields.iter_mut();
                 function.for_each(

@@ -6,6 +6,9 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, Vec2};
 use std::f64::consts::TAU;
 
+/// The least share of the way to a ball's centre at which it begins. A sun that fills half of the sky is still endlessly far.
+const NEAREST: f64 = 1e-100;
+
 #[derive(Clone, Copy)]
 pub struct Reach {
     /// Towards the light.
@@ -80,7 +83,7 @@ impl<S: Simd> Reaches<S> {
         let level = level_squared.sqrt() * (1.5 - 0.5 * (x * x + y * y));
         Self {
             direction: self.direction.about(Triple { x: x * level, y: y * level, z: 1.0 - drop }),
-            distance: self.distance * (1.0 - drop - (sine_squared - level_squared).max(0.0).sqrt()),
+            distance: self.distance * (1.0 - drop - (sine_squared - level_squared).max(0.0).sqrt()).max(NEAREST),
             pdf: crate::math::wide::narrow(depth * TAU).recip(),
             ..self
         }
@@ -120,6 +123,7 @@ impl Cap {
     /// How far along `direction` the ball begins, if its centre is one unit away.
     #[inline]
     pub(super) fn to_ball(&self, direction: DVec3) -> f64 {
-        direction.dot(self.axis) - (self.sine_squared - direction.cross(self.axis).length_squared()).max(0.0).sqrt()
+        let half_chord = (self.sine_squared - direction.cross(self.axis).length_squared()).max(0.0).sqrt();
+        (direction.dot(self.axis) - half_chord).max(NEAREST)
     }
 }

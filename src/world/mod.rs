@@ -7,6 +7,7 @@ mod hit;
 pub mod lamps;
 mod object;
 mod solid;
+mod spaces;
 mod sweep;
 mod wave;
 

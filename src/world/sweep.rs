@@ -2,7 +2,8 @@
 
 use super::class::traced_as;
 use super::hit::TIE;
-use super::wave::{NOTHING, STORED, TIED, local};
+use super::spaces::Spaces;
+use super::wave::{NOTHING, STORED, TIED};
 use super::{Group, Wave, World};
 use crate::bvh::{Batch, Pairs};
 use crate::geometry::{Mesh, Quick, Shape, if_quick, mesh::NONE};
@@ -155,8 +156,8 @@ impl<'w, S: Simd> Sweep<'_, 'w, S> {
     fn open(&self, batch: &Batch) -> ([&'w super::Object; LANES], Rays<S>) {
         let objects = std::array::from_fn(|lane| &self.root.objects[batch.items[lane] as usize]);
         let mut rays = self.rays.gather(self.simd, &batch.rows);
-        if let Some((to_local, _)) = local(self.simd, &objects) {
-            rays = rays.transformed(&to_local);
+        if let Some(spaces) = Spaces::of(self.simd, &objects) {
+            rays = spaces.rays(&rays);
         }
         (objects, rays)
     }

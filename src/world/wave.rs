@@ -1,14 +1,14 @@
 //! What a wave of rays has hit, and the surfaces there.
 
 use super::hit::DEFAULT_MATERIAL;
+use super::spaces::Spaces;
 use super::{Hit, MISS, Object, Surface};
 use crate::bvh::PairList;
 use crate::geometry::{Crossing, Mesh, Patches, Quick, Shape, if_quick};
-use crate::math::wide::{self, Affines, Column, Doubles, Either, LANES, Mask, Points, Rows, WAVE, Words, kernel};
+use crate::math::wide::{self, Column, Doubles, LANES, Mask, Points, Rows, WAVE, Words, kernel};
 use crate::math::{ROUNDING, RayList, Rays};
 use crate::shading::Material;
 use fearless_simd::prelude::*;
-use glam::DAffine3;
 
 #[derive(Default)]
 pub struct Wave<'w> {
@@ -30,9 +30,8 @@ pub(super) type InMesh = (RayList, Column<f64>, Column<u32>);
 
 pub(super) const NOTHING: u32 = u32::MAX;
 /// In place of a part: the hit is stored; or two surfaces lie in one place, and the ray has to be traced by itself.
-/// A prism takes the two numbers above these.
-pub(super) const STORED: u32 = u32::MAX - 2;
-pub(super) const TIED: u32 = u32::MAX - 3;
+pub(super) const STORED: u32 = u32::MAX - 1;
+pub(super) const TIED: u32 = u32::MAX - 2;
 
 /// The chief parts of eight [`Surface`]s.
 pub struct Surfaces<'w, S: Simd> {
@@ -53,16 +52,6 @@ impl<'w, S: Simd> Surfaces<'w, S> {
         (self.distance[lane], self.error[lane], self.materials[lane]) =
             (surface.distance, surface.error, surface.material);
     }
-}
-
-/// The objects' changes of space if any has one, and a bit for each that has.
-#[inline(always)]
-pub(super) fn local<S: Simd>(simd: S, objects: &[&Object; LANES]) -> Option<(Affines<S>, u64)> {
-    if objects.iter().fold(true, |all, object| all & object.to_local.is_none()) {
-        return None;
-    }
-    let all = std::array::from_fn(|lane| objects[lane].to_local.as_deref().unwrap_or(&DAffine3::IDENTITY));
-    Some((Affines::gather(simd, &all), wide::bits_where(|lane| objects[lane].to_local.is_some())))
 }
 
 impl<'w> Wave<'w> {
@@ -127,8 +116,8 @@ impl<'w> Wave<'w> {
                     object.material.as_ref().or_else(|| object.shape()?.material(part)).unwrap_or(&DEFAULT_MATERIAL);
                 unknown |= u64::from(matches!(materials[lane], Material::Pattern(_))) << lane;
             }
-            let to_local = local(simd, &objects);
-            let points = if let Some((to_local, _)) = &to_local { to_local.points(position) } else { position };
+            let spaces = Spaces::of(simd, &objects);
+            let points = if let Some(spaces) = &spaces { spaces.points(position) } else { position };
             let mut patches = Patches { normal: position, error: distance };
             match objects[0].shape().filter(|_| unknown != 0xff) {
                 Some(Shape::Mesh(first)) => {
@@ -141,14 +130,8 @@ impl<'w> Wave<'w> {
                 Some(shape) => if_quick!(shape, |first| patches = quick_patches(first, &objects, points), {}),
                 None => {}
             }
-            let Patches { mut normal, mut error } = patches;
-            if let Some((to_local, moved)) = &to_local {
-                let (turned, is_moved) =
-                    (to_local.normals_back(normal), wide::widen_mask(Mask::from_bitmask(simd, *moved)));
-                let stretch = turned.length_squared().sqrt().recip().or(1.0, is_moved);
-                (normal, error) =
-                    (turned * stretch, (error + (points.magnitude() * ROUNDING).or(0.0, is_moved)) * stretch);
-            }
+            let Patches { normal, error } =
+                if let Some(spaces) = &spaces { spaces.back(patches, points) } else { patches };
             let error = error + (rays.origin.magnitude() + distance) * ROUNDING;
             Surfaces { distance, position, normal, error, materials, unknown: Mask::from_bitmask(simd, unknown) }
         })

@@ -33,6 +33,38 @@ fn any_number_of_threads_gives_the_same_bytes() {
 }
 
 #[test]
+fn every_instruction_set_and_any_shards_give_the_same_bytes_for_every_material() {
+    let folder = Folder::with(
+        "let materials = [matte {}, phong { reflect: 0.3 }, metal {}, metal { roughness: 0.3 }, glass {},
+    glass { roughness: 0.3 }, plastic {}, emissive {}, unlit { color: 0.5 }]
+for i in 0..60 {
+    group {
+        material: materials[i % 9]
+        sphere { center: random(-3, [3, 3, 3]), radius: 0.5 }
+        box { center: random(-3, [3, 3, 3]), size: 0.6 }
+        box {}.scale(0.4).rotate_y(i * 9deg).translate(random(-3, [3, 3, 3]))
+    }
+}
+mesh { vertices: [[0, 0, 4], [2, 0, 3], [0, 2, 3]], faces: [[0, 1, 2]] }
+let lump = sdf { distance: |p| length(p) - 0.6 + 0.1 * abs(p.x) }
+for i in 0..12 { lump.translate(random([-2, -2, 3], [2, 2, 4])) }
+plane { point: [0, -3, 0] }
+camera { position: [0, 1, 12] }
+light { position: [2, 9, 4], radius: 1 }
+image { width: 70, height: 45 }",
+    );
+    for options in ["--method whitted", "--method path --samples 19"] {
+        folder.run(&format!("render scene.rts -o whole.pfm {options}"), 0);
+        for (level, part) in ["avx2", "sse4.2", "baseline"].into_iter().zip(1..) {
+            let mut command = folder.command(&format!("render scene.rts --shard {part}/3 -o {part}.part {options}"));
+            assert!(command.env("RTS_SIMD", level).output().unwrap().status.success());
+        }
+        folder.run("merge 1.part 2.part 3.part -o merged.pfm", 0);
+        assert!(folder.read("whole.pfm") == folder.read("merged.pfm"), "{options}");
+    }
+}
+
+#[test]
 fn options_override_the_scene() {
     let folder = Folder::with(SCENE);
     let render = |arguments: &str| folder.run(&format!("render scene.rts -o - {arguments}"), 0).stdout;

@@ -178,3 +178,13 @@ fn a_texture_is_made_linear_once_in_every_format() {
     }
     assert!(folder.write("deep.png", "P6 60000 60000 255 ").says("check scene.rts", 1).contains("60000 by 60000"));
 }
+
+#[test]
+fn of_two_equal_sdfs_the_later_shows_everywhere() {
+    let shown = crate::support::picture(
+        "image { width: 40, height: 30 }\nbackground { color: 0 }
+let lump = sdf { distance: |p| length(p) - 0.5 + 0.05 * noise(p * 5) }
+for color in [[1, 0, 0], [0, 1, 0]] { group { material: unlit { color: color }, lump } }",
+    );
+    assert!(shown.pixels.iter().all(|pixel| pixel.x == 0.0) && shown.pixels.iter().any(|pixel| pixel.y == 1.0));
+}

@@ -352,3 +352,14 @@ fn what_lies_under_clear_glass_or_a_pane_is_as_bright_from_either_side() {
         );
     }
 }
+
+#[test]
+fn a_sun_of_any_size_stays_out_of_a_closed_room() {
+    for (method, angle) in [("whitted", 180), ("path", 180), ("path", 1)] {
+        let text = format!(
+            "render {{ method: \"{method}\", samples: 64 }}\nbackground {{ color: 0 }}\nbox {{ size: 20 }}
+sun {{ direction: [1, -1, -1], angle: {angle}deg }}"
+        );
+        assert_eq!(pixel(&text), [0.0; 3], "{method} {angle}");
+    }
+}

@@ -16,6 +16,7 @@ const JOINED: u32 = 4;
 struct March<'a> {
     sdf: &'a Sdf,
     ray: &'a Ray,
+    far: f64,
     inverse: DVec3,
     /// A bit for each axis along which the ray runs backwards.
     backwards: usize,
@@ -29,8 +30,9 @@ pub fn first_crossing(sdf: &Sdf, ray: &Ray, near: f64, far: f64, is_exact: bool)
     let outermost = sdf.cubes.len() - 1;
     let (enter, leave) =
         cuboid::span(&sdf.bounds.intersection(Bounds::around(sdf.center, DVec3::splat(sdf.cubes[outermost].0))), ray)?;
-    let (start, end) = (enter.t.max(near), leave.t.min(far));
-    if start >= end {
+    // An exact root must not move with `far`, which depends on what else has been hit so far.
+    let (start, end) = (enter.t.max(near), if is_exact { leave.t } else { leave.t.min(far) });
+    if start >= end.min(far) {
         return None;
     }
     let is_face = |face: Crossing| {
@@ -49,7 +51,7 @@ pub fn first_crossing(sdf: &Sdf, ray: &Ray, near: f64, far: f64, is_exact: bool)
         };
         let inverse = ray.direction.recip().clamp(DVec3::splat(-1e200), DVec3::splat(1e200));
         let mut march =
-            March { sdf, ray, inverse, backwards: inverse.is_negative_bitmask() as usize, search, open: None };
+            March { sdf, ray, far, inverse, backwards: inverse.is_negative_bitmask() as usize, search, open: None };
         let found = march.cube(outermost, start, end);
         match if found.is_break() { found } else { march.close() } {
             Break(Some(t)) if t == enter.t && is_face(enter) => Some(enter),
@@ -80,7 +82,7 @@ impl<'a> March<'a> {
     fn cell(&mut self, cell: &'a Cell, start: f64, end: f64) -> Found {
         match cell {
             Cell::Uniform(inside) => {
-                self.close()?;
+                self.close_at(start)?;
                 self.search.arrive(start, *inside)
             }
             Cell::Leaf(leaf) => self.leaf(leaf, start, end),
@@ -126,11 +128,18 @@ impl<'a> March<'a> {
                     (open.has_choices | next.has_choices, open.is_tempered | next.is_tempered);
             }
             _ => {
-                self.close()?;
+                self.close_at(start)?;
                 self.open = Some((next, 1));
             }
         }
         Continue(())
+    }
+
+    /// Searches the open stretch, and gives up if what follows it is too far away.
+    #[inline(always)]
+    fn close_at(&mut self, start: f64) -> Found {
+        self.close()?;
+        if start < self.far { Continue(()) } else { Break(None) }
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Eight numbers at once, and vectors of them.
 //!
 //! Only code that is inlined into a [`kernel!`] or a `dispatch!` gets the processor's best instructions, hence all the
-//! `inline(always)`. Nothing here fuses a product with a sum, so every instruction set gives the same bits.
+//! `inline(always)`. Neither this module nor shading fuses a product with a sum, so they give the same bits everywhere.
 
 mod column;
 mod triple;
