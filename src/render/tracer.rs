@@ -20,6 +20,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 const BATCH: usize = 4096;
 /// The most samples of a pixel that go side by side, where that makes no difference to them. Their rays are much alike.
 const ABREAST: u32 = 16;
+/// Where a pixel's only sample lies. It is a hair off the centre, since scenes of round numbers would else have whole
+/// columns of rays run exactly along a face or an edge.
+const CENTER: [f32; 2] = [0.500_011, 0.500_007];
 
 /// One sample of one pixel. The pixel may lie just outside the picture.
 #[derive(Clone, Copy)]
@@ -160,8 +163,11 @@ impl<'w> Tracer<'w> {
             );
             let (index, live) = (Words::from_fn(simd, |lane| requests[lane].index), wide::first(simd, count));
             let mut sampler = Sampler::new(x, y, index, shot.settings.seed);
-            let [across, down, lens @ ..] =
-                if shot.settings.samples() == 1 { [zero + 0.5, zero + 0.5, zero, zero] } else { sampler.draw(live) };
+            let [across, down, lens @ ..] = if shot.settings.samples() == 1 {
+                [zero + CENTER[0], zero + CENTER[1], zero, zero]
+            } else {
+                sampler.draw(live)
+            };
             let point = [
                 wide::widen(x.cast_signed().to_float()) + wide::widen(across),
                 wide::widen(y.cast_signed().to_float()) + wide::widen(down),

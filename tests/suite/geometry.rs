@@ -226,3 +226,13 @@ fn an_empty_operand_is_still_one() {
     }
     assert!(shows("difference { var n = 0; for i in 0..3 { n += 1 }; assert(n == 3); box {}; group {} }"));
 }
+
+#[test]
+fn one_sample_shows_no_seam_between_flush_boxes() {
+    let shown = crate::support::picture(
+        "image { width: 5, height: 5 }\nrender { samples: 1, method: \"normals\" }
+camera { position: [0, 0, 5], look_at: [0, 0, 0], fov: 5deg }
+for x in [-0.5, 0.5] { for y in [-0.5, 0.5] { box { center: [x, y, 0], size: 1 } } }",
+    );
+    assert!(shown.pixels.iter().all(|pixel| pixel.truncate().to_array() == [0.5, 0.5, 1.0]));
+}
