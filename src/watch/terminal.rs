@@ -32,17 +32,26 @@ fn config() -> viuer::Config {
     }
 }
 
+/// How many times as high as wide a cell is. kitty stretches a picture over its real cells, and viuer takes the others
+/// to be twice as high.
+fn cell_shape() -> f64 {
+    let size = crossterm::terminal::window_size().ok().filter(|_| config().use_kitty);
+    size.map(|size| f64::from(size.height) / f64::from(size.rows) * f64::from(size.columns) / f64::from(size.width))
+        .filter(|shape| shape.is_normal())
+        .unwrap_or(2.0)
+}
+
 /// Draws at the cursor, leaving `spare` rows of the terminal free.
 pub fn draw(picture: &Picture, spare: usize) {
     let (columns, rows) = viuer::terminal_size();
     let rows = usize::from(rows).saturating_sub(spare + 1).max(4) as f64;
     let (width, height) = (picture.look.width, picture.look.height);
-    // A cell is about twice as high as wide.
-    let scale = (f64::from(columns.max(2) - 1) / f64::from(width)).min(2.0 * rows / f64::from(height));
+    let tall = cell_shape();
+    let scale = (f64::from(columns.max(2) - 1) / f64::from(width)).min(tall * rows / f64::from(height));
     let cells = |pixels: u32, per_cell: f64| Some(((f64::from(pixels) * scale / per_cell).round() as u32).max(1));
     let image = DynamicImage::from(RgbImage::from_raw(width, height, picture.to_rgb8()).unwrap_or_default());
     // A terminal that fails to show a picture must not end the watch.
-    let _ = viuer::print(&image, &viuer::Config { width: cells(width, 1.0), height: cells(height, 2.0), ..config() });
+    let _ = viuer::print(&image, &viuer::Config { width: cells(width, 1.0), height: cells(height, tall), ..config() });
 }
 
 fn put(text: &str) {
