@@ -4,6 +4,8 @@
 import argparse
 import os
 import re
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 
@@ -70,9 +72,14 @@ def main() -> None:
     by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(by_name)}")
-    for name in parser.parse_args().names or by_name:
+    names = parser.parse_args().names or list(by_name)
+    for name in names:
         if name not in by_name:
             parser.error(f"there is no benchmark {name}")
+        if len(names) > 1:
+            # A program's peak memory starts from that of its parent, so each group gets a fresh one.
+            subprocess.run([sys.executable, __file__, name], check=True)
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)
             for line in by_name[name]():

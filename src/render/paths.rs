@@ -14,7 +14,7 @@ pub struct Path<S: Simd> {
     pub sampler: Sampler<S>,
     /// Which glasses it is in.
     pub within: Words<S>,
-    /// Which request it serves.
+    /// Where in the tally its light goes.
     pub slot: Words<S>,
     /// How many surfaces were shaded before it.
     pub depth: Words<S>,

@@ -43,6 +43,12 @@ impl<S: Simd> Sampler<S> {
         Self { point: index & (POINTS - 1), state: stir(stir(round + y * 0x85eb_ca6b) + x) }
     }
 
+    /// For a second path from the same place, whose numbers have nothing to do with the first's.
+    #[inline(always)]
+    pub fn branch(self) -> Self {
+        Self { state: stir(self.state ^ STEP), ..self }
+    }
+
     /// Four numbers in [0, 1). Only the lanes that are `wanted` move on, so that no lane depends on the others.
     #[inline(always)]
     pub fn draw(&mut self, wanted: Mask<S>) -> [Floats<S>; 4] {

@@ -10,7 +10,7 @@ use glam::{DVec3, Vec4, Vec4Swizzles};
 /// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
 const MOST_SURFACES: u32 = 4096;
 
-/// Its lists go by request.
+/// Its lists go by slot: one for each request, and then one for each branch.
 #[derive(Default)]
 pub struct Tally {
     /// The colour, and 1 if the camera's ray hit something.
@@ -19,6 +19,8 @@ pub struct Tally {
     pub guides: Vec<Guide>,
     /// How many rays each has had.
     spent: Vec<u32>,
+    /// The request that each branch is of.
+    branches: Vec<u32>,
     /// The direction, weight and slot of rays that show a sky, which is worked out for many at once.
     skyward: Vec<(DVec3, Rgb, u32)>,
 }
@@ -34,7 +36,25 @@ impl Tally {
         fill(&mut self.guides, if is_guided { requests } else { 0 }, Guide::default());
     }
 
-    /// Every lane's slot must be that of a request, even where the mask is off.
+    /// Which slots are not those of branches.
+    #[inline(always)]
+    pub fn is_request<S: Simd>(&self, slots: Words<S>) -> Mask<S> {
+        slots.simd_lt((self.samples.len() - self.branches.len()) as u32)
+    }
+
+    /// A slot for a second path of a request. In one slot, their light would add up in an order that depends on other rays.
+    #[inline]
+    pub fn branch(&mut self, request: u32) -> u32 {
+        self.branches.push(request);
+        self.samples.push(Vec4::ZERO);
+        self.spent.push(0);
+        if !self.guides.is_empty() {
+            self.guides.push(Guide::default());
+        }
+        self.samples.len() as u32 - 1
+    }
+
+    /// Every lane's slot must be in use, even where the mask is off.
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, slots: Words<S>, light: Colors<S>, mask: Mask<S>) {
         let Colors { x, y, z } = light.only(mask);
@@ -80,8 +100,18 @@ impl Tally {
         mask & Mask::from_bitmask(mask.token(), allowed)
     }
 
-    /// Takes out what is not finite, and dims the samples that are brighter than `most`.
+    /// Adds the branches to their requests, takes out what is not finite, and dims the samples that are brighter than `most`.
     pub fn finish(&mut self, most: Option<f32>) {
+        let count = self.samples.len() - self.branches.len();
+        for (request, branch) in self.branches.drain(..).map(|request| request as usize).zip(count..) {
+            let light = self.samples[branch];
+            self.samples[request] += light;
+            if let Some(&Guide { albedo, .. }) = self.guides.get(branch) {
+                self.guides[request].albedo += albedo;
+            }
+        }
+        self.samples.truncate(count);
+        self.guides.truncate(count);
         for sample in &mut self.samples {
             *sample = Vec4::select(sample.is_finite_mask(), *sample, Vec4::ZERO);
             if let Some(most) = most {

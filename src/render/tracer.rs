@@ -92,7 +92,7 @@ impl<'w> Tracer<'w> {
             (tile.sums.clone(), tile.guides.clone(), (tile.width * tile.height) as usize);
         sums.resize(pixels, Vec4::ZERO);
         guides.resize(if self.shot.settings.is_guided() { pixels } else { 0 }, Guide::default());
-        // Where a ray forks, the order in which its branches add up depends on the rays round it.
+        // Under `whitted`, the order in which a ray's branches add up depends on the rays round it.
         let abreast = if self.shot.settings.method == Method::Path { ABREAST } else { 1 };
         let (places, mut requests) = (Vec::from_iter(tile.pixels()), Vec::new());
         for first in (tile.samples..samples).step_by(abreast as usize) {

@@ -363,3 +363,15 @@ sun {{ direction: [1, -1, -1], angle: {angle}deg }}"
         assert_eq!(pixel(&text), [0.0; 3], "{method} {angle}");
     }
 }
+
+#[test]
+fn a_slab_of_glass_mirrors_and_passes_what_the_series_gives() {
+    // Seen head on, each face mirrors ((2.4 - 1) / (2.4 + 1))^2.
+    let face = (1.4f32 / 3.4).powi(2);
+    let mirrored = 2.0 * face / (1.0 + face);
+    let seen = pixel(
+        "render { method: \"path\", samples: 8192 }\nbox { size: [9, 9, 1], material: glass { ior: 2.4 } }
+background { color: |dir| if dir.z > 0 { [1, 0, 0] } else { [0, 1, 0] } }",
+    );
+    assert_near(seen, [mirrored, 1.0 - mirrored, 0.0], 0.003);
+}

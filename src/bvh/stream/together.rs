@@ -5,7 +5,7 @@ use crate::bvh::{ITEM, Node, STACK, WIDTH};
 use crate::math::wide::{self, Column, Either, Floats, LANES, Mask, WAVE, Words, fours};
 use fearless_simd::{i32x8, prelude::*, u8x16, u16x8};
 
-/// The shortest list that is kept together.
+/// The shortest list that is kept together. A shorter one must fit one vector.
 const SHORTEST: usize = 4;
 /// So many items are visited without waiting for more, so that what they hide need not be walked.
 const ENOUGH: usize = 32;
