@@ -1,7 +1,7 @@
 //! `rts render --frames`.
 
 use super::arguments::{Frames, PictureOptions};
-use super::failure::{Done, Failure};
+use super::failure::Done;
 use super::partial;
 use super::sequence::{Sequence, settle};
 use crate::diag::words::{counted, duration};
@@ -54,7 +54,6 @@ pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
     };
     let written = |frame: u32| {
         let _ = hash_of(frame).map(|hash| journal.keep(frame, &source.borrow(), &hash));
-        Ok::<_, Failure>(())
     };
     let fps = sequence.options.reel.unwrap_or_default().fps();
     let outcome = sequence.follow(frames.len(), || movie.write(frames.clone(), fps, next, written));

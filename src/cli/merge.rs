@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments) -> Done {
     {
         let frame = place.frame().map_err(|error| partial::unreadable(path, &error))?;
         let develop = |_| Done::Ok(Some(frame.film.develop(frame.look, frame.denoise || arguments.denoise)));
-        still.write(frame.number..frame.number.saturating_add(1), Animation::FPS, develop, |_| Ok(()))?;
+        still.write(frame.number..frame.number.saturating_add(1), Animation::FPS, develop, |_| {})?;
         let name = still.output.path().display();
         say(format!("wrote {name} with {:.0} of {} samples", frame.film.samples(), frame.samples));
         return Ok(());
@@ -62,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Done {
         Ok(Some(frame.film.develop(frame.look, frame.denoise || arguments.denoise)))
     };
     let share = || f64::from(begun.load(Relaxed)) / frames.len() as f64;
-    with_bar(false, share, || movie.write(frames.clone(), fps.unwrap_or(Animation::FPS), next, |_| Ok(())))?;
+    with_bar(false, share, || movie.write(frames.clone(), fps.unwrap_or(Animation::FPS), next, |_| {}))?;
     if !matches!(movie.output, Output::Stdout) {
         say(format!("wrote {} from {}", movie.output.path().display(), counted(arguments.parts.len(), "part")));
     }

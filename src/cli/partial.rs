@@ -8,7 +8,8 @@ use crate::files::{Disk, Journal, Output, shards};
 use crate::render::Shot;
 use std::path::{Path, PathBuf};
 
-fn hash(text: String) -> String {
+/// In hexadecimal, as headers and plans hold it.
+pub fn hash(text: String) -> String {
     format!("{:016x}", crate::files::hash(text.as_bytes()))
 }
 

@@ -143,5 +143,5 @@ fn show_stats(evaluation: &Evaluation, progress: &Progress, rendering: Duration,
     say(format!("render {}\nwrite {}", duration(rendering), duration(writing)));
     let rays = progress.rays.load(Relaxed);
     say(format!("rays {}, {:.1} million a second", grouped(rays), rays as f64 / rendering.as_secs_f64() / 1e6));
-    say(format!("threads {}, {}", rayon::current_num_threads(), crate::math::simd::level_name()));
+    session::show_threads();
 }

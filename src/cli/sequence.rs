@@ -163,7 +163,7 @@ impl<'a> Sequence<'a> {
         if self.picture.stats {
             let (frames, rays) = (self.begun.load(Relaxed), self.progress.rays.load(Relaxed));
             say(format!("frames {}\nrays {}", grouped(frames), grouped(rays)));
-            say(format!("threads {}, {}", rayon::current_num_threads(), crate::math::simd::level_name()));
+            session::show_threads();
         }
         Ok(())
     }

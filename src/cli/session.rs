@@ -28,6 +28,11 @@ pub fn start_threads(count: Option<u16>) -> Done {
     })
 }
 
+/// The last line of `--stats`.
+pub fn show_threads() {
+    crate::report::say(format!("threads {}, {}", rayon::current_num_threads(), crate::math::simd::level_name()));
+}
+
 /// What a scene prints goes to standard error, unless `quiet`.
 pub fn disk(cancel: Arc<AtomicBool>, quiet: bool) -> Disk {
     let mut disk = Disk::new(cancel);

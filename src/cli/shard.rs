@@ -8,7 +8,7 @@ use crate::diag::Code;
 use crate::diag::words::duration;
 use crate::eval::Options;
 use crate::files::part::{Frame, Header, Part};
-use crate::files::{Format, Journal, Movie, Output, hash};
+use crate::files::{Format, Journal, Movie, Output};
 use crate::render::Shard;
 use crate::report::say;
 use std::path::PathBuf;
@@ -92,7 +92,7 @@ impl Job<'_> {
         Header {
             release: env!("CARGO_PKG_VERSION").into(),
             scene: reel_hash.clone().unwrap_or_else(|| partial::scene_hash(disk)),
-            settings: format!("{:016x}", hash(format!("{settings:?} {}", options.reel.is_some()).as_bytes())),
+            settings: partial::hash(format!("{settings:?} {}", options.reel.is_some())),
             shard: [self.shard.which, self.shard.of],
             count: count as u32,
             frames: Some([frames.start, frames.end]),

@@ -44,7 +44,7 @@ impl Scene {
     pub(super) fn build(placed: Assembly, machine: &mut Machine, options: &Options) -> Option<Self> {
         let (mut camera, mut image, mut settings, mut background) = (None, None, None, None);
         let kinds = library::kinds().filter(|kind| matches!(kind.build, Build::Setting(_)));
-        let defaults = kinds.filter_map(|kind| match machine.build(kind, &[], None, Span::default()) {
+        let defaults = kinds.filter_map(|kind| match machine.by_default(kind) {
             Ok(Made::Setting(setting)) => Some(*setting),
             _ => None,
         });

@@ -80,18 +80,19 @@ impl Movie {
     }
 
     /// Writes pictures as they come. `next` gives each of `frames` in turn, or `None` for a numbered file that is there.
-    /// `written` is told when a frame is out. If either fails, a single file stays as it was.
+    /// `written` is told when a numbered file is out. If `next` fails, a single file stays as it was.
     pub fn write<E: From<Box<crate::diag::Diagnostic>>>(
         &self,
         frames: std::ops::Range<u32>,
         fps: f64,
         mut next: impl FnMut(u32) -> Result<Option<Picture>, E>,
-        mut written: impl FnMut(u32) -> Result<(), E>,
+        mut written: impl FnMut(u32),
     ) -> Result<(), E> {
         if self.numbering.is_some() {
             return frames.into_iter().try_for_each(|frame| {
                 next(frame)?.zip(self.numbered(frame)).map_or(Ok(()), |(picture, file)| file.write(&picture))?;
-                written(frame)
+                written(frame);
+                Ok(())
             });
         }
         self.output.try_write(|out, unwritable| {
@@ -105,7 +106,6 @@ impl Movie {
                     return Err(usage(message, "keep `image` the same in every frame, or write numbered files").into());
                 }
                 writer = writer.add(&picture, self.container, frames.len() as u32, fps).map_err(unwritable)?;
-                written(frame)?;
             }
             writer.finish().map_err(unwritable)
         })

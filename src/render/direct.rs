@@ -89,7 +89,7 @@ impl<'w> Tracer<'w> {
         }
         if is_path && choice.picks(0) > 0 {
             let (all, u) = lit.pick(choice, sampler);
-            for Picks { lamps: picked, chances, lanes } in all {
+            for Picks { lamps: picked, chances, lanes } in all.into_iter().filter(|picks| picks.lanes != 0) {
                 let mut reaches = Reaches::splat(simd, &Reach::NONE);
                 for lane in wide::each_bit(lanes) {
                     let u = Vec2::new(u[0][lane], u[1][lane]);

@@ -177,7 +177,7 @@ impl<'w> Tracer<'w> {
                 weight: Colors::splat(simd, Rgb::ONE),
                 sampler,
                 within: Words::splat(simd, within),
-                slot: Words::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + slot,
+                slot: wide::numbers(simd) + slot,
                 depth: Words::splat(simd, 0),
                 is_sharp: live,
                 sees_lights: Mask::splat(simd, false),

@@ -1,6 +1,6 @@
 //! What a material is asked, and what it answers: at eight points at once.
 
-use crate::math::wide::{Colors, Either, Floats, LANES, Mask, Vectors, bits_where};
+use crate::math::wide::{Colors, Either, Floats, LANES, Mask, Vectors, is_one};
 use crate::math::{Rgb, sampling};
 use fearless_simd::prelude::*;
 use std::f32::consts::FRAC_1_PI;
@@ -15,7 +15,7 @@ pub struct Eight<'a, S, T> {
 impl<'a, S: Simd, T> Eight<'a, S, T> {
     #[inline(always)]
     pub(super) fn new(simd: S, all: [&'a T; LANES]) -> Self {
-        Self { simd, all, is_one: bits_where(|lane| !std::ptr::eq(all[lane], all[0])) == 0 }
+        Self { simd, all, is_one: is_one(&all) }
     }
 
     #[inline(always)]

@@ -73,10 +73,7 @@ impl<'w> Wave<'w> {
             let mut found = 0;
             for row in (0..count).step_by(LANES) {
                 let is_in = classes.load::<S, Words<S>>(simd, row).simd_eq(class as u32);
-                rows.store(
-                    found % WAVE,
-                    (Words::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + row as u32).compress(is_in),
-                );
+                rows.store(found % WAVE, (wide::numbers(simd) + row as u32).compress(is_in));
                 found += is_in.to_bitmask().count_ones() as usize;
             }
             rows.store(found, Words::splat(simd, rows[found - 1]));

@@ -3,7 +3,7 @@
 
 use super::{FAR, PairList, Room, STEPS, Visit, ranks};
 use crate::bvh::{ITEM, Node, WIDTH};
-use crate::math::wide::{Column, Either, Floats, WAVE, Words};
+use crate::math::wide::{Column, Either, Floats, WAVE, Words, numbers};
 use fearless_simd::{i32x8, prelude::*};
 
 /// The bits of a mark that hold the ray's number.
@@ -51,7 +51,7 @@ impl Room {
                         leave = leave.min(ranks(Floats::load_array_ref(simd, &planes[back ^ 1]).mul_sub(slope, start)));
                     }
 
-                    let marked = enter & !RAY as i32 | i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+                    let marked = enter & !RAY as i32 | numbers(simd).cast_signed();
                     marked.or(i32::MAX, leave.simd_gt(enter - STEPS)).store_array(entry);
                 }
                 let (all_children, marks) = (&mut self.children[self.put_by..], &mut self.marks[self.put_by..]);

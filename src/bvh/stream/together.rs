@@ -152,7 +152,7 @@ fn places<S: Simd>(simd: S, node: &Node, probe: &Probe, counts: &[usize; WIDTH])
     }
     let is_used = Floats::load_array_ref(simd, &node.planes[0][0]).simd_lt(f32::INFINITY);
     let is_met = Words::from_fn(simd, |slot| counts[slot] as u32).simd_ne(0) & is_used;
-    let keys = (ranks(gap) & (i32::MAX - 7)).or(-8, is_met) | i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+    let keys = (ranks(gap) & (i32::MAX - 7)).or(-8, is_met) | wide::numbers(simd).cast_signed();
     let mut places = i32x8::splat(simd, 0);
     for key in keys.to_array() {
         places -= keys.simd_lt(key).to_vector();

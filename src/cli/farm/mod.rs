@@ -8,7 +8,7 @@ use super::arguments::{FilmOptions, PictureOptions};
 use super::failure::{Done, Failure};
 use super::sequence::Sequence;
 use crate::diag::{Code, words::counted};
-use crate::files::{Movie, Output, hash, reason};
+use crate::files::{Movie, Output, reason};
 use crate::render::Shard;
 use crate::report::say;
 use folder::{Folder, Plan};
@@ -130,8 +130,8 @@ fn read<'a>(
     let merging: Vec<_> =
         ["-o".into(), text(output)?].into_iter().chain(picture.plain.then(|| "--plain".into())).collect();
     let texts = [scripts.render(&words, picture.threads.is_some()), scripts.merge(&merging)];
-    let key = hash(format!("{} {texts:?} {:?}", env!("CARGO_PKG_VERSION"), sequence.disk.reading()).as_bytes());
-    Ok((sequence, texts, format!("{key:016x}")))
+    let key = super::partial::hash(format!("{} {texts:?} {:?}", env!("CARGO_PKG_VERSION"), sequence.disk.reading()));
+    Ok((sequence, texts, key))
 }
 
 fn print(scripts: &Scripts, [render, merge]: &[String; 2]) {

@@ -105,15 +105,9 @@ impl Machine<'_> {
     }
 
     /// What a kind makes of its defaults.
-    pub fn build(
-        &mut self,
-        kind: &'static Kind,
-        given: &[Given],
-        contents: Option<Assembly>,
-        span: Span,
-    ) -> Outcome<Made> {
+    pub fn by_default(&mut self, kind: &'static Kind) -> Outcome<Made> {
         let mut made = Made::Material(Material::DEFAULT);
-        self.build_in(&mut made, kind, given, contents, span).map(|()| made)
+        self.build_in(&mut made, kind, &[], None, Span::default()).map(|()| made)
     }
 
     /// `made` must hold nothing that has to be dropped.

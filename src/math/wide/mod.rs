@@ -60,10 +60,22 @@ pub fn bits_where(holds: impl Fn(usize) -> bool) -> u64 {
     bits
 }
 
+/// Whether all the lanes have the very same thing.
+#[inline(always)]
+pub fn is_one<T>(all: &[&T; LANES]) -> bool {
+    bits_where(|lane| !std::ptr::eq(all[lane], all[0])) == 0
+}
+
+/// Each lane's own number.
+#[inline(always)]
+pub fn numbers<S: Simd>(simd: S) -> Words<S> {
+    Words::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7])
+}
+
 /// Turns the first `count` lanes on.
 #[inline(always)]
 pub fn first<S: Simd>(simd: S, count: usize) -> Mask<S> {
-    fearless_simd::i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(count as i32)
+    numbers(simd).cast_signed().simd_lt(count as i32)
 }
 
 /// Eight items at a time, and how many of them count. The last item fills the lanes that are left over.

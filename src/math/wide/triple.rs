@@ -208,7 +208,7 @@ impl<S: Simd> Affines<S> {
 
     #[inline(always)]
     pub fn gather(simd: S, all: &[&DAffine3; super::LANES]) -> Self {
-        if super::bits_where(|lane| !std::ptr::eq(all[lane], all[0])) == 0 {
+        if super::is_one(all) {
             return Self::splat(simd, all[0]);
         }
         Self([
