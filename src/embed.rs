@@ -14,10 +14,16 @@ use std::sync::Arc;
 pub struct Scene {
     scene: eval::Scene,
     warnings: String,
+    /// The files that it read.
+    inputs: Arc<[PathBuf]>,
 }
 
 /// A rendered picture.
-pub struct Picture(render::Picture);
+pub struct Picture {
+    picture: render::Picture,
+    /// The files that its scene read.
+    inputs: Arc<[PathBuf]>,
+}
 
 /// What went wrong, as the reports that the `rts` command would print.
 pub struct Error(String);
@@ -27,19 +33,22 @@ impl Scene {
     pub fn from_script(text: &str) -> Result<Self, Error> {
         let path = Path::new("<script>");
         let script = eval::with_deep_stack(|| Arc::new(Script::new(Source::new(path, text))));
-        Self::run(path, &Given { script, disk: Disk::new(Default::default()) })
+        let given = Given { script, disk: Disk::new(Default::default()) };
+        Self::run(path, &given, &given.disk)
     }
 
     /// Runs the script in a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::run(path.as_ref(), &Disk::new(Default::default()))
+        let disk = Disk::new(Default::default());
+        Self::run(path.as_ref(), &disk, &disk)
     }
 
-    fn run(path: &Path, host: &dyn Host) -> Result<Self, Error> {
+    /// `host` reads its files through `disk`.
+    fn run(path: &Path, host: &dyn Host, disk: &Disk) -> Result<Self, Error> {
         let evaluation = eval::evaluate(path, host, &Options::default());
         let Error(said) = Error::of(&evaluation.reports, &evaluation.sources);
         match evaluation.scene {
-            Some(scene) => Ok(Self { scene, warnings: said }),
+            Some(scene) => Ok(Self { scene, warnings: said, inputs: disk.inputs().into() }),
             None => Err(Error(said)),
         }
     }
@@ -51,29 +60,33 @@ impl Scene {
 
     /// Renders with the script's own settings, on rayon's current threads.
     pub fn render(&self) -> Picture {
-        Picture(self.scene.shot().render())
+        Picture { picture: self.scene.shot().render(), inputs: self.inputs.clone() }
     }
 }
 
 impl Picture {
     /// The width and the height, in pixels.
     pub fn size(&self) -> (u32, u32) {
-        (self.0.look.width, self.0.look.height)
+        (self.picture.look.width, self.picture.look.height)
     }
 
     /// Three bytes a pixel, row by row from the top, tone-mapped and encoded.
     pub fn to_rgb8(&self) -> Vec<u8> {
-        self.0.to_rgb8()
+        self.picture.to_rgb8()
     }
 
     /// The linear colour of each pixel, row by row from the top.
     pub fn linear(&self) -> impl Iterator<Item = [f32; 3]> {
-        self.0.pixels.iter().map(|pixel| pixel.truncate().into())
+        self.picture.pixels.iter().map(|pixel| pixel.truncate().into())
     }
 
-    /// Writes a `.ppm`, `.png`, `.pfm` or `.exr` file, whole or not at all.
+    /// Writes a `.ppm`, `.png`, `.pfm` or `.exr` file, whole or not at all. It refuses a file that is read-only, or
+    /// that the scene read.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let written = Destination::new(Path::new(""), Some(path.as_ref()), false).and_then(|file| file.write(&self.0));
+        let written = Destination::new(Path::new(""), Some(path.as_ref()), false).and_then(|file| {
+            file.output.approve_beside(&self.inputs)?;
+            file.write(&self.picture)
+        });
         written.map_err(|mistake| Error::of(&[*mistake], &Sources::default()))
     }
 }

@@ -1,7 +1,7 @@
 //! Compares small renders of scenes with pictures that were approved before.
 
 use crate::eval::Scene;
-use crate::files::{Output, reason};
+use crate::files::{Disk, Output, guard};
 use image::{ImageEncoder, RgbImage, codecs::png};
 use std::path::{Path, PathBuf};
 
@@ -31,8 +31,8 @@ pub fn render(scene: &Scene) -> RgbImage {
     RgbImage::from_raw(shot.image.width, shot.image.height, shot.render().to_rgb8()).unwrap_or_default()
 }
 
-/// With `update`, a golden that is missing or does not match is written.
-pub fn check(script: &Path, actual: &RgbImage, update: bool) -> Verdict {
+/// With `update`, a golden that is missing or does not match is written. `disk` has read the scene's files.
+pub fn check(script: &Path, disk: &Disk, actual: &RgbImage, update: bool) -> Verdict {
     let golden = path_for(script);
     let expected = image::open(&golden).map(|image| image.into_rgb8());
     let complaint = match &expected {
@@ -44,15 +44,18 @@ pub fn check(script: &Path, actual: &RgbImage, update: bool) -> Verdict {
             share => format!("{:.1}% of its pixels differ", share * 100.0),
         },
     };
-    let outcome = match expected {
-        _ if update => save(actual, &golden).map(|()| Verdict::Written),
-        Ok(expected) => keep_evidence(&golden, &expected, actual)
-            .map(|see| Verdict::Failed(format!("{complaint}; see {}", see.display()))),
-        Err(_) => Ok(Verdict::Failed(complaint)),
+    let sequel = match expected {
+        _ if update => match save(actual, &golden, disk) {
+            Ok(()) => return Verdict::Written,
+            Err(refusal) => return Verdict::Failed(refusal),
+        },
+        Ok(expected) => match keep_evidence(&golden, &expected, actual, disk) {
+            Ok(pattern) => format!("; see {}", pattern.display()),
+            Err(refusal) => format!("; {refusal}"),
+        },
+        Err(_) => String::new(),
     };
-    outcome.unwrap_or_else(|error| {
-        Verdict::Failed(format!("a picture beside {} cannot be written: {}", golden.display(), reason(&error)))
-    })
+    Verdict::Failed(complaint + &sequel)
 }
 
 fn share_that_differs(a: &RgbImage, b: &RgbImage) -> f64 {
@@ -61,7 +64,9 @@ fn share_that_differs(a: &RgbImage, b: &RgbImage) -> f64 {
 }
 
 /// Writes the two pictures and their difference, eight times as bright. Gives a pattern for their names.
-fn keep_evidence(golden: &Path, expected: &RgbImage, actual: &RgbImage) -> std::io::Result<PathBuf> {
+fn keep_evidence(golden: &Path, expected: &RgbImage, actual: &RgbImage, disk: &Disk) -> Result<PathBuf, String> {
+    let goldens = golden.parent().unwrap_or(golden);
+    guard::make_own_folder(goldens).map_err(|error| Output::new(&goldens.join("failed")).unwritable(&error).message)?;
     let named = |what: &str| {
         golden
             .with_file_name("failed")
@@ -73,17 +78,20 @@ fn keep_evidence(golden: &Path, expected: &RgbImage, actual: &RgbImage) -> std::
         image::Rgb([0, 1, 2].map(|i| before[i].abs_diff(actual[(x, y)][i]).saturating_mul(8)))
     });
     for (what, picture) in [("expected", expected), ("actual", actual), ("difference", &difference)] {
-        save(picture, &named(what))?;
+        save(picture, &named(what), disk)?;
     }
     Ok(named("*"))
 }
 
-fn save(picture: &RgbImage, path: &Path) -> std::io::Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    Output::new(path).write(|out| {
+fn save(picture: &RgbImage, path: &Path, disk: &Disk) -> Result<(), String> {
+    let unwritable = |error: std::io::Error| Output::new(path).unwritable(&error).message;
+    let output = Output::own(path).map_err(unwritable)?;
+    output.approve(disk).map_err(|refusal| refusal.message)?;
+    let written = output.write(|out| {
         let encoder = png::PngEncoder::new_with_quality(out, png::CompressionType::Best, png::FilterType::Adaptive);
         encoder
             .write_image(picture, picture.width(), picture.height(), image::ExtendedColorType::Rgb8)
             .map_err(std::io::Error::other)
-    })
+    });
+    written.map_err(unwritable)
 }

@@ -7,11 +7,12 @@ use rts::golden::{self, Verdict};
 use std::path::Path;
 
 fn check(script: &Path) -> Result<(), Failed> {
-    let evaluation = rts::eval::evaluate(script, &Disk::default(), &Default::default());
+    let disk = Disk::default();
+    let evaluation = rts::eval::evaluate(script, &disk, &Default::default());
     if let Some(report) = evaluation.reports.first() {
         return Err(rts::report::text(report, &evaluation.sources, false).into());
     }
-    match golden::check(script, &golden::render(&evaluation.scene.unwrap()), false) {
+    match golden::check(script, &disk, &golden::render(&evaluation.scene.unwrap()), false) {
         Verdict::Failed(why) => Err(why.into()),
         _ => Ok(()),
     }

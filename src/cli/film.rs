@@ -2,11 +2,12 @@
 
 use super::arguments::{Frames, PictureOptions};
 use super::failure::Done;
+use super::frame_in_hand::FrameInHand;
 use super::partial;
 use super::sequence::{Sequence, settle};
 use crate::diag::words::{counted, duration};
-use crate::files::{Container, Format, Output, from_png, hash};
-use crate::render::{Film, Picture};
+use crate::files::{Container, Entry, Format, Output, from_png, hash, part::Frame};
+use crate::render::Picture;
 use crate::report::say;
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
@@ -33,7 +34,7 @@ pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
             movie.output.approve(&sequence.disk)?;
         }
         source.replace(format!("{} {}", take.source, picture.plain));
-        let kept = resumes.then(|| journal.recall(frame, &source.borrow())).flatten();
+        let kept = resumes.then(|| journal.recall(Entry::Finished(frame), &source.borrow())).flatten();
         let kept = kept.and_then(|kept| match is_numbered {
             true => (Some(kept) == hash_of(frame)).then_some(None),
             false => from_png(&kept).map(Some),
@@ -43,17 +44,20 @@ pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
             return Ok(picture);
         }
         let shot = take.scene.shot();
-        let mut film = Film::new(shot.image.width, shot.image.height);
-        sequence.expose(&take, &shot, &mut film)?;
-        let (picture, mut png) = (shot.develop(&film), Vec::new());
+        let take_source = source.borrow();
+        let mut in_hand = FrameInHand::new(vec![Frame::of(&shot, frame)], &journal, &take_source, resumes)?;
+        sequence.expose(&take, &[shot], &mut in_hand)?;
+        let picture = in_hand.frames[0].film.develop_unless(&sequence.disk.cancel, shot.look(), shot.settings.denoise);
+        let picture = picture.ok_or_else(|| in_hand.interrupt())?;
+        let mut png = Vec::new();
         if !is_numbered && fits_png && Format::Png.write(&picture, &mut png).is_ok() {
-            // A film can be finished without its journal, as beside a scene in a folder that is read-only.
-            let _ = journal.keep(frame, &source.borrow(), &png);
+            // A film can be finished without its journal.
+            let _ = journal.keep(Entry::Finished(frame), &take_source, &png);
         }
         Ok(Some(picture))
     };
     let written = |frame: u32| {
-        let _ = hash_of(frame).map(|hash| journal.keep(frame, &source.borrow(), &hash));
+        let _ = hash_of(frame).map(|hash| journal.keep(Entry::Finished(frame), &source.borrow(), &hash));
     };
     let fps = sequence.options.reel.unwrap_or_default().fps();
     let outcome = sequence.follow(frames.len(), || movie.write(frames.clone(), fps, next, written));

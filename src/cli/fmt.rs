@@ -3,7 +3,7 @@
 use super::failure::{Done, Failure};
 use super::session;
 use crate::diag::{Code, Diagnostic};
-use crate::files::{Output, Text};
+use crate::files::{Output, Text, scripts};
 use crate::format::format;
 use crate::report::{self, say};
 use crate::source::{Source, Sources};
@@ -48,7 +48,8 @@ fn tidy(path: &Path, check: bool) -> Done {
         return Err(Failure::new(Code::Limit, message, "split it, or leave it as it is"));
     }
     let output = Output::new(path);
-    output.probe().and_then(|()| output.write(|out| out.write_all(&bytes))).map_err(|error| {
+    let written = if is_piped { output.write(|out| out.write_all(&bytes)) } else { scripts::rewrite(path, &bytes) };
+    written.map_err(|error| {
         Box::new(Diagnostic { help: "check its permissions, and its folder's".into(), ..*output.unwritable(&error) })
             .into()
     })

@@ -2,11 +2,13 @@
 
 mod arguments;
 mod check;
+mod checkpoint;
 mod doc;
 mod failure;
 mod farm;
 mod film;
 mod fmt;
+mod frame_in_hand;
 mod lsp;
 mod merge;
 mod new;
@@ -16,6 +18,7 @@ mod render;
 mod sequence;
 mod session;
 mod shard;
+mod signals;
 mod test;
 mod watch;
 
@@ -24,6 +27,7 @@ use failure::Failure;
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
+    signals::survive_size_limit();
     let outcome = match arguments::parse() {
         Command::Render(arguments) => render::run(&arguments),
         Command::Watch(arguments) => watch::run(&arguments),

@@ -3,9 +3,8 @@
 use super::failure::{Done, Failure};
 use crate::diag::Code;
 use crate::diag::words::{excerpt, listing, nearest};
-use crate::files::Output;
+use crate::files::{Output, guard, scripts};
 use crate::report::say;
-use std::io::Write;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -36,7 +35,7 @@ pub fn run(Arguments { name, output }: &Arguments) -> Done {
     let word = name.to_string_lossy();
     let (_, text) = match EXAMPLES.iter().find(|(example, _)| example.eq_ignore_ascii_case(&word)) {
         Some(example) => example,
-        None if name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rts")) => &EXAMPLES[0],
+        None if guard::is_script(name) => &EXAMPLES[0],
         None => {
             let help = match nearest(&word, names()) {
                 Some(meant) => format!("did you mean `{meant}`?"),
@@ -50,7 +49,7 @@ pub fn run(Arguments { name, output }: &Arguments) -> Done {
     };
     let path = output.clone().unwrap_or_else(|| name.with_extension("rts"));
     let written = match Output::new(&path) {
-        Output::File { .. } => std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())),
+        Output::File { .. } => scripts::create(&path, text.as_bytes()),
         stream => {
             return stream
                 .write(|out| out.write_all(text.as_bytes()))

@@ -1,14 +1,16 @@
 //! `rts render`.
 
 use super::arguments::{FilmOptions, PictureOptions};
+use super::checkpoint::{Checkpoints, Pause};
 use super::failure::{Done, Failure};
+use super::partial::Keeper;
 use super::progress::with_bar;
-use super::{film, partial, session, shard};
+use super::{film, partial, session, shard, signals};
 use crate::diag::Code;
 use crate::diag::words::{duration, grouped};
 use crate::eval::{Evaluation, evaluate};
-use crate::files::{Output, part::Frame};
-use crate::render::{Film, Progress, Shot};
+use crate::files::{Output, inputs, part::Frame};
+use crate::render::{Progress, Shot};
 use crate::report::{self, say};
 use crate::watch::terminal;
 use std::path::PathBuf;
@@ -26,16 +28,13 @@ pub struct Arguments {
     /// Render for this long, as in 30s, 5m or 1h; with --samples, at most that many
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     time: Option<Duration>,
-    /// Go on from the work that Ctrl-C kept [default: the output's name, .part]
+    /// Go on from the work that an unfinished run kept [default: the output's name, .part]
     #[arg(long, value_name = "FILE", require_equals = true)]
     resume: Option<Option<PathBuf>>,
     /// Show the picture in the terminal too
     #[arg(long)]
     show: bool,
 }
-
-/// An interrupted render that took less is not worth a file.
-const WORTH_KEEPING: Duration = Duration::from_secs(1);
 
 pub fn run(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     let (frames, shard) = (arguments.film.frames(options), arguments.sharding.shard);
@@ -61,7 +60,7 @@ fn still(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     let start = Instant::now();
     let destination = options.destination()?;
     session::start_threads(options.threads)?;
-    let stop = session::interruption(|| {});
+    let stop = signals::interruption(|| {});
     let (disk, mut wanted) = (session::disk(stop.clone(), options.quiet), options.options());
     wanted.samples = wanted.samples.or(arguments.time.map(|_| 1_000_000));
     let evaluation = evaluate(&options.scene, &disk, &wanted);
@@ -69,33 +68,44 @@ fn still(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     let scene = evaluation.scene.as_ref().ok_or_else(|| Failure::of(&evaluation))?;
     destination.output.approve(&disk)?;
 
-    let (shot, usual) = (scene.shot(), partial::path_for(&options.scene, &destination.output));
-    let (header, resumed) =
-        (partial::header(&disk, &wanted, &shot), arguments.resume.clone().map(|named| named.unwrap_or(usual.clone())));
-    let mut frame = Frame::of(&shot, wanted.frame);
-    if let Some(path) = &resumed {
-        frame.film = partial::resume(path, &header)?.film;
+    let shot = scene.shot();
+    let usual = partial::path_for(&options.scene, &destination.output);
+    let mut keeper = Keeper::new(usual, partial::header(&disk, &wanted, &shot));
+    let mut frame = Frame { inputs: inputs::list(&options.scene, disk.reading()), ..Frame::of(&shot, wanted.frame) };
+    if let Some(named) = &arguments.resume {
+        frame.film = keeper.resume(named.as_deref(), &destination.output)?.film;
     }
     let (rendering, progress) = (Instant::now(), Progress { stop, ..Progress::default() });
-    let is_finished = expose(&shot, &mut frame.film, &progress, arguments.time, options.quiet);
-    let (rendering, is_stopped) = (rendering.elapsed(), progress.stop.load(Relaxed) && !is_finished);
-    if !is_finished && (resumed.is_some() || is_stopped && rendering > WORTH_KEEPING && frame.film.samples() > 0.0) {
-        let path = resumed.clone().unwrap_or_else(|| partial::unused(usual.clone()));
-        partial::keep(&path, &header, &frame)?;
-        let option = if path == usual { "--resume".into() } else { format!("--resume={}", path.display()) };
-        say(format!("kept {:.0} samples in {}; add `{option}` to go on", frame.film.samples(), path.display()));
-    }
-    if is_stopped {
-        return Err(Failure::Interrupted);
+    let mut checkpoints = Checkpoints::start()?;
+    let pause = expose(arguments, &shot, &mut frame, &progress, &mut checkpoints, &mut keeper);
+    let rendering = rendering.elapsed();
+    let give_up = |keeper: &mut Keeper, failure: Failure| {
+        if keeper.has_part() || checkpoints.is_worth_keeping() && frame.film.samples() > 0.0 {
+            keeper.keep(&frame)?;
+        }
+        Err(failure)
+    };
+    if pause == Pause::Stopped {
+        return give_up(&mut keeper, Failure::Interrupted);
     }
 
     report::show(&scene.late_reports(), &evaluation.sources);
-    let (writing, picture) = (Instant::now(), shot.develop(&frame.film));
-    destination.write(&picture)?;
-    if let Some(path) = resumed.filter(|_| is_finished) {
-        // Its work is in the picture now. If it cannot be removed, it does no harm.
-        let _ = std::fs::remove_file(path);
+    let writing = Instant::now();
+    let Some(picture) = frame.film.develop_unless(&progress.stop, frame.look, frame.denoise) else {
+        return give_up(&mut keeper, Failure::Interrupted);
+    };
+    let written = match destination.write_or_rescue(&picture) {
+        Err(unwritten) if unwritten.rescued.is_none() => return give_up(&mut keeper, unwritten.report.into()),
+        written => written.map_err(|unwritten| Failure::from(unwritten.report)),
+    };
+    // A render that is resumed for a time may be resumed again.
+    if pause == Pause::OutOfTime && arguments.resume.is_some() {
+        keeper.keep(&frame)?;
+    } else {
+        keeper.discard();
     }
+    written?;
+
     let is_piped = matches!(destination.output, Output::Stdout);
     if arguments.show && terminal::can_draw() && !is_piped {
         terminal::draw(&picture, 2);
@@ -121,20 +131,30 @@ fn still(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     Ok(())
 }
 
-/// Gives whether the film is finished.
-fn expose(shot: &Shot, film: &mut Film, progress: &Progress, time: Option<Duration>, quiet: bool) -> bool {
-    let (start, left) = (
-        Instant::now(),
-        f64::from(film.width) * f64::from(film.height) * (f64::from(shot.settings.samples()) - film.samples()),
-    );
+/// Renders under a progress bar, and keeps the part up to date.
+fn expose(
+    Arguments { time, picture: options, .. }: &Arguments,
+    shot: &Shot,
+    frame: &mut Frame,
+    progress: &Progress,
+    checkpoints: &mut Checkpoints,
+    keeper: &mut Keeper,
+) -> Pause {
+    let start = Instant::now();
+    let deadline = time.and_then(|time| start.checked_add(time));
+    let pixels = f64::from(frame.film.width) * f64::from(frame.film.height);
+    let left = pixels * (f64::from(frame.samples) - frame.film.samples());
     let share = || {
         (progress.samples.load(Relaxed) as f64 / left)
             .max(time.map_or(0.0, |time| start.elapsed().div_duration_f64(time)))
     };
-    with_bar(quiet, share, || {
-        // However short the time, every pixel gets a sample.
-        (time.is_none() || shot.expose(film, 1, progress, None))
-            && shot.refine(film, progress, time.and_then(|time| start.checked_add(time)))
+    with_bar(options.quiet, share, || {
+        loop {
+            match checkpoints.expose(shot, &mut frame.film, progress, deadline) {
+                Pause::SaveIsDue => checkpoints.save(|| keeper.update(frame)),
+                pause => return pause,
+            }
+        }
     })
 }
 

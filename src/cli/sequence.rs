@@ -2,16 +2,18 @@
 
 use super::arguments::{Frames, PictureOptions};
 use super::failure::{Done, Failure};
-use super::{partial, progress, session};
+use super::frame_in_hand::FrameInHand;
+use super::{partial, progress, session, signals};
 use crate::diag::{Code, Diagnostic, words::grouped};
 use crate::eval::{self, Options, Scene, Silent, evaluate};
-use crate::files::{Disk, Journal, Movie, hash, lock, reason};
-use crate::render::{Film, Progress, Shot};
+use crate::files::inputs::{self, Inputs};
+use crate::files::{Disk, Journal, Movie, lock, reason};
+use crate::render::{Progress, Shot, Tile};
 use crate::report::{self, say};
 use crate::source::Sources;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -35,8 +37,7 @@ pub struct Sequence<'a> {
 pub struct Take {
     pub scene: Scene,
     sources: Sources,
-    /// As a part lists them.
-    pub inputs: BTreeMap<String, String>,
+    pub inputs: Inputs,
     /// All that its pixels depend on, as text.
     pub source: String,
 }
@@ -45,7 +46,7 @@ impl<'a> Sequence<'a> {
     /// Without `frames`, it is a still. `frozen` is a folder of copies to read.
     pub fn new(picture: &'a PictureOptions, frames: Option<Frames>, opaque: bool, frozen: Option<&Path>) -> Done<Self> {
         session::start_threads(picture.threads)?;
-        let stop = session::interruption(|| {});
+        let stop = signals::interruption(|| {});
         let mut disk = session::disk(stop.clone(), picture.quiet);
         if let Some(folder) = frozen {
             disk.thaw(folder).map_err(|error| {
@@ -91,12 +92,7 @@ impl<'a> Sequence<'a> {
         self.show(&evaluation.reports, &evaluation.sources);
         let failure = Failure::of(&evaluation);
         let scene = evaluation.scene.ok_or(failure)?;
-        let folder = self.picture.scene.parent().unwrap_or(Path::new(""));
-        let listed = |(path, bytes): (PathBuf, Option<u64>)| {
-            let name = hash(path.strip_prefix(folder).unwrap_or(&path).as_os_str().as_encoded_bytes());
-            (format!("{name:016x}"), bytes.map_or(String::new(), |bytes| format!("{bytes:016x}")))
-        };
-        let inputs: BTreeMap<_, _> = self.disk.next_frame().into_iter().map(listed).collect();
+        let inputs = inputs::list(&self.picture.scene, self.disk.next_frame());
         let settings = Options { limits: Default::default(), ..options };
         let source = format!("{} {settings:?} {inputs:?}", env!("CARGO_PKG_VERSION"));
         self.progress.samples.store(0, Relaxed);
@@ -121,15 +117,13 @@ impl<'a> Sequence<'a> {
 
     /// Refuses numbered files that cannot be written, or that any frame reads.
     pub fn approve_numbered(&self, movie: &Movie) -> Done {
-        let outputs = || self.frames.clone().map_while(|frame| movie.numbered(frame)).map(|file| file.output);
-        if outputs().any(|output| output.path().exists()) {
-            self.read_ahead(false)?;
-            let inputs = self.disk.reading().into_keys().filter_map(|path| self.disk.locate(&path).canonicalize().ok());
-            let inputs: HashSet<PathBuf> = inputs.collect();
-            let is_input = |path: &Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
-            outputs().filter(|output| is_input(output.path())).try_for_each(|output| output.approve(&self.disk))?;
+        if movie.numbered(0).is_none() {
+            return Ok(());
         }
-        Ok(outputs().take(1).try_for_each(|output| output.approve(&self.disk))?)
+        if movie.outputs(self.frames.clone()).any(|output| output.path().exists()) {
+            self.read_ahead(false)?;
+        }
+        Ok(movie.approve(self.frames.clone(), &self.disk.inputs())?)
     }
 
     fn go_on(&self) -> Done {
@@ -145,12 +139,16 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    pub fn expose(&self, take: &Take, shot: &Shot, film: &mut Film) -> Done {
-        let pixels: u64 = film.tiles.iter().map(|tile| u64::from(tile.width * tile.height)).sum();
-        self.due.store((pixels * u64::from(shot.settings.samples())).max(1), Relaxed);
-        let is_finished = shot.expose(film, shot.settings.samples(), &self.progress, None);
+    /// Finishes a frame, and its twin if it has one. Each has its shot.
+    pub fn expose(&self, take: &Take, shots: &[Shot], in_hand: &mut FrameInHand) -> Done {
+        let wanted = in_hand.frames[0].samples;
+        let missing =
+            |tile: &Tile| u64::from(tile.width * tile.height) * u64::from(wanted.saturating_sub(tile.samples));
+        let due: u64 = in_hand.frames.iter().flat_map(|frame| &frame.film.tiles).map(missing).sum();
+        self.due.store(due.max(1), Relaxed);
+        let outcome = in_hand.expose(shots, &self.progress);
         self.show(&take.scene.late_reports(), &take.sources);
-        if is_finished { Ok(()) } else { Err(Failure::Interrupted) }
+        outcome
     }
 
     /// Runs `work`, which takes `count` frames, under one progress bar.
@@ -173,8 +171,11 @@ impl<'a> Sequence<'a> {
 pub fn settle(outcome: Done, journal: &Journal, frames: impl IntoIterator<Item = u32>) -> Done {
     if outcome.is_ok() {
         journal.close(frames);
-    } else if journal.folder.exists() {
-        say(format!("the finished frames are noted in {}; add `--resume` to go on", journal.folder.display()));
+        return outcome;
+    }
+    let places: Vec<String> = journal.places().iter().map(|folder| folder.display().to_string()).collect();
+    if !places.is_empty() {
+        say(format!("the work so far is kept in {}; add `--resume` to go on", places.join(" and ")));
     }
     outcome
 }

@@ -5,21 +5,7 @@ use crate::diag::Code;
 use crate::files::{Disk, scripts_in};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-/// A flag that Ctrl-C sets. A second one ends the program at once.
-pub fn interruption(also: impl Fn() + Send + 'static) -> Arc<AtomicBool> {
-    let flag = Arc::new(AtomicBool::new(false));
-    let set = flag.clone();
-    // Without a handler, Ctrl-C still ends the program.
-    let _ = ctrlc::set_handler(move || {
-        if set.swap(true, Relaxed) {
-            std::process::exit(130);
-        }
-        also();
-    });
-    flag
-}
+use std::sync::atomic::AtomicBool;
 
 pub fn start_threads(count: Option<u16>) -> Done {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0).into()).stack_size(64 << 20);

@@ -22,7 +22,8 @@ pub fn run(arguments: &Arguments) -> Done {
     session::start_threads(None)?;
     let (mut passed, mut failed) = (0, 0);
     for path in session::scripts(&arguments.paths)? {
-        let evaluation = evaluate(&path, &Disk::default(), &Options::default());
+        let disk = Disk::default();
+        let evaluation = evaluate(&path, &disk, &Options::default());
         report::show(&evaluation.reports, &evaluation.sources);
         let verdict = match &evaluation.scene {
             None => Verdict::Failed("it has mistakes".into()),
@@ -30,7 +31,7 @@ pub fn run(arguments: &Arguments) -> Done {
                 say(format!("skipped  {}: it places no shape", path.display()));
                 continue;
             }
-            Some(scene) => golden::check(&path, &golden::render(scene), arguments.update),
+            Some(scene) => golden::check(&path, &disk, &golden::render(scene), arguments.update),
         };
         *if matches!(verdict, Verdict::Failed(_)) { &mut failed } else { &mut passed } += 1;
         say(match verdict {

@@ -2,7 +2,7 @@
 
 use super::arguments::PictureOptions;
 use super::failure::{Done, Failure};
-use super::session;
+use super::{session, signals};
 use crate::diag::Code;
 use crate::files::{Output, lock, reason};
 use crate::report::say;
@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Done {
     let draws = has_screen && !arguments.no_preview && !options.quiet;
     let (board, (bell, events)) = (Arc::new(Board::new(!draws, options.quiet)), Bell::new());
     let quit = bell.clone();
-    session::interruption(move || quit.ring(Event::Quit));
+    signals::interruption(move || quit.ring(Event::Quit));
 
     let mut heading = String::new();
     if arguments.serve {

@@ -1,9 +1,9 @@
 //! An output and its format, and the reports for one that will not do.
 
-use super::{Disk, Format, Output, reason};
+use super::{Disk, Format, Output, Unwritten, reason};
 use crate::diag::{Code, Diagnostic, words::listing};
 use crate::render::Picture;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct Destination {
     pub output: Output,
@@ -43,21 +43,32 @@ impl Destination {
     pub fn write(&self, picture: &Picture) -> Refused {
         self.output.write(|out| self.format.write(picture, out)).map_err(|error| self.output.unwritable(&error))
     }
+
+    /// As [`Self::write`], for a picture that would otherwise be lost.
+    pub fn write_or_rescue(&self, picture: &Picture) -> Result<(), Unwritten> {
+        self.output.write_or_rescue(self.format.extension(), |out| self.format.write(picture, out))
+    }
 }
 
 impl Output {
     /// Refuses an output that cannot be written, or that the scene read.
     pub fn approve(&self, disk: &Disk) -> Refused {
-        disk.reading().keys().try_for_each(|input| self.spare(&disk.locate(input)))?;
+        self.approve_beside(&disk.inputs())
+    }
+
+    /// Refuses an output that cannot be written, or that is one of `inputs`.
+    pub fn approve_beside(&self, inputs: &[PathBuf]) -> Refused {
+        inputs.iter().try_for_each(|input| self.spare(input))?;
         self.probe().map_err(|error| self.unwritable(&error))
     }
 
     pub fn spare(&self, input: &Path) -> Refused {
-        if !self.is_same_file(input) {
-            return Ok(());
-        }
+        if self.is_same_file(input) { Err(self.is_an_input()) } else { Ok(()) }
+    }
+
+    pub(super) fn is_an_input(&self) -> Box<Diagnostic> {
         let message = format!("`{}` is an input of the scene, so it is not written over", self.path().display());
-        Err(usage(message, "name another file with `-o`"))
+        usage(message, "name another file with `-o`")
     }
 
     /// As [`Self::write`], for content that may fail in ways of its own. It is given the way to tell of a failed write.
@@ -75,6 +86,10 @@ impl Output {
 
     pub fn unwritable(&self, error: &std::io::Error) -> Box<Diagnostic> {
         let message = format!("`{}` cannot be written: {}", self.path().display(), reason(error));
-        Box::new(Diagnostic::error(Code::Unwritable, message, "name another file with `-o`"))
+        let help = match error.kind() {
+            std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => "make room on that disk",
+            _ => "name another file with `-o`",
+        };
+        Box::new(Diagnostic::error(Code::Unwritable, message, help))
     }
 }

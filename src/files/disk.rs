@@ -100,6 +100,11 @@ impl Disk {
         lock(&self.memory).read.iter().map(|(path, seen)| (path.clone(), seen.hash)).collect()
     }
 
+    /// Where the files that were asked for are.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.reading().keys().map(|path| self.locate(path)).collect()
+    }
+
     /// Until this is called, a file is read once and taken not to change.
     pub fn start_over(&self) {
         let memory = &mut *lock(&self.memory);

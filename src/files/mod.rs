@@ -3,8 +3,11 @@
 mod apng;
 mod destination;
 mod disk;
+mod draft;
 mod frozen;
 mod gif;
+pub mod guard;
+pub mod inputs;
 mod journal;
 pub mod models;
 mod movie;
@@ -12,6 +15,8 @@ mod output;
 pub mod part;
 mod pictures;
 mod reading;
+mod rescue;
+pub mod scripts;
 pub mod shards;
 mod text;
 mod textures;
@@ -19,11 +24,12 @@ mod textures;
 pub use destination::Destination;
 pub use disk::Disk;
 pub use frozen::Frozen;
-pub use journal::Journal;
+pub use journal::{Entry, Journal};
 pub use movie::{Container, Movie};
 pub use output::Output;
 pub use pictures::{Format, from_png};
 pub use reading::{hash, scripts_in};
+pub use rescue::Unwritten;
 pub use text::Text;
 
 /// What went wrong, without the system's number for it.

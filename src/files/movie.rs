@@ -5,7 +5,9 @@ use super::destination::{Refused, usage};
 use super::gif::Gif;
 use super::{Destination, Format, Output};
 use crate::render::{ImageSettings, Picture};
+use std::collections::HashSet;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +70,39 @@ impl Movie {
         Some(Destination { output: Output::new(&path), format })
     }
 
+    /// Where a frame goes, if it fills a file alone.
+    fn still(&self, frame: u32) -> Option<Destination> {
+        match (&self.output, self.container, &self.numbering) {
+            (Output::File { .. }, Container::Pictures(format), None) => {
+                Some(Destination { output: self.output.clone(), format })
+            }
+            _ => self.numbered(frame),
+        }
+    }
+
+    /// All that these frames are written to.
+    pub fn outputs(&self, frames: Range<u32>) -> impl Iterator<Item = Output> {
+        let single = self.numbering.is_none().then(|| self.output.clone());
+        frames.map_while(|frame| self.numbered(frame)).map(|file| file.output).chain(single)
+    }
+
+    /// Refuses the whole film if any of its files cannot be written, or is one of `inputs`.
+    pub fn approve(&self, frames: Range<u32>, inputs: &[PathBuf]) -> Refused {
+        // There may be thousands of both, so they are not compared in pairs.
+        let inputs: HashSet<PathBuf> = inputs.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        for (index, output) in self.outputs(frames).enumerate() {
+            let Output::File { path, .. } = &output else { continue };
+            if path.canonicalize().is_ok_and(|path| inputs.contains(&path)) {
+                return Err(output.is_an_input());
+            }
+            // The files that are not there yet share a folder, so one stands for all.
+            if index == 0 || path.symlink_metadata().is_ok() {
+                output.approve_beside(&[])?;
+            }
+        }
+        Ok(())
+    }
+
     /// Refuses a file that holds one picture, if there are more.
     pub fn has_room_for(&self, count: usize) -> Refused {
         match (&self.output, self.container, &self.numbering) {
@@ -83,14 +118,16 @@ impl Movie {
     /// `written` is told when a numbered file is out. If `next` fails, a single file stays as it was.
     pub fn write<E: From<Box<crate::diag::Diagnostic>>>(
         &self,
-        frames: std::ops::Range<u32>,
+        frames: Range<u32>,
         fps: f64,
         mut next: impl FnMut(u32) -> Result<Option<Picture>, E>,
         mut written: impl FnMut(u32),
     ) -> Result<(), E> {
-        if self.numbering.is_some() {
+        if self.still(frames.start).is_some() {
             return frames.into_iter().try_for_each(|frame| {
-                next(frame)?.zip(self.numbered(frame)).map_or(Ok(()), |(picture, file)| file.write(&picture))?;
+                if let Some((picture, file)) = next(frame)?.zip(self.still(frame)) {
+                    file.write_or_rescue(&picture).map_err(|unwritten| unwritten.report)?;
+                }
                 written(frame);
                 Ok(())
             });

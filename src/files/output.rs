@@ -1,6 +1,7 @@
 //! Where a result goes. A file is replaced whole or not at all.
 
-use atomic_write_file::AtomicWriteFile;
+use super::draft::{Draft, folder_of};
+use super::guard;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -36,11 +37,7 @@ impl Output {
     /// Finds out now whether it can be written later, and leaves no trace.
     pub fn probe(&self) -> io::Result<()> {
         let Self::File { path, .. } = self else { return Ok(()) };
-        match path.metadata() {
-            Ok(about) if about.is_dir() => Err(io::Error::other("it is a folder")),
-            Ok(about) if about.permissions().readonly() => Err(io::Error::other("it is read-only")),
-            _ => open(path)?.discard(),
-        }
+        Draft::new(&guard::check_output(path)?).map(drop)
     }
 
     pub fn is_same_file(&self, other: &Path) -> bool {
@@ -49,28 +46,29 @@ impl Output {
     }
 
     pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        let buffered = |sink: &mut dyn Write| {
-            let mut buffer = BufWriter::with_capacity(1 << 16, sink);
-            content(&mut buffer).and_then(|()| buffer.flush())
-        };
         match self {
-            Self::Stdout => buffered(&mut io::stdout().lock()),
-            Self::Stream(path) => buffered(&mut std::fs::OpenOptions::new().append(true).open(path)?),
+            Self::Stdout => buffered(&mut io::stdout().lock(), content),
+            Self::Stream(path) => buffered(&mut std::fs::OpenOptions::new().append(true).open(path)?, content),
             Self::File { path, .. } => {
-                let mut file = open(path)?;
-                buffered(&mut file)?;
-                file.commit()
+                let mut draft = Draft::new(&guard::check_output(path)?)?;
+                buffered(&mut draft.file, content)?;
+                // A film takes hours, in which the old file may have been protected.
+                guard::check_output(path)?;
+                draft.commit()
             }
         }
     }
+
+    /// Readies a file whose name and folder rts chose. The user asked for no link there, so none is followed.
+    pub fn own(path: &Path) -> io::Result<Self> {
+        guard::make_own_folder(folder_of(path))?;
+        guard::check_writable(path)?;
+        Ok(Self::new(path))
+    }
 }
 
-/// Follows symbolic links, so that the file is replaced and not the link to it.
-fn open(path: &Path) -> io::Result<AtomicWriteFile> {
-    let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-    let target = std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default();
-    AtomicWriteFile::open(target).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => io::Error::other("its folder does not exist"),
-        _ => error,
-    })
+pub(super) fn buffered(sink: &mut dyn Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut buffer = BufWriter::with_capacity(1 << 16, sink);
+    content(&mut buffer)?;
+    buffer.flush()
 }

@@ -1,19 +1,19 @@
 //! Partial renders: the sums of samples for any set of pixels. docs/parts.md gives the format.
 
+use super::inputs::Inputs;
 use crate::render::{Encoding, Film, Guide, ImageSettings, Shot, Tile, Tonemap};
 use crate::value::Limits;
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3;
 
-const MAGIC: &str = "rts part ";
+pub(super) const MAGIC: &str = "rts part ";
 const VERSION: &str = "1";
 
 /// What the samples are of. Only those of parts that agree in the first three may be mixed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub release: String,
     /// Hashes: of the files that the scene read, and of the options.
@@ -53,8 +53,7 @@ pub struct Frame {
     pub film: Film,
     /// Whether the same frame follows once more, for outputs without alpha.
     pub has_twin: bool,
-    /// In a shard, the files that the frame read: a hash of the bytes by a hash of the name.
-    pub inputs: BTreeMap<String, String>,
+    pub inputs: Inputs,
 }
 
 impl Frame {
@@ -67,7 +66,7 @@ impl Frame {
             denoise: shot.settings.denoise,
             film: Film::new(shot.image.width, shot.image.height),
             has_twin: false,
-            inputs: BTreeMap::new(),
+            inputs: Inputs::new(),
         }
     }
 }
@@ -88,7 +87,7 @@ struct Heading {
     #[serde(default)]
     twin: bool,
     #[serde(default)]
-    inputs: BTreeMap<String, String>,
+    inputs: Inputs,
 }
 
 const TONEMAPS: [(&str, Tonemap); 4] = [
@@ -143,6 +142,24 @@ impl<W: Write> Part<W> {
         }
         self.put(&self.hash.digest().to_le_bytes())
     }
+}
+
+/// Writes a whole part.
+pub fn write(out: &mut dyn Write, header: &Header, frames: &[Frame]) -> io::Result<()> {
+    let mut part = Part::create(out, header)?;
+    frames.iter().try_for_each(|frame| part.add(frame))
+}
+
+/// A whole part, in memory.
+pub fn pack(header: &Header, frames: &[Frame]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write(&mut bytes, header, frames).map(|()| bytes)
+}
+
+/// The first `count` frames of a part in memory.
+pub fn unpack(bytes: &[u8], count: usize) -> io::Result<Vec<Frame>> {
+    let (mut part, _) = Part::open(bytes)?;
+    (0..count).map(|_| part.frame()).collect()
 }
 
 fn damaged() -> io::Error {

@@ -25,6 +25,15 @@ impl Format {
         Some([Self::Ppm, Self::Png, Self::Pfm, Self::Exr][index])
     }
 
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Ppm | Self::PlainPpm => "ppm",
+            Self::Png => "png",
+            Self::Pfm => "pfm",
+            Self::Exr => "exr",
+        }
+    }
+
     pub fn has_alpha(self) -> bool {
         matches!(self, Self::Png | Self::Exr)
     }

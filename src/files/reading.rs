@@ -1,5 +1,7 @@
 //! Reading one file safely, and finding scripts.
 
+use super::draft::folder_of;
+use super::guard::is_script;
 use super::reason;
 use crate::diag::words::{grouped, nearest};
 use crate::value::FileError;
@@ -63,7 +65,7 @@ pub fn read(path: &Path, most: u64) -> Result<Vec<u8>, FileError> {
 
 /// The file beside a missing one that has nearly its name.
 fn neighbour(path: &Path) -> Option<String> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     let names: Vec<String> =
         std::fs::read_dir(folder).ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
     let wanted = path.file_name()?.to_str()?;
@@ -78,10 +80,9 @@ pub fn scripts_in(paths: &[PathBuf]) -> Vec<PathBuf> {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !name.starts_with('.') && name != "target" && name != "node_modules"
     };
-    let is_script = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rts"));
     let under = |path: &PathBuf| -> Vec<PathBuf> {
         let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted);
-        entries.flatten().map(walkdir::DirEntry::into_path).filter(is_script).collect()
+        entries.flatten().map(walkdir::DirEntry::into_path).filter(|path| is_script(path)).collect()
     };
     paths.iter().flat_map(|path| if path.is_dir() { under(path) } else { vec![path.clone()] }).collect()
 }

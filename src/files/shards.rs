@@ -1,5 +1,6 @@
 //! The parts of one job: checks that they belong together, and puts their frames together.
 
+use super::inputs::Inputs;
 use super::part::{self, Bookmark, Frame, Header};
 use super::reason;
 use crate::diag::{Code, Diagnostic, words::counted};
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 pub struct Checked {
     pub header: Header,
     start: Bookmark,
-    inputs: BTreeMap<String, String>,
+    inputs: Inputs,
 }
 
 fn mismatch(message: String, help: &str) -> Diagnostic {
@@ -57,6 +58,8 @@ pub struct Shards {
     pub frames: Range<u32>,
     /// A still has none.
     pub fps: Option<f64>,
+    /// The files that any frame read.
+    pub inputs: Inputs,
     /// In the order of the shards.
     places: Vec<Bookmark>,
 }
@@ -108,7 +111,8 @@ impl Shards {
             mistakes.push(mismatch(message, &format!("render what is missing, as with `--shard {first}/{of}`")));
         }
         let ([first, end], fps) = (job.frames.unwrap_or_default(), job.fps.and_then(|fps| fps.parse().ok()));
-        let shards = Self { frames: first..end, fps, places: places.into_values().collect() };
+        let inputs = inputs.into_iter().map(|(file, (bytes, _))| (file, bytes)).collect();
+        let shards = Self { frames: first..end, fps, inputs, places: places.into_values().collect() };
         if mistakes.is_empty() { Ok(shards) } else { Err(mistakes) }
     }
 

@@ -6,6 +6,7 @@ use super::Picture;
 use super::film::{Film, brightness};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const LEVELS: u32 = 5;
 const KERNEL: [f32; 5] = [0.25, 0.7, 1.0, 0.7, 0.25];
@@ -19,7 +20,8 @@ struct Feature {
     normal: Vec4,
 }
 
-pub fn denoise(film: &Film, picture: &mut Picture) {
+/// If `stop` is set, it leaves the picture as it was and gives `None`.
+pub fn denoise(film: &Film, picture: &mut Picture, stop: &AtomicBool) -> Option<()> {
     let (width, gain) = (film.width as usize, picture.look.exposure.exp2());
     // The light of each pixel, and the variance of its brightness.
     let (mut light, mut features) =
@@ -40,12 +42,18 @@ pub fn denoise(film: &Film, picture: &mut Picture) {
     for level in 0..LEVELS {
         let plate = Plate { light: &light, features: &features, width };
         let pixels = || (0..light.len()).into_par_iter().with_min_len(1024);
-        let noise: Vec<f32> = pixels().map(|at| plate.noise(at)).collect();
-        light = pixels().map(|at| plate.smoothed(&noise, at, 1 << level)).collect();
+        let noise: Vec<f32> = pixels().map(|at| if stop.load(Relaxed) { 0.0 } else { plate.noise(at) }).collect();
+        light = pixels()
+            .map(|at| if stop.load(Relaxed) { Vec4::ZERO } else { plate.smoothed(&noise, at, 1 << level) })
+            .collect();
+        if stop.load(Relaxed) {
+            return None;
+        }
     }
     for ((pixel, light), feature) in picture.pixels.iter_mut().zip(light).zip(features) {
         *pixel = (Vec3A::from_vec4(light) * feature.albedo * gain).extend(pixel.w);
     }
+    Some(())
 }
 
 /// How much a difference counts: of normals, of albedo, of distance for each pixel apart, and of light beside its noise.

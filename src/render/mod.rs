@@ -78,16 +78,21 @@ impl Shot<'_> {
     /// As [`Self::expose`] up to the shot's samples, pass by pass, so that the whole picture improves together.
     /// The passes make no difference to the finished film.
     pub fn refine(&self, film: &mut Film, progress: &Progress, until: Option<Instant>) -> bool {
-        let wanted = self.settings.samples();
-        loop {
-            let least = film.tiles.iter().map(|tile| tile.samples).min().unwrap_or(wanted);
-            // With a deadline the passes stay short, so that no part of the picture is far behind.
-            let more = if until.is_some() { (least / 4).max(1) } else { (3 * least).max(4) };
-            let next = if self.settings.may_spare() { wanted } else { wanted.min(least + more.min(64)) };
-            if least >= wanted || !self.expose(film, next, progress, until) {
-                return least >= wanted;
+        while let Some(samples) = self.next_pass(film, until.is_some()) {
+            if !self.expose(film, samples, progress, until) {
+                return false;
             }
         }
+        true
+    }
+
+    /// The samples that the next pass brings the film to, unless it is finished.
+    pub fn next_pass(&self, film: &Film, has_deadline: bool) -> Option<u32> {
+        let wanted = self.settings.samples();
+        let least = film.tiles.iter().map(|tile| tile.samples).min().filter(|least| *least < wanted)?;
+        // With a deadline the passes stay short, so that no part of the picture is far behind.
+        let more = if has_deadline { (least / 4).max(1) } else { (3 * least).max(4) };
+        Some(if self.settings.may_spare() { wanted } else { wanted.min(least + more.min(64)) })
     }
 
     /// The ray through a point of the picture, given in pixels from its top left corner.

@@ -6,6 +6,7 @@ use crate::math::{Rgb, color};
 use glam::Vec4;
 use rayon::prelude::*;
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
 
 /// Linear values with exposure applied, row by row from the top.
 #[derive(Clone)]
@@ -18,11 +19,16 @@ pub struct Picture {
 impl Film {
     /// A film with no guides cannot be denoised, and is left as it is.
     pub fn develop(&self, look: ImageSettings, denoise: bool) -> Picture {
+        self.develop_unless(&AtomicBool::new(false), look, denoise).expect("nothing can set that flag")
+    }
+
+    /// Gives `None` if `stop` is set before the denoiser is done.
+    pub fn develop_unless(&self, stop: &AtomicBool, look: ImageSettings, denoise: bool) -> Option<Picture> {
         let mut picture = Picture::develop(self, look);
         if denoise && self.tiles.iter().any(|tile| !tile.guides.is_empty()) {
-            super::denoise::denoise(self, &mut picture);
+            super::denoise::denoise(self, &mut picture, stop)?;
         }
-        picture
+        Some(picture)
     }
 }
 

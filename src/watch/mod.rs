@@ -162,14 +162,14 @@ impl Watch<'_> {
             let picture = picture.or_else(|| refine::render(&saved.scene.shot(), &self.disk.cancel, None))?;
             self.board.report_more(&saved.scene.late_reports(), &saved.sources);
             let (name, look) = (self.job.destination.output.path().display(), picture.look);
-            match self.job.destination.write(&picture) {
+            match self.job.destination.write_or_rescue(&picture) {
                 Ok(()) => self.board.status(format!(
                     "{cause}: wrote {name} ({}x{}) in {}",
                     look.width,
                     look.height,
                     duration(since.elapsed())
                 )),
-                Err(mistake) => self.give_up(&[*mistake], &saved.sources),
+                Err(unwritten) => self.give_up(&[*unwritten.report], &saved.sources),
             }
             self.cause = None;
         }

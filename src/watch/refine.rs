@@ -19,9 +19,11 @@ type Viewer<'a> = &'a dyn Fn(Arc<Picture>, f64);
 /// The finished picture, unless the render is stopped.
 pub fn render(shot: &Shot, stop: &Arc<AtomicBool>, viewer: Option<Viewer>) -> Option<Arc<Picture>> {
     let new_progress = || Progress { stop: stop.clone(), ..Progress::default() };
+    let develop =
+        |shot: &Shot, film: &Film| film.develop_unless(stop, shot.look(), shot.settings.denoise).map(Arc::new);
     let whole = |shot: &Shot| {
         let mut film = Film::new(shot.image.width, shot.image.height);
-        shot.expose(&mut film, shot.settings.samples(), &new_progress(), None).then(|| Arc::new(shot.develop(&film)))
+        shot.expose(&mut film, shot.settings.samples(), &new_progress(), None).then(|| develop(shot, &film))?
     };
     let Some(show) = viewer else { return whole(shot) };
     let is_noisy = shot.settings.method == Method::Path;
@@ -47,8 +49,9 @@ pub fn render(shot: &Shot, stop: &Arc<AtomicBool>, viewer: Option<Viewer>) -> Op
         if stop.load(Relaxed) {
             return None;
         }
-        let picture = film.develop(shot.look(), shot.settings.denoise || is_noisy && film.samples() < FEW);
+        let picture =
+            film.develop_unless(stop, shot.look(), shot.settings.denoise || is_noisy && film.samples() < FEW)?;
         show(Arc::new(picture.over(&film, &under)), progress.samples.load(Relaxed) as f64 / total);
     }
-    Some(Arc::new(shot.develop(&film))).inspect(|picture| show(picture.clone(), 1.0))
+    develop(shot, &film).inspect(|picture| show(picture.clone(), 1.0))
 }

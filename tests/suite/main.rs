@@ -16,6 +16,8 @@ mod library;
 mod light;
 mod limits;
 mod lsp;
+#[cfg(unix)]
+mod mishaps;
 mod mistakes;
 mod models;
 mod mutations;
@@ -28,3 +30,5 @@ mod trial;
 mod warnings;
 #[cfg(unix)]
 mod watch;
+#[cfg(unix)]
+mod writers;

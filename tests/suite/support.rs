@@ -109,5 +109,12 @@ pub fn reports(text: impl AsRef<[u8]>) -> Vec<(&'static str, usize)> {
 /// Ctrl-C.
 #[cfg(unix)]
 pub fn interrupt(child: &std::process::Child) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    signal(child, &["INT"]);
+}
+
+/// Sends signals by their names, in quick succession.
+#[cfg(unix)]
+pub fn signal(child: &std::process::Child, names: &[&str]) {
+    let kills: Vec<String> = names.iter().map(|name| format!("kill -{name} {}", child.id())).collect();
+    assert!(Command::new("sh").args(["-c", &kills.join("; sleep 0.002; ")]).status().unwrap().success());
 }
