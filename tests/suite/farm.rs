@@ -1,19 +1,28 @@
 //! `rts farm`, against stand-ins for Slurm's commands. `.ci/slurm` tries it on the real ones.
 
 use crate::films::FILM;
-use crate::support::Folder;
+use crate::support::{Folder, interrupt};
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
 
 const AWKWARD: &str = "it's $(touch hacked) \"5%\" `x`";
 
-/// `sbatch` notes its arguments, one job a line, and `squeue` shows the file `queue`.
+/// It notes its arguments, one job a line, gives the job's number unless it is quiet, and may wait for the file `end`.
+const SBATCH: &str = r#"
+printf '%s|' "$@" ${SBATCH_ARRAY_INX:+"--array=$SBATCH_ARRAY_INX"} >> jobs; echo >> jobs
+case " $* " in *" --qu"* | *" -Q "* | *" -HQ "*) ;; *) echo "$(wc -l < jobs);cluster" ;; esac
+case " $* " in *" --wait "*) while [ ! -e end ] && [ -e jobs ]; do sleep 0.05; done; exit "$(cat end)" ;; esac
+"#;
+
+/// `squeue` shows the file `queue`. Like the real ones, it and `scancel` pass over the jobs that a variable rules out.
 fn cluster(scene: &str) -> Folder {
     let folder = Folder::with(scene);
     let programs = [
-        ("sbatch", "printf '%s|' \"$@\" >> jobs; echo >> jobs; echo \"$(wc -l < jobs);cluster\""),
-        ("squeue", "cat queue"),
-        ("scancel", "echo \"$@\" > cancelled"),
+        ("sbatch", SBATCH),
+        ("squeue", "env | grep -q ^SQUEUE_ || cat queue"),
+        ("scancel", "env | grep -q ^SCANCEL_ || echo \"$@\" > cancelled"),
         ("scontrol", "echo 'MaxArraySize   = 1001'; echo 'SchedulerParameters = a,max_array_tasks=3,b'"),
     ];
     for (name, body) in programs {
@@ -25,10 +34,20 @@ fn cluster(scene: &str) -> Folder {
     folder
 }
 
+fn command(folder: &Folder, arguments: &[&str]) -> Command {
+    let mut command = folder.command("farm");
+    command.args(arguments).env("PATH", format!("{}:/usr/bin:/bin", folder.path("bin").display()));
+    command
+}
+
 #[track_caller]
 fn farm(folder: &Folder, arguments: &[&str], status: i32) -> String {
-    let path = format!("{}:/usr/bin:/bin", folder.path("bin").display());
-    let output = folder.command("farm").args(arguments).env("PATH", path).output().unwrap();
+    said_by(&mut command(folder, arguments), status)
+}
+
+#[track_caller]
+fn said_by(command: &mut Command, status: i32) -> String {
+    let output = command.output().unwrap();
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert_eq!(output.status.code(), Some(status), "{said}");
     said
@@ -108,4 +127,83 @@ fn nothing_is_submitted_by_a_dry_run_or_for_a_mistake() {
     assert!(jobs(&folder).is_empty() && folder.names() == before);
     folder.write("bin/sbatch", "#!/bin/sh\necho no such partition >&2; exit 1");
     assert!(farm(&folder, &["scene.rts", "--jobs=2"], 1).contains("no such partition"));
+}
+
+#[test]
+fn the_users_own_slurm_variables_hide_no_job() {
+    let filters = ["SQUEUE_PARTITION", "SQUEUE_ACCOUNT", "SQUEUE_NAMES", "SQUEUE_STATES", "SCANCEL_PARTITION"];
+    for variable in filters.into_iter().chain(["SBATCH_ARRAY_INX"]) {
+        let folder = cluster("sphere {}");
+        let farm = |status| said_by(command(&folder, &["scene.rts", "--jobs=2"]).env(variable, "7"), status);
+        farm(0);
+        folder.write("queue", "1 0 RUNNING\n1 1 PENDING\n2 N/A PENDING\n");
+        assert!(farm(0).contains("submitted 0 of 2"), "{variable}");
+        assert_eq!(folder.read("cancelled"), b"2\n", "{variable}");
+        assert!(!jobs(&folder)[2].contains("--array"), "{variable}");
+        folder.write("scene.rts", "box {}");
+        assert!(farm(1).contains("another state of the scene"), "{variable}");
+    }
+}
+
+#[test]
+fn a_quiet_sbatch_still_gives_its_jobs() {
+    for quiet in ["--quiet", "--qui", "-Q", "-HQ"] {
+        let folder = cluster("sphere {}");
+        assert!(farm(&folder, &["scene.rts", "--jobs=2", "--", quiet], 0).contains("the merge as job 2"), "{quiet}");
+        assert_eq!(jobs(&folder)[0].contains("|-H|"), quiet == "-HQ");
+    }
+}
+
+#[test]
+fn a_throttle_holds_for_all_the_shards_and_not_for_the_merge() {
+    for throttle in [&["--array=0-9%2"][..], &["--array", "%2"], &["-a", "1-5%2"], &["-a%2"]] {
+        let folder = cluster("sphere {}");
+        farm(&folder, &[&["scene.rts", "--jobs=5", "--"], throttle, &["-J", "-a"]].concat(), 0);
+        let [first, second, merge] = &jobs(&folder)[..] else { panic!("{:?}", jobs(&folder)) };
+        assert!(first.contains(".log|-J|-a|--parsable|--array=0-2%2|/"), "{first}");
+        assert!(second.contains("|--array=0-1%2|--dependency=afterany:1|"), "{second}");
+        assert!(merge.contains(".log|-J|-a|--parsable|--dependency=afterany:1:2|/"), "{merge}");
+    }
+}
+
+#[test]
+fn options_that_would_lose_track_of_the_jobs_are_refused() {
+    let folder = cluster("sphere {}");
+    for (option, advice) in
+        [("--array=0-9", "--jobs"), ("--clusters=far", "SLURM_CLUSTERS"), ("-Mfar", "SLURM_CLUSTERS")]
+    {
+        assert!(farm(&folder, &["scene.rts", "--jobs=2", "--", option], 2).contains(advice), "{option}");
+    }
+    assert!(jobs(&folder).is_empty());
+}
+
+#[test]
+fn a_wait_says_that_the_merge_failed_only_if_it_did() {
+    let folder = cluster("sphere {}");
+    let waiting = ["scene.rts", "--jobs=2", "--wait"];
+    // Ctrl-C reaches the whole process group, and `kill` only rts.
+    for (more, is_group) in [(None, true), (None, false), (Some("--resume"), true)] {
+        let mut farm = command(&folder, &waiting).args(more).process_group(0).stderr(Stdio::piped()).spawn().unwrap();
+        let mut stderr = BufReader::new(farm.stderr.take().unwrap());
+        let mut said = String::new();
+        stderr.read_line(&mut said).unwrap();
+        if is_group {
+            let kill = format!("kill -s INT -- -{}", farm.id());
+            assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        } else {
+            interrupt(&farm);
+        }
+        stderr.read_to_string(&mut said).unwrap();
+        assert_eq!(farm.wait().unwrap().code(), Some(130), "{said}");
+        assert!(said.contains("the jobs go on") && !said.contains("failed"), "{said}");
+    }
+    assert!(!folder.path("cancelled").exists());
+
+    folder.write("end", "1");
+    assert!(farm(&folder, &["scene.rts", "--jobs=2", "--", "-W"], 1).contains("the merge failed"));
+    assert!(!jobs(&folder)[6].contains("-W") && jobs(&folder)[7].contains("|--wait|"));
+    folder.write("queue", "10 N/A PENDING\n");
+    assert!(farm(&folder, &waiting, 1).contains("still in the queue"));
+    folder.write("end", "0").write("queue", "");
+    farm(&folder, &waiting, 0);
 }

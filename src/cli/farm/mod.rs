@@ -1,22 +1,26 @@
 //! `rts farm`: a job array of shards on Slurm, and a merge that depends on it.
 
 mod folder;
+mod passed;
 mod scripts;
 mod slurm;
 
 use super::arguments::{FilmOptions, PictureOptions};
 use super::failure::{Done, Failure};
 use super::sequence::Sequence;
+use super::signals;
 use crate::diag::{Code, words::counted};
 use crate::files::{Movie, Output, reason};
 use crate::render::Shard;
 use crate::report::say;
 use folder::{Folder, Plan};
+use passed::Passed;
 use scripts::{Scripts, quoted};
-use slurm::Queued;
+use slurm::{Ending, Queued};
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -65,11 +69,12 @@ pub fn run(arguments @ Arguments { picture, .. }: &Arguments) -> Done {
         return Err(usage("a farm writes to a file, not to a stream", "name one, as in `-o film.apng`"));
     };
     let place = arguments.folder.clone().unwrap_or_else(|| name.with_added_extension("farm"));
+    let passed = Passed::sift(&arguments.sbatch)?;
     let mut scripts = Scripts {
         program: absolute(std::env::current_exe())?,
         folder: absolute(std::path::absolute(&place))?,
         jobs: arguments.jobs,
-        passed: &arguments.sbatch,
+        passed: &passed,
     };
     if scripts.folder.contains('\\') {
         return Err(usage(
@@ -82,6 +87,10 @@ pub fn run(arguments @ Arguments { picture, .. }: &Arguments) -> Done {
         return read().map(|(_, texts, _)| print(&scripts, &texts));
     }
     let fresh = (!arguments.resume).then(read).transpose()?;
+    let stop = match &fresh {
+        Some((sequence, ..)) => sequence.disk.cancel.clone(),
+        None => signals::interruption(|| {}),
+    };
     let size = slurm::array_size()?;
     let folder = Folder::open(place)?;
     // The queue comes first, so that a task which has left it has written its part by the time that is looked for.
@@ -104,7 +113,7 @@ pub fn run(arguments @ Arguments { picture, .. }: &Arguments) -> Done {
         }
     };
     scripts.jobs = plan.jobs;
-    submit(arguments, &scripts, &folder, &mut plan, &queue, size)
+    submit(arguments, &scripts, &folder, &mut plan, &queue, size, &stop)
 }
 
 /// Runs every frame, which finds the mistakes and the files. Gives those, the two scripts, and a hash of it all.
@@ -135,10 +144,15 @@ fn read<'a>(
 }
 
 fn print(scripts: &Scripts, [render, merge]: &[String; 2]) {
-    let arrays = scripts.arrays(&(1..=scripts.jobs).collect::<Vec<_>>(), slurm::USUAL_ARRAY_SIZE);
-    let after: Vec<_> = (1..=arrays.len()).map(|number| format!("JOB{number}")).collect();
-    let commands = arrays.into_iter().map(|(_, words)| words).chain([scripts.merging(&after, false)]);
-    let commands: String = commands.map(|words| format!("sbatch {}\n", quoted(&words))).collect();
+    let shards: Vec<u32> = (1..=scripts.jobs).collect();
+    let mut commands = Vec::new();
+    let mut jobs = Vec::new();
+    for (first, shards) in scripts::arrays(&shards, slurm::USUAL_ARRAY_SIZE) {
+        commands.push(scripts.rendering(first, shards, &jobs));
+        jobs.push(format!("JOB{}", commands.len()));
+    }
+    commands.push(scripts.merging(&jobs, false));
+    let commands: String = commands.iter().map(|words| format!("sbatch {}\n", quoted(words))).collect();
     let (first, second) = (scripts::RENDER, scripts::MERGE);
     // A reader that has gone away wants no more.
     let _ = write!(std::io::stdout(), "# {first}\n{render}\n# {second}\n{merge}\n# submitted with\n{commands}");
@@ -157,6 +171,7 @@ fn submit(
     plan: &mut Plan,
     queue: &[Queued],
     size: u32,
+    stop: &AtomicBool,
 ) -> Done {
     match queue.iter().find(|one| plan.merge == Some(one.job)) {
         Some(merge) if merge.is_pending => slurm::cancel(merge.job)?,
@@ -169,27 +184,45 @@ fn submit(
     plan.arrays.retain(|job, _| queue.iter().any(|one| one.job == *job));
     let queued: BTreeSet<u32> = queue.iter().filter_map(|one| Some(plan.arrays.get(&one.job)? + one.task?)).collect();
     let missing: Vec<u32> = (1..=plan.jobs).filter(|it| !queued.contains(it) && !folder.has(*it, plan)).collect();
-    for (first, words) in scripts.arrays(&missing, size) {
-        slurm::submit(&words, |job| {
-            plan.arrays.insert(job, first);
-            folder.note(plan)
-        })?;
-    }
-    let (after, logs) = (plan.arrays.keys().map(u64::to_string).collect::<Vec<_>>(), folder.path.join("logs"));
-    let is_good = slurm::submit(&scripts.merging(&after, arguments.wait), |job| {
-        plan.merge = Some(job);
+    let arrays_of = |plan: &Plan| plan.arrays.keys().map(u64::to_string).collect::<Vec<_>>();
+    for (first, shards) in scripts::arrays(&missing, size) {
+        let array = slurm::submit(&scripts.rendering(first, shards, &arrays_of(plan)), stop)?;
+        plan.arrays.insert(array.job, first);
         folder.note(plan)?;
-        folder.unlock();
-        if !arguments.picture.quiet {
-            let (shards, logs) = (counted(plan.jobs as usize, "shard"), logs.display());
-            say(format!("submitted {} of {shards}, and the merge as job {job}; logs go to {logs}", missing.len()));
+        // The job is taken however `sbatch` ends, and the next submission notices an interruption.
+        array.finish(stop);
+    }
+    let waits = arguments.wait || scripts.passed.waits;
+    let merge = slurm::submit(&scripts.merging(&arrays_of(plan), waits), stop)?;
+    let job = merge.job;
+    plan.merge = Some(job);
+    folder.note(plan)?;
+    folder.unlock();
+    let logs = folder.path.join("logs");
+    if !arguments.picture.quiet {
+        let (shards, logs) = (counted(plan.jobs as usize, "shard"), logs.display());
+        say(format!("submitted {} of {shards}, and the merge as job {job}; logs go to {logs}", missing.len()));
+    }
+    let ending = merge.finish(stop);
+    if waits { conclude(ending, job, &logs) } else { Ok(()) }
+}
+
+/// Says how the wait for the merge, which is `job`, has ended.
+fn conclude(ending: Ending, job: u64, logs: &Path) -> Done {
+    match ending {
+        Ending::Success => Ok(()),
+        Ending::Interrupted => {
+            say(format!("stopped waiting; the jobs go on, with the merge as job {job}"));
+            Err(Failure::Interrupted)
         }
-        Ok(())
-    })?;
-    let message = format!("the merge failed; the logs are in `{}`", logs.display());
-    if is_good {
-        Ok(())
-    } else {
-        Err(Failure::new(Code::Scheduler, message, "run this again to submit what is missing"))
+        // `sbatch` also fails when it loses touch with the controller.
+        Ending::Failure if slurm::queue()?.iter().any(|one| one.job == job) => {
+            let message = format!("`sbatch` stopped waiting, but the merge is still in the queue, as job {job}");
+            Err(Failure::new(Code::Scheduler, message, "the jobs go on; `squeue --me` shows them"))
+        }
+        Ending::Failure => {
+            let message = format!("the merge failed; the logs are in `{}`", logs.display());
+            Err(Failure::new(Code::Scheduler, message, "run this again to submit what is missing"))
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The scripts that Slurm runs, and the arguments that submit them. All that a user wrote is quoted.
 
+use super::passed::Passed;
 use crate::files::shards::runs;
 
 pub const RENDER: &str = "render.sh";
@@ -10,13 +11,23 @@ pub fn quoted(words: &[String]) -> String {
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }
 
+/// Splits shards, which are in order, among arrays of at most `size` tasks. Each comes with the shard of its task 0.
+pub fn arrays(shards: &[u32], size: u32) -> impl Iterator<Item = (u32, &[u32])> {
+    let first_of = move |shard: u32| (shard - 1) / size * size + 1;
+    shards.chunk_by(move |a, b| first_of(*a) == first_of(*b)).map(move |shards| (first_of(shards[0]), shards))
+}
+
+/// With `afterany`, a job runs however the others end. With `afterok`, one failed task would leave it pending for ever.
+fn dependency(after: &[String]) -> Option<String> {
+    (!after.is_empty()).then(|| format!("--dependency=afterany:{}", after.join(":")))
+}
+
 /// The paths are absolute.
 pub struct Scripts<'a> {
     pub program: String,
     pub folder: String,
     pub jobs: u32,
-    /// The user's options for `sbatch`.
-    pub passed: &'a [String],
+    pub passed: &'a Passed,
 }
 
 impl Scripts<'_> {
@@ -45,25 +56,28 @@ impl Scripts<'_> {
     fn sbatch(&self, name: &str, log: &str, own: Vec<String>) -> Vec<String> {
         let log = format!("--output={}/logs/{log}.log", self.folder.replace('%', "%%"));
         let usual = [format!("--job-name={name}"), format!("--chdir={}", self.folder), log];
-        [&usual[..], self.passed, &["--parsable".into()], &own].concat()
+        [&usual[..], &self.passed.words, &["--parsable".into()], &own].concat()
     }
 
-    /// The arrays that render these shards, which are in order, each with the shard of its task 0.
-    pub fn arrays(&self, shards: &[u32], size: u32) -> Vec<(u32, Vec<String>)> {
-        let array = |shards: &[u32]| {
-            let first = (shards[0] - 1) / size * size + 1;
-            let tasks = runs(&shards.iter().map(|shard| shard - first).collect::<Vec<_>>(), ",");
-            let own = vec![format!("--array={tasks}"), format!("{}/{RENDER}", self.folder), first.to_string()];
-            (first, self.sbatch("rts-render", "render-%A_%a", own))
-        };
-        shards.chunk_by(|a, b| (a - 1) / size == (b - 1) / size).map(array).collect()
+    /// One of [`arrays`]. `earlier` are the farm's other arrays that are in the queue.
+    pub fn rendering(&self, first: u32, shards: &[u32], earlier: &[String]) -> Vec<String> {
+        let tasks = runs(&shards.iter().map(|shard| shard - first).collect::<Vec<_>>(), ",");
+        let mut own = Vec::new();
+        match self.passed.throttle {
+            None => own.push(format!("--array={tasks}")),
+            Some(throttle) => {
+                own.push(format!("--array={tasks}%{throttle}"));
+                // Slurm throttles each array by itself, so they take turns.
+                own.extend(dependency(earlier));
+            }
+        }
+        own.extend([format!("{}/{RENDER}", self.folder), first.to_string()]);
+        self.sbatch("rts-render", "render-%A_%a", own)
     }
 
-    /// With `afterany` it runs however the tasks end, and names what is missing. With `afterok`, one failed task would
-    /// leave it pending for ever.
+    /// The merge runs even if a shard has failed, and then names what is missing.
     pub fn merging(&self, after: &[String], waits: bool) -> Vec<String> {
-        let dependency = (!after.is_empty()).then(|| format!("--dependency=afterany:{}", after.join(":")));
-        let own = dependency.into_iter().chain(waits.then(|| "--wait".into()));
+        let own = dependency(after).into_iter().chain(waits.then(|| "--wait".into()));
         self.sbatch("rts-merge", "merge-%j", own.chain([format!("{}/{MERGE}", self.folder)]).collect())
     }
 }

@@ -4,7 +4,9 @@ use crate::cli::failure::{Done, Failure};
 use crate::diag::Code;
 use crate::files::reason;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 /// The default `MaxArraySize`.
 pub const USUAL_ARRAY_SIZE: u32 = 1001;
@@ -14,9 +16,27 @@ fn failed(program: &str, why: &str) -> Failure {
     Failure::new(Code::Scheduler, format!("`{program}` {why}"), help)
 }
 
+/// Whether an environment variable would change which jobs are listed or cancelled, or how one is submitted. People set
+/// these for their own use of the commands, and no option turns them off.
+fn interferes(variable: &str) -> bool {
+    variable.starts_with("SQUEUE_")
+        || variable.starts_with("SCANCEL_")
+        || matches!(variable, "SBATCH_ARRAY_INX" | "SBATCH_WAIT")
+}
+
 /// What Slurm has to say of a failure goes straight to standard error.
 fn start(program: &str, arguments: &[impl AsRef<std::ffi::OsStr>]) -> Done<Child> {
-    let child = Command::new(program).args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
+    let mut command = Command::new(program);
+    for (variable, _) in std::env::vars_os() {
+        if variable.to_str().is_some_and(interferes) {
+            command.env_remove(variable);
+        }
+    }
+    // The jobs must be looked for where they are sent, and only `sbatch` reads the first of these.
+    if let Some(cluster) = std::env::var_os("SBATCH_CLUSTERS") {
+        command.env("SLURM_CLUSTERS", cluster);
+    }
+    let child = command.args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
     child.map_err(|error| failed(program, &format!("cannot be run: {}", reason(&error))))
 }
 
@@ -62,16 +82,72 @@ pub fn cancel(job: u64) -> Done {
     ask("scancel", &[&job.to_string()]).map(drop)
 }
 
-/// Runs `sbatch --parsable`, and gives `noted` the job's number at once. Gives whether `sbatch` then ends well, which
-/// under `--wait` is whether the job does.
-pub fn submit(arguments: &[String], noted: impl FnOnce(u64) -> Done) -> Done<bool> {
-    let mut child = start("sbatch", arguments)?;
+/// A job that Slurm has taken, and its `sbatch`, which under `--wait` runs until the job ends.
+pub struct Submission {
+    pub job: u64,
+    sbatch: Child,
+}
+
+/// Runs `sbatch --parsable` until it gives the job's number. `stop` is set by Ctrl-C.
+pub fn submit(arguments: &[String], stop: &AtomicBool) -> Done<Submission> {
+    if stop.load(Relaxed) {
+        return Err(cut_short());
+    }
+    let mut sbatch = start("sbatch", arguments)?;
+    let output = sbatch.stdout.take().into_iter();
+    let mut lines = output.flat_map(|output| BufReader::new(output).split(b'\n').map_while(Result::ok));
     // The cluster's name may follow the number, and a site's own notices may come before it.
-    let mut lines = child.stdout.take().into_iter().flat_map(|out| BufReader::new(out).lines().map_while(Result::ok));
-    let job = lines.find_map(|line| line.split(';').next()?.trim().parse().ok());
-    let outcome = job.map(noted);
-    lines.for_each(drop);
-    let is_good = child.wait().is_ok_and(|status| status.success());
-    let help = "check the options after `--`; the same command then submits what is missing";
-    outcome.unwrap_or_else(|| Err(Failure::new(Code::Scheduler, "`sbatch` took no job", help))).map(|()| is_good)
+    let job = lines.find_map(|line| String::from_utf8_lossy(&line).split(';').next()?.trim().parse().ok());
+    if let Some(job) = job {
+        // `sbatch` must not block on what else it has to say.
+        std::thread::spawn(move || lines.for_each(drop));
+        return Ok(Submission { job, sbatch });
+    }
+    let status = sbatch.wait().ok();
+    if stop.load(Relaxed) || status.is_some_and(was_signalled) {
+        return Err(cut_short());
+    }
+    Err(if status.is_some_and(|status| status.success()) {
+        let help = "check the options after `--`; if `squeue --me` shows a new job, cancel it before you try again";
+        Failure::new(Code::Scheduler, "`sbatch` gave no job's number", help)
+    } else {
+        let help = "check the options after `--`; the same command then submits what is missing";
+        Failure::new(Code::Scheduler, "`sbatch` took no job", help)
+    })
+}
+
+fn cut_short() -> Failure {
+    crate::report::say("interrupted; the same command submits what is missing");
+    Failure::Interrupted
+}
+
+/// Ctrl-C reaches `sbatch` too, and may end it before rts has heard of it.
+fn was_signalled(status: ExitStatus) -> bool {
+    status.code().is_none()
+}
+
+/// How `sbatch` ended. Under `--wait`, it succeeds or fails as its job does.
+pub enum Ending {
+    Success,
+    Failure,
+    /// The job is not affected.
+    Interrupted,
+}
+
+impl Submission {
+    pub fn finish(mut self, stop: &AtomicBool) -> Ending {
+        loop {
+            match self.sbatch.try_wait() {
+                Ok(Some(status)) if status.success() => return Ending::Success,
+                Ok(Some(status)) if was_signalled(status) => return Ending::Interrupted,
+                _ if stop.load(Relaxed) => {
+                    // If that fails, it has ended already.
+                    let _ = self.sbatch.kill().and_then(|()| self.sbatch.wait());
+                    return Ending::Interrupted;
+                }
+                Ok(None) => std::thread::sleep(Duration::from_millis(10)),
+                _ => return Ending::Failure,
+            }
+        }
+    }
 }
