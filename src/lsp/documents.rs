@@ -179,7 +179,16 @@ fn edited(source: Arc<Source>, change: Change) -> Arc<Source> {
         Change::TextDocumentContentChangeWholeDocument(whole) => whole.text,
         Change::TextDocumentContentChangePartial(part) => {
             let replaced = positions::span(&source, part.range).range();
-            [&source.text[..replaced.start], &part.text, &source.text[replaced.end..]].concat()
+            let mut before = source.text[..replaced.start].to_owned();
+            let mut after = source.text[replaced.end..].to_owned();
+            // An edit that splits a surrogate pair leaves half of it in the editor, for which U+FFFD stands here.
+            if positions::splits_a_pair(&source, part.range.start) {
+                before.push(char::REPLACEMENT_CHARACTER);
+            }
+            if positions::splits_a_pair(&source, part.range.end) {
+                after.replace_range(..after.ceil_char_boundary(1), "\u{fffd}");
+            }
+            before + &part.text + &after
         }
     };
     Arc::new(Source::new(&source.path, text))

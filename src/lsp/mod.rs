@@ -9,16 +9,17 @@ mod navigation;
 mod overlay;
 mod positions;
 mod requests;
+mod wire;
 mod workspace;
 
-use crate::diag::words::excerpt;
 use crossbeam_channel::{select_biased, unbounded};
 use documents::Documents;
 use gen_lsp_types::{self as lsp, Notification as _, Uri};
-use lsp_server::{Connection, ErrorCode, Message, Notification, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use wire::Input;
 
 /// What the editor said of itself.
 struct Client {
@@ -44,66 +45,61 @@ impl Client {
     }
 }
 
+/// How far the conversation has come.
+enum Stage {
+    Starting,
+    Serving(Client),
+    Shut,
+}
+
 /// Serves until the editor says `exit`. It needs a deep stack.
 pub fn serve() -> Result<(), String> {
-    let (connection, threads) = Connection::stdio();
-    let outcome = converse(&connection);
-    drop(connection);
-    match outcome {
-        // The thread that reads may still be waiting for input.
-        Err(Stop::Misspoken(reason)) => Err(reason),
-        Err(Stop::Left) => Err(threads.join().map_or_else(
-            |error| format!("its input is not the protocol: {}", excerpt(&error.to_string())),
-            |()| "the editor left without `shutdown`".into(),
-        )),
-        Ok(()) => threads.join().map_err(|error| crate::files::reason(&error)),
-    }
-}
-
-enum Stop {
-    Left,
-    Misspoken(String),
-}
-
-fn converse(connection: &Connection) -> Result<(), Stop> {
-    let stop = |error: lsp_server::ProtocolError| match error.channel_is_disconnected() {
-        true => Stop::Left,
-        false => Stop::Misspoken(excerpt(&error.to_string())),
-    };
-    let (id, hello) = connection.initialize_start().map_err(stop)?;
-    let about = json!({ "name": "rts", "version": env!("CARGO_PKG_VERSION") });
-    let answer = json!({ "capabilities": requests::capabilities(), "serverInfo": about });
-    connection.initialize_finish(id, answer).map_err(stop)?;
-
-    let (client, (tell, news)) = (Client::new(&hello), unbounded());
-    let (mut documents, mut is_shut) = (Documents::new(tell), false);
+    let input = wire::listen();
+    let (tell, news) = unbounded();
+    let mut documents = Documents::new(tell);
+    let mut stage = Stage::Starting;
+    let closed = |_| "its output is closed".to_owned();
     loop {
         let replies: Vec<Message> = select_biased! {
-            recv(connection.receiver) -> message => match message {
-                Ok(Message::Request(request)) if is_shut => {
-                    vec![Response::new_err(request.id, ErrorCode::InvalidRequest as i32, "the server is shut down".into()).into()]
+            recv(input) -> input => match input {
+                Ok(Input::Message(Message::Request(request))) => vec![respond(&mut stage, &mut documents, request).into()],
+                Ok(Input::Message(Message::Notification(told))) if told.method != "exit" => match stage {
+                    Stage::Starting => Vec::new(),
+                    _ => hear(&mut documents, told),
+                },
+                Ok(Input::Message(Message::Response(_))) => Vec::new(),
+                Ok(Input::Malformed(refusal)) => {
+                    wire::send(refusal).map_err(closed)?;
+                    Vec::new()
                 }
-                Ok(Message::Request(request)) if request.method == "shutdown" => {
-                    is_shut = true;
-                    documents.close_all();
-                    vec![Response::new_ok(request.id, ()).into()]
-                }
-                Ok(Message::Request(request)) => {
-                    let answer = guarded(|| requests::answer(&client, &documents, &request.method, request.params));
-                    let answer = answer.unwrap_or_else(|panic| Err(requests::refusal(ErrorCode::InternalError, panic)));
-                    vec![Response { id: request.id, response_result: answer }.into()]
-                }
-                Ok(Message::Notification(told)) if told.method != "exit" => hear(&mut documents, told),
-                Ok(Message::Response(_)) => Vec::new(),
-                _ => return if is_shut { Ok(()) } else { Err(Stop::Left) },
+                Ok(Input::Foreign(line)) => return Err(format!("its input is not the protocol: {line}")),
+                _ if matches!(stage, Stage::Shut) => return Ok(()),
+                _ => return Err("the editor left without `shutdown`".into()),
             },
             recv(news) -> news => published(news.map(|news| documents.take(news)).unwrap_or_default()),
         };
-        replies
-            .into_iter()
-            .try_for_each(|reply| connection.sender.send(reply))
-            .map_err(|_| Stop::Misspoken("its output is closed".into()))?;
+        replies.into_iter().try_for_each(wire::send).map_err(closed)?;
     }
+}
+
+fn respond(stage: &mut Stage, documents: &mut Documents, Request { id, method, params }: Request) -> Response {
+    let answer = match (&*stage, &*method) {
+        (Stage::Starting, "initialize") => {
+            *stage = Stage::Serving(Client::new(&params));
+            let about = json!({ "name": "rts", "version": env!("CARGO_PKG_VERSION") });
+            Ok(json!({ "capabilities": requests::capabilities(), "serverInfo": about }))
+        }
+        (Stage::Starting, _) => Err(requests::refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first")),
+        (Stage::Serving(_), "shutdown") => {
+            *stage = Stage::Shut;
+            documents.close_all();
+            Ok(Value::Null)
+        }
+        (Stage::Serving(client), _) => guarded(|| requests::answer(client, documents, &method, params))
+            .unwrap_or_else(|panic| Err(requests::refusal(ErrorCode::InternalError, panic))),
+        (Stage::Shut, _) => Err(requests::refusal(ErrorCode::InvalidRequest, "the server is shut down")),
+    };
+    Response { id, response_result: answer }
 }
 
 fn hear(documents: &mut Documents, Notification { method, params }: Notification) -> Vec<Message> {

@@ -28,6 +28,12 @@ pub fn offset(source: &Source, position: Position) -> u32 {
     source.text[line.range()].char_indices().find(is_past).map_or(line.end, |(index, _)| line.start + index as u32)
 }
 
+/// Whether a position lies between the two units of one character. Its [`offset`] is then that character's.
+pub fn splits_a_pair(source: &Source, position: Position) -> bool {
+    let line = &source.text[source.line(position.line as usize).range()];
+    line.encode_utf16().nth(position.character as usize).is_some_and(|unit| (0xdc00..0xe000).contains(&unit))
+}
+
 pub fn span(source: &Source, range: Range) -> Span {
     let (start, end) = (offset(source, range.start), offset(source, range.end));
     Span { start: start.min(end), end: start.max(end) }
