@@ -2,6 +2,7 @@
 
 use super::board::{Board, Posted};
 use crate::render::Picture;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{DynamicImage, RgbImage};
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
@@ -48,10 +49,32 @@ pub fn draw(picture: &Picture, spare: usize) {
     let (width, height) = (picture.look.width, picture.look.height);
     let tall = cell_shape();
     let scale = (f64::from(columns.max(2) - 1) / f64::from(width)).min(tall * rows / f64::from(height));
-    let cells = |pixels: u32, per_cell: f64| Some(((f64::from(pixels) * scale / per_cell).round() as u32).max(1));
-    let image = DynamicImage::from(RgbImage::from_raw(width, height, picture.to_rgb8()).unwrap_or_default());
+    let cells = |pixels: u32, per_cell: f64| ((f64::from(pixels) * scale / per_cell).round() as u32).max(1);
+    let (across, down) = (cells(width, 1.0), cells(height, tall));
+    let image = RgbImage::from_raw(width, height, picture.to_rgb8()).unwrap_or_default();
+    let config = viuer::Config { width: Some(across), height: Some(down), ..config() };
+    if config.use_kitty && viuer::get_kitty_support() == viuer::KittySupport::Remote {
+        return put(&kitty_chunks(&image, across, down));
+    }
     // A terminal that fails to show a picture must not end the watch.
-    let _ = viuer::print(&image, &viuer::Config { width: cells(width, 1.0), height: cells(height, tall), ..config() });
+    let _ = viuer::print(&DynamicImage::from(image), &config);
+}
+
+/// A picture for a kitty that cannot read this machine's files, as over SSH. It shows nothing until a chunk says that
+/// it is the last, which viuer 0.11 never says of a picture that fits in one.
+fn kitty_chunks(image: &RgbImage, across: u32, down: u32) -> String {
+    // A chunk holds at most 4,096 bytes of base64.
+    const CHUNK_BYTES: usize = 4096 / 4 * 3;
+    let mut keys = format!("f=24,a=T,t=d,s={},v={},c={across},r={down},", image.width(), image.height());
+    let mut chunks = image.as_raw().chunks(CHUNK_BYTES).peekable();
+    let mut text = String::new();
+    while let Some(chunk) = chunks.next() {
+        let more = u8::from(chunks.peek().is_some());
+        text += &format!("\x1b_G{keys}m={more};{}\x1b\\", BASE64_STANDARD.encode(chunk));
+        // Only the first chunk describes the picture.
+        keys.clear();
+    }
+    text + "\n"
 }
 
 fn put(text: &str) {

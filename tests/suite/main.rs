@@ -10,6 +10,8 @@ mod format_properties;
 mod functions;
 mod generated;
 mod geometry;
+#[cfg(target_os = "linux")]
+mod kitty;
 mod language;
 mod layers;
 mod library;
