@@ -89,6 +89,16 @@ impl Diagnostic {
         self
     }
 
+    pub fn helped(mut self, help: impl Into<String>) -> Self {
+        self.help = help.into();
+        self
+    }
+
+    /// Offers a word in place of the one that the label points at.
+    pub fn suggesting(self, meant: &str) -> Self {
+        self.helped(format!("did you mean `{meant}`?")).replaced_by(meant)
+    }
+
     pub fn labelled(mut self, text: impl Into<String>) -> Self {
         self.label.text = text.into();
         self

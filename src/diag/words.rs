@@ -1,13 +1,58 @@
 //! Pieces of messages.
 
-/// The candidate that was probably meant: one that differs in letter case, else the nearest in spelling.
+/// The candidate that was probably meant: one that differs in case or `_`, else the nearest that a slip could explain.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let (lower, length) = (word.to_lowercase(), word.chars().count());
     // One letter is all that there is to a short name, so another short name is no misspelling of it.
-    let most = if (3..=100).contains(&length) { length / 3 } else { 0 };
+    let most = if (3..=100).contains(&length) { (length + 1) / 3 } else { 0 };
     let close = candidates.into_iter().filter(|other| *other != word && other.chars().count().abs_diff(length) <= most);
-    let scored = close.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
-    scored.filter(|(distance, _)| *distance <= most).min().map(|(_, other)| other)
+    let scored = close.filter_map(|other| {
+        let other_lower = other.to_lowercase();
+        // `rotateY` is `rotate_y`, though `rotate` is as near.
+        let is_same = lower.replace('_', "") == other_lower.replace('_', "");
+        let edits = if is_same { 0 } else { strsim::osa_distance(&lower, &other_lower) };
+        (edits <= most && is_slip(&lower, &other_lower, edits)).then_some((edits, other))
+    });
+    scored.min().map(|(_, other)| other)
+}
+
+/// Whether `typed` is more likely a slip for `meant` than another word, as `sort` is beside `sqrt`.
+fn is_slip(typed: &str, meant: &str, edits: usize) -> bool {
+    if !typed.is_ascii() || !meant.is_ascii() {
+        return typed.chars().count() >= 3 * edits;
+    }
+    let length = typed.len().max(meant.len());
+    let mut changes = typed.bytes().zip(meant.bytes()).enumerate().filter(|(_, (one, other))| one != other);
+    match (edits, changes.next(), changes.next()) {
+        // Short words, and words that rhyme, often differ in just one letter.
+        (1, Some((place, (one, other))), None) if typed.len() == meant.len() && (length <= 4 || place == 0) => {
+            sound(one) == sound(other) || are_neighbouring_keys(one, other)
+        }
+        (0 | 1, ..) => true,
+        _ => length >= 4 * edits || consonants(typed) == consonants(meant),
+    }
+}
+
+/// One letter for all that are taken for one another by ear.
+fn sound(letter: u8) -> u8 {
+    match letter {
+        b'a' | b'e' | b'i' | b'o' | b'u' | b'y' => b'a',
+        b'c' | b'k' | b's' | b'z' => b'c',
+        _ => letter,
+    }
+}
+
+/// What is left of a word however its vowels and double letters are spelt.
+fn consonants(word: &str) -> Vec<u8> {
+    let mut sounds: Vec<u8> = word.replace("ph", "f").bytes().map(sound).collect();
+    sounds.dedup();
+    sounds.retain(|sound| *sound != b'a');
+    sounds
+}
+
+fn are_neighbouring_keys(one: u8, other: u8) -> bool {
+    const ROWS: [&[u8]; 3] = [b"qwertyuiop", b"asdfghjkl", b"zxcvbnm"];
+    ROWS.iter().flat_map(|row| row.windows(2)).any(|pair| pair == [one, other] || pair == [other, one])
 }
 
 /// As "`a`, `b` or `c`", with `last` for "or".

@@ -7,6 +7,7 @@ mod resolve;
 mod run;
 mod scene;
 mod signature;
+mod units;
 mod warnings;
 
 pub use reel::{Reel, Silent};

@@ -58,9 +58,10 @@ impl Reports {
 
 /// A word that is not among `known`: suggests the nearest, else lists them after `lead`.
 pub fn misspelt(code: Code, message: String, word: &str, span: Span, known: &[&str], lead: &str) -> Diagnostic {
+    let mistake = Diagnostic::error(code, message, format!("{lead} {}", listing(known, "and"))).at(span);
     match nearest(word, known.iter().copied()) {
-        Some(meant) => Diagnostic::error(code, message, format!("did you mean `{meant}`?")).at(span).replaced_by(meant),
-        None => Diagnostic::error(code, message, format!("{lead} {}", listing(known, "and"))).at(span),
+        Some(meant) => mistake.suggesting(meant),
+        None => mistake,
     }
 }
 

@@ -44,11 +44,13 @@ fn suggestion(word: &str, entries: &[Entry]) -> String {
     let has_field = |entry: &&Entry| entry.class == Class::Kind && entry.fields.iter().any(|field| field.name == word);
     let owners: Vec<&str> = entries.iter().filter(has_field).map(|entry| entry.name).collect();
     let longer: Vec<&str> = names().filter(|name| word.len() > 1 && name.contains(word)).collect();
+    let synonym = habits::kind(word).map(|kind| kind.name).or(habits::function(word)).or(habits::constant(word));
+    let advice = habits::instead_of_function(word).or(habits::instead_of_value(word)).or(habits::instead_of_kind(word));
     if let Some(first) = owners.first() {
         format!("it is a field of {}: try `rts doc {first}.{word}`", listing(&owners, "and"))
-    } else if let Some(meant) = habits::kind(word).or(habits::name(word)) {
+    } else if let Some(meant) = synonym {
         format!("did you mean `{meant}`?")
-    } else if let Some(advice) = habits::instead_of_name(word) {
+    } else if let Some(advice) = advice {
         advice.into()
     } else if !longer.is_empty() {
         format!("did you mean {}?", listing(longer, "or"))

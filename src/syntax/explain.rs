@@ -21,7 +21,7 @@ fn syntax(span: Span, message: impl Into<String>, help: impl Into<String>) -> Di
     Diagnostic::error(Code::Syntax, message, help).at(span)
 }
 
-fn foreign(span: Span, what: &str, help: impl Into<String>) -> Diagnostic {
+pub(super) fn foreign(span: Span, what: &str, help: impl Into<String>) -> Diagnostic {
     Diagnostic::error(Code::OtherLanguage, format!("rts has no {what}"), help).at(span)
 }
 
@@ -30,7 +30,8 @@ fn starts_value(token: &Token) -> bool {
 }
 
 pub fn explain(place: &Place) -> Diagnostic {
-    let checks = [Place::literal, Place::foreign_statement, Place::foreign_sign, Place::statement, Place::gap];
+    let checks =
+        [Place::literal, Place::idiom, Place::foreign_statement, Place::foreign_sign, Place::statement, Place::gap];
     checks.iter().find_map(|check| check(place)).unwrap_or_else(|| {
         let token = place.next.unwrap_or(place.entry[place.entry.len() - 1]);
         syntax(
@@ -43,11 +44,11 @@ pub fn explain(place: &Place) -> Diagnostic {
 
 impl Place<'_> {
     /// The token so many places before the one that could not be read.
-    fn before(&self, places: usize) -> Option<Token<'_>> {
+    pub(super) fn before(&self, places: usize) -> Option<Token<'_>> {
         self.entry.get(self.stuck.checked_sub(places)?).copied()
     }
 
-    fn word(&self, index: usize) -> &str {
+    pub(super) fn word(&self, index: usize) -> &str {
         self.entry.get(index).map_or("", |token| token.text)
     }
 
@@ -98,16 +99,19 @@ impl Place<'_> {
         let (first, second) = (self.entry[0], self.entry.get(1).copied());
         let name = second.filter(|token| token.class == Class::Name).map(|token| excerpt(token.text));
         let help = match (first.text, &name) {
-            ("for", None) if self.word(1) == "(" => {
-                let message = "a `for` has no parentheses";
-                let help = "write `for i in 0..10 { … }`, which counts from 0 to 9";
-                return Some(Diagnostic::error(Code::OtherLanguage, message, help).at(self.entry[1].span));
-            }
             ("let", Some(word)) if word == "mut" && self.stuck == 2 => {
                 return Some(foreign(first.span.to(second?.span), "`let mut`", "write `var`").replaced_by("var"));
             }
             (_, _) if self.stuck > 1 => return None,
             ("elif" | "elseif" | "elsif", _) => "write `else if`".into(),
+            ("from" | "import", Some(name)) if matches!(&**name, "math" | "numpy" | "random") => {
+                let help = "remove this line: `sin`, `pi`, `random` and the like need no import";
+                return Some(foreign(self.entry[1].span, &format!("module `{name}`"), help));
+            }
+            ("import", None) if self.word(1) == "(" => {
+                let help = "for a model, write `mesh { file: \"part.stl\" }`; for a script, `import \"parts.rts\"`";
+                return Some(foreign(first.span, "`import(…)`", help));
+            }
             ("include" | "use" | "from" | "require", _) => "write `import \"parts.rts\"`".into(),
             ("def" | "function" | "func" | "module" | "void" | "macro", Some(name)) => {
                 format!("write `fn {name}(…) {{ … }}`")
@@ -140,8 +144,35 @@ impl Place<'_> {
         };
         let after_value =
             previous.is_some_and(|token| !token.wants_more() && token.class != Class::Open && token.text != ",");
+        let is_number = |index: usize| self.entry.get(index).is_some_and(|token| token.class == Class::Number);
+        // In `[1 mod(a, b)]`, it is a comma that is missing.
+        let is_infix = after_value && self.text[next.span.end as usize..].starts_with(' ');
         match (previous.map_or("", |token| token.text), next.text) {
             (_, "**") => swap(next, "^"),
+            (_, "&" | "|") if after_value && is_number(self.stuck + 1) => Some(foreign(
+                next.span,
+                "operations on bits",
+                "`x % 2` is the lowest bit, and `floor(x / 2)` the others",
+            )),
+            ("<", ">") => Some(foreign(previous?.span.to(next.span), "`<>`", "write `!=`").replaced_by("!=")),
+            (_, ":") if self.word(0) == "for" && self.bracket == '{' && is_number(self.stuck + 1) => {
+                Some(foreign(next.span, "ranges with `:`", "write `0..10`, or `0..=10` to include the end"))
+            }
+            (_, ",") if self.bracket == '[' && after_value && !self.entry.iter().any(|token| token.text == "for") => {
+                Some(foreign(next.span, "several indices in one bracket", "give each its own, as in `grid[i][j]`"))
+            }
+            ("<", "<") => Some(foreign(previous?.span.to(next.span), "`<<`", "write `a * 2 ^ b`")),
+            (">", ">") => Some(foreign(previous?.span.to(next.span), "`>>`", "write `floor(a / 2 ^ b)`")),
+            (_, "is") if after_value && self.word(self.stuck + 1) == "not" => {
+                Some(foreign(next.span, "`is not`", "write `!=`"))
+            }
+            (_, "is") if is_infix => swap(next, "=="),
+            (_, "xor") if is_infix => swap(next, "!="),
+            (_, "mod") if is_infix => swap(next, "%"),
+            (_, "div") if is_infix => Some(foreign(next.span, "`div`", "write `floor(a / b)`")),
+            ("f", _) if next.class == Class::Text => {
+                Some(foreign(previous?.span, "format strings", "join the pieces: `\"r = \" + str(r)`"))
+            }
             (_, "and") | (_, "&") if after_value => swap(next, "&&"),
             (_, "or") | (_, "|") if after_value => swap(next, "||"),
             ("not", _) => swap(previous?, "!"),
@@ -171,9 +202,6 @@ impl Place<'_> {
             }
             (_, ",") if self.bracket == '(' && after_value => {
                 Some(foreign(next.span, "vectors in `( )`", "use square brackets, as in `[0, 1, 0]`"))
-            }
-            (_, ":") if self.bracket == '[' => {
-                Some(foreign(next.span, "ranges with `:`", "write `0..10`, or `0..=10` to include the end"))
             }
             (name, "=")
                 if self.bracket == '(' && self.before(2).is_some_and(|token| matches!(token.text, "(" | ",")) =>
@@ -296,11 +324,6 @@ impl Place<'_> {
         if self.stuck == 1 && named && self.bracket == '{' && self.word(2) != ":" {
             let help = format!("if it is a field, write `{}: {}`", excerpt(last.text), excerpt(self.rest()));
             return Some(syntax(last.span, format!("a `:` or `=` is missing after `{}`", excerpt(last.text)), help));
-        }
-        if self.bracket == '{' && last.text == ")" && matches!(self.word(0), "translate" | "rotate" | "scale" | "color")
-        {
-            let help = "the shape comes first: `sphere {}.translate([1, 0, 0])`";
-            return Some(foreign(self.entry[0].span, "transforms in front of a shape", help));
         }
         let help = match (next.text, self.bracket) {
             ("-", _) => "add a comma before it; to subtract, put a space after the `-` too",

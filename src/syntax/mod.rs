@@ -6,6 +6,8 @@ mod brackets;
 mod build;
 mod draft;
 mod explain;
+mod idioms;
+pub mod ranges;
 mod recover;
 pub mod scan;
 mod slips;

@@ -34,7 +34,8 @@ pub fn patch(draft: &mut Draft, start: usize, at: usize) {
             next = Some(token);
         }
         in_parameters ^= token.text == "|";
-        let separates = matches!(token.text, "," | ";") && !in_parameters;
+        let in_loop_head = is_loop_and_names(&tokens[levels[depth].entry.min(tokens.len())..]);
+        let separates = matches!(token.text, "," | ";") && !in_parameters && !in_loop_head;
         // Stuck at the start of a line, either the line before is unfinished or this one starts badly.
         let unfinished = is_stuck && leads && is_unfinished(&tokens[levels[depth].entry.min(tokens.len())..]);
         let ends_entry = separates || token.text == "}" || leads && !goes_on || unfinished;
@@ -73,6 +74,13 @@ pub fn patch(draft: &mut Draft, start: usize, at: usize) {
     }
     draft.mistakes.extend(mistake);
     draft.punch(hole);
+}
+
+/// Whether these start Python's `for i, x in …`, whose commas end no statement.
+fn is_loop_and_names(entry: &[Token]) -> bool {
+    const MOST_TOKENS: usize = 8;
+    let is_listed = |token: &Token| token.text == "," || token.class == Class::Name && !token.is_keyword();
+    matches!(entry, [first, names @ ..] if first.text == "for" && names.len() < MOST_TOKENS && names.iter().all(is_listed))
 }
 
 /// Whether a statement with these tokens cannot end here.

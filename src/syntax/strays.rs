@@ -71,7 +71,7 @@ fn directive(word: &str) -> Option<&'static str> {
         "#declare" | "#local" | "#define" => "write `let name = value`",
         "#include" => "write `import \"parts.rts\"`; colours such as `red` need no import",
         "#macro" => "write `fn name(a, b) { … }`",
-        "#for" => "write `for i in 0..10 { … }`",
+        "#for" => "write `for i in first..=last { … }`, which includes both ends",
         "#while" => "write `while condition { … }`",
         "#if" | "#ifdef" | "#ifndef" | "#else" => "write `if condition { … } else { … }`",
         "#end" | "#endif" => "a block ends with `}`",

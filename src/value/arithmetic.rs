@@ -99,6 +99,10 @@ pub fn finite(name: &str, term: Term) -> Outcome<Term> {
     Ok(term)
 }
 
+/// The advice for a bare number where an angle is due. It cannot quote the number, which may have been computed; the
+/// evaluator, which has the expression, puts that in.
+pub const NEEDS_UNIT: &str = "multiply the number by `1deg` if it is in degrees, or by `1rad` if it is in radians";
+
 /// The unit that all have. A bare 0 goes with any.
 pub fn common_unit(name: &str, operands: &[(Unit, &Term)]) -> Outcome<Unit> {
     if operands.iter().all(|(unit, _)| *unit == Unit::Number) {
@@ -107,10 +111,7 @@ pub fn common_unit(name: &str, operands: &[(Unit, &Term)]) -> Outcome<Unit> {
     match operands.iter().position(|(unit, term)| *unit == Unit::Number && term.real() != Some(0.0)) {
         None => Ok(Unit::Angle),
         Some(index) => {
-            let help = match operands[index].1.real().map(number) {
-                Some(bare) => format!("write `{bare}deg`; or divide the angle by `1deg` or `1rad` to get a number"),
-                None => "multiply the number by `1deg` or `1rad`".into(),
-            };
+            let help = format!("{NEEDS_UNIT}; or divide the angle by `1deg` or `1rad` to get a number");
             Err(Fault::new(Code::AngleUnit, format!("`{name}` cannot mix an angle and a bare number"), help)
                 .about(index))
         }
@@ -137,9 +138,10 @@ fn not_a_number(name: &str, value: &Value) -> Fault {
     let help = match value {
         Value::Text(_) => "`+` joins two strings, and `str(x)` makes a string of a number",
         Value::Bool(_) | Value::Unknown(..) => "write `if condition { 1 } else { 0 }`",
-        Value::Range(..) => "`[..range]` makes a list of it",
+        Value::Range(..) => "`[..range]` makes a list of it; a loop takes it with no brackets, as in `for i in 0..9`",
         Value::Node(_) | Value::Moved(_) => {
-            "move a shape with `.translate(v)`, size it with `.scale(s)`, and join shapes with `group { a, b }`"
+            "move a shape with `.translate(v)`, size it with `.scale(s)`, join shapes with `group { a, b }`, and cut with \
+             `difference { a, b }`"
         }
         Value::Closure(_) | Value::Builtin(_) => "call it, as in `f(x)`",
         _ => "give it a number or a list of numbers",

@@ -1,5 +1,6 @@
 //! What a field or a parameter accepts, and what to say of a value that it does not.
 
+use super::arithmetic::NEEDS_UNIT;
 use super::{Field, Made, Unit, Value};
 use crate::diag::words::{listing, nearest, number};
 use crate::diag::{Code, Diagnostic};
@@ -191,9 +192,12 @@ impl Field {
         let error = |code: Code, help: String| Diagnostic::error(code, &message, help);
         let for_example = format!("for example, `{}`", ty.example());
         match (ty, value) {
-            (Type::Angle(_) | Type::Turn, Value::Number(bare)) => {
-                let bare = number(*bare);
-                error(Code::AngleUnit, format!("write `{bare}deg` or `{bare}rad`; to give a name a unit, `x * 1deg`"))
+            (Type::Turn, Value::Number(0.0..=1.0) | Value::Unknown(Unit::Number, _)) if name == "hue" => error(
+                Code::AngleUnit,
+                "multiply a hue that runs from 0 to 1 by `360deg`, and one in degrees by `1deg`".into(),
+            ),
+            (Type::Angle(_) | Type::Turn, Value::Number(_)) | (Type::Turn, Value::Unknown(Unit::Number, _)) => {
+                error(Code::AngleUnit, NEEDS_UNIT.into())
             }
             (Type::Whole(bound), Value::Number(value)) if bound.holds(*value) => {
                 error(Code::OutOfRange, "`round(…)` or `floor(…)` makes a number whole".into())
@@ -217,10 +221,16 @@ impl Field {
                 let message = format!("a colour cannot be negative, but this is {}", value.describe());
                 Diagnostic::error(Code::OutOfRange, message, "`max(color, 0)` cuts off what is below zero")
             }
-            (Type::Choice(choices), Value::Text(text)) => match nearest(&text.text, choices.iter().copied()) {
+            (Type::Choice(choices), Value::Text(text)) => match meant_choice(&text.text, choices) {
                 Some(meant) => error(Code::OutOfRange, format!("did you mean `\"{meant}\"`?")),
-                None => error(Code::OutOfRange, for_example),
+                None => error(Code::OutOfRange, format!("write {}", ty.describe())),
             },
+            (Type::Material, Value::Text(_)) => {
+                error(Code::WrongType, "a material is a node, with no quotes, as in `glass {}` or `metal {}`".into())
+            }
+            (Type::Color, Value::Text(text)) if text.text.contains('.') && text.text.ends_with(char::is_alphabetic) => {
+                error(Code::WrongType, format!("for a picture, write `texture({})`", value.show()))
+            }
             (Type::Color, Value::Text(text)) if text.text.len() < 20 => {
                 error(Code::WrongType, format!("a colour has no quotes: write `{}` or `#ff8800`", text.text))
             }
@@ -238,4 +248,10 @@ impl Field {
             _ => error(Code::WrongType, for_example),
         }
     }
+}
+
+/// The choice that a word misspells, shortens as `"ortho"` does, or lengthens as `"pathtracing"` does.
+fn meant_choice(word: &str, choices: &[&'static str]) -> Option<&'static str> {
+    let shares_start = |choice: &&str| word.len() >= 4 && (choice.starts_with(word) || word.starts_with(choice));
+    nearest(word, choices.iter().copied()).or(choices.iter().copied().find(shares_start))
 }

@@ -41,6 +41,10 @@ fn a_fix_mends_its_mistake() {
         "render { method: whitted }",
         "render { method: “depth” }",
         "var n = 0\nn++",
+        "camera { fov: 2 * atan(0.3) }",
+        "sphere { radius: 2 + sin(30) }",
+        "sphere { radius: 2 + sin(30.) }",
+        "union() { sphere {} }",
     ] {
         let evaluation = Folder::with(text).evaluate(&Options::default());
         let fix = evaluation.reports[0].fix.as_ref().unwrap_or_else(|| panic!("no fix in {}", shown(&evaluation)));
@@ -48,4 +52,63 @@ fn a_fix_mends_its_mistake() {
         mended.replace_range(fix.span.range(), &fix.text);
         assert_eq!(shown(&Folder::with(mended).evaluate(&Options::default())), "", "{text}");
     }
+}
+
+/// The advice is put in the place of the phrase, and must give what the phrase gives in its own language.
+#[test]
+fn advice_gives_what_was_meant() {
+    let names = "let v = [5, 6, 7, 8]\nlet n = 3\nlet half = atan(1)\n";
+    for (phrase, meant) in [
+        ("[0:2:10]", "[0, 2, 4, 6, 8, 10]"),
+        ("[0:3:10]", "[0, 3, 6, 9]"),
+        ("[3:-1:1]", "[3, 2, 1]"),
+        ("[1:n]", "[1, 2, 3]"),
+        ("[0:n:n + 4]", "[0, 3, 6]"),
+        ("[n - 1:n - 1:2 * n]", "[2, 4, 6]"),
+        ("range(n)", "[0, 1, 2]"),
+        ("range(2, 5)", "[2, 3, 4]"),
+        ("range(0, 10, 2)", "[0, 2, 4, 6, 8]"),
+        ("range(n, 0, -1)", "[3, 2, 1]"),
+        ("0..6 step 2", "[0, 2, 4]"),
+        ("v[1:3]", "[6, 7]"),
+        ("v[1:]", "[6, 7, 8]"),
+        ("v[:-1]", "[5, 6, 7]"),
+        ("v[::2]", "[5, 7]"),
+        ("v[::-1]", "[8, 7, 6, 5]"),
+        ("n + 3 in v", "true"),
+        ("2 in [1, n]", "false"),
+        ("2 not in v", "true"),
+    ] {
+        let evaluation = Folder::with(format!("{names}let got = {phrase}")).evaluate(&Options::default());
+        let [report] = &evaluation.reports[..] else { panic!("{phrase}\n{}", shown(&evaluation)) };
+        let advice = report.help.split('`').nth(1).unwrap();
+        let mended = Folder::with(format!("{names}assert(({advice}) == {meant})")).evaluate(&Options::default());
+        assert_eq!(shown(&mended), "", "{phrase}");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_script_gets_one_report() {
+    let rows = "name,x,y\n".to_owned() + &"a b,1.5,2 cm\n".repeat(80);
+    let folder = Folder::with("");
+    folder.write("rows.csv", &rows).write("rows.txt", &rows).write("points.dat", "1,2,3\n".repeat(80));
+    folder
+        .write("part.OBJ", "v 0 0 0\n".repeat(80))
+        .write("wood.png", b"\x89PNG\xff\0")
+        .write("gear.scad", "module gear() { cube(1); }");
+    for (name, advice) in [
+        ("rows.csv", "is data"),
+        ("rows.txt", "is data"),
+        ("points.dat", "is data"),
+        ("part.OBJ", "mesh { file: \"part.OBJ\" }"),
+        ("wood.png", "texture(\"wood.png\")"),
+        ("gear.scad", "another language"),
+    ] {
+        folder.write("scene.rts", format!("import \"{name}\"\nsphere {{ radius: x }}"));
+        let evaluation = folder.evaluate(&Options::default());
+        let said = shown(&evaluation);
+        assert!(evaluation.reports.len() == 1 && said.contains(advice) && said.contains("scene.rts:1:"), "{said}");
+    }
+    assert_eq!(folder.says("render part.OBJ", 1).matches("help: ").count(), 1);
+    folder.write("parts.inc", "let x = 2").write("scene.rts", "import \"parts.inc\"\nsphere { radius: x }").scene();
 }

@@ -93,3 +93,40 @@ fn an_unused_name() {
     check("unused", "", &warned, &["let ball = sphere {}", "let _r = 1; sphere {}"]);
     assert_eq!(reports("let r = 1\nsphere { radius: 0 }"), [("out-of-range", 2)]);
 }
+
+#[test]
+fn degrees_taken_as_radians() {
+    let warned = [
+        "sphere { radius: 2 + sin(30) }",
+        "sphere { radius: 2 + cos(-22.5) }",
+        "let tilt = 45; sphere { radius: 2 + tan(tilt) }",
+        "fn ball(angle) { sphere { radius: 2 + sin(angle) } }; ball(60)",
+        "for i in 0..8 { sphere { radius: 2 + cos(i * 360 / 8) } }",
+        "for i in 0..8 { let a = 360 / 8 * i; sphere { radius: 2 + cos(a) } }",
+        "for a in [0, 45, 90] { sphere { radius: 2 + cos(a) } }",
+        "for a in 0..360 { sphere { radius: 2 + cos(a) } }",
+        "let n = 5; sphere { radius: sin(180 / n) + 2 }",
+        "sdf { distance: |p| length(p) - cos(45) }",
+    ];
+    let clean = [
+        "sphere { radius: 2 + sin(30deg) + sin(30rad) + sin(0) + cos(3) + sin(10 * pi) + sin(43758.5) }",
+        "let seed = 42; sphere { radius: 2 + sin(seed) }",
+        "for i in 0..90 { sphere { radius: 2 + sin(i) * cos(i * 30) } }",
+        "for i in 0..8 { sphere { radius: 2 + cos(i * 360 / 8 * pi / 180) + sin(i * 360deg / 8) } }",
+        "let k = pi / 180; for i in 0..8 { sphere { radius: 2 + cos(i * 360 / 8 * k) * sin(360 / 8 * k) } }",
+        "sphere { radius: 2 + sin(time * 60) }",
+        "sphere { color: |hit| 0.5 + 0.5 * sin(hit.position.x * 360) }",
+    ];
+    check("angle-unit", "", &warned, &clean);
+}
+
+#[test]
+fn fractions_taken_as_bytes() {
+    let warned = ["sphere { color: rgb(1, 0, 0) }", "sphere { color: rgb(0.5, 0.5, 0.5) }"];
+    let clean = [
+        "sphere { color: rgb(0, 0, 0) }",
+        "sphere { color: rgb(0, 1, 20) }",
+        "for i in 0..9 { sphere { color: rgb(i, 0, 0) } }",
+    ];
+    check("other-language", "", &warned, &clean);
+}

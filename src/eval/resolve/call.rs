@@ -1,6 +1,7 @@
 use super::Resolver;
 use super::expr::each;
 use super::scope::Role;
+use crate::diag::{Code, Diagnostic, words::number};
 use crate::eval::code::*;
 use crate::eval::signature::Signature;
 use crate::library;
@@ -17,7 +18,7 @@ impl Resolver<'_, '_> {
         self.cost += 8;
         let (mut arguments, mut method, mut name) = (Vec::new(), None, callee.span);
         let callee = match &callee.kind {
-            ExprKind::Name => self.callee(name, false),
+            ExprKind::Name => self.callee(name, written, false),
             ExprKind::Member(target, member) => {
                 name = *member;
                 if let Some(module) = self.module_named(target) {
@@ -25,7 +26,7 @@ impl Resolver<'_, '_> {
                 } else {
                     arguments.push(Argument { name: None, value: self.expr(target) });
                     method = Some(self.text(name).into());
-                    self.callee(name, true)
+                    self.callee(name, written, true)
                 }
             }
             _ => Some(Callee::Value(self.expr(callee))),
@@ -45,6 +46,9 @@ impl Resolver<'_, '_> {
                 self.loader.reports.add(*mistake);
                 return Form::Broken(Vec::new());
             }
+            if function.name == "rgb" && by_position {
+                self.doubt_fractions(written);
+            }
             let op = match (function.run, function.name, arguments.len()) {
                 (Run::Each(op), ..) => Some(op),
                 (_, "min", 2) => Some(Op::Min),
@@ -60,7 +64,25 @@ impl Resolver<'_, '_> {
         Form::Call(Box::new(Call { callee, name: self.at(name), method, arguments }))
     }
 
-    fn callee(&mut self, span: Span, is_method: bool) -> Option<Callee> {
+    /// Warns of POV-Ray's `rgb(1, 0.5, 0)`, which is all but black here. A very dark grey is taken as meant.
+    fn doubt_fractions(&mut self, written: &[ast::Argument]) {
+        let fraction = |argument: &ast::Argument| match argument.value.kind {
+            ExprKind::Number(value @ 0.0..=1.0) => Some(value),
+            _ => None,
+        };
+        let [r, g, b] = written else { return };
+        let [Some(red), Some(green), Some(blue)] = [r, g, b].map(fraction) else { return };
+        if red == green && green == blue && red.fract() == 0.0 {
+            return;
+        }
+        let linear = [red, green, blue].map(number).join(", ");
+        let bytes = [red, green, blue].map(|channel| number((channel * 255.0).round())).join(", ");
+        let message = "`rgb` takes values from 0 to 255, so this is almost black";
+        let help = format!("write `[{linear}]` for linear values, or `rgb({bytes})` for sRGB");
+        self.report(Diagnostic::warning(Code::OtherLanguage, message, help).at(r.value.span.to(b.value.span)));
+    }
+
+    fn callee(&mut self, span: Span, written: &[ast::Argument], is_method: bool) -> Option<Callee> {
         let name = self.text(span);
         let mut ids: Vec<usize> = self.meanings(name).take(MOST_HIDDEN).collect();
         let out_of_reach = ids.iter().copied().find(|id| self.is_out_of_reach(*id));
@@ -69,7 +91,7 @@ impl Resolver<'_, '_> {
         ids.truncate(certain.map_or(ids.len(), |last| last + 1));
         let builtin = library::function(name).filter(|_| certain.is_none());
         if ids.is_empty() && builtin.is_none() {
-            match (out_of_reach, self.unknown_name(span, true)) {
+            match (out_of_reach, self.unknown_function(span, written, is_method)) {
                 (_, Some(mistake)) if is_method => self.loader.doubts.push((name.into(), mistake.shifted(self.base))),
                 (Some(id), _) => self.out_of_reach(id, span),
                 (None, mistake) => mistake.into_iter().for_each(|mistake| self.report(mistake)),

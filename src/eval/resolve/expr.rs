@@ -93,7 +93,7 @@ impl Resolver<'_, '_> {
                 (Some(Meaning::Time), _) => return Form::Constant(Value::Number(clock.time)),
                 (Some(Meaning::Progress), _) => return Form::Constant(Value::Number(clock.progress)),
                 (None, Some(function)) => return Form::Constant(Value::Builtin(function)),
-                (None, None) => self.unknown_name(span, false).into_iter().for_each(|mistake| self.report(mistake)),
+                (None, None) => self.unknown_value(span).into_iter().for_each(|mistake| self.report(mistake)),
             },
         }
         Form::Broken(Vec::new())
@@ -157,7 +157,11 @@ pub fn arithmetic_of(operator: Operator) -> Option<Op> {
 /// Works it out now if the operands are plain constants.
 pub fn each(op: Op, name: &'static str, left: Expr, right: Option<Expr>) -> Form {
     let right = right.unwrap_or(Expr::new(Form::Constant(arithmetic::UNUSED), left.span));
+    // So many radians may be meant as degrees, which a run warns of.
+    let is_doubtful = matches!(op, Op::Sin | Op::Cos | Op::Tan)
+        && matches!(left.form, Form::Constant(Value::Number(radians)) if radians.abs() > std::f64::consts::TAU);
     if let (Form::Constant(a), Form::Constant(b)) = (&left.form, &right.form)
+        && !is_doubtful
         && a.weight() == 1
         && b.weight() == 1
         && let Ok(value) = arithmetic::apply(op, name, a, b)

@@ -1,7 +1,7 @@
 //! Files: their top level, what they export, and how they import one another.
 
 use super::scope::{Binding, Frame, Role, Scope};
-use super::{Exports, Resolver};
+use super::{Exports, Resolver, foreign};
 use crate::diag::{Code, Diagnostic, words::excerpt};
 use crate::eval::code::{Access, Action, Module};
 use crate::eval::unreadable;
@@ -98,8 +98,9 @@ impl Resolver<'_, '_> {
             Diagnostic::error(Code::Limit, message, "use fewer or smaller files")
         } else {
             match self.loader.host.script(&path) {
+                Ok(script) if let Some(mistake) = foreign::of_import(written, &script) => mistake,
                 Ok(script) => return Some(self.loader.add_module(&script)),
-                Err(error) => unreadable(written, &error, quoted),
+                Err(error) => foreign::by_name(written).unwrap_or_else(|| unreadable(written, &error, quoted)),
             }
         };
         self.report(mistake.at(quoted));

@@ -2,6 +2,7 @@
 
 mod call;
 mod expr;
+mod foreign;
 mod import;
 mod node;
 mod scope;
@@ -71,7 +72,7 @@ impl<'h> Loader<'h> {
             record_fields: FxHashSet::default(),
             doubts: Vec::new(),
         };
-        loader.add_module(main);
+        loader.add_module(&foreign::stand_in(main).unwrap_or_else(|| main.clone()));
         for (name, mistake) in std::mem::take(&mut loader.doubts) {
             if !loader.record_fields.contains(&name) {
                 loader.reports.add(mistake);

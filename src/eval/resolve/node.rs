@@ -1,10 +1,10 @@
 //! Nodes: their kinds and the names of their fields.
 
 use super::Resolver;
-use crate::diag::words::{excerpt, nearest};
+use crate::diag::words::{excerpt, listing, nearest};
 use crate::diag::{Code, Diagnostic};
 use crate::eval::code::*;
-use crate::eval::{missing_field, misspelt};
+use crate::eval::missing_field;
 use crate::library::{self, habits};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, StmtKind};
@@ -19,7 +19,7 @@ impl Resolver<'_, '_> {
     pub fn node(&mut self, name: Span, body: &ast::Block) -> Form {
         self.cost += 16;
         let Some(kind) = library::kind(self.text(name)) else {
-            let mistake = self.unknown_kind(name);
+            let mistake = self.unknown_kind(name, body);
             self.report(mistake);
             let values = body.statements.iter().filter_map(|statement| match &statement.kind {
                 StmtKind::Field { value, .. } => Some(self.expr(value)),
@@ -89,12 +89,18 @@ impl Resolver<'_, '_> {
     }
 
     fn fields(&mut self, mut node: Node, body: &ast::Block) -> Form {
+        let mut last_advice = None;
         for statement in &body.statements {
             match &statement.kind {
                 StmtKind::Field { name, value } => match (node.kind.index_of(self.text(*name)), self.expr(value)) {
                     (Some(index), value) => node.fields.push((index, value)),
                     (None, _) => {
-                        self.report(unknown_field(node.kind, self.text(*name), *name));
+                        // A box's `from` and `to` are one mistake, with one piece of advice.
+                        let advice = habits::instead_of_field(node.kind, self.text(*name));
+                        if advice.is_none() || advice != last_advice {
+                            self.report(unknown_field(node.kind, self.text(*name), *name));
+                        }
+                        last_advice = advice;
                         node.broken = true;
                     }
                 },
@@ -124,8 +130,7 @@ impl Resolver<'_, '_> {
                 mistake.fixed_by(Span { start: target.span.end, end: sign.end }, ":")
             }
             StmtKind::Expr(ast::Expr { kind: ExprKind::Node(inner, _), .. }) => {
-                let inner_kind =
-                    library::kind(self.text(*inner)).or_else(|| library::kind(habits::kind(self.text(*inner))?));
+                let inner_kind = library::kind(self.text(*inner)).or_else(|| habits::kind(self.text(*inner)));
                 let help = match inner_kind.map(|inner| (inner.name, inner.build)) {
                     Some((inner, Build::Material(_))) => format!("write `material: {inner} {{ … }}`"),
                     _ => format!("close the `{name}` with `}}` before this; `group {{ … }}` holds several shapes"),
@@ -144,39 +149,62 @@ impl Resolver<'_, '_> {
         self.report(mistake);
     }
 
-    fn unknown_kind(&self, span: Span) -> Diagnostic {
+    fn unknown_kind(&self, span: Span, body: &ast::Block) -> Diagnostic {
         let name = self.text(span);
-        let (message, kinds) = (format!("there is no kind `{name}`"), library::kinds().map(|kind| kind.name));
-        let error = |help: String| Diagnostic::error(Code::UnknownKind, &message, help).at(span);
-        match (nearest(name, kinds.clone()).or(habits::kind(name)), self.meanings(name).next()) {
-            (_, Some(id)) if matches!(self.bindings[id].role, super::scope::Role::Fn(_)) => {
-                error(format!("`{name}` is a function: call it, as in `{name}(…)`"))
+        let help = "`rts doc` lists the kinds; a part of your own is a `fn`, and is called with parentheses";
+        let mistake = Diagnostic::error(Code::UnknownKind, format!("there is no kind `{name}`"), help).at(span);
+        // `mirror { sphere {} }` is a transform, and `mirror { color: red }` a material.
+        let holds_nodes = body.statements.iter().any(|statement| {
+            matches!(&statement.kind, StmtKind::Expr(ast::Expr { kind: ExprKind::Node(..) | ExprKind::Call(..), .. }))
+        });
+        let is_transform = holds_nodes && name == "mirror";
+        let advice = if is_transform { habits::instead_of_function(name) } else { habits::instead_of_kind(name) };
+        let meant = habits::kind(name).map(|kind| kind.name).or(nearest(name, library::kinds().map(|kind| kind.name)));
+        let call_it = format!("`{name}` is a function: call it, as in `{name}(…)`");
+        match (self.meanings(name).next(), advice, meant) {
+            (Some(id), ..) if matches!(self.bindings[id].role, super::scope::Role::Fn(_)) => mistake.helped(call_it),
+            (Some(_), _, None) => {
+                mistake.helped(format!("`{name}` is a value: to start from its fields, write `kind {{ ..{name}, … }}`"))
             }
-            (None, Some(_)) => {
-                error(format!("`{name}` is a value: to start from its fields, write `kind {{ ..{name}, … }}`"))
-            }
-            (Some(meant), _) => error(format!("did you mean `{meant}`?")).replaced_by(meant),
-            (None, None) => {
-                misspelt(Code::UnknownKind, message.clone(), name, span, &kinds.collect::<Vec<_>>(), "the kinds are")
-            }
+            (_, Some(advice), _) => mistake.helped(advice),
+            (.., Some(meant)) => mistake.suggesting(meant),
+            _ if library::function(name).is_some() => mistake.helped(call_it),
+            _ => mistake,
         }
     }
 }
 
 pub fn unknown_field(kind: &Kind, name: &str, span: Span) -> Diagnostic {
     let message = format!("`{}` has no field `{name}`", kind.name);
-    let error = |help: String| Diagnostic::error(Code::UnknownField, &message, help).at(span);
-    let fields: Vec<&str> = kind.fields.iter().map(|field| field.name).collect();
-    let of_material =
-        || library::kinds().find(|other| matches!(other.build, Build::Material(_)) && other.index_of(name).is_some());
-    let mistake = if let Some(meant) = habits::field(kind, name).or(nearest(name, fields.iter().copied())) {
-        error(format!("did you mean `{meant}`?")).replaced_by(meant)
-    } else if let Some(advice) = habits::instead_of_field(name) {
-        error(advice.into())
-    } else if let Some(material) = of_material().filter(|_| fields.contains(&"material")) {
-        error(format!("it belongs to a material: `material: {} {{ {name}: … }}`", material.name))
+    let fields = kind.fields.iter().map(|field| field.name);
+    let mistake = Diagnostic::error(Code::UnknownField, message, "").at(span).labelled("unknown field");
+    if let Some(meant) = habits::field(kind, name) {
+        mistake.suggesting(meant)
+    } else if let Some(advice) = habits::instead_of_field(kind, name) {
+        mistake.helped(advice)
+    } else if let Some(advice) = belongs_elsewhere(kind, name) {
+        mistake.helped(advice)
+    } else if let Some(meant) = nearest(name, fields.clone()) {
+        mistake.suggesting(meant)
     } else {
-        misspelt(Code::UnknownField, message.clone(), name, span, &fields, "its fields are")
+        mistake.helped(format!("its fields are {}", listing(fields, "and")))
+    }
+}
+
+/// For a material's field in a shape, or one setting's field in another.
+fn belongs_elsewhere(kind: &Kind, field: &str) -> Option<String> {
+    let is_shape = kind.index_of("material").is_some();
+    let could_own = |other: &&Kind| match other.build {
+        Build::Material(_) => is_shape,
+        Build::Setting(_) => matches!(kind.build, Build::Setting(_)),
+        _ => false,
     };
-    mistake.labelled("unknown field")
+    let owners = library::kinds().filter(could_own).filter(|other| other.index_of(field).is_some());
+    // `phong` has a field for nearly everything, so any other owner is the likelier.
+    let owner = owners.min_by_key(|owner| owner.name == "phong")?.name;
+    Some(if is_shape {
+        format!("it belongs to a material: `material: {owner} {{ {field}: … }}`")
+    } else {
+        format!("it belongs to another setting: `{owner} {{ {field}: … }}`")
+    })
 }

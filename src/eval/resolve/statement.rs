@@ -157,7 +157,9 @@ impl Resolver<'_, '_> {
                     kind if crate::library::kind(kind).is_some() => {
                         format!("a kind takes no `:`: write `{kind} {{ … }}`")
                     }
-                    name => format!("put it in one, as in `sphere {{ radius: 1 }}`; or write `let {name} = …`"),
+                    name => format!(
+                        "put it in one, as in `sphere {{ radius: 1 }}` or `record {{ {name}: … }}`; or write `let {name} = …`"
+                    ),
                 };
                 self.failed(Diagnostic::error(Code::Misplaced, message, help).at(*name))
             }

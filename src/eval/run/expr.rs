@@ -48,7 +48,8 @@ impl Machine<'_> {
         let is_first = expr.habit.replace(Habit::Other) == Habit::Unknown;
         self.compound(expr).inspect(|value| {
             if is_first {
-                Self::learn(expr, value)
+                Self::learn(expr, value);
+                self.doubt_angle(expr);
             }
         })
     }

@@ -3,9 +3,10 @@
 use super::{Flow, Machine};
 use crate::diag::words::{counted, grouped};
 use crate::diag::{Code, Diagnostic};
-use crate::eval::code::{Access, Expr, Form};
-use crate::eval::warnings;
+use crate::eval::code::{Access, Expr, Form, Habit};
+use crate::eval::{units, warnings};
 use crate::source::Span;
+use crate::tape::Op;
 use crate::value::{Engine, Fault, Given, Kind, Limits, Stop, Value};
 
 /// A report costs about as much as this many steps.
@@ -23,6 +24,7 @@ impl Machine<'_> {
     #[cold]
     pub(super) fn fail_at(&mut self, mistake: Diagnostic, expr: &Expr) -> Stop {
         let (mistake, made) = (mistake.at(expr.span), self.origin(expr));
+        let mistake = units::advise(mistake, self.sources.text(expr.span), self.sources.text(made));
         self.fail(if made == expr.span { mistake } else { mistake.also(made, "the value is made here") })
     }
 
@@ -50,6 +52,20 @@ impl Machine<'_> {
             if let Some(warning) = warnings::of_field(kind, given, all) {
                 self.warn(warning);
             }
+        }
+    }
+
+    /// Warns if an expression, which has just run for the first time, gives degrees to `sin`, `cos` or `tan`.
+    pub(super) fn doubt_angle(&mut self, expr: &Expr) {
+        let Form::Each(Op::Sin | Op::Cos | Op::Tan, function, operands) = &expr.form else { return };
+        let argument = &operands[0];
+        // Only plain arithmetic can be worked out again with no effect.
+        if argument.habit.get() != Habit::Number {
+            return;
+        }
+        let [text, origin] = [argument.span, self.origin(argument)].map(|span| self.sources.text(span));
+        if let Some(warning) = units::degrees_as_radians(function, self.number(argument), argument.span, text, origin) {
+            self.warn(warning);
         }
     }
 

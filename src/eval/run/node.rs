@@ -214,6 +214,9 @@ fn read(value: &Value, member: &Member) -> Result<Value, Box<Diagnostic>> {
             (Some(items), Some(places)) if places.iter().all(|place| *place < items.len()) => {
                 return Ok(places.iter().map(|place| items.get(*place)).collect());
             }
+            (Some(_), _) if matches!(name, "length" | "size" | "count") => {
+                lacks("`len(v)` counts a list's items, and `length(v)` is how long a vector is".into())
+            }
             _ if library::function(name).is_some() => lacks(format!("to call it, write `.{name}()`")),
             (Some(_), _) => {
                 lacks("a vector's parts are `.x`, `.y` and `.z`, or `.r`, `.g` and `.b`, as far as it goes".into())
