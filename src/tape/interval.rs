@@ -13,7 +13,7 @@ pub struct Interval {
 
 impl Interval {
     pub const ALL: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
-    const UNIT: Self = Self { low: 0.0, high: 1.0 };
+    pub const UNIT: Self = Self { low: 0.0, high: 1.0 };
 
     /// An end that is no number is taken as endless.
     #[inline(always)]
@@ -31,6 +31,18 @@ impl Interval {
     #[inline(always)]
     pub fn union(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    /// The values that both hold, if there are any.
+    #[inline(always)]
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let both = Self { low: self.low.max(other.low), high: self.high.min(other.high) };
+        (both.low <= both.high).then_some(both)
+    }
+
+    #[inline(always)]
+    pub fn width(self) -> f64 {
+        self.high - self.low
     }
 
     #[inline(always)]
@@ -118,6 +130,9 @@ impl Number for Interval {
                 a.rising(|x| op.apply(x, b.low, 0.0))
             }
             Mod => b.union(Self::real(0.0)),
+            Pow if let Some(power) = b.point().filter(|power| *power > 0.0 && power.fract() == 0.0) => {
+                if power % 2.0 == 0.0 { a.abs() } else { a }.rising(|x| x.powf(power))
+            }
             Pow if a.low < 0.0 && b.low.ceil() <= b.high => Self::ALL,
             Pow => a.corners(b, |x, y| x.max(0.0).powf(y)),
             Min => Self { low: a.low.min(b.low), high: a.high.min(b.high) },
@@ -146,8 +161,8 @@ impl Number for Interval {
         }
     }
 
-    fn texel((texture, _): (&Texture, usize), _: Self, _: Self) -> Self {
-        Self::new(0.0, texture.brightest().into())
+    fn texel((texture, channel): (&Texture, usize), u: Self, v: Self) -> Self {
+        Self::new(0.0, texture.brightest(channel, u, v).into())
     }
 }
 

@@ -4,6 +4,8 @@
 //! as a list of steps. It runs on eight points at once, on intervals, and with gradients.
 
 mod build;
+mod centered;
+mod dissect;
 mod interval;
 mod jet;
 mod lanes;
@@ -14,6 +16,7 @@ mod series;
 mod term;
 mod texture;
 
+pub use centered::Centered;
 pub use interval::Interval;
 pub use jet::{Jet, Number};
 pub use lanes::{LANES, Lanes};
@@ -65,31 +68,49 @@ impl Tape {
 
     /// Fills `slots`, and gives the first output.
     pub fn run<T: Number>(&self, inputs: &[T], slots: &mut Vec<T>) -> T {
+        self.run_adjusted(inputs, slots, |_, _, value| value)
+    }
+
+    /// As [`Self::run`]. `adjust` takes each step's operation, the slot of its first operand and its result, and gives
+    /// what to go on with.
+    #[inline(always)]
+    pub fn run_adjusted<T: Number>(
+        &self,
+        inputs: &[T],
+        slots: &mut Vec<T>,
+        mut adjust: impl FnMut(Op, usize, T) -> T,
+    ) -> T {
         slots.clear();
         slots.extend(&inputs[..self.inputs]);
         slots.extend(self.constants.iter().map(|constant| T::real(*constant)));
         for step in &self.steps {
             let [a, b, c] = step.operands;
             let (a, b, c) = (slots[a as usize], slots[b as usize], slots[c as usize]);
-            slots.push(if step.op == Op::Texel {
-                T::texel(self.channel(step), a, b)
-            } else {
-                T::apply(step.op, a, b, c)
-            });
+            let value =
+                if step.op == Op::Texel { T::texel(self.channel(step), a, b) } else { T::apply(step.op, a, b, c) };
+            slots.push(adjust(step.op, step.operands[0] as usize, value));
         }
         slots[self.outputs[0] as usize]
     }
+
+    /// All the outputs, from the slots that a run has filled.
+    pub fn outputs<T: Copy>(&self, slots: &[T]) -> impl Iterator<Item = T> {
+        self.outputs.iter().map(|slot| slots[*slot as usize])
+    }
 }
 
-/// A scene's function, which remembers whether it ever gave a value that was not finite.
+/// A scene's function, which remembers what went wrong while it was rendered.
 pub struct Compiled {
     pub tape: Tape,
+    /// Whether it ever gave a value that was not finite.
     misfired: AtomicBool,
+    /// Whether a ray ever gave up the search for its roots.
+    pub exhausted: AtomicBool,
 }
 
 impl Compiled {
     pub fn new(tape: Tape) -> Arc<Self> {
-        Arc::new(Self { tape, misfired: AtomicBool::new(false) })
+        Arc::new(Self { tape, misfired: AtomicBool::new(false), exhausted: AtomicBool::new(false) })
     }
 
     #[cold]

@@ -5,7 +5,6 @@ use super::{Interval, Op, Step, Tape};
 impl Tape {
     /// `range` gives what each slot may hold in the region. Gives `None` if every choice is still open.
     pub fn pruned(&self, range: impl Fn(usize) -> Interval) -> Option<Self> {
-        let first = self.inputs + self.constants.len();
         let winner = |&Step { op, operands: [a, b, c] }: &Step| {
             let below = |low: u32, high: u32, by: f64| range(low as usize).high + by < range(high as usize).low;
             match op {
@@ -24,21 +23,20 @@ impl Tape {
                 _ => None,
             }
         };
-        let (mut is_live, mut decided) = (vec![false; first + self.steps.len()], false);
-        self.outputs.iter().for_each(|slot| is_live[*slot as usize] = true);
+        self.steps.iter().any(|step| winner(step).is_some()).then(|| self.leading_to(&self.outputs, winner))
+    }
+
+    /// The steps that some slots need. `winner` gives the operand that takes a step's place, if one does.
+    pub(super) fn leading_to(&self, outputs: &[u32], winner: impl Fn(&Step) -> Option<u32>) -> Self {
+        let first = self.inputs + self.constants.len();
+        let mut is_live = vec![false; first + self.steps.len()];
+        outputs.iter().for_each(|slot| is_live[*slot as usize] = true);
         is_live[self.inputs] = true;
         for (index, step) in self.steps.iter().enumerate().rev() {
             if is_live[first + index] {
-                let winner = winner(step);
-                decided |= winner.is_some();
-                winner
-                    .map_or(step.operands, |winner| [winner; 3])
-                    .iter()
-                    .for_each(|slot| is_live[*slot as usize] = true);
+                let needed = winner(step).map_or(step.operands, |winner| [winner; 3]);
+                needed.iter().for_each(|slot| is_live[*slot as usize] = true);
             }
-        }
-        if !decided {
-            return None;
         }
         let mut moved: Vec<u32> = (0..is_live.len() as u32).collect();
         let (mut constants, mut steps) = (Vec::new(), Vec::new());
@@ -52,8 +50,8 @@ impl Tape {
                 }
             }
         }
-        let outputs = self.outputs.iter().map(|slot| moved[*slot as usize]).collect();
+        let outputs = outputs.iter().map(|slot| moved[*slot as usize]).collect();
         steps.shrink_to_fit();
-        Some(Self { inputs: self.inputs, constants, steps, outputs, textures: self.textures.clone() })
+        Self { inputs: self.inputs, constants, steps, outputs, textures: self.textures.clone() }
     }
 }

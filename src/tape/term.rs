@@ -69,9 +69,11 @@ impl Term {
     }
 
     fn root_of_square(&self) -> Option<Self> {
+        // The root of 3 does not square to 3 again, which would leave `sqrt(1 + 3)` short of 2.
+        let has_root = |x: &f64| *x >= 0.0 && (x.sqrt() * x.sqrt() == *x || (x * 1024.0).fract() != 0.0);
         self.operands(Op::Square)
             .map(|[x, ..]| x.clone())
-            .or_else(|| self.real().filter(|x| *x >= 0.0).map(|x| x.sqrt().into()))
+            .or_else(|| self.real().filter(has_root).map(|x| x.sqrt().into()))
     }
 
     /// A shorter form, or one whose intervals are tighter.
