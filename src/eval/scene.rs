@@ -38,7 +38,8 @@ impl Scene {
         let places: std::collections::BTreeSet<Span> = misfired.map(|(_, span)| *span).collect();
         let message = "this function gave no finite number at some points, which count as black or as empty";
         let help = "look for a division by zero, or for `sqrt`, `log`, `acos` or `^` of a number out of range, and guard it with `max` or `if`";
-        places.into_iter().map(|span| Diagnostic::warning(Code::NotFinite, message, help).at(span)).collect()
+        let not_finite = places.into_iter().map(|span| Diagnostic::warning(Code::NotFinite, message, help).at(span));
+        not_finite.chain(warnings::of_render(self, &self.functions)).collect()
     }
 
     pub(super) fn build(placed: Assembly, machine: &mut Machine, options: &Options) -> Option<Self> {

@@ -110,6 +110,14 @@ impl Primitive for Cone {
         )
     }
 
+    fn uv_ends(&self, part: u32) -> [bool; 2] {
+        [part > 0, true]
+    }
+
+    fn anchor(&self, _point: DVec3, part: u32) -> Option<DVec3> {
+        (part > 0).then(|| self.end(part as usize - 1).center)
+    }
+
     fn bounds(&self) -> Bounds {
         self.bounds_under(&DAffine3::IDENTITY)
     }

@@ -74,6 +74,10 @@ impl Primitive for Cuboid {
         plane::flat((point - self.0.center()) / self.0.size(), self.outward(point)) + 0.5
     }
 
+    fn anchor(&self, point: DVec3, _part: u32) -> Option<DVec3> {
+        Some(if self.outward(point).element_sum() > 0.0 { self.0.max } else { self.0.min })
+    }
+
     #[inline]
     fn bounds(&self) -> Bounds {
         self.0

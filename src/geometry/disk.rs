@@ -32,6 +32,10 @@ impl Primitive for Disk {
         plane::flat(point - self.center, self.normal) / (2.0 * self.radius) + 0.5
     }
 
+    fn anchor(&self, _point: DVec3, _part: u32) -> Option<DVec3> {
+        Some(self.center)
+    }
+
     fn bounds(&self) -> Bounds {
         self.bounds_under(&DAffine3::IDENTITY)
     }

@@ -107,6 +107,15 @@ impl Primitive for Lathe {
         DVec2::new(around(point), polygon::share_along(&self.profile, &self.lengths, part as usize, in_profile(point)))
     }
 
+    fn uv_ends(&self, _part: u32) -> [bool; 2] {
+        [false, self.profile.first() != self.profile.last()]
+    }
+
+    fn anchor(&self, _point: DVec3, part: u32) -> Option<DVec3> {
+        let [from, to] = [0, 1].map(|end| self.profile[part as usize + end]);
+        ((to.y - from.y).abs() <= 1e-9 * (to.x - from.x).abs()).then_some(DVec3::Y * from.y)
+    }
+
     fn bounds(&self) -> Bounds {
         self.bounds
     }

@@ -117,6 +117,16 @@ pub trait Primitive {
     /// Where a point on or near the surface lies in a texture.
     fn uv(&self, point: DVec3, part: u32) -> DVec2;
 
+    /// Whether `u`, and whether `v`, runs from 0 to 1 between two edges or poles, and does not go round or on.
+    fn uv_ends(&self, _part: u32) -> [bool; 2] {
+        [true; 2]
+    }
+
+    /// If a point lies on a flat face: a point of that face's plane, taken from the shape's own numbers.
+    fn anchor(&self, _point: DVec3, _part: u32) -> Option<DVec3> {
+        None
+    }
+
     fn bounds(&self) -> Bounds;
 
     /// The box round the transformed shape, as tight as is known.

@@ -49,6 +49,14 @@ impl Primitive for Plane {
         flat(point - self.point, self.normal)
     }
 
+    fn uv_ends(&self, _part: u32) -> [bool; 2] {
+        [false; 2]
+    }
+
+    fn anchor(&self, _point: DVec3, _part: u32) -> Option<DVec3> {
+        Some(self.point)
+    }
+
     fn bounds(&self) -> Bounds {
         Bounds::ENDLESS
     }

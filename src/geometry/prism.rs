@@ -87,6 +87,18 @@ impl Primitive for Prism {
         DVec2::new(polygon::share_along(&self.outline, &self.lengths, part as usize, point.xz()), shares.y)
     }
 
+    fn uv_ends(&self, part: u32) -> [bool; 2] {
+        [part >= BOTTOM, true]
+    }
+
+    fn anchor(&self, _point: DVec3, part: u32) -> Option<DVec3> {
+        Some(match part {
+            BOTTOM => DVec3::ZERO,
+            TOP => DVec3::Y * self.height,
+            wall => self.outline[wall as usize].extend(0.0).xzy(),
+        })
+    }
+
     fn bounds(&self) -> Bounds {
         self.bounds
     }

@@ -107,6 +107,10 @@ impl Primitive for Quad {
         if part == 0 { DVec2::new(x + y, y) } else { DVec2::new(x, x + y) }
     }
 
+    fn anchor(&self, _point: DVec3, _part: u32) -> Option<DVec3> {
+        Some(self.corners[0])
+    }
+
     fn bounds(&self) -> Bounds {
         Bounds::of_points(self.corners)
     }

@@ -74,6 +74,10 @@ impl Primitive for Sphere {
         globe(point - self.center)
     }
 
+    fn uv_ends(&self, _part: u32) -> [bool; 2] {
+        [false, true]
+    }
+
     #[inline]
     fn bounds(&self) -> Bounds {
         Bounds::around(self.center, DVec3::splat(self.radius))

@@ -69,6 +69,10 @@ impl Primitive for Torus {
         DVec2::new(around(offset), offset.y.atan2(offset.xz().length() - self.radius) / TAU + 0.5)
     }
 
+    fn uv_ends(&self, _part: u32) -> [bool; 2] {
+        [false; 2]
+    }
+
     fn bounds(&self) -> Bounds {
         Bounds::around(self.center, DVec3::new(self.radius, 0.0, self.radius) + self.tube)
     }

@@ -100,6 +100,10 @@ impl Primitive for Triangle {
         DVec2::new((point - a).cross(c - a).dot(normal), (b - a).cross(point - a).dot(normal)) / normal.length_squared()
     }
 
+    fn anchor(&self, _point: DVec3, _part: u32) -> Option<DVec3> {
+        Some(self.corners[0])
+    }
+
     #[inline]
     fn bounds(&self) -> Bounds {
         Bounds::of_points(self.corners)

@@ -2,6 +2,7 @@
 
 use super::{field, native, takes};
 use crate::diag::Code;
+use crate::shading::look_up;
 use crate::source::Span;
 use crate::tape::{Op, Term};
 use crate::value::arithmetic::{choose, finite};
@@ -81,7 +82,7 @@ pub const FUNCTIONS: &[Function] = &[
             let texture = call.engine.texture(&call.arg(0).value()).map_err(|fault| fault.about(0))?;
             Ok(painter(Value::Nothing, move |_, _, at, _| {
                 let uv = part(at, "uv", "texture")?;
-                Ok(Value::from_terms(Term::texel(&texture, &uv[0], &uv[1])))
+                Ok(Value::from_terms(look_up(&texture, &uv[0], &uv[1])))
             }))
         },
     ),

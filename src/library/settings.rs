@@ -115,7 +115,7 @@ pub const KINDS: &[Kind] = &[
                 "samples",
                 Type::Whole(Bound::From(1.0, 1e6)),
                 Auto("as good as 16, and 256 under `\"path\"`"),
-                "Rays for each pixel; 1 is the pixel's centre.",
+                "Rays for each pixel; 1 is the pixel's centre, which is all that `\"depth\"` takes.",
             ),
             field(
                 "depth",

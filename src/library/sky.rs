@@ -2,8 +2,8 @@
 
 use super::patterns::painter;
 use crate::diag::Code;
-use crate::shading::Background;
-use crate::tape::{Op, Term};
+use crate::shading::{Background, look_up};
+use crate::tape::Op;
 use crate::value::{Call, Outcome, Purpose, Value, arithmetic};
 use std::f64::consts::{PI, TAU};
 
@@ -15,15 +15,14 @@ pub fn background(call: &mut Call) -> Outcome<Background> {
         }
         (_, Some(_)) => {
             let texture = call.engine.texture(&file.value()).map_err(|fault| fault.about(file.index))?;
-            let (rows, edge) = (texture.height, 0.5 / texture.height as f64);
-            let look_up = painter(Value::Nothing, move |_, _, direction, _| {
+            let rows = texture.height;
+            let panorama = painter(Value::Nothing, move |_, _, direction, _| {
                 let direction = direction.terms().unwrap_or_default();
                 let u = direction[0].clone().binary(Op::Atan2, &direction[2] * -1.0) / TAU + 0.5;
-                // The poles do not wrap round.
-                let v = (direction[1].clone().min(1.0).max(-1.0).unary(Op::Asin) / PI + 0.5).max(edge).min(1.0 - edge);
-                Ok(Value::from_terms(Term::texel(&texture, &u, &v)))
+                let v = direction[1].clone().min(1.0).max(-1.0).unary(Op::Asin) / PI + 0.5;
+                Ok(Value::from_terms(look_up(&texture, &u, &v)))
             });
-            (look_up, rows)
+            (panorama, rows)
         }
         _ if color.value().is_function() => (color.value(), 128),
         _ => return Ok(Background::Plain(color.color() * intensity.color())),

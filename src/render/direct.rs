@@ -189,8 +189,8 @@ impl<'w> Tracer<'w> {
                 };
                 let (site, among, direction) =
                     (traced.paths.site(row), &lamps.among_emitters, traced.paths.rays.get(row).direction);
-                let pdf =
-                    lamps.emitters[index].pdf(&site, direction, surfaces.distance[lane], surfaces.normal.lane(lane));
+                let distance = surfaces.distance[lane] + f64::from(traced.paths.behinds[row]);
+                let pdf = lamps.emitters[index].pdf(&site, direction, distance, surfaces.normal.lane(lane));
                 own[lane] = share(
                     traced.paths.pdfs[row],
                     pdf as f32 * among.chance(&site, among.picks(path.depth[lane] - 1), index),
@@ -214,7 +214,7 @@ impl<'w> Tracer<'w> {
         let (lamps, is_path) = (&self.shot.world.lamps, self.shot.settings.method == super::Method::Path);
         let (ray, own, among) = (paths.rays.get(row), paths.pdfs[row], &lamps.among_lights);
         lamps.along(&ray, far, |index| {
-            if let Some((radiance, pdf)) = lamps.lights[index].seen(&ray, far) {
+            if let Some((radiance, pdf)) = lamps.lights[index].seen(&ray, paths.behinds[row].into(), far) {
                 let chance = if is_path {
                     among.chance(&paths.site(row), among.picks(path.depth[lane] - 1), index)
                 } else {

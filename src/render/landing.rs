@@ -5,7 +5,9 @@ use super::film::Guide;
 use super::media::{AIR, is_pane};
 use super::paths::{Path, Paths, Start};
 use super::tracer::{Traced, Tracer};
-use crate::math::wide::{self, Colors, Floats, LANES, Mask, Points, Rows, Vectors, Words, by_lane, each, kernel};
+use crate::math::wide::{
+    self, Colors, Either, Floats, LANES, Mask, Points, Rows, Vectors, Words, by_lane, each, kernel,
+};
 use crate::math::{Rays, sampling::share};
 use crate::shading::{Bounce, Facing, Finish, Finishes, Material, Pattern, pattern::HitInputs};
 use crate::world::Surfaces;
@@ -59,7 +61,45 @@ impl<S: Simd> Landing<'_, '_, S> {
             sees_lights: self.live,
             ..*path
         };
-        (Start { rays, horizon: self.horizon(finishes), pdf: bounce.pdf }, path)
+        let is_specular = bounce.pdf.simd_eq(0.0);
+        let fresh = Start {
+            rays,
+            horizon: self.horizon(finishes),
+            pdf: bounce.pdf,
+            behind: Floats::splat(self.live.token(), 0.0),
+        };
+        if (is_specular & self.live).all_false() {
+            return (fresh, path);
+        }
+        let is_through = is_specular & is_beyond;
+        let is_glass = Mask::splat(self.live.token(), matches!(finishes, Finishes::Glass(_)));
+        let carried = self.carry_on(rays, self.facing.ratio.or(1.0, is_through), is_through & is_glass);
+        // A mirror that the camera sees is itself the surface that is lit, as a rough one is.
+        let carries_on = is_through | is_specular & !self.path.is_sharp;
+        let start = Start {
+            rays,
+            horizon: carried.horizon.or(fresh.horizon, carries_on),
+            pdf: carries_on.select(carried.pdf, fresh.pdf),
+            behind: carries_on.select(carried.behind, fresh.behind),
+        };
+        (start, path)
+    }
+
+    /// The start of rays that go on gathering light for an earlier surface. `ratio` is that of the indices of
+    /// refraction, by which that surface appears nearer or farther.
+    #[inline(always)]
+    fn carry_on(&self, rays: Rays<S>, ratio: Floats<S>, is_through_glass: Mask<S>) -> Start<S> {
+        let simd = self.live.token();
+        let before = self.traced.paths.starts(simd, self.rows);
+        let behind = (before.behind + wide::narrow(self.surfaces.distance)) / ratio;
+        // Under `whitted` a lamp's own samples come through glass too, so the two still share its light.
+        let is_shared = is_through_glass & Mask::splat(simd, !self.facing.follows_all);
+        Start {
+            rays,
+            horizon: before.horizon,
+            pdf: before.pdf.or(0.0, is_shared),
+            behind: behind.or(0.0, self.path.depth.simd_gt(0)),
+        }
     }
 }
 
@@ -192,12 +232,8 @@ impl<'w> Tracer<'w> {
                 surfaces.set(lane, &surface);
                 details.shading.set(lane, surface.shading.as_vec3());
                 details.lift.set(lane, surface.lift);
-                for rival in all.rivals() {
-                    if let (other, Finish::Glass(glass)) = rival.finished(ray) {
-                        let is_entering = ray.direction.dot(other.normal) < 0.0;
-                        details.beyond[lane] =
-                            self.media.cross(details.beyond[lane], rival.owner(), &glass, is_entering);
-                    }
+                if all.rivals().next().is_some() {
+                    details.beyond[lane] = self.media.cross_all(details.beyond[lane], ray, all.rivals()).0;
                 }
             });
         }
@@ -231,11 +267,11 @@ impl<'w> Tracer<'w> {
             straight |= u64::from(!was_unknown && self.media.is_same(within, crossed)) << lane;
         }
         if straight != 0 {
-            let (straight, zero) = (Mask::from_bitmask(simd, straight), Floats::splat(simd, 0.0));
+            let straight = Mask::from_bitmask(simd, straight);
             let rays = Rays { origin: landing.clear(straight), ..landing.traced.paths.rays.gather(simd, landing.rows) };
             let (path, going) =
                 (Path { within: landing.beyond, ..landing.path }, self.tally.spend(landing.path.slot, straight));
-            self.waiting.push(&Start { rays, horizon: Vectors::even(zero), pdf: zero }, &path, going);
+            self.waiting.push(&landing.carry_on(rays, Floats::splat(simd, 1.0), straight), &path, going);
             landing.live &= !straight;
         }
     }

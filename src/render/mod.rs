@@ -22,9 +22,11 @@ mod whitted;
 pub use camera::{Camera, CameraSettings, Projection};
 pub use film::{Film, Guide, Tile};
 pub use framing::subject;
+pub use media::{MOST_CROSSINGS, MOST_ENDLESS_CROSSINGS};
 pub use picture::Picture;
 pub use settings::{Encoding, ImageSettings, Method, RenderSettings, Tonemap};
 pub use share::Shard;
+pub use tally::MOST_SURFACES;
 
 use crate::math::wide::{Doubles, Floats};
 use crate::math::{Ray, Rays, simd};

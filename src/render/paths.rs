@@ -30,6 +30,8 @@ pub struct Start<S: Simd> {
     pub horizon: Vectors<S>,
     /// The density with which the direction was drawn, or 0 if no lamp's sample could have found that.
     pub pdf: Floats<S>,
+    /// How far behind the ray's origin the surface that it gathers light for appears, through glass and mirrors.
+    pub behind: Floats<S>,
 }
 
 /// A wave of paths.
@@ -37,6 +39,7 @@ pub struct Start<S: Simd> {
 pub struct Paths {
     pub rays: RayList,
     pub pdfs: Column<f32>,
+    pub behinds: Column<f32>,
     weights: Triple<Column<f32>>,
     horizons: Triple<Column<f32>>,
     states: Column<u32>,
@@ -73,6 +76,7 @@ impl Paths {
         packing.put_vectors(path.weight, &mut self.weights);
         packing.put_vectors(start.horizon, &mut self.horizons);
         packing.put(start.pdf, &mut self.pdfs);
+        packing.put(start.behind, &mut self.behinds);
         packing.put(path.sampler.state, &mut self.states);
         packing.put(path.within, &mut self.withins);
         packing.put(path.slot, &mut self.slots);
@@ -84,10 +88,21 @@ impl Paths {
         self.marks[row] & DEPTH
     }
 
+    /// How paths set out.
+    #[inline(always)]
+    pub fn starts<S: Simd>(&self, simd: S, rows: &Rows) -> Start<S> {
+        Start {
+            rays: self.rays.gather(simd, rows),
+            horizon: self.horizons.pick(simd, rows),
+            pdf: self.pdfs.gather(simd, rows),
+            behind: self.behinds.gather(simd, rows),
+        }
+    }
+
     /// Where a path set out from, as the lamps saw that.
     #[inline]
     pub fn site(&self, row: usize) -> Site {
-        Site { position: self.rays.get(row).origin, normal: self.horizons.at(row) }
+        Site { position: self.rays.get(row).at(-f64::from(self.behinds[row])), normal: self.horizons.at(row) }
     }
 }
 

@@ -69,7 +69,12 @@ pub struct RenderSettings {
 
 impl RenderSettings {
     pub fn samples(&self) -> u32 {
-        self.samples.unwrap_or(if self.method == Method::Path { 256 } else { 16 })
+        match self.method {
+            // The mean of two depths is the depth of no surface.
+            Method::Depth => 1,
+            Method::Path => self.samples.unwrap_or(256),
+            Method::Whitted | Method::Normals => self.samples.unwrap_or(16),
+        }
     }
 
     /// Whether a pixel may get fewer than its samples where the picture is calm. It must then get them in one go.

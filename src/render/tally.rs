@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, Vec4, Vec4Swizzles};
 
 /// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
-const MOST_SURFACES: u32 = 4096;
+pub const MOST_SURFACES: u32 = 65_536;
 
 /// Its lists go by slot: one for each request, and then one for each branch.
 #[derive(Default)]
@@ -98,6 +98,11 @@ impl Tally {
             allowed |= u64::from(self.spent[slot as usize] < MOST_SURFACES) << lane;
         }
         mask & Mask::from_bitmask(mask.token(), allowed)
+    }
+
+    /// Whether any request has had too many.
+    pub fn is_overspent(&self) -> bool {
+        self.spent.iter().fold(0, |most, spent| most.max(*spent)) >= MOST_SURFACES
     }
 
     /// Adds the branches to their requests, takes out what is not finite, and dims the samples that are brighter than `most`.

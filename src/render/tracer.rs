@@ -147,6 +147,9 @@ impl<'w> Tracer<'w> {
             }
         }
         self.room = Some(room);
+        if self.tally.is_overspent() {
+            self.shot.world.overruns.surfaces.store(true, Relaxed);
+        }
         self.tally.finish(settings.clamp.filter(|_| !settings.method.is_data()));
         Some(())
     }
@@ -185,7 +188,7 @@ impl<'w> Tracer<'w> {
             if starts_anywhere {
                 (0..count).for_each(|lane| path.within[lane] = self.media.at(shot.world, rays.origin.lane(lane)));
             }
-            paths.push(&Start { rays, horizon: Vectors::even(zero), pdf: zero }, &path, live);
+            paths.push(&Start { rays, horizon: Vectors::even(zero), pdf: zero, behind: zero }, &path, live);
         }
         paths
     }

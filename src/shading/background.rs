@@ -1,10 +1,10 @@
 //! What a ray shows if it hits nothing.
 
 use super::SkyMap;
+use super::sky_survey::Survey;
 use crate::math::Rgb;
 use crate::tape::Compiled;
 use glam::{DVec2, DVec3};
-use rayon::prelude::*;
 use std::f64::consts::{PI, TAU};
 use std::sync::{Arc, OnceLock};
 
@@ -17,7 +17,7 @@ pub enum Background {
 /// A function of the direction.
 pub struct Sky {
     function: Arc<Compiled>,
-    /// How many rows of a map do justice to it.
+    /// How many rows of a panorama do justice to it.
     rows: usize,
     survey: OnceLock<(Rgb, Option<SkyMap>)>,
 }
@@ -52,25 +52,9 @@ impl Background {
             Self::Plain(color) => return (*color, None),
             Self::Sky(sky) => sky,
         };
-        let row = |row: usize| {
-            let (v, mut sum, mut brightness) = ((row as f64 + 0.5) / sky.rows as f64, Rgb::ZERO, Vec::new());
-            let directions: Vec<_> = (0..2 * sky.rows)
-                .map(|x| direction_at(DVec2::new((x as f64 + 0.5) / (2 * sky.rows) as f64, v)))
-                .collect();
-            self.for_each(
-                &directions,
-                |direction| *direction,
-                |_, color| {
-                    sum += color;
-                    brightness.push(color.element_sum());
-                },
-            );
-            (sum * ((v * PI).sin() * PI / 4.0 / (sky.rows * sky.rows) as f64) as f32, brightness)
-        };
         let (mean, map) = sky.survey.get_or_init(|| {
-            let (sums, brightness): (Vec<Rgb>, Vec<_>) = (0..sky.rows).into_par_iter().map(row).unzip();
-            let mean: Rgb = sums.iter().sum();
-            (mean, SkyMap::new(&brightness, mean.element_sum()))
+            let survey = Survey::of(&sky.function, sky.rows);
+            (survey.mean, SkyMap::new(survey))
         });
         (*mean, map.as_ref())
     }

@@ -106,11 +106,14 @@ impl Light {
     }
 
     /// The radiance that a ray finds in it before `far`, and the density of [`Self::reach`] for that direction.
-    pub fn seen(&self, ray: &Ray, far: f64) -> Option<(Rgb, f32)> {
-        let (middle, sine_squared) = self.middle(ray.origin);
+    ///
+    /// A beam, and the lack of falloff, make the radiance depend on the point that is lit. Where a ray has come through
+    /// glass or off a mirror, the light sees that point `behind` the ray's origin.
+    pub fn seen(&self, ray: &Ray, behind: f64, far: f64) -> Option<(Rgb, f32)> {
+        let (middle, sine_squared) = self.middle(ray.at(-behind));
         let cap = Cap::new(middle.direction, sine_squared);
-        let is_seen =
-            sine_squared >= POINT && cap.holds(ray.direction) && middle.distance * cap.to_ball(ray.direction) <= far;
+        let is_in_reach = || (0.0..=far).contains(&(middle.distance * cap.to_ball(ray.direction) - behind));
+        let is_seen = sine_squared >= POINT && cap.holds(ray.direction) && is_in_reach();
         is_seen.then(|| (middle.value / sine_squared as f32, cap.pdf() as f32))
     }
 

@@ -16,7 +16,10 @@ pub const HIT: [(&str, Range<usize>); 7] = [
     ("distance", 14..15),
     ("color", 15..18),
 ];
-pub type HitInputs = [f64; 18];
+/// Two more inputs, which no script sees: whether `u` and `v` end at 0 and 1 on this shape.
+pub const UV_ENDS: Range<usize> = 18..20;
+pub const HIT_INPUTS: usize = UV_ENDS.end;
+pub type HitInputs = [f64; HIT_INPUTS];
 
 /// A material's fields, in the order of its declaration. A number fills all three channels.
 pub type Fields = [Rgb; 8];

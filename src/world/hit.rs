@@ -1,6 +1,6 @@
 //! From a crossing in a shape's own space to a surface in the world.
 
-use super::Object;
+use super::{Object, snap};
 use crate::geometry::{Crossing, Shape};
 use crate::math::{ROUNDING, Ray, magnitude};
 use crate::shading::{Finish, Material, Pattern, pattern::HitInputs};
@@ -22,9 +22,12 @@ pub struct Hit<'w> {
     /// Whether a solid has turned the surface inside out, and how far a ray must start from it, as a distance along this one.
     is_flipped: bool,
     margin: f32,
-    /// An earlier shape whose surface lies in the same place.
-    rival: Option<Box<Self>>,
+    rivals: Option<Box<Rivals<'w>>>,
 }
+
+/// The hits on earlier shapes whose surfaces lie in the same place. They have no rivals of their own.
+#[derive(Default)]
+struct Rivals<'w>(Vec<Hit<'w>>);
 
 /// Surfaces whose distances differ by less than this share lie in one place, and the later one shows.
 pub(super) const TIE: f64 = 1e-9;
@@ -52,16 +55,23 @@ impl<'w> Hit<'w> {
         }
         self.margin = self.margin.max(other.margin) + 2.0 * (self.crossing.t - other.crossing.t).abs() as f32;
         other.margin = self.margin;
-        // However many shapes lie in one place, a few are kept.
-        if other.rival.is_none() && self.rivals().count() < 3 {
-            other.rival = self.rival.take();
-        }
-        self.rival = Some(Box::new(other));
+        let mut rivals = self.rivals.take().or_else(|| other.rivals.take()).unwrap_or_default();
+        rivals.0.extend(other.rivals.take().into_iter().flat_map(|more| more.0));
+        rivals.0.push(other);
+        self.rivals = Some(rivals);
     }
 
     /// The other surfaces in the same place.
     pub fn rivals(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(self.rival.as_deref(), |hit| hit.rival.as_deref())
+        self.rivals.iter().flat_map(|rivals| &rivals.0)
+    }
+
+    /// Itself or the rival that is on a given shape.
+    pub(super) fn on_shape(mut self, order: u32) -> Option<Self> {
+        if self.order == order {
+            return Some(self);
+        }
+        self.rivals.take()?.0.into_iter().find(|rival| rival.order == order)
     }
 
     /// The surface that shows: glass gives way to what it stands on.
@@ -69,7 +79,10 @@ impl<'w> Hit<'w> {
     pub fn shown(&self) -> &Self {
         let is_opaque =
             |hit: &&Self| !hit.material.is_some_and(|material| matches!(material.finish(), Finish::Glass(_)));
-        if self.rival.is_none() || is_opaque(&self) { self } else { self.rivals().find(is_opaque).unwrap_or(self) }
+        if self.rivals.is_none() || is_opaque(&self) {
+            return self;
+        }
+        self.rivals().filter(is_opaque).max_by_key(|rival| rival.order).unwrap_or(self)
     }
 
     /// The surface, and its finish there.
@@ -83,9 +96,11 @@ impl<'w> Hit<'w> {
     }
 
     /// Makes it a hit on a solid, all of whose surfaces are one shape's.
-    pub(super) fn settle(&mut self, is_flipped: bool, margin: f64) {
-        (self.is_flipped, self.margin, self.order, self.rival) = (is_flipped, margin as f32, 0, None);
+    pub(super) fn settle(&mut self, distance: f64, is_flipped: bool, margin: f64) {
+        self.crossing.t = distance;
+        (self.is_flipped, self.margin, self.order, self.rivals) = (is_flipped, margin as f32, 0, None);
     }
+
     #[inline(always)]
     pub(super) fn new(object: &'w Object, shape: &'w Shape, crossing: Crossing) -> Self {
         let (material, to_local) = (object.material.as_ref(), object.to_local.as_deref());
@@ -99,7 +114,7 @@ impl<'w> Hit<'w> {
             tag: object.tag,
             is_flipped: false,
             margin: 0.0,
-            rival: None,
+            rivals: None,
         }
     }
 
@@ -107,7 +122,7 @@ impl<'w> Hit<'w> {
     pub(super) fn leave(&mut self, outer: &'w Object) {
         self.material = self.material.or(outer.material.as_ref());
         self.order = self.order.wrapping_add(outer.order);
-        self.rival.iter_mut().for_each(|rival| rival.leave(outer));
+        self.rivals.iter_mut().flat_map(|rivals| &mut rivals.0).for_each(|rival| rival.leave(outer));
         match (outer.to_local.as_deref(), &mut self.composed, self.to_local) {
             (None, ..) => {}
             (Some(outer), Some(composed), _) => **composed *= *outer,
@@ -123,11 +138,32 @@ impl<'w> Hit<'w> {
 
     /// What a pattern's functions are given, in the order of [`crate::shading::pattern::HIT`].
     pub fn inputs(&self, ray: &Ray, surface: &Surface, pattern: &Pattern) -> HitInputs {
-        let (w, n, v) = (surface.position, surface.shading, -ray.direction);
-        let p = self.to_local().map_or(w, |to_local| to_local.transform_point3(w));
+        let (n, v) = (surface.shading, -ray.direction);
+        let (p, w) = self.positions(surface);
         let uv = if pattern.reads_uv { self.shape.uv(p, self.crossing.part) } else { DVec2::ZERO };
+        let [u_ends, v_ends] = self.shape.uv_ends(self.crossing.part).map(f64::from);
         let c = if pattern.reads_color { self.shape.color(p, self.crossing.part) } else { DVec3::ONE };
-        [p.x, p.y, p.z, w.x, w.y, w.z, n.x, n.y, n.z, uv.x, uv.y, v.x, v.y, v.z, surface.distance, c.x, c.y, c.z]
+        let t = surface.distance;
+        [p.x, p.y, p.z, w.x, w.y, w.z, n.x, n.y, n.z, uv.x, uv.y, v.x, v.y, v.z, t, c.x, c.y, c.z, u_ends, v_ends]
+    }
+
+    /// Where it lies in the shape's own space, and in the world.
+    fn positions(&self, surface: &Surface) -> (DVec3, DVec3) {
+        let Surface { position, normal, error, .. } = *surface;
+        let anchor_at = |local: DVec3| self.shape.anchor(local, self.crossing.part).unwrap_or(local);
+        let grain = self.shape.grain();
+        let Some(to_local) = self.to_local() else {
+            let position = snap::onto_face(position, normal, anchor_at(position), error + grain);
+            return (position, position);
+        };
+        let to_world = to_local.inverse();
+        let local = to_local.transform_point3(position);
+        let anchor = anchor_at(local);
+        let (local_normal, stretch) = (to_world.matrix3.transpose() * normal).normalize_and_length();
+        (
+            snap::onto_face(local, local_normal, anchor, error / stretch + grain),
+            snap::onto_face(position, normal, to_world.transform_point3(anchor), error + grain * stretch),
+        )
     }
 
     /// The normal of the surface if it were raised by `height`.

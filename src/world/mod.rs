@@ -6,6 +6,7 @@ mod group;
 mod hit;
 pub mod lamps;
 mod object;
+mod snap;
 mod solid;
 mod spaces;
 mod sweep;
@@ -21,11 +22,22 @@ pub use wave::{Surfaces, Wave};
 use crate::math::Ray;
 use crate::shading::{Background, Light};
 use rayon::prelude::*;
+use std::sync::atomic::AtomicBool;
 
 pub struct World {
     pub root: Group,
     pub lamps: lamps::Lamps,
     pub background: Background,
+    pub overruns: Overruns,
+}
+
+/// Which limits have cut a ray short so far. Each is reported after the render.
+#[derive(Default)]
+pub struct Overruns {
+    /// The surfaces that a shadow ray crosses.
+    pub crossings: AtomicBool,
+    /// The surfaces that one sample shades.
+    pub surfaces: AtomicBool,
 }
 
 impl World {
@@ -35,7 +47,7 @@ impl World {
         root.classes = root.objects.par_iter().with_min_len(4096).map(class::class_of).collect();
         root.is_uniform =
             root.classes[..root.in_tree].array_windows().all(|[a, b]| class::traced_as(*a) == class::traced_as(*b));
-        Self { lamps: lamps::Lamps::new(&root, lights), root, background }
+        Self { lamps: lamps::Lamps::new(&root, lights), root, background, overruns: Overruns::default() }
     }
 
     /// The first surface that the ray meets before `far`.

@@ -140,7 +140,7 @@ impl Object {
         match &self.body {
             Body::Shape(shape) => shape.blocks(ray, far),
             Body::Group(group) => group.blocks(ray, far),
-            Body::Solid(solid) => solid.hit(ray, 0.0, far).is_some(),
+            Body::Solid(solid) => solid.blocks(ray, far),
         }
     }
 }

@@ -209,7 +209,7 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
         let light = &scene(light).world.lamps.lights[0];
         let (draw, seen) = (
             |u: Vec3| from_light(light, u.truncate()),
-            |d: DVec3| light.seen(&Ray::new(DVec3::ZERO, d), f64::INFINITY),
+            |d: DVec3| light.seen(&Ray::new(DVec3::ZERO, d), 0.0, f64::INFINITY),
         );
         follows("a light", |u| Some(draw(u).direction), |d| seen(d).map_or(0.0, |(_, pdf)| pdf));
         let reach = draw(Vec3::splat(0.3));

@@ -4,6 +4,7 @@ mod command;
 mod docs;
 #[cfg(unix)]
 mod farm;
+mod faults;
 mod films;
 mod format;
 mod format_properties;

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::diag::{Code, words::grouped};
-use crate::shading::pattern::HIT;
+use crate::shading::pattern::{HIT, HIT_INPUTS};
 use crate::source::Span;
 use crate::tape::{Compiled, Tape, Term};
 use crate::value::{Fault, Limits, Outcome, Purpose, Value, arithmetic::is_same};
@@ -38,7 +38,7 @@ impl Machine<'_> {
         };
         let (argument, count) = match purpose {
             Purpose::Color | Purpose::Amount => {
-                (Value::record(HIT.map(|(name, range)| (name.into(), inputs(range))).into()), HIT[6].1.end)
+                (Value::record(HIT.map(|(name, range)| (name.into(), inputs(range))).into()), HIT_INPUTS)
             }
             Purpose::Sky | Purpose::Distance => (inputs(0..3), 3),
         };

@@ -2,10 +2,12 @@
 
 mod fields;
 mod lights;
+mod overruns;
 mod probe;
 mod view;
 
 pub use fields::of_field;
+pub use overruns::of_render;
 
 use super::Scene;
 use crate::diag::Diagnostic;

@@ -8,8 +8,8 @@ use crate::diag::words::{excerpt, nearest};
 use crate::diag::{Code, Diagnostic, MOST_REPORTS, Quote};
 use crate::files::Disk;
 use crate::math::Rgb;
-use crate::shading::pattern::{Fields, HIT, Varying};
-use crate::shading::{Finish, Material, Pattern, Phong};
+use crate::shading::pattern::{Fields, HIT, HIT_INPUTS, Varying};
+use crate::shading::{self, Finish, Material, Pattern, Phong};
 use crate::tape::{Compiled, Tape, Term, Texture};
 use crate::value::{FileError, Host, Limits};
 use glam::DVec2;
@@ -68,9 +68,9 @@ fn look_up(texture: &Arc<Texture>, map: &Map, tint: Rgb) -> Option<Arc<Compiled>
         let (at, edge) = (Term::input(HIT[3].1.start + axis) * map.scale[axis] + map.offset[axis], 0.5 / side as f64);
         if map.clamps { at.max(edge).min(1.0 - edge) } else { at }
     });
-    let texel = Term::texel(texture, &u, &v);
+    let texel = shading::look_up(texture, &u, &v);
     let color = [0, 1, 2].map(|channel| (&texel[channel] * map.gain + map.base) * f64::from(tint[channel]));
-    Tape::new(HIT[HIT.len() - 1].1.end, &color).map(Compiled::new)
+    Tape::new(HIT_INPUTS, &color).map(Compiled::new)
 }
 
 struct Finder<'a> {

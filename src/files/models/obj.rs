@@ -3,7 +3,7 @@
 use super::contents::{Contents, Look, Looks, check_size, make_linear, white_of};
 use super::words::{EXPORT_AGAIN, Read, Words};
 use crate::diag::words::grouped;
-use crate::geometry::mesh::{MeshData, NONE};
+use crate::geometry::mesh::{MeshData, NONE, Smoothing};
 use crate::math::color::linear_to_srgb;
 use crate::value::FileError;
 use glam::{Vec2, Vec3};
@@ -26,6 +26,7 @@ pub fn read(text: &str) -> Read<Contents> {
             "vt" => faces.so_far[1] += 1,
             "vn" => faces.so_far[2] += 1,
             "f" | "fo" => faces.face(&mut words, &mut corners)?,
+            "s" => faces.smoothing_group(words.name()),
             "usemtl" => faces.chosen = Some((words.name(), words.clone())),
             "mtllib" => faces.libraries(&mut words)?,
             "surf" => free_form = Some(words.clone()),
@@ -108,9 +109,21 @@ struct Faces<'a> {
     chosen: Option<(&'a str, Words<'a>)>,
     material: u32,
     materials: FxHashMap<&'a str, u32>,
+    smoothing_groups: FxHashMap<&'a str, u32>,
 }
 
-impl Faces<'_> {
+impl<'a> Faces<'a> {
+    /// Groups are meant to be numbers, but some programs write `on`.
+    fn smoothing_group(&mut self, line: &'a str) {
+        let name = line.split(['#', ' ', '\t']).next().unwrap_or(line);
+        let count = self.smoothing_groups.len() as u32;
+        self.data.set_smoothing(match name {
+            "" => Smoothing::Unsaid,
+            _ if name.eq_ignore_ascii_case("off") || name.parse() == Ok(0) => Smoothing::Off,
+            _ => Smoothing::Group(*self.smoothing_groups.entry(name).or_insert(count)),
+        });
+    }
+
     /// `corners` is room for the indices of each of the [`PARTS`].
     fn face(&mut self, words: &mut Words, corners: &mut [Vec<u32>; 3]) -> Read {
         corners.iter_mut().for_each(Vec::clear);

@@ -1,11 +1,13 @@
 //! Triangles that share their corners.
 
+mod cavities;
 mod data;
 mod normals;
+mod shells;
 mod topology;
 mod wave;
 
-pub use data::{Corners, MeshData, NONE};
+pub use data::{Corners, MeshData, NONE, Smoothing};
 
 use super::triangle::Sight;
 use super::{Crossing, Patch, Primitive, Rounded, Triangle};
@@ -16,8 +18,9 @@ use crate::shading::{Finish, Material, Pattern};
 use crate::tape::{Compiled, Tape, Term};
 
 use glam::{DAffine3, DVec2, DVec3, Vec3};
-use std::sync::{Arc, LazyLock, OnceLock};
-use topology::Closure;
+use shells::Closure;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use topology::Fans;
 
 /// What all the meshes of one file share.
 pub struct Triangles {
@@ -27,17 +30,27 @@ pub struct Triangles {
     /// Smooth except at creases, and smooth everywhere.
     normals: [OnceLock<Corners<Vec3>>; 2],
     lacks_normals: bool,
-    closure: OnceLock<Closure>,
+    closure: Closure,
+    /// Left over from finding the closure, until the first mesh has worked its normals out with them or needs none.
+    fans: Mutex<Option<Fans>>,
+    /// Whether `v` stays between 0 and 1, so that a texture does not repeat that way.
+    v_ends: bool,
 }
 
 impl Triangles {
-    pub fn new(data: MeshData) -> Self {
+    /// The triangles of its closed shells are turned to face out of the solid.
+    pub fn new(mut data: MeshData) -> Self {
         let tree = Bvh::build(data.triangles.len(), |index| data.triangle(index).bounds());
+        let fans = Fans::of(&data);
+        let (closure, shells) = shells::turn_outwards(&mut data, &fans);
+        cavities::hollow_out(&mut data, &tree, &shells);
+        let fans = Mutex::new(Some(fans));
+        let v_ends = data.uvs.values.iter().all(|uv| (0.0..=1.0).contains(&uv.y));
         let bounds = Bounds::of_points(
             data.triangles.iter().flatten().map(|corner| data.positions[*corner as usize].as_dvec3()),
         );
         let lacks_normals = data.normals.values.is_empty() || data.normals.indices.as_flattened().contains(&NONE);
-        Self { data, tree, bounds, lacks_normals, normals: Default::default(), closure: OnceLock::new() }
+        Self { data, tree, bounds, lacks_normals, normals: Default::default(), closure, fans, v_ends }
     }
 
     pub fn count(&self) -> usize {
@@ -45,12 +58,28 @@ impl Triangles {
     }
 
     fn computed_normals(&self, everywhere: bool) -> &Corners<Vec3> {
-        self.normals[usize::from(everywhere)].get_or_init(|| normals::compute(&self.data, everywhere))
+        self.normals[usize::from(everywhere)].get_or_init(|| {
+            normals::compute(&self.data, self.take_fans().unwrap_or_else(|| Fans::of(&self.data)), everywhere)
+        })
     }
 
-    fn closure(&self) -> Closure {
-        *self.closure.get_or_init(|| topology::closure(&self.data))
+    fn take_fans(&self) -> Option<Fans> {
+        self.fans.lock().ok()?.take()
     }
+}
+
+/// Hands `take` each item of a tree whose triangle a way out from a point crosses: with 1 if it leaves through the
+/// triangle's front, and else with -1. The way follows no likely edge.
+fn crossings_out(tree: &Bvh, point: DVec3, triangle_of: impl Fn(usize) -> Triangle, mut take: impl FnMut(usize, i32)) {
+    let ray = Ray::new(point, DVec3::new(0.819_172_5, 0.471_043_6, 0.329_700_4));
+    let sight = Sight::new(&ray);
+    tree.any(&ray, 0.0, f64::INFINITY, |item| {
+        let triangle = triangle_of(item);
+        if sight.cross(&triangle, 0, 0.0, f64::INFINITY).is_some() {
+            take(item, if triangle.normal().dot(ray.direction) > 0.0 { 1 } else { -1 });
+        }
+        false
+    });
 }
 
 pub struct Mesh {
@@ -69,10 +98,13 @@ static PAINTED: LazyLock<Option<Material>> = LazyLock::new(|| {
 impl Mesh {
     /// Without `smooth`, it takes the data's normals, and is otherwise smooth except at creases.
     pub fn new(shared: Arc<Triangles>, smooth: Option<bool>, materials: Vec<Option<Material>>) -> Self {
+        let is_all_flat = shared.data.normals.values.is_empty() && shared.data.smoothing == [(0, Smoothing::Off)];
+        let smooth = smooth.or(is_all_flat.then_some(false));
         // They are worked out on many threads, which must not happen in the middle of a render.
         if smooth.unwrap_or(shared.lacks_normals) {
             shared.computed_normals(smooth.is_some());
         }
+        drop(shared.take_fans());
         Self { shared, smooth, materials }
     }
 
@@ -173,6 +205,14 @@ impl Primitive for Mesh {
         }
     }
 
+    fn uv_ends(&self, _part: u32) -> [bool; 2] {
+        [false, self.shared.v_ends]
+    }
+
+    fn anchor(&self, _point: DVec3, part: u32) -> Option<DVec3> {
+        Some(self.triangle(part as usize).corners[0])
+    }
+
     #[inline]
     fn bounds(&self) -> Bounds {
         Bounds {
@@ -195,24 +235,17 @@ impl Primitive for Mesh {
     }
 
     fn is_solid(&self) -> bool {
-        self.shared.closure() != Closure::Open
+        self.shared.closure != Closure::Open
     }
 
-    /// Counts the crossings on a way out that follows no likely edge.
     fn contains(&self, point: DVec3) -> bool {
-        let (Triangles { data, tree, .. }, ray) =
-            (&*self.shared, &self.own(&Ray::new(point, DVec3::new(0.819_172_5, 0.471_043_6, 0.329_700_4))));
-        let (sight, mut winding) = (Sight::new(ray), 0);
-        self.shared.bounds.holds(ray.origin) && {
-            tree.any(ray, 0.0, f64::INFINITY, |index| {
-                let triangle: Triangle = data.triangle(index);
-                if sight.cross(&triangle, 0, 0.0, f64::INFINITY).is_some() {
-                    winding += if triangle.normal().dot(ray.direction) > 0.0 { 1 } else { -1 };
-                }
-                false
-            });
-            if self.shared.closure() == Closure::Wound { winding != 0 } else { winding % 2 != 0 }
+        let Triangles { data, tree, bounds, closure, .. } = &*self.shared;
+        let point = point - data.origin;
+        let mut winding = 0;
+        if bounds.holds(point) {
+            crossings_out(tree, point, |index| data.triangle(index), |_, sign| winding += sign);
         }
+        if *closure == Closure::Wound { winding != 0 } else { winding % 2 != 0 }
     }
 
     fn grain(&self) -> f64 {

@@ -12,6 +12,10 @@ use std::ops::ControlFlow::{Break, Continue};
 
 /// The most leaves in one stretch.
 const JOINED: u32 = 4;
+/// The most rounds of samples for one ray.
+const MOST_ROUNDS: u32 = 300_000;
+/// Every ray that skims an endless solid to the horizon takes all that it is given.
+const MOST_ROUNDS_IF_ENDLESS: u32 = 3000;
 
 struct March<'a> {
     sdf: &'a Sdf,
@@ -46,7 +50,7 @@ pub fn first_crossing(sdf: &Sdf, ray: &Ray, near: f64, far: f64, is_exact: bool)
             ray,
             slots,
             inside: is_face(enter).then_some(false),
-            rounds: 0,
+            rounds_left: if sdf.radius().is_some() { MOST_ROUNDS } else { MOST_ROUNDS_IF_ENDLESS },
             is_exact,
         };
         let inverse = ray.direction.recip().clamp(DVec3::splat(-1e200), DVec3::splat(1e200));

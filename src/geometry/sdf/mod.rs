@@ -8,6 +8,7 @@ mod cell;
 mod extent;
 mod march;
 mod search;
+mod turning;
 
 use super::{Crossing, Patch, Primitive, cuboid};
 use crate::math::{Bounds, Ray, magnitude};
@@ -43,8 +44,7 @@ impl Sdf {
 
     /// Whether the function is sure never to go below zero, though it may reach it.
     pub fn is_unsigned(&self) -> bool {
-        let region = [0, 1, 2].map(|axis| crate::tape::Interval::new(self.bounds.min[axis], self.bounds.max[axis]));
-        !self.bounds.is_empty() && self.function.tape.run(&region, &mut Vec::new()).low == 0.0
+        !self.bounds.is_empty() && self.function.tape.run(&extent::ranges(self.bounds), &mut Vec::new()).low == 0.0
     }
 
     /// Half of its longest side, if it has an end.
@@ -98,6 +98,15 @@ impl Primitive for Sdf {
         } else {
             DVec2::new(point.x, -point.z)
         }
+    }
+
+    fn uv_ends(&self, _part: u32) -> [bool; 2] {
+        [false, self.bounds.is_finite()]
+    }
+
+    fn anchor(&self, _point: DVec3, part: u32) -> Option<DVec3> {
+        let corner = if part & 1 == 0 { self.bounds.min } else { self.bounds.max };
+        (part != SURFACE).then(|| DVec3::AXES[part as usize / 2] * corner[part as usize / 2])
     }
 
     fn contains(&self, point: DVec3) -> bool {

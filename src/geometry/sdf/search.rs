@@ -4,9 +4,8 @@ use crate::math::{Ray, simd};
 use crate::tape::{Compiled, LANES, Lanes, Tape};
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::atomic::Ordering::Relaxed;
 
-/// The most rounds of samples for one ray. Only one that skims an endless solid to the horizon needs so many.
-const MOST_ROUNDS: u32 = 3000;
 /// Stands for a value that is not finite, which counts as outside.
 const VOID: f64 = 1e150;
 /// A bit for each gap between the samples.
@@ -32,7 +31,8 @@ pub struct Search<'a> {
     pub slots: &'a mut Vec<Lanes>,
     /// Whether the ray has been inside so far, once that is known.
     pub inside: Option<bool>,
-    pub rounds: u32,
+    /// How many more rounds of samples the ray may take.
+    pub rounds_left: u32,
     pub is_exact: bool,
 }
 
@@ -50,7 +50,7 @@ impl Search<'_> {
             Lanes((at * direction.y + origin.y).to_array()),
             Lanes((at * direction.z + origin.z).to_array()),
         ];
-        self.rounds += 1;
+        self.rounds_left = self.rounds_left.saturating_sub(1);
         let values = f64x8::load_array(at.simd, tape.run_lanes(at.simd.level(), &points, self.slots).0);
         if values.abs().simd_lt(VOID).all_true() {
             return values;
@@ -65,7 +65,8 @@ impl Search<'_> {
     /// curve. `calm` counts the rounds before in which they did.
     #[inline(never)]
     pub fn within(&mut self, stretch: &Stretch, [start, end]: [f64; 2], depth: u32, calm: u32) -> Found {
-        if self.rounds > MOST_ROUNDS {
+        if self.rounds_left == 0 {
+            self.function.exhausted.store(true, Relaxed);
             return Break(None);
         }
         dispatch!(simd::level(), simd => {

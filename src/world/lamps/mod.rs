@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use tree::Source;
 
 /// Emissive shapes past this many are found by bounces alone.
-const MOST_EMITTERS: usize = 2_000_000;
+pub const MOST_EMITTERS: usize = 2_000_000;
 
 pub struct Lamps {
     pub lights: Vec<Light>,
