@@ -12,7 +12,7 @@ fn check(script: &Path) -> Result<(), Failed> {
     if let Some(report) = evaluation.reports.first() {
         return Err(rts::report::text(report, &evaluation.sources, false).into());
     }
-    match golden::check(script, &disk, &golden::render(&evaluation.scene.unwrap()), false) {
+    match golden::check(script, &disk, &evaluation.scene.unwrap(), false) {
         Verdict::Failed(why) => Err(why.into()),
         _ => Ok(()),
     }

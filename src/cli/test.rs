@@ -31,11 +31,12 @@ pub fn run(arguments: &Arguments) -> Done {
                 say(format!("skipped  {}: it places no shape", path.display()));
                 continue;
             }
-            Some(scene) => golden::check(&path, &disk, &golden::render(scene), arguments.update),
+            Some(scene) => golden::check(&path, &disk, scene, arguments.update),
         };
         *if matches!(verdict, Verdict::Failed(_)) { &mut failed } else { &mut passed } += 1;
         say(match verdict {
             Verdict::Same => format!("ok       {}", path.display()),
+            Verdict::SameButForNoise => format!("ok       {}: only its noise differs", path.display()),
             Verdict::Written => format!("updated  {}", golden::path_for(&path).display()),
             Verdict::Failed(why) => format!("FAILED   {}: {why}", path.display()),
         });

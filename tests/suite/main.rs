@@ -11,6 +11,7 @@ mod format_properties;
 mod functions;
 mod generated;
 mod geometry;
+mod goldens;
 #[cfg(target_os = "linux")]
 mod kitty;
 mod language;

@@ -1,19 +1,24 @@
 //! Compares small renders of scenes with pictures that were approved before.
 
+mod grid;
+mod noise;
+
 use crate::eval::Scene;
 use crate::files::{Disk, Output, guard};
+use crate::render::Shot;
 use image::{ImageEncoder, RgbImage, codecs::png};
+use noise::Change;
 use std::path::{Path, PathBuf};
 
 /// The longest side of a golden picture.
 const SIDE: u32 = 160;
 const MOST_SAMPLES: u32 = 32;
-/// Another processor rounds otherwise, which moves a value a little, and now and then an edge by a pixel.
-const LEVELS: u8 = 3;
-const SHARE: f64 = 0.002;
+/// How many more renders, each with another seed, show the noise of a scene that is not the same as its golden.
+const OTHER_SEEDS: u32 = 7;
 
 pub enum Verdict {
     Same,
+    SameButForNoise,
     Written,
     Failed(String),
 }
@@ -23,44 +28,62 @@ pub fn path_for(script: &Path) -> PathBuf {
     script.with_file_name("goldens").join(script.with_extension("png").file_name().unwrap_or_default())
 }
 
-pub fn render(scene: &Scene) -> RgbImage {
+fn small_shot(scene: &Scene) -> Shot<'_> {
     let mut shot = scene.shot().within(SIDE);
     if shot.settings.samples() > MOST_SAMPLES {
         shot.settings.samples = Some(MOST_SAMPLES);
     }
+    shot
+}
+
+fn render(shot: &Shot) -> RgbImage {
     RgbImage::from_raw(shot.image.width, shot.image.height, shot.render().to_rgb8()).unwrap_or_default()
 }
 
-/// With `update`, a golden that is missing or does not match is written. `disk` has read the scene's files.
-pub fn check(script: &Path, disk: &Disk, actual: &RgbImage, update: bool) -> Verdict {
-    let golden = path_for(script);
-    let expected = image::open(&golden).map(|image| image.into_rgb8());
-    let complaint = match &expected {
-        Err(_) if !golden.exists() => format!("it has no golden picture; `--update` writes {}", golden.display()),
-        Err(error) => format!("{} cannot be read: {error}", golden.display()),
-        Ok(expected) if expected.dimensions() != actual.dimensions() => "its size has changed".into(),
-        Ok(expected) => match share_that_differs(expected, actual) {
-            share if share <= SHARE => return Verdict::Same,
-            share => format!("{:.1}% of its pixels differ", share * 100.0),
-        },
+/// Says how the golden differs from `actual`, the shot's render, unless the shot's noise explains that.
+fn beyond_noise(golden: &RgbImage, actual: &RgbImage, shot: &Shot) -> Option<String> {
+    let reseeded = |step: u32| {
+        let mut other = *shot;
+        other.settings.seed = shot.settings.seed.wrapping_add(step);
+        render(&other)
     };
-    let sequel = match expected {
-        _ if update => match save(actual, &golden, disk) {
-            Ok(()) => return Verdict::Written,
-            Err(refusal) => return Verdict::Failed(refusal),
-        },
-        Ok(expected) => match keep_evidence(&golden, &expected, actual, disk) {
-            Ok(pattern) => format!("; see {}", pattern.display()),
-            Err(refusal) => format!("; {refusal}"),
-        },
-        Err(_) => String::new(),
-    };
-    Verdict::Failed(complaint + &sequel)
+    let others: Vec<RgbImage> = (1..=OTHER_SEEDS).map(reseeded).collect();
+    noise::change(golden, actual, &others, shot.look().encoding).map(|change| match change {
+        Change::Pixels(share) => format!("{:.1}% of its pixels differ", share * 100.0),
+        Change::Area { x, y } => format!("it differs around pixel {x}, {y}"),
+    })
 }
 
-fn share_that_differs(a: &RgbImage, b: &RgbImage) -> f64 {
-    let differs = |(a, b): &(&image::Rgb<u8>, &image::Rgb<u8>)| (0..3).any(|i| a[i].abs_diff(b[i]) > LEVELS);
-    a.pixels().zip(b.pixels()).filter(differs).count() as f64 / a.pixels().len() as f64
+/// With `update`, a golden that is missing or not the same is written, even if only its noise differs, since a faint
+/// change can hide in that. `disk` has read the scene's files.
+pub fn check(script: &Path, disk: &Disk, scene: &Scene, update: bool) -> Verdict {
+    let shot = small_shot(scene);
+    let actual = render(&shot);
+    let golden = path_for(script);
+    let expected = image::open(&golden).map(|image| image.into_rgb8());
+    let has_size = |expected: &RgbImage| expected.dimensions() == actual.dimensions();
+    if expected.as_ref().is_ok_and(|expected| has_size(expected) && noise::is_same(expected, &actual)) {
+        return Verdict::Same;
+    }
+    if update {
+        return save(&actual, &golden, disk).map_or_else(Verdict::Failed, |()| Verdict::Written);
+    }
+    let expected = match expected {
+        Ok(expected) => expected,
+        Err(_) if !golden.exists() => {
+            return Verdict::Failed(format!("it has no golden picture; `--update` writes {}", golden.display()));
+        }
+        Err(error) => return Verdict::Failed(format!("{} cannot be read: {error}", golden.display())),
+    };
+    let complaint = match has_size(&expected) {
+        true => beyond_noise(&expected, &actual, &shot),
+        false => Some("its size has changed".into()),
+    };
+    let Some(complaint) = complaint else { return Verdict::SameButForNoise };
+    Verdict::Failed(match keep_evidence(&golden, &expected, &actual, disk) {
+        Ok(pattern) => format!("{complaint}; see {}", pattern.display()),
+        Err(refusal) => format!("{complaint}; {refusal}"),
+    })
 }
 
 /// Writes the two pictures and their difference, eight times as bright. Gives a pattern for their names.
