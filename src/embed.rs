@@ -1,12 +1,11 @@
 //! The library's public face.
 
+use crate::disk::{Destination, Disk};
 use crate::eval::{self, Options};
-use crate::files::{Destination, Disk};
 use crate::source::{Source, Sources};
 use crate::syntax::Script;
-use crate::tape::Texture;
-use crate::value::{FileError, Host, Model};
-use crate::{diag::Diagnostic, render, report};
+use crate::value::{Decoded, Decoder, FileError, Host};
+use crate::{diag::Diagnostic, render, report, stderr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -123,12 +122,12 @@ impl Host for Given {
         if path == self.script.source.path { Ok(self.script.clone()) } else { self.disk.script(path) }
     }
 
-    fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError> {
-        self.disk.texture(path)
+    fn read(&self, path: &Path, decoder: Decoder) -> Result<Decoded, FileError> {
+        self.disk.read(path, decoder)
     }
 
-    fn model(&self, path: &Path, with_materials: bool) -> Result<Model, FileError> {
-        self.disk.model(path, with_materials)
+    fn find(&self, naming: &Path, written: &str) -> PathBuf {
+        self.disk.find(naming, written)
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
@@ -136,7 +135,7 @@ impl Host for Given {
     }
 
     fn print(&self, line: &str) {
-        report::say(line)
+        stderr::say(line)
     }
 
     fn memory_used(&self) -> u64 {

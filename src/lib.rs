@@ -10,7 +10,10 @@
 //! ```
 //!
 //! [`Picture::save`] writes it to a file. The hidden modules serve the `rts` command and its tests, and change freely.
+//!
+//! `default-features = false, features = ["disk"]` gives this library without the dependencies of the command.
 
+#[cfg(feature = "disk")]
 pub use embed::{Error, Picture, Scene};
 
 // A module uses only those that are listed above it here.
@@ -51,6 +54,9 @@ pub mod syntax;
 pub mod value;
 
 #[doc(hidden)]
+pub mod formats;
+
+#[doc(hidden)]
 pub mod library;
 
 #[doc(hidden)]
@@ -65,23 +71,19 @@ pub mod reference;
 #[doc(hidden)]
 pub mod ide;
 
-// The program.
-#[doc(hidden)]
-pub mod files;
-
 #[doc(hidden)]
 pub mod report;
 
+// The only modules that do input and output, which `clippy.toml` forbids in the others.
+#[cfg(feature = "disk")]
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 #[doc(hidden)]
-pub mod golden;
+pub mod disk;
 
+#[cfg(feature = "disk")]
+#[allow(clippy::disallowed_methods)]
+#[doc(hidden)]
+pub mod stderr;
+
+#[cfg(feature = "disk")]
 mod embed;
-
-#[doc(hidden)]
-pub mod watch;
-
-#[doc(hidden)]
-pub mod lsp;
-
-#[doc(hidden)]
-pub mod cli;

@@ -1,21 +1,18 @@
 //! One test for each script in `examples/`: it has no report, and looks like its golden.
 //! `cargo run -- test examples --update` writes the goldens.
 
+#![allow(clippy::disallowed_types, reason = "it runs the command")]
+
 use libtest_mimic::{Arguments, Failed, Trial};
-use rts::files::{Disk, scripts_in};
-use rts::golden::{self, Verdict};
+use rts::disk::scripts_in;
 use std::path::Path;
+use std::process::Command;
 
 fn check(script: &Path) -> Result<(), Failed> {
-    let disk = Disk::default();
-    let evaluation = rts::eval::evaluate(script, &disk, &Default::default());
-    if let Some(report) = evaluation.reports.first() {
-        return Err(rts::report::text(report, &evaluation.sources, false).into());
-    }
-    match golden::check(script, &disk, &evaluation.scene.unwrap(), false) {
-        Verdict::Failed(why) => Err(why.into()),
-        _ => Ok(()),
-    }
+    let output = Command::new(env!("CARGO_BIN_EXE_rts")).arg("test").arg(script).output()?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    // A report would come before the verdict.
+    if output.status.success() && said.starts_with("ok ") { Ok(()) } else { Err(said.into()) }
 }
 
 fn main() {

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use rts::files::models::{Library, read};
+use rts::formats::models::{Library, read};
 use rts::geometry::mesh::{Corners, Mesh, MeshData, NONE, Triangles};
 use rts::value::FileError;
 use std::path::Path;

@@ -6,8 +6,7 @@ use crate::math::Bounds;
 use crate::render::{CameraSettings, subject};
 use crate::source::Span;
 use crate::syntax::Script;
-use crate::tape::Texture;
-use crate::value::{Animation, Assembly, FileError, Host, Model, Setting};
+use crate::value::{Animation, Assembly, Decoded, Decoder, FileError, Host, Setting};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -101,12 +100,12 @@ impl Host for Silent<'_> {
         self.0.script(path)
     }
 
-    fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError> {
-        self.0.texture(path)
+    fn read(&self, path: &Path, decoder: Decoder) -> Result<Decoded, FileError> {
+        self.0.read(path, decoder)
     }
 
-    fn model(&self, path: &Path, with_materials: bool) -> Result<Model, FileError> {
-        self.0.model(path, with_materials)
+    fn find(&self, naming: &Path, written: &str) -> PathBuf {
+        self.0.find(naming, written)
     }
 
     fn identity(&self, path: &Path) -> PathBuf {

@@ -5,9 +5,10 @@ use super::levels::{Layout, Level, Word};
 use crate::library;
 use crate::source::{Source, Span};
 use crate::syntax::scan::{Class, KEYWORDS};
-use crate::value::Kind;
+use crate::value::{Decode, FileError, Kind, Limits, source_of};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Words, levels and definitions are named by their indices.
@@ -21,6 +22,14 @@ pub struct Sketch {
     pub(super) by_name: FxHashMap<String, Vec<usize>>,
     /// The paths of the imports that have no `as`.
     pub(super) imports: Vec<usize>,
+}
+
+impl Decode for Sketch {
+    const MOST_BYTES: u64 = Limits::SCRIPT_BYTES;
+
+    fn decode(bytes: Vec<u8>, path: &Path) -> Result<Self, FileError> {
+        Ok(Self::new(Arc::new(source_of(&bytes, path))))
+    }
 }
 
 impl Sketch {

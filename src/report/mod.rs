@@ -1,4 +1,4 @@
-//! Shows mistakes: through miette for people, and as JSON for tools.
+//! Lays mistakes out: through miette for people, and as JSON for tools.
 
 mod excerpt;
 
@@ -8,18 +8,11 @@ use crate::source::{Sources, Span};
 use excerpt::Excerpt;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use serde_json::{Value, json};
-use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 /// What is said above a quote.
 const QUOTED: &str = "the file has this";
-
-/// Whether standard error is a terminal that wants colour.
-pub fn wants_color() -> bool {
-    let unset = |name: &str| std::env::var_os(name).is_none_or(|value| value.is_empty());
-    std::io::stderr().is_terminal() && unset("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
-}
 
 /// A mistake on the command line has no place in a file.
 fn has_place(report: &Diagnostic) -> bool {
@@ -106,15 +99,4 @@ pub fn json(report: &Diagnostic, sources: &Sources, scene: &Path) -> Value {
     object["trace"] = labels(&report.trace).into();
     object["fix"] = report.fix.as_ref().map_or(Value::Null, |fix| with_text(fix.span, &fix.text));
     object
-}
-
-/// A line on standard error. If that is closed, it is no reason to stop.
-pub fn say(line: impl AsRef<str>) {
-    let _ = std::io::stderr().write_all((printable(line.as_ref()) + "\n").as_bytes());
-}
-
-pub fn show(reports: &[Diagnostic], sources: &Sources) {
-    for one in reports {
-        let _ = std::io::stderr().write_all((text(one, sources, wants_color()) + "\n").as_bytes());
-    }
 }

@@ -1,9 +1,9 @@
 //! All that a scene can ask of the world outside. It can read, and never write or run.
 
-use super::Model;
 use crate::diag::Quote;
+use crate::source::Source;
 use crate::syntax::Script;
-use crate::tape::Texture;
+use std::any::{Any, TypeId};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,13 +32,63 @@ impl FileError {
     }
 }
 
+/// What a file's bytes become. Decoding is pure, so a host may keep the result while the bytes stay the same.
+pub trait Decode: Any + Send + Sync + Sized {
+    /// A larger file is refused before it is read.
+    const MOST_BYTES: u64;
+    /// Whether files with the same bytes may have one result between them, whatever their names.
+    const IS_SHARED: bool = false;
+
+    fn decode(bytes: Vec<u8>, path: &Path) -> Result<Self, FileError>;
+}
+
+impl Decode for Script {
+    const MOST_BYTES: u64 = Limits::SCRIPT_BYTES;
+
+    fn decode(bytes: Vec<u8>, path: &Path) -> Result<Self, FileError> {
+        Ok(Self::new(source_of(&bytes, path)))
+    }
+}
+
+/// The text of a script's file, which is UTF-8 unless a byte-order mark says otherwise.
+pub fn source_of(bytes: &[u8], path: &Path) -> Source {
+    Source::new(path, encoding_rs::UTF_8.decode(bytes).0)
+}
+
+/// What a [`Decoder`] has made.
+pub type Decoded = Arc<dyn Any + Send + Sync>;
+
+/// A [`Decode`] with its type erased, so that a host need know no format.
+#[derive(Clone, Copy)]
+pub struct Decoder {
+    pub makes: TypeId,
+    pub most_bytes: u64,
+    pub is_shared: bool,
+    pub decode: fn(Vec<u8>, &Path) -> Result<Decoded, FileError>,
+}
+
+/// What the bytes of the file at `path` decode to.
+pub fn load<T: Decode>(host: &(impl Host + ?Sized), path: &Path) -> Result<Arc<T>, FileError> {
+    let decoder = Decoder {
+        makes: TypeId::of::<T>(),
+        most_bytes: T::MOST_BYTES,
+        is_shared: T::IS_SHARED,
+        decode: |bytes, path| Ok(Arc::new(T::decode(bytes, path)?)),
+    };
+    Ok(host.read(path, decoder)?.downcast().expect("a host gives back what the decoder made"))
+}
+
 pub trait Host: Sync {
-    fn script(&self, path: &Path) -> Result<Arc<Script>, FileError>;
+    /// Gives a file's bytes to `decoder`, unless it still has what that made of them before.
+    fn read(&self, path: &Path, decoder: Decoder) -> Result<Decoded, FileError>;
 
-    fn texture(&self, path: &Path) -> Result<Arc<Texture>, FileError>;
+    /// A host overrides this if it holds scripts that are in no file, as an editor's are.
+    fn script(&self, path: &Path) -> Result<Arc<Script>, FileError> {
+        load(self, path)
+    }
 
-    /// Without `with_materials`, its MTL files and textures are not read.
-    fn model(&self, path: &Path, with_materials: bool) -> Result<Model, FileError>;
+    /// Where the file is that the model or MTL file at `naming` calls `written`, or else where it is awaited.
+    fn find(&self, naming: &Path, written: &str) -> PathBuf;
 
     /// The same for every path that leads to one file.
     fn identity(&self, path: &Path) -> PathBuf;

@@ -15,7 +15,7 @@ mod types;
 pub use assembly::Assembly;
 pub use declare::{Arg, Build, Field, Function, Kind, Preset, Run};
 pub use engine::{Call, Engine, Fault, ModelUse, Outcome, Purpose, Stop};
-pub use host::{FileError, Host, Limits};
+pub use host::{Decode, Decoded, Decoder, FileError, Host, Limits, load, source_of};
 pub use list::{Items, List};
 pub use model::Model;
 pub use node::{Animation, Caveats, Given, Made, Moved, Node, Parts, Record, Setting};

@@ -164,7 +164,7 @@ fn new_writes_a_starter_or_any_example_and_never_over_a_file() {
     assert!(folder.says("new cornel", 2).contains("did you mean `cornell`?"));
     folder.run("new other.rts", 0);
     assert_eq!(folder.read("other.rts"), std::fs::read("examples/starter.rts").unwrap());
-    for path in rts::files::scripts_in(&["examples".into()]) {
+    for path in rts::disk::scripts_in(&["examples".into()]) {
         let name = path.file_stem().unwrap().to_str().unwrap();
         folder.run(&format!("new {name}"), 0);
         let text = std::fs::read_to_string(&path).unwrap();

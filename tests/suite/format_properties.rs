@@ -88,7 +88,7 @@ fn a_generated_script_keeps_its_meaning() {
 
 #[test]
 fn an_example_with_blanks_put_in_keeps_its_meaning() {
-    let paths = rts::files::scripts_in(&["examples".into()]);
+    let paths = rts::disk::scripts_in(&["examples".into()]);
     let examples: Vec<String> = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let additions = prop::collection::vec((any::<prop::sample::Index>(), select(BLANKS)), 0..4);
     let texts = (select(examples), additions).prop_map(|(mut text, additions)| {

@@ -1,5 +1,12 @@
 //! Tests of the whole: through the library, and through the real program.
 
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "they need files and processes"
+)]
+
 mod command;
 mod docs;
 #[cfg(unix)]

@@ -1,7 +1,7 @@
 //! Work outlasts signals, kills and full disks, through the real program.
 
 use crate::support::{Folder, signal};
-use rts::files::part::{self, Frame};
+use rts::formats::part::{self, Frame, Part};
 use std::io::Read;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -51,7 +51,7 @@ impl Drop for Run {
 }
 
 fn frame_in(folder: &Folder, name: &str) -> Option<Frame> {
-    part::open(&folder.path(name)).ok()?.0.frame().ok()
+    part::unpack(&std::fs::read(folder.path(name)).ok()?, 1).ok()?.pop()
 }
 
 fn samples_in(folder: &Folder, name: &str) -> f64 {
@@ -152,7 +152,7 @@ fn ctrl_c_ends_denoising_and_keeps_the_samples() {
     let render = "render scene.rts -o a.pfm --size 1024x1024 --samples 4 --denoise --threads 1";
     Run::saving_often(&folder, render).wait_until(|| folder.path("a.pfm.part").exists());
     // With every tile finished, a run that resumes has only the denoising left to do.
-    let (mut place, header) = part::open(&folder.path("a.pfm.part")).unwrap();
+    let (mut place, header) = Part::open(std::io::Cursor::new(folder.read("a.pfm.part"))).unwrap();
     let mut frame = place.frame().unwrap();
     let first = frame.film.tiles[0].clone();
     for tile in &mut frame.film.tiles {

@@ -1,9 +1,8 @@
 //! The `mesh` kind: its lists, its files' materials, and its reports.
 
 use crate::support::{Folder, assert_near, pixel, shown};
+use rts::disk::Disk;
 use rts::eval::Options;
-use rts::files::Disk;
-use rts::value::Host;
 use std::sync::Arc;
 
 /// One pixel of the plane z = 0, lit from straight in front, so that a matte surface shows its colour.
@@ -199,8 +198,8 @@ fn a_wrong_model_shows_its_own_line_and_the_scene_s() {
 #[test]
 fn a_file_is_loaded_once_under_all_its_names() {
     let (folder, disk) = (folder("", "a.mtl"), Disk::default());
-    let [first, again, other] =
-        ["m/a.obj", "m/a.obj", "m/../m/a.obj"].map(|name| disk.model(&folder.path(name), true).unwrap().triangles);
+    let [first, again, other] = ["m/a.obj", "m/a.obj", "m/../m/a.obj"]
+        .map(|name| rts::formats::models::load(&disk, &folder.path(name), true).unwrap().triangles);
     assert!(Arc::ptr_eq(&first, &again) && Arc::ptr_eq(&first, &other));
 }
 

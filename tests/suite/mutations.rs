@@ -34,7 +34,7 @@ fn slipped(text: &str, place: Index, slip: Slip) -> String {
 
 #[test]
 fn an_example_with_one_slip_gives_a_picture_or_a_report() {
-    let paths = rts::files::scripts_in(&["examples".into()]);
+    let paths = rts::disk::scripts_in(&["examples".into()]);
     let examples: Vec<String> = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let slips = prop_oneof![
         Just(Slip::Delete),

@@ -1,5 +1,5 @@
+use rts::disk::Disk;
 use rts::eval::{Evaluation, Options, Scene};
-use rts::files::Disk;
 use rts::render::Picture;
 use std::path::PathBuf;
 use std::process::{Command, Output};

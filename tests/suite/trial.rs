@@ -1,11 +1,8 @@
 //! Puts any text through the whole of rts, on small budgets and without the disk. The fuzzer uses it too.
 
 use rts::eval::{Options, evaluate};
-use rts::source::Source;
-use rts::syntax::Script;
-use rts::value::{FileError, Host, Limits};
+use rts::value::{Decoded, Decoder, FileError, Host, Limits};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 const PARTS: &str = "let gold = matte { color: orange }\nfn bolt(size = 1) { sphere { radius: size } }\nbolt()\n";
 
@@ -13,21 +10,17 @@ const PARTS: &str = "let gold = matte { color: orange }\nfn bolt(size = 1) { sph
 struct Memory<'a>(&'a str);
 
 impl Host for Memory<'_> {
-    fn script(&self, path: &Path) -> Result<Arc<Script>, FileError> {
+    fn read(&self, path: &Path, decoder: Decoder) -> Result<Decoded, FileError> {
         let text = match path.to_str() {
             Some("scene.rts") => self.0,
             Some("parts.rts") => PARTS,
             _ => return Err(FileError::new("it does not exist", "check the path")),
         };
-        Ok(Arc::new(Script::new(Source::new(path, text))))
+        (decoder.decode)(text.into(), path)
     }
 
-    fn texture(&self, _: &Path) -> Result<Arc<rts::tape::Texture>, FileError> {
-        Err(FileError::new("it does not exist", "name another"))
-    }
-
-    fn model(&self, _: &Path, _: bool) -> Result<rts::value::Model, FileError> {
-        Err(FileError::new("it does not exist", "name another"))
+    fn find(&self, _: &Path, written: &str) -> PathBuf {
+        written.into()
     }
 
     fn identity(&self, path: &Path) -> PathBuf {

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use crate::eval::unreadable;
+use crate::formats::models;
 use crate::geometry::{Shape, mesh::Mesh};
 use crate::source::Span;
 use crate::value::{Caveats, Engine, FileError, Host, Model, ModelUse, Outcome, Value};
@@ -46,7 +47,7 @@ impl Machine<'_> {
             Some(named) => named,
             None => {
                 let Model { triangles, materials, caveats } =
-                    self.read(path, |host, path| host.model(path, how.with_materials))?;
+                    self.read(path, |host, path| models::load(host, path, how.with_materials))?;
                 self.spend(MATERIAL_COST * materials.len() as u64)?;
                 let caveats: Vec<_> = caveats.into_iter().map(|caveat| caveat.at(how.span)).collect();
                 let shape = Mesh::new(triangles, how.smooth, materials).into();

@@ -242,7 +242,7 @@ impl Engine for Machine<'_> {
     }
 
     fn texture(&mut self, path: &Value) -> Outcome<Arc<Texture>> {
-        self.read(path, |host, path| host.texture(path))
+        self.read(path, |host, path| crate::value::load(host, path))
     }
 
     fn model(&mut self, path: &Value, how: ModelUse) -> Outcome<Shape> {

@@ -1,0 +1,34 @@
+//! What several commands do to get going.
+
+use super::failure::{Done, Failure};
+use rts::diag::Code;
+use rts::disk::{Disk, scripts_in};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+pub fn start_threads(count: Option<u16>) -> Done {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0).into()).stack_size(64 << 20);
+    pool.build_global().map_err(|error| {
+        Failure::new(Code::Usage, format!("the threads cannot be started: {error}"), "give fewer with `--threads`")
+    })
+}
+
+/// The last line of `--stats`.
+pub fn show_threads() {
+    rts::stderr::say(format!("threads {}, {}", rayon::current_num_threads(), rts::math::simd::level_name()));
+}
+
+/// What a scene prints goes to standard error, unless `quiet`.
+pub fn disk(cancel: Arc<AtomicBool>, quiet: bool) -> Disk {
+    let mut disk = Disk::new(cancel);
+    if !quiet {
+        disk.on_print = Some(Box::new(|line| rts::stderr::say(line)));
+    }
+    disk
+}
+
+pub fn scripts(paths: &[PathBuf]) -> Done<Vec<PathBuf>> {
+    let none = || Failure::new(Code::Unreadable, "there is no `.rts` file there", "name a script, or a folder of them");
+    Some(scripts_in(paths)).filter(|scripts| !scripts.is_empty()).ok_or_else(none)
+}
