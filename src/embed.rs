@@ -5,7 +5,7 @@ use crate::eval::{self, Options};
 use crate::source::{Source, Sources};
 use crate::syntax::Script;
 use crate::value::{Decoded, Decoder, FileError, Host};
-use crate::{diag::Diagnostic, render, report, stderr};
+use crate::{diag::Diagnostic, report, stderr, tracer::film};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub struct Scene {
 
 /// A rendered picture.
 pub struct Picture {
-    picture: render::Picture,
+    picture: film::Picture,
     /// The files that its scene read.
     inputs: Arc<[PathBuf]>,
 }

@@ -26,19 +26,7 @@ pub mod math;
 pub mod tape;
 
 #[doc(hidden)]
-pub mod bvh;
-
-#[doc(hidden)]
-pub mod shading;
-
-#[doc(hidden)]
-pub mod geometry;
-
-#[doc(hidden)]
-pub mod world;
-
-#[doc(hidden)]
-pub mod render;
+pub mod tracer;
 
 // The language.
 #[doc(hidden)]

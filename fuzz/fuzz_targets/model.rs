@@ -3,7 +3,7 @@
 #![no_main]
 
 use rts::formats::models::{Library, read};
-use rts::geometry::mesh::{Corners, Mesh, MeshData, NONE, Triangles};
+use rts::tracer::shapes::mesh::{Corners, Mesh, MeshData, NONE, Triangles};
 use rts::value::FileError;
 use std::path::Path;
 

@@ -3,7 +3,7 @@
 use super::{Disk, Output, Unwritten, reason};
 use crate::diag::{Code, Diagnostic, words::listing};
 use crate::formats::Format;
-use crate::render::Picture;
+use crate::tracer::film::Picture;
 use std::path::{Path, PathBuf};
 
 pub struct Destination {

@@ -18,9 +18,9 @@ use crate::diag::{
     Code, Diagnostic,
     words::{duration, excerpt, grouped},
 };
-use crate::render::Method;
 use crate::source::{Sources, Span};
 use crate::syntax::Script;
+use crate::tracer::integrator::Method;
 use crate::value::{Animation, Host, Limits, Value};
 use reel::is_framing;
 use reports::{Reports, missing_field, misspelt, unreadable};
@@ -87,7 +87,7 @@ pub struct Evaluation {
 impl Evaluation {
     /// What it cost, as `--stats` tells it.
     pub fn stats(&self) -> [String; 4] {
-        let shapes = self.scene.as_ref().map_or(0, |scene| scene.world.root.count());
+        let shapes = self.scene.as_ref().map_or(0, |scene| scene.world.count);
         [
             format!("shapes {}", grouped(shapes)),
             format!("parse {}", duration(self.reading)),

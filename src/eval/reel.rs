@@ -3,9 +3,9 @@
 use super::code::{Access, Action, Pattern};
 use super::{Clock, Evaluation, Loader, Machine, Options, run_frame};
 use crate::math::Bounds;
-use crate::render::{CameraSettings, subject};
 use crate::source::Span;
 use crate::syntax::Script;
+use crate::tracer::integrator::CameraSettings;
 use crate::value::{Animation, Assembly, Decoded, Decoder, FileError, Host, Setting};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -52,8 +52,8 @@ impl Reel {
             if !is_framing(reel.opening.get_or_insert(scene.camera.settings)) {
                 break;
             }
-            if scene.world.root.count() > 0 {
-                reel.subject = Some(reel.subject.unwrap_or(Bounds::EMPTY).union(subject(&scene.world)));
+            if scene.world.count > 0 {
+                reel.subject = Some(reel.subject.unwrap_or(Bounds::EMPTY).union(scene.world.subject));
             }
         }
         reel

@@ -6,12 +6,13 @@ use super::{Options, Param, warnings};
 use crate::diag::{Code, Diagnostic, words::grouped};
 use crate::library;
 use crate::math::Rgb;
-use crate::render::{self, Camera, ImageSettings, Method, RenderSettings, Shot};
-use crate::shading::Light;
 use crate::source::Span;
 use crate::tape::Compiled;
+use crate::tracer::film::ImageSettings;
+use crate::tracer::integrator::{Camera, Method, RenderSettings, Shot};
+use crate::tracer::lights::{Light, Lights};
+use crate::tracer::world::World;
 use crate::value::{Assembly, Build, Made, Setting};
-use crate::world::World;
 use std::sync::Arc;
 
 pub struct Scene {
@@ -90,16 +91,16 @@ impl Scene {
         }
         // In a film, things come into view and leave it.
         let camera_node = placed.node("camera").filter(|_| animation.is_none() && options.reel.is_none());
-        let lights = placed.lights.iter().map(|(light, _)| light.clone()).collect();
-        let mut world = World::new(placed.shapes, lights, background?);
+        let lights: Vec<Light> = placed.lights.iter().map(|(light, _)| light.clone()).collect();
+        let mut world = World::new(placed.shapes, &lights, background?);
         let aspect = f64::from(image.width) / f64::from(image.height);
-        let aim = |camera| Camera::new(camera, aspect, || reel.subject.unwrap_or_else(|| render::subject(&world)));
+        let aim = |camera| Camera::new(camera, aspect, reel.subject.unwrap_or(world.subject));
         let camera = aim(camera?);
         let opening = reel.opening.map_or(camera, aim);
         let has_sky = settings.method == Method::Path
             && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(_)));
-        if world.lamps.lights.is_empty() && world.lamps.emitters.is_empty() && !has_sky {
-            world.lamps.set_lights(vec![default_light(&opening)]);
+        if lights.is_empty() && world.lamps.emitters.all.is_empty() && !has_sky {
+            world.lamps.lights = Lights::new(&[default_light(&opening)]);
         }
         let scene = Self {
             world,

@@ -1,6 +1,7 @@
 //! Partial renders: the sums of samples for any set of pixels. docs/parts.md gives the format.
 
-use crate::render::{Encoding, Film, Guide, ImageSettings, Shot, Tile, Tonemap};
+use crate::tracer::film::{Encoding, Film, Guide, ImageSettings, Tile, Tonemap};
+use crate::tracer::integrator::Shot;
 use crate::value::Limits;
 use glam::Vec4;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! Writes pictures.
 
-use crate::render::{Encoding, ImageSettings, Picture, Tonemap};
+use crate::tracer::film::{Encoding, ImageSettings, Picture, Tonemap};
 use image::codecs::{openexr::OpenExrEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use std::io::{self, Cursor, Write};

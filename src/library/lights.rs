@@ -1,7 +1,7 @@
 use super::field;
 use crate::diag::Code;
 use crate::math::Rgb;
-use crate::shading::{Beam, Light};
+use crate::tracer::lights::{Beam, Light};
 use crate::value::{Arg, Bound, Build, Field, Kind, Preset, Type};
 
 const COLOR: Field = field(

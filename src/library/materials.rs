@@ -1,6 +1,5 @@
 use super::field;
-use crate::math::Rgb;
-use crate::shading::{Finish, Glass, Metal, Phong, Plastic};
+use crate::tracer::materials::MaterialKind;
 use crate::value::{Bound, Build, Field, Kind, Preset, Type};
 
 const IOR: Field = field(
@@ -33,7 +32,7 @@ pub const KINDS: &[Kind] = &[
         doc: "Scatters light evenly, like chalk or paper.",
         example: "sphere { material: matte { color: #e07040 } }",
         fields: &[color("color", 0.8, "The share of the light that it gives back."), BUMP],
-        build: Build::Material(|&[color, ..]| Finish::Matte(color)),
+        build: Build::Material(MaterialKind::Matte),
     },
     Kind {
         name: "phong",
@@ -61,26 +60,14 @@ pub const KINDS: &[Kind] = &[
             ),
             BUMP,
         ],
-        build: Build::Material(|&[ambient, diffuse, specular, shininess, reflect, refract, ior, fresnel]| {
-            let fresnel = if fresnel.x < 0.0 { refract.max_element() > 0.0 } else { fresnel.x > 0.0 };
-            Finish::Phong(Phong {
-                ambient,
-                diffuse,
-                specular,
-                reflect,
-                refract,
-                shininess: shininess.x,
-                ior: ior.x,
-                fresnel,
-            })
-        }),
+        build: Build::Material(MaterialKind::Phong),
     },
     Kind {
         name: "metal",
         doc: "Mirrors in its own colour, sharply or blurred.",
         example: "sphere { material: metal { color: #ffc857, roughness: 0.2 } }",
         fields: &[color("color", 0.9, "What it reflects, seen head on."), roughness(0.0), BUMP],
-        build: Build::Material(|&[color, roughness, ..]| Finish::Metal(Metal { color, roughness: roughness.x })),
+        build: Build::Material(MaterialKind::Metal),
     },
     Kind {
         name: "glass",
@@ -99,14 +86,7 @@ pub const KINDS: &[Kind] = &[
             .varying(),
             BUMP,
         ],
-        build: Build::Material(|&[color, ior, roughness, distance, ..]| {
-            let (tint, absorption) = if distance.x > 0.0 {
-                (Rgb::ONE, -color.clamp(Rgb::splat(1e-6), Rgb::ONE).ln() / distance)
-            } else {
-                (color, Rgb::ZERO)
-            };
-            Finish::Glass(Glass { tint, absorption, ior: ior.x, roughness: roughness.x })
-        }),
+        build: Build::Material(MaterialKind::Glass),
     },
     Kind {
         name: "plastic",
@@ -123,9 +103,7 @@ pub const KINDS: &[Kind] = &[
             ),
             BUMP,
         ],
-        build: Build::Material(|&[color, roughness, ior, ..]| {
-            Finish::Plastic(Plastic { color, roughness: roughness.x, ior: ior.x })
-        }),
+        build: Build::Material(MaterialKind::Plastic),
     },
     Kind {
         name: "emissive",
@@ -142,13 +120,13 @@ pub const KINDS: &[Kind] = &[
             ),
             BUMP,
         ],
-        build: Build::Material(|&[color, intensity, sides, ..]| Finish::Emissive(color * intensity, sides.x == 0.0)),
+        build: Build::Material(MaterialKind::Emissive),
     },
     Kind {
         name: "unlit",
         doc: "Shows its colour as it is, whatever the light.",
         example: "sphere { material: unlit { color: #40c0ff } }",
         fields: &[field("color", Type::Color, Preset::Required, "What it shows.").varying(), BUMP],
-        build: Build::Material(|&[color, ..]| Finish::Unlit(color)),
+        build: Build::Material(MaterialKind::Unlit),
     },
 ];

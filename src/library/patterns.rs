@@ -2,9 +2,9 @@
 
 use super::{field, native, takes};
 use crate::diag::Code;
-use crate::shading::look_up;
 use crate::source::Span;
 use crate::tape::{Op, Term};
+use crate::tracer::materials::look_up;
 use crate::value::arithmetic::{choose, finite};
 use crate::value::{Arg, Bound, Engine, Fault, Field, Function, Outcome, Painter, Preset, Type::*, Value};
 use std::rc::Rc;

@@ -1,7 +1,8 @@
 use super::field;
 use crate::diag::Code;
 use crate::math::magnitude;
-use crate::render::{CameraSettings, Encoding, ImageSettings, Method, Projection, RenderSettings, Tonemap};
+use crate::tracer::film::{Encoding, ImageSettings, Tonemap};
+use crate::tracer::integrator::{CameraSettings, Method, Projection, RenderSettings};
 use crate::value::{Animation, Bound, Build, Call, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type};
 use glam::{DAffine3, DVec2};
 

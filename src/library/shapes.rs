@@ -1,7 +1,7 @@
 use super::field;
 use crate::diag::{Code, Diagnostic};
-use crate::geometry::{Disk, Plane, Quad, Sdf, Sphere, Triangle};
 use crate::math::Bounds;
+use crate::tracer::shapes::{Disk, Plane, Quad, Sdf, Sphere, Triangle};
 use crate::value::{Bound, Build, Field, Kind, Preset, Purpose, Type};
 
 pub const MATERIAL: Field =
@@ -23,7 +23,7 @@ pub const KINDS: &[Kind] = &[
         fields: &[CENTER, RADIUS, MATERIAL, COLOR],
         build: Build::Shape(|call| {
             let [center, radius] = call.args();
-            Ok(Sphere { center: center.vector(), radius: radius.number() }.into())
+            Ok(Sphere::new(center.vector(), radius.number()).into())
         }),
     },
     Kind {
@@ -42,7 +42,7 @@ pub const KINDS: &[Kind] = &[
         ],
         build: Build::Shape(|call| {
             let points = call.arg(0).points();
-            Ok(Quad::new(std::array::from_fn(|i| points[i])).into())
+            Ok(Quad::through(std::array::from_fn(|i| points[i])))
         }),
     },
     Kind {
@@ -56,7 +56,7 @@ pub const KINDS: &[Kind] = &[
         ],
         build: Build::Shape(|call| {
             let points = call.arg(0).points();
-            Ok(Triangle { corners: std::array::from_fn(|i| points[i]) }.into())
+            Ok(Triangle::new(std::array::from_fn(|i| points[i])).into())
         }),
     },
     Kind {
@@ -66,7 +66,7 @@ pub const KINDS: &[Kind] = &[
         fields: &[field("point", Type::Point, ORIGIN, "Any point on it."), NORMAL, MATERIAL, COLOR],
         build: Build::Shape(|call| {
             let [point, normal] = call.args();
-            Ok(Plane { point: point.vector(), normal: normal.vector().normalize() }.into())
+            Ok(Plane::new(point.vector(), normal.vector()).into())
         }),
     },
     Kind {
@@ -76,7 +76,7 @@ pub const KINDS: &[Kind] = &[
         fields: &[CENTER, NORMAL, RADIUS, MATERIAL, COLOR],
         build: Build::Shape(|call| {
             let [center, normal, radius] = call.args();
-            Ok(Disk { center: center.vector(), normal: normal.vector().normalize(), radius: radius.number() }.into())
+            Ok(Disk::new(center.vector(), normal.vector(), radius.number()).into())
         }),
     },
     Kind {

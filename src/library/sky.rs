@@ -2,8 +2,9 @@
 
 use super::patterns::painter;
 use crate::diag::Code;
-use crate::shading::{Background, look_up};
 use crate::tape::Op;
+use crate::tracer::lights::Background;
+use crate::tracer::materials::look_up;
 use crate::value::{Call, Outcome, Purpose, Value, arithmetic};
 use std::f64::consts::{PI, TAU};
 

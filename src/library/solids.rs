@@ -3,8 +3,8 @@
 use super::field;
 use super::shapes::{CENTER, COLOR, MATERIAL, RADIUS, SIZE};
 use crate::diag::Code;
-use crate::geometry::{Cone, Cuboid, Lathe, Prism, Shape, Torus, polygon};
 use crate::math::{Bounds, magnitude};
+use crate::tracer::shapes::{Cone, Cuboid, Lathe, Prism, Shape, Torus, polygon};
 use crate::value::{Arg, Bound, Build, Call, Field, Kind, Outcome, Preset, Type};
 use glam::DVec2;
 
@@ -17,7 +17,9 @@ pub const KINDS: &[Kind] = &[
         doc: "A block with its sides along the axes.",
         example: "box { center: [0, 0.5, 0], size: [2, 1, 1] }",
         fields: &[CENTER, field("size", Type::Size, Preset::Number(1.0), "Its whole sides."), MATERIAL, COLOR],
-        build: Build::Shape(|call| Ok(Cuboid(Bounds::around(call.arg(0).vector(), call.arg(1).vector() / 2.0)).into())),
+        build: Build::Shape(|call| {
+            Ok(Cuboid::new(Bounds::around(call.arg(0).vector(), call.arg(1).vector() / 2.0)).into())
+        }),
     },
     Kind {
         name: "cylinder",
@@ -53,7 +55,7 @@ pub const KINDS: &[Kind] = &[
         ],
         build: Build::Shape(|call| {
             let [center, radius, tube] = call.args();
-            Ok(Torus { center: center.vector(), radius: radius.number(), tube: tube.number() }.into())
+            Ok(Torus::new(center.vector(), radius.number(), tube.number()).into())
         }),
     },
     Kind {

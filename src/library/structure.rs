@@ -1,6 +1,6 @@
 use super::shapes::{COLOR, MATERIAL};
+use crate::tracer::world::Operation;
 use crate::value::{Build, Kind};
-use crate::world::Operation;
 
 /// What a block that places several things gives.
 pub static GROUP: &Kind = &KINDS[0];

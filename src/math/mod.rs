@@ -4,13 +4,11 @@ mod bounds;
 pub mod color;
 pub mod random;
 mod ray;
-pub mod sampling;
 pub mod simd;
-pub mod wide;
 
 pub use bounds::Bounds;
 pub use color::Rgb;
-pub use ray::{Ray, RayList, Rays};
+pub use ray::Ray;
 
 use glam::{DAffine3, DVec3};
 
@@ -29,16 +27,4 @@ pub fn even_scale(transform: &DAffine3) -> Option<f64> {
     let gram = m.transpose() * m;
     let square = gram.x_axis.x;
     gram.abs_diff_eq(glam::DMat3::IDENTITY * square, square * ROUNDING).then(|| square.sqrt())
-}
-
-/// A vector at length 1, which is quick if it has that already.
-#[inline(always)]
-pub fn unit(v: DVec3) -> DVec3 {
-    if (v.length_squared() - 1.0).abs() < 1e-11 { v } else { v.normalize_or(DVec3::Y) }
-}
-
-/// `value`, or NaN if `is_void`. It takes no branch.
-#[inline(always)]
-pub fn unless(is_void: bool, value: f64) -> f64 {
-    value + [0.0, f64::NAN][usize::from(is_void)]
 }

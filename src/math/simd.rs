@@ -10,7 +10,6 @@ pub fn levels() -> Vec<(&'static str, Level)> {
     let better = [
         best.as_avx512().map(|token| ("avx512", Level::Avx512(token))),
         best.as_avx2().map(|token| ("avx2", Level::Avx2(token))),
-        best.as_sse4_2().map(|token| ("sse4.2", Level::Sse4_2(token))),
     ];
     #[cfg(not(target_arch = "x86_64"))]
     let better = [Some(("native", best))];

@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use rts::disk::Destination;
 use rts::eval::Options;
 use rts::formats::Format;
-use rts::render::Method;
+use rts::tracer::integrator::Method;
 use rts::value::{Animation, Limits};
 use std::ops::Range;
 use std::path::PathBuf;

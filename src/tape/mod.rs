@@ -1,32 +1,37 @@
 //! Functions that are compiled before a render.
 //!
 //! Built-ins compute on [`Term`]s, which record a formula where a number is not yet known. A [`Tape`] is such formulas
-//! as a list of steps. It runs on eight points at once, on intervals, and with gradients.
+//! as a list of steps. It runs on a point, on intervals, and with gradients. As a [`Program`] it runs on sixteen
+//! points at once.
 
 mod build;
 mod centered;
+mod compiled;
 mod dissect;
 mod interval;
 mod jet;
 mod lanes;
 mod noise;
 mod op;
+mod program;
 mod prune;
 mod series;
 mod term;
 mod texture;
 
 pub use centered::Centered;
+pub use compiled::Compiled;
 pub use interval::Interval;
 pub use jet::{Jet, Number};
-pub use lanes::{LANES, Lanes};
+pub use lanes::{HALF, LANES, LaneSet, Lanes, Registers, each_lane, first_lanes, halves, to_lanes, to_mask};
 pub use op::Op;
+pub use program::Program;
 pub use term::{Formula, Term};
 pub use texture::{Texels, Texture};
 
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Each value has a slot: first the inputs, then the constants, then the result of each step.
 #[derive(Clone)]
@@ -99,65 +104,25 @@ impl Tape {
     }
 }
 
-/// A scene's function, which remembers what went wrong while it was rendered.
-pub struct Compiled {
-    pub tape: Tape,
-    /// Whether it ever gave a value that was not finite.
-    misfired: AtomicBool,
-    /// Whether a ray ever gave up the search for its roots.
-    pub exhausted: AtomicBool,
-}
-
-impl Compiled {
-    pub fn new(tape: Tape) -> Arc<Self> {
-        Arc::new(Self { tape, misfired: AtomicBool::new(false), exhausted: AtomicBool::new(false) })
-    }
-
-    #[cold]
-    pub fn misfire(&self) {
-        if !self.has_misfired() {
-            self.misfired.store(true, Relaxed);
-        }
-    }
-
-    pub fn has_misfired(&self) -> bool {
-        self.misfired.load(Relaxed)
-    }
-
-    /// Evaluates a function with three outputs for each item. What is not finite becomes 0.
-    pub fn for_each<T, const N: usize>(
-        &self,
-        items: &[T],
-        inputs: impl Fn(&T) -> [f64; N],
-        mut take: impl FnMut(&T, glam::Vec3A),
-    ) {
-        lanes::with_slots(|slots| {
-            for batch in items.chunks(LANES) {
-                let mut given = [Lanes::default(); N];
-                for lane in 0..LANES {
-                    let values = inputs(&batch[lane.min(batch.len() - 1)]);
-                    given.iter_mut().zip(values).for_each(|(lanes, value)| lanes.0[lane] = value);
-                }
-                self.tape.run_lanes(crate::math::simd::level(), &given, slots);
-                for (lane, item) in batch.iter().enumerate() {
-                    let output = |index: usize| slots[self.tape.outputs[index] as usize].0[lane] as f32;
-                    let value = glam::Vec3A::new(output(0), output(1), output(2));
-                    take(
-                        item,
-                        if value.is_finite() {
-                            value
-                        } else {
-                            self.misfire();
-                            glam::Vec3A::ZERO
-                        },
-                    );
-                }
-            }
-        })
+/// Equal tapes give equal values: their constants have the same bits, and their textures are the very same.
+impl PartialEq for Tape {
+    fn eq(&self, other: &Self) -> bool {
+        self.inputs == other.inputs
+            && self.steps == other.steps
+            && self.outputs == other.outputs
+            && self.constants.iter().map(|x| x.to_bits()).eq(other.constants.iter().map(|x| x.to_bits()))
+            && self.textures.iter().map(Arc::as_ptr).eq(other.textures.iter().map(Arc::as_ptr))
     }
 }
 
-pub use lanes::with_slots;
+impl Eq for Tape {}
+
+impl Hash for Tape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.steps.hash(state);
+        self.constants.iter().for_each(|constant| constant.to_bits().hash(state));
+    }
+}
 
 #[cfg(test)]
 mod tests;

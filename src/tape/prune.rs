@@ -26,6 +26,24 @@ impl Tape {
         self.steps.iter().any(|step| winner(step).is_some()).then(|| self.leading_to(&self.outputs, winner))
     }
 
+    /// The tape with `min` and `max` for each `if a < b { a } else { b }` and its like. Intervals are far tighter on those,
+    /// and show that they do not jump. The values differ only where an operand is no number.
+    pub fn with_extremes(&self) -> Self {
+        let first = self.inputs + self.constants.len();
+        let mut tape = self.clone();
+        for step in tape.steps.iter_mut().filter(|step| step.op == Op::Select) {
+            let [truth, yes, no] = step.operands;
+            let test = (truth as usize).checked_sub(first).map(|index| self.steps[index]);
+            let Some(Step { op: Op::Less | Op::AtMost, operands: [low, high, zero] }) = test else { continue };
+            if [yes, no] == [low, high] {
+                *step = Step { op: Op::Min, operands: [yes, no, zero] };
+            } else if [yes, no] == [high, low] {
+                *step = Step { op: Op::Max, operands: [yes, no, zero] };
+            }
+        }
+        tape.leading_to(&tape.outputs, |_| None)
+    }
+
     /// The steps that some slots need. `winner` gives the operand that takes a step's place, if one does.
     pub(super) fn leading_to(&self, outputs: &[u32], winner: impl Fn(&Step) -> Option<u32>) -> Self {
         let first = self.inputs + self.constants.len();

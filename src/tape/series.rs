@@ -14,10 +14,17 @@ pub const WHOLE: f64 = 6_755_399_441_055_744.0;
 pub struct Estimate<S: Simd> {
     pub values: f64x8<S>,
     /// The lanes whose values must not be used.
+    pub out_of_range: mask64x8<S>,
+    /// Those, and the lanes whose last digit may show.
     pub doubtful: mask64x8<S>,
 }
 
 impl<S: Simd> Estimate<S> {
+    #[inline(always)]
+    fn new(values: f64x8<S>, out_of_range: mask64x8<S>) -> Self {
+        Self { values, out_of_range, doubtful: out_of_range }
+    }
+
     #[inline(always)]
     fn doubting(self, lanes: mask64x8<S>) -> Self {
         Self { doubtful: self.doubtful | lanes, ..self }
@@ -81,7 +88,7 @@ pub fn sine<S: Simd>(x: f64x8<S>, half_turns: f64) -> Estimate<S> {
     let rest = turns.mul_add(SHORT - PI - 1.224_646_799_147_353_2e-16, turns.mul_add(-SHORT, x));
     let value = rest * polynomial(rest * rest, const { taylor::<10>(1, 2, -1.0, true) });
     let values = f64x8::from_bits(value.to_bits() ^ (rounded.to_bits() << 63u32));
-    Estimate { values, doubtful: !x.abs().simd_lt(1e6) }.doubting_round_values()
+    Estimate::new(values, !x.abs().simd_lt(1e6)).doubting_round_values()
 }
 
 #[inline(always)]
@@ -90,13 +97,15 @@ pub fn exp<S: Simd>(x: f64x8<S>) -> Estimate<S> {
     let value = polynomial((rounded - (WHOLE + 1023.0)).mul_add(-LN_2, x), const { taylor::<12>(0, 1, 1.0, true) });
     let underflows = x.simd_lt(-750.0);
     let values = underflows.select(f64x8::splat(x.simd, 0.0), value * f64x8::from_bits(rounded.to_bits() << 52u32));
-    Estimate { values, doubtful: !(x.abs().simd_lt(700.0) | underflows) }.doubting_round_values()
+    Estimate::new(values, !(x.abs().simd_lt(700.0) | underflows)).doubting_round_values()
 }
 
 #[inline(always)]
 pub fn power<S: Simd>(base: f64x8<S>, exponent: f64x8<S>) -> Estimate<S> {
     let log = rough_log(base);
-    exp(log.values * exponent).doubting(log.doubtful | is_decimal(base) & is_decimal(exponent))
+    let power = exp(log.values * exponent);
+    Estimate::new(power.values, power.out_of_range | log.out_of_range)
+        .doubting(power.doubtful | is_decimal(base) & is_decimal(exponent))
 }
 
 /// The logarithms of round numbers are divided by one another to count digits and octaves.
@@ -112,7 +121,7 @@ fn rough_log<S: Simd>(x: f64x8<S>) -> Estimate<S> {
     let (power, s) =
         (f64x8::from_bits(exponent | WHOLE.to_bits()) - (WHOLE + 1023.0), (near_one - 1.0) / (near_one + 1.0));
     let values = power.mul_add(LN_2, (s + s) * polynomial(s * s, const { taylor::<10>(1, 2, 1.0, false) }));
-    Estimate { values, doubtful: !(x.simd_gt(1e-300) & x.simd_lt(1e300)) }
+    Estimate::new(values, !(x.simd_gt(1e-300) & x.simd_lt(1e300)))
 }
 
 #[inline(always)]
@@ -141,5 +150,5 @@ pub fn atan2<S: Simd>(y: f64x8<S>, x: f64x8<S>) -> Estimate<S> {
     let angle = is_wide.select(angle + FRAC_PI_4, angle);
     let angle = up.simd_gt(along).select(-angle + FRAC_PI_2, angle);
     let values = x.simd_lt(0.0).select(-angle + PI, angle).copysign(y);
-    Estimate { values, doubtful: !((up + along).simd_gt(0.0) & (up + along).simd_lt(1e300)) }.doubting_round_values()
+    Estimate::new(values, !((up + along).simd_gt(0.0) & (up + along).simd_lt(1e300))).doubting_round_values()
 }

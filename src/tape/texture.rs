@@ -86,14 +86,10 @@ impl Texture {
     }
 
     /// The bilinear value, and its slopes along `u` and `v`. (0, 0) is the lower left corner.
+    #[inline(always)]
     pub fn sample(&self, channel: usize, u: f64, v: f64) -> (f64, [f64; 2]) {
-        let neighbours = |share: f64, side: usize| {
-            let at = (share - share.floor()) * side as f64 + 0.5;
-            let next = (at as usize).min(side);
-            (if next == 0 { side - 1 } else { next - 1 }, if next == side { 0 } else { next }, at - next as f64)
-        };
-        let ((left, right, across), (top, bottom, down)) =
-            (neighbours(u, self.width), neighbours(1.0 - v, self.height));
+        let (left, right, across) = neighbours(u, self.width);
+        let (top, bottom, down) = neighbours(1.0 - v, self.height);
         let at = |x: usize, y: usize| f64::from(self.at(channel, x, y));
         let row = |y: usize| {
             let (start, rise) = (at(left, y), at(right, y) - at(left, y));
@@ -118,6 +114,14 @@ impl Peaks {
         }
         Self { shift, columns, values }
     }
+}
+
+/// The two pixels that a sample lies between along one side, and how far it is from the first to the second.
+#[inline(always)]
+fn neighbours(share: f64, side: usize) -> (usize, usize, f64) {
+    let at = (share - share.floor()) * side as f64 + 0.5;
+    let next = (at as usize).min(side);
+    (if next == 0 { side - 1 } else { next - 1 }, if next == side { 0 } else { next }, at - next as f64)
 }
 
 /// The first and the last pixel that samples within a range read along one side: twice, if it wraps round.

@@ -2,9 +2,10 @@
 
 use super::{Caveats, Fault, Limits, Made, Node, Outcome, Parts, Setting, Value};
 use crate::diag::{Code, Diagnostic, MOST_REPORTS, words::grouped};
-use crate::shading::{Light, Material};
 use crate::source::Span;
-use crate::world::{Body, Group, Object};
+use crate::tracer::lights::Light;
+use crate::tracer::materials::Material;
+use crate::tracer::world::{Body, Group, Object};
 use glam::DAffine3;
 use std::rc::Rc;
 use std::sync::Arc;

@@ -2,11 +2,12 @@
 
 use super::{Call, Fault, Given, Outcome, Setting, Type, Value};
 use crate::diag::Code;
-use crate::geometry::Shape;
 use crate::math::Rgb;
-use crate::shading::{Finish, Light, pattern::Fields};
 use crate::source::Span;
 use crate::tape::{Op, Term};
+use crate::tracer::lights::Light;
+use crate::tracer::materials::MaterialKind;
+use crate::tracer::shapes::Shape;
 use glam::DVec3;
 use smallvec::SmallVec;
 
@@ -23,11 +24,11 @@ pub struct Kind {
 pub enum Build {
     Shape(fn(&mut Call) -> Outcome<Shape>),
     /// From all its fields but the last, which is `bump`. One with no value is -1.
-    Material(fn(&Fields) -> Finish),
+    Material(MaterialKind),
     Light(fn(&mut Call) -> Outcome<Light>),
     Setting(fn(&mut Call) -> Outcome<Setting>),
     /// Holds statements.
-    Group(Option<crate::world::Operation>),
+    Group(Option<crate::tracer::world::Operation>),
     /// Takes any fields.
     Record,
 }

@@ -2,9 +2,9 @@
 
 use super::{Arg, Field, Given, Limits, Value};
 use crate::diag::{Code, Diagnostic, words::grouped};
-use crate::geometry::Shape;
 use crate::source::Span;
 use crate::tape::{Compiled, Texture};
+use crate::tracer::shapes::Shape;
 use std::sync::Arc;
 
 /// Why evaluation is leaving an expression early.

@@ -2,14 +2,15 @@
 
 use super::{Bound, Call, Outcome, Preset, Purpose, Type, Value};
 use crate::math::Rgb;
-use crate::shading::pattern::{Fields, Varying};
-use crate::shading::{Finish, Material, Pattern};
-use std::sync::Arc;
+use crate::tracer::materials::{MOST_FIELDS, Material, MaterialKind, Varying};
 
 impl Call<'_> {
     #[inline]
-    pub fn material(&mut self, make: fn(&Fields) -> Finish) -> Outcome<Material> {
-        let (mut fixed, mut varying, last) = (Fields::default(), Vec::new(), self.fields.len() - 1);
+    pub fn material(&mut self, kind: MaterialKind) -> Outcome<Material> {
+        let mut fixed = [Rgb::ZERO; MOST_FIELDS];
+        let mut varying = Vec::new();
+        // The last is `bump`.
+        let last = kind.fields();
         for (field, fixed) in fixed.iter_mut().enumerate().take(last) {
             let arg = self.arg(field);
             *fixed = match (arg.given.map(|given| &given.value), arg.field.ty) {
@@ -30,10 +31,7 @@ impl Call<'_> {
             };
         }
         let bump = self.arg(last).given().filter(|bump| !matches!(bump.value(), Value::Number(_)));
-        if varying.is_empty() && bump.is_none() {
-            return Ok(make(&fixed).into());
-        }
         let bump = bump.map(|bump| self.compile(bump, Purpose::Amount)).transpose()?;
-        Ok(Material::Pattern(Arc::new(Pattern::new(make, fixed, varying, bump))))
+        Ok(Material::new(kind, &fixed, varying, bump))
     }
 }

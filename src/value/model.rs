@@ -1,10 +1,10 @@
 //! A model as the host gives it, and how a file's or a script's points and polygons become a mesh's data.
 
 use crate::diag::Diagnostic;
-use crate::geometry::mesh::{MeshData, Triangles};
-use crate::geometry::polygon::triangulate;
 use crate::math::{Bounds, magnitude};
-use crate::shading::Material;
+use crate::tracer::materials::Material;
+use crate::tracer::shapes::mesh::{MeshData, Triangles};
+use crate::tracer::shapes::polygon::triangulate;
 use glam::DVec3;
 use smallvec::SmallVec;
 use std::sync::Arc;

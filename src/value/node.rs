@@ -2,10 +2,12 @@
 
 use super::{Kind, Value};
 use crate::diag::Diagnostic;
-use crate::render::{CameraSettings, ImageSettings, RenderSettings};
-use crate::shading::{Background, Light, Material};
 use crate::source::Span;
-use crate::world::Object;
+use crate::tracer::film::ImageSettings;
+use crate::tracer::integrator::{CameraSettings, RenderSettings};
+use crate::tracer::lights::{Background, Light};
+use crate::tracer::materials::Material;
+use crate::tracer::world::Object;
 use glam::DAffine3;
 use smallvec::SmallVec;
 use std::rc::Rc;

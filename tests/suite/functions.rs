@@ -3,7 +3,7 @@
 use crate::support::{Folder, assert_near, pixel, reports, scene};
 use glam::DVec3;
 use rts::math::{Ray, random::Sequence};
-use rts::shading::Background;
+use rts::tracer::lights::Background;
 
 /// Bodies of a function of `p`, which between them use every built-in that takes numbers.
 const BODIES: &[&str] = &[
@@ -50,10 +50,10 @@ fn a_function_gives_the_same_compiled_as_interpreted() {
             f.clone(),
             folder.write("scene.rts", f + "background { color: |p| abs(f(p) + 200) }").scene().world.background,
         );
-        assert!(matches!(sky, Background::Sky(_)));
-        sky.for_each(
+        let Background::Sky(sky) = sky else { panic!("{body} gives a plain background") };
+        sky.function.for_each(
             &points,
-            |p| *p,
+            |p| p.to_array(),
             |p, color| checks += &format!("assert(length(abs(f({p}) + 200) / {color} - 1) < 3e-7, \"at {p}\")\n"),
         );
         folder.write("scene.rts", checks).scene();

@@ -4,7 +4,7 @@ use crate::support::{Folder, picture, reports, scene};
 
 #[track_caller]
 fn shapes(text: &str) -> u64 {
-    scene(text).world.root.count()
+    scene(text).world.count
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn imports_are_relative_to_their_file_and_place_nothing() {
         .write("lib/a.rts", "import \"b.rts\"\nlet two = one + 1\nsphere {}\ncamera { fov: 10deg }")
         .write("lib/b.rts", "let one = 1");
     let scene = folder.scene();
-    assert_eq!((scene.world.root.count(), scene.camera.settings.fov), (2, 40f64.to_radians()));
+    assert_eq!((scene.world.count, scene.camera.settings.fov), (2, 40f64.to_radians()));
 }
 
 #[test]

@@ -8,7 +8,7 @@ fn every_kind_has_docs_and_an_example_that_runs() {
     for kind in library::kinds() {
         assert!(kind.doc.ends_with('.') && kind.fields.iter().all(|field| field.doc.ends_with('.')), "{}", kind.name);
         assert!(kind.example.contains(kind.name), "{}", kind.name);
-        assert!(scene(kind.example).world.root.count() > 0, "{}", kind.name);
+        assert!(scene(kind.example).world.count > 0, "{}", kind.name);
     }
 }
 

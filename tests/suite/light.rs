@@ -1,12 +1,12 @@
 //! Materials and lamps against their own densities, the conservation of energy, and closed forms.
 
 use crate::support::{assert_near, picture, pixel, scene};
-use fearless_simd::{dispatch, prelude::*};
 use glam::{DVec3, Vec2, Vec3, Vec3A};
-use rts::math::wide::{Floats, Mask, Points, Vectors};
-use rts::math::{Ray, random::Sequence, simd};
-use rts::shading::{Facing, Finish, Finishes, Light, Reach};
-use rts::world::lamps::{Emitter, Site, Sites};
+use rts::math::{Ray, random::Sequence};
+use rts::tracer::lanes::{self, Native, One, Wide};
+use rts::tracer::lights::{Emitter, LightSample, Site};
+use rts::tracer::materials::{AnyBsdf, BsdfSample, Frame};
+use rts::tracer::world::World;
 use std::f64::consts::{PI, TAU};
 
 /// Pearson's test on a grid over the sphere. What `draw` does not give is left out, as it is of the density.
@@ -40,87 +40,53 @@ fn follows(name: &str, mut draw: impl FnMut(Vec3) -> Option<DVec3>, pdf: impl Fn
     assert!(cells > 2.0 && chi < cells + 5.0 * (2.0 * cells).sqrt(), "{name}: {chi} over {cells} cells");
 }
 
-fn finish(material: &str) -> Finish {
-    scene(&format!("sphere {{ material: {material} }}")).world.root.objects()[0].material.as_ref().unwrap().finish()
+fn bsdf(material: &str) -> AnyBsdf<One> {
+    let world = scene(&format!("sphere {{ material: {material} }}")).world;
+    world.trace(&Ray::new(DVec3::ZERO, DVec3::X), 9.0).unwrap().material
 }
 
-/// A point whose normal is z, in all eight lanes.
-#[derive(Clone, Copy)]
-struct At {
-    cosine: f32,
-    ratio: f32,
-}
-
-fn facing(cosine: f32, ratio: f32) -> At {
-    At { cosine, ratio }
-}
-
-struct Bounce {
-    direction: Vec3A,
-    weight: f32,
-    pdf: f32,
-}
-
-impl At {
-    #[inline(always)]
-    fn wide<S: Simd>(self, simd: S, finish: &Finish) -> (Finishes<'_, S>, Facing<S>) {
-        let at = Facing {
-            normal: Vectors::splat(simd, Vec3A::Z),
-            view: Vectors::splat(simd, [(1.0 - self.cosine * self.cosine).sqrt(), 0.0, self.cosine]),
-            ratio: Floats::splat(simd, self.ratio),
-            gain: Floats::splat(simd, self.ratio * self.ratio),
-            is_outside: Mask::splat(simd, self.ratio < 1.0),
-            follows_all: true,
-        };
-        (Finishes::like(0, &[finish; 8], at.is_outside).0, at)
-    }
-
-    fn bounce(self, finish: &Finish, u: Vec3) -> Bounce {
-        dispatch!(simd::level(), simd => {
-            let (finishes, at) = self.wide(simd, finish);
-            let bounce = finishes.bounce(&at, &u.to_array().map(|u| Floats::splat(simd, u)));
-            Bounce { direction: bounce.direction.lane(3), weight: bounce.weight.x[3], pdf: bounce.pdf[3] }
-        })
-    }
-
-    fn pdf(self, finish: &Finish, direction: DVec3) -> f32 {
-        dispatch!(simd::level(), simd => {
-            let (finishes, at) = self.wide(simd, finish);
-            finishes.respond(&at, &Vectors::splat(simd, direction.as_vec3())).pdf[3]
-        })
+/// A point whose normal is z.
+fn facing(cosine: f32, ior_ratio: f32) -> Frame<One> {
+    Frame {
+        normal: Vec3A::Z.into(),
+        view: Vec3A::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine).into(),
+        ior_ratio: ior_ratio.into(),
+        gain: (ior_ratio * ior_ratio).into(),
+        is_outside: (ior_ratio < 1.0).into(),
+        follows_diffuse: true,
     }
 }
 
-/// What eight lanes at once find, having checked that against one alone.
-fn same_reach(eight: Reach, one: Reach) -> Reach {
-    let is_near = |a: f64, b: f64| a == b || (a / b - 1.0).abs() < 2e-3;
-    // Alone, a sample may just miss a ball that it grazes.
-    if one.pdf > 0.0 {
-        assert!(eight.direction.abs_diff_eq(one.direction, 1e-5) && is_near(eight.distance, one.distance));
-        assert!(is_near(eight.pdf.into(), one.pdf.into()));
+fn sample(bsdf: &AnyBsdf<One>, at: &Frame<One>, u: Vec3) -> BsdfSample {
+    bsdf.sample(at, &u.to_array().map(Into::into))
+}
+
+/// At the origin, facing z.
+fn site() -> Site {
+    Site { position: DVec3::ZERO.into(), normal: Vec3A::Z.into() }
+}
+
+/// A sample of the world's first emitter, with the radiance that a ray finds where the emitter leaves that to the ray.
+fn from_emitter(world: &World, u: Vec2) -> Option<LightSample> {
+    fn in_lane<L: Wide>(lanes: L, world: &World, u: Vec2) -> LightSample {
+        let emitters = &world.lamps.emitters;
+        let emitter: Emitter<L> = emitters.all.splat(lanes, 0);
+        let u = [lanes.float(u.x), lanes.float(u.y)];
+        L::lane(emitters.sample(&world.parts.shapes, &emitter, &lanes.splat(site()), u, lanes.mask_of(1 << 2)), 2)
     }
-    assert!(eight.value.abs_diff_eq(one.value, 1e-4) || one.distance == 0.0);
-    eight
-}
-
-fn from_emitter(emitter: &Emitter, site: &Site, u: Vec2) -> Reach {
-    let eight = dispatch!(simd::level(), simd => {
-        let sites = Sites { position: Points::splat(simd, site.position), normal: Vectors::splat(simd, site.normal) };
-        let u = u.to_array().map(|u| Floats::splat(simd, u));
-        Emitter::reaches(&[emitter; 8], &sites, &u, Mask::from_bitmask(simd, 1 << 5)).lane(5)
-    });
-    same_reach(eight, emitter.reach(site, u).unwrap_or(Reach::NONE))
-}
-
-fn from_light(light: &Light, u: Vec2) -> Reach {
-    let eight = dispatch!(simd::level(), simd => {
-        light.reaches(&Points::splat(simd, DVec3::ZERO), &u.to_array().map(|u| Floats::splat(simd, u))).lane(5)
-    });
-    same_reach(eight, light.reach(DVec3::ZERO, u))
+    let sample = fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => in_lane(Native(simd), world, u));
+    let surface = world.trace(&Ray::new(DVec3::ZERO, sample.direction.get()), f64::INFINITY)?;
+    let is_hidden = sample.distance.get().is_finite() && surface.distance < sample.distance.get() * 0.999_99;
+    let value = if world.lamps.emitters.all.get(0).is_even.get() {
+        sample.value
+    } else {
+        sample.value * lanes::Color::from(surface.emission)
+    };
+    (sample.pdf.get() > 0.0 && !is_hidden).then_some(LightSample { value, ..sample })
 }
 
 #[test]
-fn each_materials_bounces_follow_its_density() {
+fn each_materials_samples_follow_its_density() {
     let materials = [
         "matte {}",
         "metal { roughness: 0.5 }",
@@ -131,12 +97,14 @@ fn each_materials_bounces_follow_its_density() {
         "phong { specular: 4, shininess: 12, reflect: 0.3 }",
     ];
     for material in materials {
-        let finish = finish(material);
+        let bsdf = bsdf(material);
         for at in [facing(0.9, 1.0 / 1.5), facing(0.3, 1.0 / 1.5), facing(0.7, 1.5)] {
             let draw = |u| {
-                Some(at.bounce(&finish, u)).filter(|bounce| bounce.pdf > 0.0).map(|bounce| bounce.direction.as_dvec3())
+                Some(sample(&bsdf, &at, u))
+                    .filter(|drawn| drawn.pdf.get() > 0.0)
+                    .map(|drawn| drawn.direction.widen().get())
             };
-            follows(material, draw, |d| at.pdf(&finish, d));
+            follows(material, draw, |d| bsdf.eval(&at, d.as_vec3a().into()).pdf.get());
         }
     }
 }
@@ -145,14 +113,14 @@ fn each_materials_bounces_follow_its_density() {
 fn no_physical_material_gains_energy() {
     for roughness in [0.0, 0.1, 0.4, 1.0] {
         for material in ["metal {", "glass {", "plastic {", "plastic { ior: 1.1,", "plastic { ior: 3,"] {
-            let finish = finish(&format!("{material} color: 1, roughness: {roughness} }}"));
+            let bsdf = bsdf(&format!("{material} color: 1, roughness: {roughness} }}"));
             for at in [facing(1.0, 0.6), facing(0.6, 0.6), facing(0.1, 0.6), facing(0.8, 1.5)] {
                 let mut random = Sequence(2);
-                let bounces = (0..30_000).map(|_| at.bounce(&finish, (random.point() * 0.499_999 + 0.5).as_vec3()));
-                let energy = bounces
-                    .map(|b| f64::from(b.weight / if b.direction.z < 0.0 { at.ratio * at.ratio } else { 1.0 }))
-                    .sum::<f64>()
-                    / 30_000.0;
+                let samples = (0..30_000).map(|_| sample(&bsdf, &at, (random.point() * 0.499_999 + 0.5).as_vec3()));
+                let flux = |drawn: BsdfSample| {
+                    drawn.weight.x.get() / if drawn.direction.z.get() < 0.0 { at.gain.get() } else { 1.0 }
+                };
+                let energy = samples.map(|drawn| f64::from(flux(drawn))).sum::<f64>() / 30_000.0;
                 assert!(energy < 1.01 && (roughness > 0.0 || energy > 0.9), "{material} {roughness}: {energy}");
             }
         }
@@ -178,27 +146,31 @@ const EMITTERS: [&str; 14] = [
 
 #[test]
 fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
-    let site = Site { position: DVec3::ZERO, normal: Vec3A::Z };
+    let ray = |d: DVec3| Ray::new(DVec3::ZERO, d);
     for (index, shape) in EMITTERS.iter().enumerate() {
         let color = if index % 2 == 0 { "1" } else { "|hit| 1 + sin(3 * hit.world.x)" };
         let world = scene(&format!("group {{ material: emissive {{ color: {color} }}, {shape} }}")).world;
-        let (emitter, ray) = (&world.lamps.emitters[0], |d: DVec3| Ray::new(DVec3::ZERO, d));
-        let seen = |u: Vec2| {
-            Some(from_emitter(emitter, &site, u))
-                .filter(|reach| reach.pdf > 0.0 && !world.is_blocked(&ray(reach.direction), reach.distance * 0.999_99))
-        };
         // At a silhouette the density has no bound, and cannot be summed on a grid.
         let head_on = |d: DVec3| world.trace(&ray(d), 1e9).filter(|surface| surface.normal.dot(d).abs() > 0.2);
-        follows(
-            shape,
-            |u| seen(u.truncate()).map(|reach| reach.direction).filter(|d| head_on(*d).is_some()),
-            |d| head_on(d).map_or(0.0, |surface| emitter.pdf(&site, d, surface.distance, surface.normal) as f32),
-        );
+        let pdf = |d: DVec3| {
+            let surface = head_on(d)?;
+            let emitters = &world.lamps.emitters;
+            Some(
+                emitters
+                    .pdf(0.into(), &site(), [d.into(), surface.normal.into()], surface.distance.into(), true.into())
+                    .get(),
+            )
+        };
+        let draw =
+            |u: Vec3| Some(from_emitter(&world, u.truncate())?.direction.get()).filter(|d| head_on(*d).is_some());
+        follows(shape, draw, |d| pdf(d).unwrap_or(0.0));
+
         let grid = || (0..90_000).map(|i| (Vec2::new((i % 300) as f32, (i / 300) as f32) + 0.5) / 300.0);
-        let by_lamp: f32 = grid().filter_map(seen).map(|reach| reach.value.x * reach.direction.z.max(0.0) as f32).sum();
-        let bounces = grid()
-            .map(|u| ray(facing(1.0, 1.0).bounce(&Finish::Matte(Vec3A::ONE), u.extend(0.0)).direction.as_dvec3()));
-        let by_bounce: f32 = bounces.filter_map(|ray| Some(world.hit(&ray, 1e9)?.finished(&ray).1.glow(true).x)).sum();
+        let irradiance = |sample: LightSample| sample.value.x.get() * sample.direction.z.get().max(0.0) as f32;
+        let by_lamp: f32 = grid().filter_map(|u| from_emitter(&world, u)).map(irradiance).sum();
+        let matte = bsdf("matte {}");
+        let bounces = grid().map(|u| ray(sample(&matte, &facing(1.0, 1.0), u.extend(0.0)).direction.widen().get()));
+        let by_bounce: f32 = bounces.filter_map(|ray| Some(world.trace(&ray, 1e9)?.emission.x)).sum();
         assert!((by_lamp / by_bounce - 1.0).abs() < 0.02, "{shape}: {by_lamp} and {by_bounce}");
     }
     for light in [
@@ -206,14 +178,16 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
         "spot { position: [1, 0, 2], radius: 1.5 }",
         "sun { direction: [1, 0, -1], angle: 70deg }",
     ] {
-        let light = &scene(light).world.lamps.lights[0];
-        let (draw, seen) = (
-            |u: Vec3| from_light(light, u.truncate()),
-            |d: DVec3| light.seen(&Ray::new(DVec3::ZERO, d), 0.0, f64::INFINITY),
+        let light = scene(light).world.lamps.lights.all.get(0);
+        let draw = |u: Vec3| light.sample(site().position, [u.x.into(), u.y.into()]);
+        let seen = |d: DVec3| light.seen(&lanes::Ray::new(DVec3::ZERO, d), 0.0.into(), f64::INFINITY.into());
+        follows("a light", |u| Some(draw(u).direction.get()), |d| seen(d).1.get());
+        let drawn = draw(Vec3::splat(0.3));
+        assert_near(
+            (drawn.value * drawn.pdf * PI as f32).get().into(),
+            seen(drawn.direction.get()).0.get().into(),
+            1e-4,
         );
-        follows("a light", |u| Some(draw(u).direction), |d| seen(d).map_or(0.0, |(_, pdf)| pdf));
-        let reach = draw(Vec3::splat(0.3));
-        assert_near((reach.value * reach.pdf * PI as f32).into(), seen(reach.direction).unwrap().0.into(), 1e-4);
     }
     let world = scene("background { color: |d| exp(6 * d.x + 3 * d.y) }").world;
     let map = world.background.survey().1.unwrap();
@@ -223,15 +197,21 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
 #[test]
 fn the_tree_draws_each_lamp_as_often_as_it_says() {
     let world = scene("for i in 0..300 { light { position: random([-5, -5, -1], [5, 5, 5]), intensity: random(1, 9), falloff: i % 9 > 0 } }").world;
-    let (choice, site, mut counts) =
-        (&world.lamps.among_lights, Site { position: DVec3::ZERO, normal: Vec3A::Z }, [0.0; 300]);
-    (0..20_000)
-        .for_each(|i| choice.draw(&site, 4, (i as f32 + 0.5) / 20_000.0, |lamp, _| counts[lamp] += 1.0 / 20_000.0));
-    for (lamp, light) in world.lamps.lights.iter().enumerate() {
-        let chance = choice.chance(&site, 4, lamp);
-        assert!(
-            (counts[lamp] - chance).abs() < 2e-4 && (chance > 0.0 || from_light(light, Vec2::ZERO).direction.z <= 0.0)
-        );
+    let lights = &world.lamps.lights;
+    let view = lights.tree.seen_from(&site());
+    let mut counts = [0.0; 300];
+    for step in 0..200_000 {
+        let pick = view.pick(((step as f32 + 0.5) / 200_000.0).into(), true.into());
+        if pick.chance.get() > 0.0 {
+            counts[pick.lamp.get() as usize] += 1.0;
+            let frequency = lights.tree.frequency(pick.lamp, &site(), 1.into(), true.into());
+            assert!((frequency.get() / pick.chance.get() - 2.0).abs() < 0.02);
+        }
+    }
+    for (lamp, light) in (0..).zip(lights.all.iter()) {
+        let chance = lights.tree.frequency(lamp.into(), &site(), 1.into(), true.into()).get() / 2.0;
+        let is_below = light.sample(site().position, [0.0.into(); 2]).direction.z.get() <= 0.0;
+        assert!((counts[lamp as usize] / 200_000.0 - chance).abs() < 5e-5 && (chance > 0.0 || is_below));
     }
 }
 

@@ -1,6 +1,6 @@
 use rts::disk::Disk;
 use rts::eval::{Evaluation, Options, Scene};
-use rts::render::Picture;
+use rts::tracer::film::Picture;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 

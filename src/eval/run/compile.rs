@@ -2,9 +2,9 @@
 
 use super::Machine;
 use crate::diag::{Code, words::grouped};
-use crate::shading::pattern::{HIT, HIT_INPUTS};
 use crate::source::Span;
 use crate::tape::{Compiled, Tape, Term};
+use crate::tracer::materials::pattern::{HIT, HIT_INPUTS};
 use crate::value::{Fault, Limits, Outcome, Purpose, Value, arithmetic::is_same};
 use std::sync::Arc;
 

@@ -3,8 +3,8 @@
 use super::Machine;
 use crate::eval::unreadable;
 use crate::formats::models;
-use crate::geometry::{Shape, mesh::Mesh};
 use crate::source::Span;
+use crate::tracer::shapes::{Shape, mesh::Mesh};
 use crate::value::{Caveats, Engine, FileError, Host, Model, ModelUse, Outcome, Value};
 use rustc_hash::FxHashMap;
 use std::path::Path;

@@ -7,10 +7,10 @@ use crate::eval::code::{self, Expr, Member};
 use crate::eval::resolve::unknown_field;
 use crate::eval::{missing_field, misspelt};
 use crate::library;
-use crate::shading::{Finish, Material, Pattern, pattern::Varying};
 use crate::source::Span;
+use crate::tracer::materials::Material;
+use crate::tracer::world::{Body, Object};
 use crate::value::{Assembly, Build, Call, Given, Kind, Made, Node, Outcome, Preset, Purpose, Stop, Value};
-use crate::world::{Body, Object};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -175,12 +175,9 @@ fn material(call: &mut Call) -> Outcome<Option<Material>> {
         }
         (Some(Value::Node(node)), _) if let Made::Material(material) = &node.made => Ok(Some(material.clone())),
         (_, Some(given)) if given.value.is_function() => {
-            let varying =
-                vec![Varying { field: 0, function: call.compile(color, Purpose::Color)?, range: [0.0, 1e30] }];
-            let pattern = Pattern::new(|&[color, ..]| Finish::Matte(color), [glam::Vec3A::ONE; _], varying, None);
-            Ok(Some(Material::Pattern(pattern.into())))
+            Ok(Some(Material::painted(call.compile(color, Purpose::Color)?)))
         }
-        (_, Some(_)) => Ok(Some(Finish::Matte(color.color()).into())),
+        (_, Some(_)) => Ok(Some(Material::Matte(color.color().into()))),
         _ => Ok(None),
     }
 }

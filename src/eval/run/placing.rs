@@ -5,8 +5,8 @@ use crate::diag::{Code, Diagnostic};
 use crate::eval::code;
 use crate::library;
 use crate::source::Span;
+use crate::tracer::world::{Body, Object, Operation};
 use crate::value::{Assembly, Limits, Made, Node, Stop, Value};
-use crate::world::{Body, Object, Operation};
 use std::rc::Rc;
 
 #[derive(Default)]

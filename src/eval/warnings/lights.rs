@@ -3,9 +3,9 @@
 use super::Probe;
 use crate::diag::{Code, Diagnostic};
 use crate::math::Ray;
-use crate::shading::{Finish, Light};
 use crate::source::Span;
-use crate::world::Surface;
+use crate::tracer::lights::Light;
+use crate::tracer::world::Surface;
 use glam::DVec3;
 
 /// The directions in which a way out is looked for.
@@ -14,14 +14,6 @@ const DIRECTIONS: u32 = 500;
 const CROSSINGS: usize = 32;
 /// The most lights that are looked at.
 const LIGHTS: usize = 64;
-
-fn is_opaque(surface: &Surface) -> bool {
-    match surface.material.finish() {
-        Finish::Glass(_) | Finish::Emissive(..) => false,
-        Finish::Phong(phong) => phong.refract.max_element() <= 0.0,
-        _ => true,
-    }
-}
 
 pub fn shut_away(probe: &Probe, lights: &[(Light, Span)]) -> Vec<Diagnostic> {
     let warn = |(light, span): &(Light, Span)| {
@@ -35,7 +27,7 @@ pub fn shut_away(probe: &Probe, lights: &[(Light, Span)]) -> Vec<Diagnostic> {
 }
 
 /// The surfaces along a ray, the nearest first, as far as they can be afforded.
-fn crossings<'w>(probe: &Probe<'w>, mut ray: Ray, mut far: f64) -> impl Iterator<Item = Surface<'w>> {
+fn crossings(probe: &Probe, mut ray: Ray, mut far: f64) -> impl Iterator<Item = Surface> {
     let next = move || {
         let surface = probe.trace(&ray, far)??;
         (ray, far) = (surface.spawn(ray.direction), far - surface.distance);
@@ -45,19 +37,19 @@ fn crossings<'w>(probe: &Probe<'w>, mut ray: Ray, mut far: f64) -> impl Iterator
 }
 
 /// The shape that lies all round the point, and between it and all that the camera sees.
-fn shell<'w>(probe: &Probe<'w>, point: DVec3) -> Option<Surface<'w>> {
+fn shell(probe: &Probe, point: DVec3) -> Option<Surface> {
     let camera = probe.shot.camera;
     let direction = (camera.position - point).try_normalize()?;
     let between = crossings(probe, Ray::new(point, direction), camera.position.distance(point));
     let mut entered = Vec::new();
     let mut left = between.filter(|surface| {
-        let is_first = !entered.contains(&surface.order);
-        entered.push(surface.order);
-        is_first && surface.normal.dot(direction) > 0.0 && is_opaque(surface)
+        let is_first = !entered.contains(&surface.owner);
+        entered.push(surface.owner);
+        is_first && surface.normal.dot(direction) > 0.0 && !surface.lets_light_out()
     });
     let closes = |shell: &Surface, direction: DVec3| {
-        let first = crossings(probe, Ray::new(point, direction), f64::INFINITY).find(|hit| hit.order == shell.order);
-        first.is_some_and(|hit| is_opaque(&hit) && hit.normal.dot(direction) > 0.0)
+        let first = crossings(probe, Ray::new(point, direction), f64::INFINITY).find(|hit| hit.owner == shell.owner);
+        first.is_some_and(|hit| !hit.lets_light_out() && hit.normal.dot(direction) > 0.0)
     };
     left.find(|shell| (0..DIRECTIONS).all(|index| closes(shell, spread(index))))
 }

@@ -11,8 +11,8 @@ pub use overruns::of_render;
 
 use super::Scene;
 use crate::diag::Diagnostic;
-use crate::shading::Light;
 use crate::source::Span;
+use crate::tracer::lights::Light;
 use crate::value::Node;
 use probe::Probe;
 

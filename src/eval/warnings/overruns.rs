@@ -2,10 +2,10 @@
 
 use super::Scene;
 use crate::diag::{Code, Diagnostic, words::grouped};
-use crate::render::{MOST_CROSSINGS, MOST_ENDLESS_CROSSINGS, MOST_SURFACES, Method};
 use crate::source::Span;
 use crate::tape::Compiled;
-use crate::world::lamps::MOST_EMITTERS;
+use crate::tracer::integrator::{MOST_CROSSINGS, MOST_ENDLESS_CROSSINGS, MOST_SURFACES, Method};
+use crate::tracer::world::MOST_LAMPS;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 /// `functions` have the places where they are given.
 pub fn of_render(scene: &Scene, functions: &[(Arc<Compiled>, Span)]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    if scene.world.overruns.crossings.load(Relaxed) {
+    if scene.world.parts.overruns.crossings.load(Relaxed) {
         let message = format!(
             "some shadows leave out the glass past the limit of {} surfaces, or {} of an endless `sdf`",
             grouped(MOST_CROSSINGS as u64),
@@ -21,13 +21,13 @@ pub fn of_render(scene: &Scene, functions: &[(Arc<Compiled>, Span)]) -> Vec<Diag
         );
         warnings.push(Diagnostic::warning(Code::Limit, message, "give the `sdf` its `bounds`, or use less glass"));
     }
-    if scene.world.overruns.surfaces.load(Relaxed) {
+    if scene.world.parts.overruns.surfaces.load(Relaxed) {
         let message = format!("some samples were cut short at the limit of {} surfaces", grouped(MOST_SURFACES.into()));
         let help = "lower `depth` in `render`, or use `method: \"path\"`, which follows one branch at a time";
         warnings.push(Diagnostic::warning(Code::Limit, message, help));
     }
-    if scene.world.lamps.emitters.len() >= MOST_EMITTERS && scene.settings.method == Method::Whitted {
-        let message = format!("emissive shapes past the limit of {} light nothing", grouped(MOST_EMITTERS as u64));
+    if scene.world.lamps.emitters.all.len() >= MOST_LAMPS && scene.settings.method == Method::Whitted {
+        let message = format!("emissive shapes past the limit of {} light nothing", grouped(MOST_LAMPS as u64));
         warnings.push(Diagnostic::warning(Code::Limit, message, "use `method: \"path\"`, or join them into a `mesh`"));
     }
     let exhausted = functions.iter().filter(|(function, _)| function.exhausted.load(Relaxed));

@@ -1,8 +1,8 @@
 //! A few rays through a scene, at a cost that is bounded however large the scene is.
 
 use crate::math::Ray;
-use crate::render::Shot;
-use crate::world::Surface;
+use crate::tracer::integrator::Shot;
+use crate::tracer::world::Surface;
 use glam::DVec2;
 use std::cell::Cell;
 
@@ -19,11 +19,11 @@ pub struct Probe<'w> {
 
 impl<'w> Probe<'w> {
     pub fn new(shot: Shot<'w>) -> Self {
-        Self { shot, rays_left: Cell::new(MOST_RAYS.min(MOST_TESTS / shot.world.root.count().max(1))) }
+        Self { shot, rays_left: Cell::new(MOST_RAYS.min(MOST_TESTS / shot.world.count.max(1))) }
     }
 
     /// What the ray hits, or `None` if no more rays can be afforded.
-    pub fn trace(&self, ray: &Ray, far: f64) -> Option<Option<Surface<'w>>> {
+    pub fn trace(&self, ray: &Ray, far: f64) -> Option<Option<Surface>> {
         self.rays_left.set(self.rays_left.get().checked_sub(1)?);
         Some(self.shot.world.trace(ray, far))
     }

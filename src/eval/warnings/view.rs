@@ -2,11 +2,8 @@
 
 use super::Probe;
 use crate::diag::{Code, Diagnostic, words::number};
-use crate::geometry::Shape;
 use crate::math::{Bounds, Ray};
-use crate::render::subject;
 use crate::value::Node;
-use crate::world::{Body, Object};
 use glam::DVec3;
 
 /// One side of the space that the camera sees.
@@ -46,18 +43,18 @@ pub fn nothing_in_view(probe: &Probe, node: &Node) -> Option<Diagnostic> {
     let is_aside = |bounds: Bounds| sides.iter().any(|side| side.excludes(bounds));
     let end = Side { point: camera.position + camera.forward * far, inward: -camera.forward };
     let is_beyond = |bounds: Bounds| far.is_finite() && end.excludes(bounds);
-    let may_show = |object: &Object| match object.bounds() {
+    let may_show = |member: u32| match world.parts.bounds_of(member) {
         bounds if bounds.is_finite() => !is_aside(bounds) && !is_beyond(bounds),
-        _ => !matches!(object.body, Body::Shape(Shape::Plane(_))),
+        _ => !world.parts.is_plane(member),
     };
-    let objects = world.root.objects();
-    if objects.is_empty()
-        || objects.iter().any(may_show)
+    let mut members = world.parts.assemblies[0].members.clone();
+    if members.is_empty()
+        || members.any(may_show)
         || !probe.grid().all(|ray| matches!(probe.trace(&ray, far), Some(None)))
     {
         return None;
     }
-    let shapes = subject(world);
+    let shapes = world.subject;
     let center = shapes.center().to_array().map(|x| format!("{x:.3e}").parse().map_or(String::new(), number));
     let (field, help) = if is_beyond(shapes) && !is_aside(shapes) {
         ("far", "the shapes lie beyond `far`: raise it, or leave it out".into())

@@ -2,8 +2,8 @@
 
 use super::words::{Mention, Read, flaw};
 use crate::diag::words::{counted, grouped};
-use crate::geometry::mesh::{Corners, MeshData, NONE};
 use crate::math::color::srgb_to_linear;
+use crate::tracer::shapes::mesh::{Corners, MeshData, NONE};
 use crate::value::Limits;
 use glam::{Vec2, Vec3};
 

@@ -6,9 +6,9 @@ use super::words::Mention;
 use crate::diag::words::{excerpt, nearest};
 use crate::diag::{Code, Diagnostic, MOST_REPORTS, Quote};
 use crate::math::Rgb;
-use crate::shading::pattern::{Fields, HIT, HIT_INPUTS, Varying};
-use crate::shading::{self, Finish, Material, Pattern, Phong};
 use crate::tape::{Compiled, Tape, Term, Texture};
+use crate::tracer::materials::pattern::{HIT_INPUTS, UV};
+use crate::tracer::materials::{self, Material, MaterialKind, Varying};
 use crate::value::{FileError, Host, load};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -30,10 +30,9 @@ pub fn materials(host: &dyn Host, model: &Path, looks: &Looks) -> (Vec<Option<Ma
 fn nearest_material(entry: &Entry, mut colors: impl FnMut(&Map, Rgb) -> Option<Arc<Compiled>>) -> Material {
     let shininess = entry.shininess.unwrap_or(50.0);
     let has_highlight = shininess >= 1.0 && entry.model.is_none_or(|model| model >= 2.0);
-    let mut fields = Fields::default();
+    let mut fields = [Rgb::ZERO; 2];
     fields[0] = entry.diffuse.unwrap_or(Rgb::splat(0.8));
     fields[1] = entry.specular.filter(|_| has_highlight).unwrap_or_default();
-    fields[2] = Rgb::splat(shininess);
     let maps = [
         (entry.diffuse_map.as_ref(), entry.diffuse),
         (entry.specular_map.as_ref().filter(|_| has_highlight), entry.specular),
@@ -47,30 +46,29 @@ fn nearest_material(entry: &Entry, mut colors: impl FnMut(&Map, Rgb) -> Option<A
             fields[field] = Rgb::ONE;
         }
     }
-    let make: fn(&Fields) -> Finish = match fields[1] == Rgb::ZERO {
-        true => |&[color, ..]| Finish::Matte(color),
-        false => |&[diffuse, specular, shininess, ..]| {
-            let ambient = Rgb::ZERO;
-            let reflect = Rgb::ZERO;
-            let refract = Rgb::ZERO;
-            let shininess = shininess.x;
-            Finish::Phong(Phong { ambient, diffuse, specular, reflect, refract, shininess, ior: 1.5, fresnel: false })
-        },
-    };
-    match varying.is_empty() {
-        true => make(&fields).into(),
-        false => Material::Pattern(Arc::new(Pattern::new(make, fields, varying, None))),
+    let [diffuse, specular] = fields;
+    if specular == Rgb::ZERO {
+        return Material::new(MaterialKind::Matte, &[diffuse], varying, None);
     }
+    // A phong has its ambient colour in front of these two.
+    varying.iter_mut().for_each(|varying| varying.field += 1);
+    let none = Rgb::ZERO;
+    Material::new(
+        MaterialKind::Phong,
+        &[none, diffuse, specular, Rgb::splat(shininess), none, none, Rgb::ONE],
+        varying,
+        None,
+    )
 }
 
 /// The function of a hit that looks a map up.
 fn look_up(texture: &Arc<Texture>, map: &Map, tint: Rgb) -> Option<Arc<Compiled>> {
     let [u, v] = [(0, texture.width), (1, texture.height)].map(|(axis, side)| {
-        let at = Term::input(HIT[3].1.start + axis) * map.scale[axis] + map.offset[axis];
+        let at = Term::input(UV.start + axis) * map.scale[axis] + map.offset[axis];
         let edge = 0.5 / side as f64;
         if map.clamps { at.max(edge).min(1.0 - edge) } else { at }
     });
-    let texel = shading::look_up(texture, &u, &v);
+    let texel = materials::look_up(texture, &u, &v);
     let color = [0, 1, 2].map(|channel| (&texel[channel] * map.gain + map.base) * f64::from(tint[channel]));
     Tape::new(HIT_INPUTS, &color).map(Compiled::new)
 }

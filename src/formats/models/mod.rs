@@ -11,7 +11,7 @@ mod words;
 pub use contents::Contents;
 pub use mtl::Library;
 
-use crate::geometry::mesh::Triangles;
+use crate::tracer::shapes::mesh::Triangles;
 use crate::value::{self, Decode, FileError, Host, Limits, Model};
 use contents::Looks;
 use std::path::Path;

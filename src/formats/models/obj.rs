@@ -3,8 +3,8 @@
 use super::contents::{Contents, Look, Looks, check_size, make_linear, white_of};
 use super::words::{EXPORT_AGAIN, Read, Words};
 use crate::diag::words::grouped;
-use crate::geometry::mesh::{MeshData, NONE, Smoothing};
 use crate::math::color::linear_to_srgb;
+use crate::tracer::shapes::mesh::{MeshData, NONE, Smoothing};
 use crate::value::FileError;
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;

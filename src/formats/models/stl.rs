@@ -3,7 +3,7 @@
 use super::contents::{Contents, Looks, check_size};
 use super::words::{EXPORT_AGAIN, FETCH_AGAIN, Read, Words, flaw};
 use crate::diag::words::{counted, grouped};
-use crate::geometry::mesh::MeshData;
+use crate::tracer::shapes::mesh::MeshData;
 use crate::value::Limits;
 use glam::DVec3;
 use rustc_hash::FxHashMap;

@@ -1,5 +1,5 @@
 use super::{Contents, read};
-use crate::geometry::mesh::{MeshData, NONE};
+use crate::tracer::shapes::mesh::{MeshData, NONE};
 use glam::{DVec3, Vec2, Vec3};
 use proptest::prelude::*;
 use std::path::Path;

@@ -4,8 +4,8 @@ use super::{Cursor, Offer, Sort, offers::exports};
 use crate::ide::meaning::Meaning;
 use crate::ide::{Role, Sketch};
 use crate::library;
-use crate::shading::pattern::HIT;
 use crate::syntax::scan::Class;
+use crate::tracer::materials::pattern::HIT;
 use crate::value::Build;
 use std::sync::Arc;
 

@@ -3,7 +3,7 @@
 use crate::program::failure::Done;
 use crate::program::jobs::farm::{self, Farm};
 use crate::program::options::{FilmOptions, PictureOptions};
-use rts::render::Shard;
+use rts::tracer::film::Shard;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments) -> Done {
         stderr::show(&evaluation.reports, &evaluation.sources);
         let verdict = match &evaluation.scene {
             None => Verdict::Failed("it has mistakes".into()),
-            Some(scene) if scene.world.root.count() == 0 && !golden::path_for(&path).exists() => {
+            Some(scene) if scene.world.count == 0 && !golden::path_for(&path).exists() => {
                 say(format!("skipped  {}: it places no shape", path.display()));
                 continue;
             }

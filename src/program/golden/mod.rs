@@ -7,7 +7,7 @@ use image::{ImageEncoder, RgbImage, codecs::png};
 use noise::Change;
 use rts::disk::{Disk, Output, guard};
 use rts::eval::Scene;
-use rts::render::Shot;
+use rts::tracer::integrator::Shot;
 use std::path::{Path, PathBuf};
 
 /// The longest side of a golden picture.

@@ -9,7 +9,7 @@
 use super::grid::{Grid, average, places_in};
 use image::RgbImage;
 use rts::math::color::{linear_to_srgb, srgb_to_linear};
-use rts::render::Encoding;
+use rts::tracer::film::Encoding;
 use std::collections::BTreeSet;
 
 /// Another processor rounds otherwise, which moves a value a little, and now and then an edge by a pixel.

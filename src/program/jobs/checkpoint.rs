@@ -3,7 +3,8 @@
 use crate::program::failure::{Done, Failure};
 use crate::program::signals;
 use rts::diag::Code;
-use rts::render::{Film, Progress, Shot};
+use rts::tracer::film::Film;
+use rts::tracer::integrator::{Progress, Shot};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 

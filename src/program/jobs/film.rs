@@ -9,8 +9,8 @@ use crate::program::parts::{self, Entry};
 use rts::diag::words::{counted, duration};
 use rts::disk::{Output, hash};
 use rts::formats::{Format, from_png, part::Frame};
-use rts::render::Picture;
 use rts::stderr::say;
+use rts::tracer::film::Picture;
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
 

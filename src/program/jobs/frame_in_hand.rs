@@ -5,8 +5,8 @@ use crate::program::failure::{Done, Failure};
 use crate::program::parts::{Entry, Journal};
 use rts::disk::reason;
 use rts::formats::part::{self, Frame, Header};
-use rts::render::{Progress, Shot};
 use rts::stderr::say;
+use rts::tracer::integrator::{Progress, Shot};
 use std::sync::Once;
 
 pub struct FrameInHand<'a> {

@@ -12,8 +12,8 @@ use rts::disk::{Output, guard};
 use rts::eval::Options;
 use rts::formats::Format;
 use rts::formats::part::{self, Frame, Header, Part};
-use rts::render::Shard;
 use rts::stderr::say;
+use rts::tracer::film::Shard;
 use std::path::Path;
 use std::time::Instant;
 

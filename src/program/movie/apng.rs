@@ -1,6 +1,6 @@
 //! Writes animated PNG, one frame at a time.
 
-use rts::render::{ImageSettings, Picture};
+use rts::tracer::film::{ImageSettings, Picture};
 use std::io::{self, Write};
 
 pub struct Apng<W: Write>(png::Writer<W>);

@@ -4,7 +4,7 @@
 
 use color_quant::NeuQuant;
 use rayon::prelude::*;
-use rts::render::Picture;
+use rts::tracer::film::Picture;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 

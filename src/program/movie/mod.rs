@@ -7,7 +7,7 @@ use self::apng::Apng;
 use self::gif::Gif;
 use rts::disk::{Destination, Output, Refused, usage};
 use rts::formats::Format;
-use rts::render::{ImageSettings, Picture};
+use rts::tracer::film::{ImageSettings, Picture};
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::ops::Range;

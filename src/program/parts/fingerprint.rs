@@ -3,7 +3,7 @@
 use rts::disk::Disk;
 use rts::eval::Options;
 use rts::formats::part::Header;
-use rts::render::Shot;
+use rts::tracer::integrator::Shot;
 use std::collections::BTreeSet;
 
 /// A hash in hexadecimal, as headers and plans hold it.

@@ -3,7 +3,7 @@
 use super::bookmark::{self, Bookmark, unreadable};
 use rts::diag::{Code, Diagnostic, words::counted};
 use rts::formats::part::{Frame, Header, Inputs};
-use rts::render::Shard;
+use rts::tracer::film::Shard;
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;

@@ -3,10 +3,11 @@
 use super::{Controls, Loaded};
 use rts::diag::{Diagnostic, words::printable};
 use rts::disk::lock;
-use rts::render::{Camera, Picture};
 use rts::report;
 use rts::source::Sources;
 use rts::stderr::{self, say};
+use rts::tracer::film::Picture;
+use rts::tracer::integrator::Camera;
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 

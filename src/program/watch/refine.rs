@@ -1,6 +1,7 @@
 //! Renders so that there is something to look at all along: coarse at once, then finer.
 
-use rts::render::{Film, Method, Picture, Progress, Shot};
+use rts::tracer::film::{Film, Picture};
+use rts::tracer::integrator::{Method, Progress, Shot};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};

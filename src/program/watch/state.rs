@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use rts::diag::words::number;
 use rts::eval::{Param, ParamValue};
 use rts::math::Rgb;
-use rts::render::{Camera, Projection, Shot};
+use rts::tracer::integrator::{Camera, Projection, Shot};
 use serde_json::{Value, json};
 
 pub fn state(posted: &Posted, title: &str) -> Value {

@@ -3,7 +3,7 @@
 use super::board::{Board, Posted};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{DynamicImage, RgbImage};
-use rts::render::Picture;
+use rts::tracer::film::Picture;
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 

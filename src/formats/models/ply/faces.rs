@@ -5,7 +5,7 @@ use super::rows::{COUNTS, Row, Rows};
 use crate::diag::words::{grouped, number};
 use crate::formats::models::contents::{Contents, Look, Looks, check_size};
 use crate::formats::models::words::{EXPORT_AGAIN, Mention, Read};
-use crate::geometry::mesh::{Corners, MeshData, NONE};
+use crate::tracer::shapes::mesh::{Corners, MeshData, NONE};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;

@@ -4,7 +4,7 @@ use super::header::{Element, Property};
 use super::rows::{Row, Rows};
 use crate::formats::models::UNFIT;
 use crate::formats::models::words::{EXPORT_AGAIN, Read};
-use crate::geometry::mesh::MeshData;
+use crate::tracer::shapes::mesh::MeshData;
 use crate::value::Limits;
 use glam::{DVec2, DVec3};
 use std::ops::Range;

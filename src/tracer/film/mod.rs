@@ -1,0 +1,94 @@
+//! Sums of samples, kept tile by tile, and the picture that is developed from them.
+
+mod denoise;
+mod look;
+mod picture;
+mod shard;
+
+pub use look::{Encoding, ImageSettings, Tonemap};
+pub use picture::Picture;
+pub use shard::Shard;
+
+use glam::Vec4;
+
+pub const TILE: u32 = 32;
+
+#[derive(Clone)]
+pub struct Tile {
+    pub left: u32,
+    pub top: u32,
+    pub width: u32,
+    pub height: u32,
+    /// How many samples each of its pixels has had.
+    pub samples: u32,
+    /// Row by row: the sum of the colours, and of the samples that hit something. Empty before the first sample.
+    pub sums: Vec<Vec4>,
+    /// Likewise, if the render keeps them.
+    pub guides: Vec<Guide>,
+}
+
+/// What a denoiser goes by, summed over the samples.
+#[derive(Clone, Copy, Default)]
+pub struct Guide {
+    /// The surface's colour, and the square of the sample's brightness.
+    pub albedo: Vec4,
+    /// Its normal, and its distance.
+    pub normal: Vec4,
+}
+
+impl Guide {
+    /// The sum with the guide of one more sample.
+    #[inline]
+    pub fn with(self, one: &Self, sample: Vec4) -> Self {
+        Self { albedo: self.albedo + one.albedo.with_w(brightness(sample).powi(2)), normal: self.normal + one.normal }
+    }
+}
+
+#[inline]
+fn brightness(color: Vec4) -> f32 {
+    (color.x + color.y + color.z) * (1.0 / 3.0)
+}
+
+impl Tile {
+    /// The places of its pixels in the picture, in the order of `sums`.
+    pub fn pixels(&self) -> impl Iterator<Item = (u32, u32)> + use<> {
+        let columns = self.left..self.left + self.width;
+        (self.top..self.top + self.height).flat_map(move |y| columns.clone().map(move |x| (x, y)))
+    }
+}
+
+#[derive(Clone)]
+pub struct Film {
+    pub width: u32,
+    pub height: u32,
+    /// Row by row.
+    pub tiles: Vec<Tile>,
+}
+
+impl Film {
+    /// The tile that holds a pixel.
+    pub fn tile_at(&mut self, x: u32, y: u32) -> Option<&mut Tile> {
+        self.tiles.get_mut((y / TILE) as usize * self.width.div_ceil(TILE) as usize + (x / TILE) as usize)
+    }
+
+    /// The samples that its pixels have had, on average.
+    pub fn samples(&self) -> f64 {
+        self.tiles.iter().map(|tile| f64::from(tile.samples) * f64::from(tile.width * tile.height)).sum::<f64>()
+            / f64::from(self.width)
+            / f64::from(self.height)
+    }
+
+    pub fn new(width: u32, height: u32) -> Self {
+        let tile = |left: u32, top: u32| Tile {
+            left,
+            top,
+            width: TILE.min(width - left),
+            height: TILE.min(height - top),
+            samples: 0,
+            sums: vec![],
+            guides: vec![],
+        };
+        let starts = |end: u32| (0..end).step_by(TILE as usize);
+        Self { width, height, tiles: starts(height).flat_map(|y| starts(width).map(move |x| tile(x, y))).collect() }
+    }
+}

@@ -1,0 +1,89 @@
+//! What paths see that is no surface: the background, and the lights that they pass through.
+
+use super::Method;
+use super::path::{Path, PathQueue};
+use super::wavefront::Wavefront;
+use crate::tracer::lanes::{Color, Double, Mask, Ray, Wide, branch, kernel};
+use crate::tracer::lights::Luminaire;
+use crate::tracer::sampling::mis_weight;
+
+impl<L: Wide> Wavefront<'_, L> {
+    /// Ends some paths of the batch at a row, which hit nothing.
+    #[inline(always)]
+    pub(super) fn escape(&mut self, wave: &PathQueue, row: usize, active: Mask<L>) {
+        let lanes = self.lanes;
+        kernel!(lanes, {
+            let shot = self.shot;
+            let ray: Ray<L> = wave.rays.load(lanes, row);
+            let path: Path<L> = wave.paths.load(lanes, row);
+            let endless = lanes.double(f64::INFINITY);
+            self.pass_lights(&ray, &path, endless, active);
+
+            let is_from_camera = path.depth.eq(0);
+            let is_hidden =
+                is_from_camera & lanes.mask(shot.image.transparent) | lanes.mask(shot.settings.method == Method::Depth);
+            let shown = active & !is_hidden;
+            let mut throughput = self.media.attenuate(path.throughput, path.medium, endless, shown);
+            if let Some(sky_map) = self.setup.sky_map {
+                let is_shared = shown & path.origin.pdf.gt(0.0);
+                throughput = branch!(
+                    is_shared,
+                    throughput,
+                    throughput * mis_weight(path.origin.pdf, sky_map.pdfs(ray.direction, is_shared))
+                );
+            }
+            let light = shown.select(throughput * shot.world.background.radiance(ray.direction, shown), 0.0);
+            let uncovered = is_from_camera.select(lanes.float(-1.0), 0.0);
+            self.buffer.add_covering(path.slot, light, uncovered, active & (is_from_camera | light.is_any()));
+        })
+    }
+
+    /// Adds the lights with a size that paths pass through before `far`.
+    #[inline(always)]
+    pub(super) fn pass_lights(&mut self, ray: &Ray<L>, path: &Path<L>, far: Double<L>, active: Mask<L>) {
+        let lanes = self.lanes;
+        let lights = &self.shot.world.lamps.lights;
+        let active = active & path.sees_lights;
+        if !lights.has_sized() || !active.any() {
+            return;
+        }
+        kernel!(lanes, {
+            for &index in &lights.other_sized {
+                self.pass_light(index, ray, path, far, active);
+            }
+            if let Some(bulbs) = &lights.bulbs {
+                bulbs.walk_batch(
+                    ray,
+                    [lanes.double(0.0), far],
+                    active,
+                    #[inline(always)]
+                    |index, active| {
+                        self.pass_light(index, ray, path, far, active);
+                        far
+                    },
+                );
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn pass_light(&mut self, index: u32, ray: &Ray<L>, path: &Path<L>, far: Double<L>, active: Mask<L>) {
+        let lanes = self.lanes;
+        kernel!(lanes, {
+            let lights = &self.shot.world.lamps.lights;
+            let light: Luminaire<L> = lights.all.splat(lanes, index);
+            let (radiance, pdf) = light.seen(ray, path.origin.behind.widen(), far);
+            let is_seen = active & pdf.gt(0.0);
+            if is_seen.any() {
+                let is_shared = is_seen & path.origin.pdf.gt(0.0);
+                let frequency = match self.is_path() {
+                    true => lights.tree.frequency(lanes.word(index), &path.origin.site(ray), path.depth - 1, is_shared),
+                    false => lanes.float(1.0),
+                };
+                let light: Color<L> =
+                    path.throughput * radiance * is_shared.select(mis_weight(path.origin.pdf, pdf * frequency), 1.0);
+                self.buffer.add(path.slot, light, is_seen);
+            }
+        })
+    }
+}

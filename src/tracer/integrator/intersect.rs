@@ -1,0 +1,113 @@
+//! Finds what a wave of paths hits, and hands the hits on in batches that have one class of material.
+
+use super::path::{Path, PathQueue};
+use super::surface::Arrival;
+use super::wavefront::Wavefront;
+use crate::tracer::bvh::Packet;
+use crate::tracer::lanes::{Columns, Double, One, Queue, Wide, Word, each_bit, kernel};
+use crate::tracer::materials::MaterialId;
+use crate::tracer::world::{Goal, Hit};
+
+/// What is known of a wave's hits.
+#[derive(Default)]
+pub struct Intersections {
+    fars: Columns<Double<One>>,
+    hits: Columns<Hit>,
+    materials: Columns<Word<One>>,
+    /// The medium behind each hit, as far as the other glasses that have a surface in the same place change it.
+    beyond: Columns<Word<One>>,
+    /// The lanes that have too few like them in their batch, and wait to be packed with others.
+    unsorted: Vec<Packet>,
+    sorted: Queue<Arrival>,
+}
+
+impl Intersections {
+    #[inline(always)]
+    fn arrival<L: Wide>(&self, lanes: L, wave: &PathQueue, row: usize) -> Arrival<L> {
+        Arrival {
+            ray: wave.rays.load(lanes, row),
+            path: wave.paths.load(lanes, row),
+            hit: self.hits.load(lanes, row),
+            material: self.materials.load(lanes, row),
+            beyond: self.beyond.load(lanes, row),
+        }
+    }
+}
+
+impl<L: Wide> Wavefront<'_, L> {
+    pub(super) fn intersect(&mut self, wave: &PathQueue) {
+        let lanes = self.lanes;
+        let parts = &self.shot.world.parts;
+        let packets = wave.packets::<L>();
+        let mut found = self.intersections.take().unwrap_or_default();
+        let Intersections { fars, hits, beyond, .. } = &mut *found;
+        kernel!(lanes, {
+            let far = lanes.double(self.shot.camera.settings.far);
+            for row in packets.iter().map(|packet| usize::from(packet.row)) {
+                let path: Path<L> = wave.paths.load(lanes, row);
+                fars.store(lanes, row, path.depth.eq(0).select(far, f64::INFINITY));
+                beyond.store(lanes, row, path.medium);
+            }
+        });
+        self.rays += wave.count as u64;
+        self.traversal.trace(parts, &wave.rays, &packets, fars, Goal::Closest { hits, ceilings: None });
+        if parts.has_glass {
+            self.cross_rivals(&wave.rays, &packets, hits, beyond);
+        }
+        kernel!(lanes, {
+            let classes = self.shade_in_place(wave, &packets, &mut found);
+            for class in each_bit(classes) {
+                self.shade_sorted(class as u32, wave, &mut found);
+            }
+        });
+        self.intersections = Some(found);
+    }
+
+    /// Deals with the misses, and with the hits that fill most of their batch. Gives a bit for each class of the rest.
+    #[inline(always)]
+    fn shade_in_place(&mut self, wave: &PathQueue, packets: &[Packet], found: &mut Intersections) -> u32 {
+        let lanes = self.lanes;
+        let mut classes = 0;
+        found.unsorted.clear();
+        for packet in packets {
+            let row = usize::from(packet.row);
+            let live = lanes.mask_of(packet.lanes.into());
+            let hit: Hit<L> = found.hits.load(lanes, row);
+            if (live & !hit.exists()).any() {
+                self.escape(wave, row, live & !hit.exists());
+            }
+            let mut left = live & hit.exists();
+            if !left.any() {
+                continue;
+            }
+            let materials = self.shot.world.parts.materials_of(&hit, left);
+            found.materials.store(lanes, row, materials);
+            let mut unsorted = 0;
+            while let Some((class, alike)) = left.take_alike(MaterialId::classes(materials)) {
+                if 4 * alike.count() >= 3 * L::WIDTH {
+                    self.shade(class, &mut found.arrival(lanes, wave, row), alike);
+                } else {
+                    classes |= 1 << class;
+                    unsorted |= alike.bits();
+                }
+            }
+            found.unsorted.extend((unsorted != 0).then(|| Packet::new(row, unsorted)));
+        }
+        classes
+    }
+
+    #[inline(always)]
+    fn shade_sorted(&mut self, class: u32, wave: &PathQueue, found: &mut Intersections) {
+        let lanes = self.lanes;
+        found.sorted.count = 0;
+        for packet in &found.unsorted {
+            let arrival = found.arrival(lanes, wave, packet.row.into());
+            found
+                .sorted
+                .push(arrival, lanes.mask_of(packet.lanes.into()) & MaterialId::classes(arrival.material).eq(class));
+        }
+        for row in found.sorted.rows::<L>() {
+            self.shade(class, &mut found.sorted.columns.load(lanes, row), lanes.first(found.sorted.count - row));
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! From a world to samples on a film: a wavefront integrator.
+//!
+//! Rays go in waves, and a wave goes through these stages in turn, each of which has its file:
+//!
+//! | Stage | Does |
+//! |---|---|
+//! | [`camera`] | Starts a [`path::Path`] for each sample of a pixel |
+//! | [`intersect`] | Finds each path's hit, and sorts the hits by material |
+//! | [`escape`] | Adds the background for the paths that hit nothing |
+//! | [`surface`] | Works out the surface and its BSDF; crosses into the next [`medium`]; adds what the path sees there |
+//! | [`next_event`] | Samples the lights from that surface: next-event estimation |
+//! | [`scatter`] | Samples the BSDF, and queues the paths that go on for a later wave |
+//! | [`shadow`] | Traces the lights' samples, and adds those that arrive |
+//!
+//! [`wavefront`] runs them, and [`sample_buffer`] takes what they add.
+
+mod antialias;
+mod boundary;
+mod camera;
+mod escape;
+mod intersect;
+mod medium;
+mod next_event;
+mod path;
+mod sample_buffer;
+mod sampler;
+mod scatter;
+mod settings;
+mod shadow;
+mod specks;
+mod surface;
+mod wavefront;
+
+pub use boundary::{MOST_CROSSINGS, MOST_ENDLESS_CROSSINGS};
+pub use camera::{Camera, CameraSettings, Lens, Projection};
+pub use sample_buffer::MOST_SURFACES;
+pub use sampler::Sampler;
+pub use settings::{Method, RenderSettings};
+
+use super::film::{Film, ImageSettings, Picture};
+use super::lanes::{Wide, with_wide};
+use super::math::Ray;
+use super::world::World;
+use glam::DVec2;
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+use wavefront::{Setup, Wavefront};
+
+/// All that a picture depends on.
+#[derive(Clone, Copy)]
+pub struct Shot<'w> {
+    pub world: &'w World,
+    pub camera: Camera,
+    pub image: ImageSettings,
+    pub settings: RenderSettings,
+}
+
+/// Lets other threads follow a render, and stop it.
+#[derive(Default)]
+pub struct Progress {
+    pub samples: AtomicU64,
+    pub rays: AtomicU64,
+    pub stop: Arc<AtomicBool>,
+}
+
+impl Shot<'_> {
+    /// Brings every tile of the film to `samples` rays a pixel. After a stop, each tile is as it was, or finished.
+    /// No tile is begun after `until`. Gives whether all are finished.
+    pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool {
+        with_wide!(lanes => self.expose_with(lanes, film, samples, progress, until));
+        film.tiles.iter().all(|tile| tile.samples >= samples)
+    }
+
+    fn expose_with<L: Wide>(
+        &self,
+        lanes: L,
+        film: &mut Film,
+        samples: u32,
+        progress: &Progress,
+        until: Option<Instant>,
+    ) {
+        let setup = Setup::new(self);
+        let unfinished = Mutex::new(film.tiles.iter_mut().filter(|tile| tile.samples < samples));
+        let next = || unfinished.lock().ok()?.next().filter(|_| until.is_none_or(|until| Instant::now() < until));
+        // The queues take much room, so each thread has one set, and takes tile after tile.
+        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(|_| {
+            let mut wavefront = None;
+            while let Some(tile) = next() {
+                let wavefront = wavefront.get_or_insert_with(|| Wavefront::new(lanes, self, &setup, &progress.stop));
+                let added = samples - tile.samples;
+                let Some(()) = wavefront.expose(tile, samples) else { break };
+                progress.rays.fetch_add(std::mem::take(&mut wavefront.rays), Relaxed);
+                progress.samples.fetch_add(u64::from(added) * tile.sums.len() as u64, Relaxed);
+            }
+        });
+    }
+
+    /// As [`Self::expose`] up to the shot's samples, pass by pass, so that the whole picture improves together.
+    /// The passes make no difference to the finished film.
+    pub fn refine(&self, film: &mut Film, progress: &Progress, until: Option<Instant>) -> bool {
+        while let Some(samples) = self.next_pass(film, until.is_some()) {
+            if !self.expose(film, samples, progress, until) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The samples that the next pass brings the film to, unless it is finished.
+    pub fn next_pass(&self, film: &Film, has_deadline: bool) -> Option<u32> {
+        let wanted = self.settings.samples();
+        let least = film.tiles.iter().map(|tile| tile.samples).min().filter(|least| *least < wanted)?;
+        // With a deadline the passes stay short, so that no part of the picture is far behind. Without one, they take
+        // enough samples of a pixel to fill a batch, whose rays are then much alike.
+        let more = if has_deadline { (least / 4).max(1) } else { (3 * least).max(wavefront::ABREAST) };
+        Some(if self.settings.may_spare() { wanted } else { wanted.min(least + more.min(64)) })
+    }
+
+    /// The ray through a point of the picture, given in pixels from its top left corner.
+    pub fn ray(&self, DVec2 { x, y }: DVec2) -> Ray {
+        let lens = self.camera.lens(self.image.width, self.image.height);
+        lens.ray(self.camera.settings.projection, [x.into(), y.into()], [0.0.into(); 2]).get()
+    }
+
+    /// The same view with at most this many pixels on its longer side.
+    pub fn within(mut self, side: u32) -> Self {
+        let longest = self.image.width.max(self.image.height).max(side);
+        let shrink = |length: u32| ((u64::from(length) * u64::from(side) / u64::from(longest)) as u32).max(1);
+        (self.image.width, self.image.height) = (shrink(self.image.width), shrink(self.image.height));
+        self
+    }
+
+    /// Renders the whole picture.
+    pub fn render(&self) -> Picture {
+        let mut film = Film::new(self.image.width, self.image.height);
+        self.expose(&mut film, self.settings.samples(), &Progress::default(), None);
+        self.develop(&film)
+    }
+
+    pub fn develop(&self, film: &Film) -> Picture {
+        film.develop(self.look(), self.settings.denoise)
+    }
+
+    /// How its light becomes pixel values.
+    pub fn look(&self) -> ImageSettings {
+        self.settings.method.look(self.image)
+    }
+}

@@ -1,0 +1,117 @@
+//! What a path carries from surface to surface, and the queues in which paths wait.
+
+use super::sampler::Sampler;
+use crate::tracer::bvh::Packet;
+use crate::tracer::lanes::{Color, Columns, Float, Lanes, Mask, Ray, Vector, WAVE, Wide, Word, kernel, record};
+use crate::tracer::lights::Site;
+
+record! {
+    pub struct Path {
+        /// The share of the light along it that reaches the pixel.
+        pub throughput: Color<L>,
+        pub sampler: Sampler<L>,
+        /// The glasses that it is in, as [`super::medium::Media`] numbers them.
+        pub medium: Word<L>,
+        /// Where in the sample buffer its light goes.
+        pub slot: Word<L>,
+        /// How many surfaces were shaded before it.
+        pub depth: Word<L>,
+        /// Whether all of those were perfect mirrors or clear glass.
+        pub is_sharp: Mask<L>,
+        /// Whether lights that have a size show to it.
+        pub sees_lights: Mask<L>,
+        pub origin: Origin<L>,
+    }
+
+    /// The surface that a ray gathers light for. MIS needs it, to tell how likely the lights' own samples were to find
+    /// what the ray does.
+    pub struct Origin {
+        /// The normal by which lamps were picked there.
+        pub horizon: Vector<L>,
+        /// The density with which the direction was drawn, or 0 if no lamp's sample could have found that.
+        pub pdf: Float<L>,
+        /// How far behind the ray's start the surface appears, through glass and mirrors.
+        pub behind: Float<L>,
+    }
+}
+
+impl<L: Lanes> Origin<L> {
+    /// That of a ray from the camera.
+    #[inline(always)]
+    pub fn none(lanes: L) -> Self {
+        let zero = lanes.float(0.0);
+        Self { horizon: Vector::even(zero), pdf: zero, behind: zero }
+    }
+
+    /// The surface, as the lamps saw it.
+    #[inline(always)]
+    pub fn site(&self, ray: &Ray<L>) -> Site<L> {
+        Site { position: ray.at(-self.behind.widen()), normal: self.horizon }
+    }
+}
+
+/// A wave of paths, each with its next ray.
+#[derive(Default)]
+pub struct PathQueue {
+    pub rays: Columns<Ray>,
+    pub paths: Columns<Path>,
+    pub count: usize,
+}
+
+impl PathQueue {
+    /// Adds the lanes that are on. They must fit.
+    #[inline(always)]
+    pub fn push<L: Wide>(&mut self, ray: &Ray<L>, path: &Path<L>, mask: Mask<L>) {
+        kernel!(mask.lanes(), {
+            self.rays.pack(self.count, *ray, mask);
+            self.paths.pack(self.count, *path, mask);
+            self.count += mask.count();
+        });
+    }
+
+    pub fn packets<L: Wide>(&self) -> Vec<Packet> {
+        Packet::covering::<L>(self.count).collect()
+    }
+}
+
+/// The paths that wait their turn, in waves.
+#[derive(Default)]
+pub struct Waiting {
+    open: PathQueue,
+    full: Vec<PathQueue>,
+    spare: Vec<PathQueue>,
+}
+
+impl Waiting {
+    #[inline(always)]
+    pub fn push<L: Wide>(&mut self, ray: &Ray<L>, path: &Path<L>, mask: Mask<L>) {
+        if !mask.any() {
+            return;
+        }
+        if self.open.count + mask.count() > WAVE {
+            let full = self.take_open();
+            self.full.push(full);
+        }
+        self.open.push(ray, path, mask);
+    }
+
+    /// The newest full wave. Taking that first keeps the branches of many mirrors from piling up.
+    pub fn take_full(&mut self) -> Option<PathQueue> {
+        self.full.pop()
+    }
+
+    /// The wave that is being filled, which may be empty.
+    #[inline(never)]
+    pub fn take_open(&mut self) -> PathQueue {
+        let empty = self.take_empty();
+        std::mem::replace(&mut self.open, empty)
+    }
+
+    pub fn take_empty(&mut self) -> PathQueue {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    pub fn give_back(&mut self, queue: PathQueue) {
+        self.spare.push(PathQueue { count: 0, ..queue });
+    }
+}

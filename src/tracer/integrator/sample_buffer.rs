@@ -1,0 +1,115 @@
+//! The light that the samples which are being traced have gathered so far.
+//!
+//! Sums of floats depend on their order. Each path has a slot to itself, and adds to it surface by surface, so its sum does
+//! not depend on the other paths. Under `whitted` the branches of a sample share a slot, and there it is the samples that
+//! are traced together that are always the same.
+
+use crate::tracer::film::Guide;
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Wide, Word};
+use crate::tracer::math::Rgb;
+use glam::{Vec4, Vec4Swizzles};
+
+/// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
+pub const MOST_SURFACES: u32 = 65_536;
+
+/// Its lists go by slot: one for each request, and then one for each fork.
+#[derive(Default)]
+pub struct SampleBuffer {
+    /// The colour, and 1 if the camera's ray hit something.
+    pub samples: Vec<Vec4>,
+    /// Empty unless the film takes them.
+    pub guides: Vec<Guide>,
+    /// How many rays each has had.
+    spent: Vec<u32>,
+    /// The request that each fork is of.
+    forks: Vec<u32>,
+    /// Whether any sample has had too many rays.
+    pub is_overspent: bool,
+}
+
+impl SampleBuffer {
+    pub fn reset(&mut self, requests: usize, is_guided: bool) {
+        fn fill<T: Clone>(list: &mut Vec<T>, length: usize, value: T) {
+            list.clear();
+            list.resize(length, value);
+        }
+        fill(&mut self.samples, requests, Vec4::W);
+        fill(&mut self.spent, requests, 0);
+        fill(&mut self.guides, if is_guided { requests } else { 0 }, Guide::default());
+    }
+
+    /// Which slots are not those of forks.
+    #[inline(always)]
+    pub fn is_request<L: Lanes>(&self, slots: Word<L>) -> Mask<L> {
+        slots.lt((self.samples.len() - self.forks.len()) as u32)
+    }
+
+    /// A new slot for each lane that is on, for a second path of its request.
+    #[inline(always)]
+    pub fn fork<L: Wide>(&mut self, slots: Word<L>, mask: Mask<L>) -> Word<L> {
+        let mut slots = slots.to_array();
+        for lane in mask.each() {
+            self.forks.push(std::mem::replace(&mut slots[lane], self.samples.len() as u32));
+            self.samples.push(Vec4::ZERO);
+            self.spent.push(0);
+            if !self.guides.is_empty() {
+                self.guides.push(Guide::default());
+            }
+        }
+        mask.lanes().load_words(&slots)
+    }
+
+    #[inline(always)]
+    pub fn add<L: Wide>(&mut self, slots: Word<L>, light: Color<L>, mask: Mask<L>) {
+        self.add_covering(slots, light, light.lanes().float(0.0), mask);
+    }
+
+    /// Also adds to the share of the sample that is covered.
+    #[inline(always)]
+    pub fn add_covering<L: Wide>(&mut self, slots: Word<L>, light: Color<L>, cover: Float<L>, mask: Mask<L>) {
+        if mask.any() {
+            let values = L::to_fours([light.x, light.y, light.z, cover]);
+            let slots = slots.to_array();
+            let samples = &mut self.samples[..];
+            for lane in mask.each() {
+                samples[slots[lane] as usize] += Vec4::from(values[lane]);
+            }
+        }
+    }
+
+    /// Counts one more ray for each lane that is on, and gives those whose sample has not had too many.
+    #[inline(always)]
+    pub fn spend<L: Wide>(&mut self, slots: Word<L>, mask: Mask<L>) -> Mask<L> {
+        let slots = slots.to_array();
+        let mut refused = 0;
+        for lane in mask.each() {
+            let spent = &mut self.spent[slots[lane] as usize];
+            *spent += 1;
+            refused |= u32::from(*spent >= MOST_SURFACES) << lane;
+        }
+        self.is_overspent |= refused != 0;
+        mask & !mask.lanes().mask_of(refused)
+    }
+
+    /// Adds the forks to their requests, takes out what is not finite, and dims the samples that are brighter than `most`.
+    pub fn finish(&mut self, most: Option<f32>) {
+        let count = self.samples.len() - self.forks.len();
+        for (request, fork) in self.forks.drain(..).map(|request| request as usize).zip(count..) {
+            let light = self.samples[fork];
+            self.samples[request] += light;
+            if let Some(&Guide { albedo, .. }) = self.guides.get(fork) {
+                self.guides[request].albedo += albedo;
+            }
+        }
+        self.samples.truncate(count);
+        self.guides.truncate(count);
+        for sample in &mut self.samples {
+            *sample = Vec4::select(sample.is_finite_mask(), *sample, Vec4::ZERO);
+        }
+        if let Some(most) = most {
+            for sample in &mut self.samples {
+                *sample *= Rgb::splat(most / sample.xyz().max_element().max(most)).extend(1.0);
+            }
+        }
+    }
+}

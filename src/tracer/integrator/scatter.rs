@@ -1,0 +1,148 @@
+//! How paths go on from a surface. This is where the two methods differ.
+//!
+//! `whitted` follows glossy lobes only, and both ways where a surface mirrors and refracts. `path` follows one sample of
+//! the whole BSDF, until the path leaves or loses at Russian roulette.
+
+use super::medium::AIR;
+use super::path::{Origin, Path};
+use super::surface::Vertex;
+use super::wavefront::Wavefront;
+use crate::tracer::lanes::{Color, Float, Mask, Ray, Wide, branch, kernel};
+use crate::tracer::materials::{BsdfSample, DeltaLobes};
+use crate::tracer::math::Rgb;
+
+/// Under `whitted`, a branch whose share of the pixel is below this is not followed: a tenth of the smallest step of sRGB.
+const FAINT: f32 = 3e-5;
+/// A path's chance to go on, for each unit of its throughput. Under a sky a bounce is worth more, since it is the only way
+/// to find that light, and often the path's last.
+const ROULETTE: f32 = 2.5;
+const ROULETTE_UNDER_SKY: f32 = 14.0;
+/// Clear glass mirrors little, but that little often shows a lamp. It is followed this many times as often as its share.
+const GLINTS: f32 = 4.0;
+
+impl<L: Wide> Vertex<'_, L> {
+    /// The ray and the path that go on along a sample.
+    #[inline(always)]
+    fn onward(&self, sample: &BsdfSample<L>) -> (Ray<L>, Path<L>) {
+        let lanes = self.live.lanes();
+        let is_beyond = sample.direction.dot(self.frame.normal).lt(0.0);
+        let is_delta = sample.pdf.eq(0.0);
+        let is_through = is_delta & is_beyond;
+        // A mirror that the camera sees is itself the surface that is lit, as a rough one is.
+        let serves_earlier = self.live & (is_through | is_delta & !self.path.is_sharp);
+        let own = Origin { horizon: self.horizon(), pdf: sample.pdf, behind: lanes.float(0.0) };
+        let path = Path {
+            throughput: self.path.throughput * sample.weight,
+            medium: is_beyond.select(self.beyond, self.path.medium),
+            depth: self.path.depth + 1,
+            is_sharp: self.path.is_sharp & is_delta,
+            sees_lights: lanes.mask(self.frame.follows_diffuse || !self.flags.has_highlights),
+            origin: branch!(serves_earlier, own, {
+                self.earlier_origin(
+                    is_through.select(self.frame.ior_ratio, 1.0),
+                    is_through & lanes.mask(self.flags.transmits),
+                )
+            }),
+            ..*self.path
+        };
+        (Ray { origin: self.start(is_beyond), direction: sample.direction.widen() }, path)
+    }
+}
+
+impl<L: Wide> Wavefront<'_, L> {
+    /// Samples the lights, and then the BSDF.
+    #[inline(always)]
+    pub(super) fn scatter(&mut self, vertex: &mut Vertex<L>) {
+        if !self.is_path() {
+            self.next_event(vertex);
+            return kernel!(self.lanes, self.scatter_whitted(vertex));
+        }
+        // A material may give back more than it gets. The camera sees that, but light must not grow at each bounce.
+        if let Some(total) = vertex.bsdf.total_reflectance(&vertex.frame) {
+            vertex.path.throughput =
+                vertex.path.throughput * (!vertex.path.is_sharp).select(total.max(1.0).recip(), 1.0);
+        }
+        self.next_event(vertex);
+        kernel!(self.lanes, self.scatter_path(vertex));
+    }
+
+    #[inline(always)]
+    fn scatter_whitted(&mut self, vertex: &mut Vertex<L>) {
+        if self.setup.ambient != Rgb::ZERO
+            && let Some(response) = vertex.bsdf.ambient_response(&vertex.frame)
+        {
+            let light = vertex.path.throughput * response * Color::splat(self.lanes, self.setup.ambient);
+            self.buffer.add(vertex.path.slot, light, vertex.live);
+        }
+        if !vertex.bsdf.kind().is_glossy() {
+            return;
+        }
+        let lobes = vertex.bsdf.delta_lobes(&vertex.frame);
+        let is_drawn = lobes.as_ref().map_or(vertex.live, |lobes| vertex.live & !lobes.are_all);
+        if is_drawn.any() {
+            let [u @ .., _] = vertex.path.sampler.draw(is_drawn);
+            self.follow(vertex, &vertex.bsdf.sample(&vertex.frame, &u), is_drawn);
+        }
+        if let Some(DeltaLobes { mirrored, refracted, .. }) = &lobes {
+            self.follow(vertex, mirrored, vertex.live & !is_drawn);
+            self.follow(vertex, refracted, vertex.live & !is_drawn);
+        }
+    }
+
+    /// Queues a branch under `whitted`. One that comes after the last surface shows the background.
+    #[inline(always)]
+    fn follow(&mut self, vertex: &Vertex<L>, sample: &BsdfSample<L>, active: Mask<L>) {
+        let active = active & (vertex.path.throughput * sample.weight).max_element().ge(FAINT);
+        if !active.any() {
+            return;
+        }
+        kernel!(self.lanes, {
+            let (ray, path) = vertex.onward(sample);
+            let going = self.buffer.spend(path.slot, active & path.depth.lt(self.setup.deepest));
+            self.waiting.push(&ray, &path, going);
+            let ended = active & !going;
+            if ended.any() {
+                self.buffer.add(
+                    path.slot,
+                    path.throughput * self.shot.world.background.radiance(ray.direction, ended),
+                    ended,
+                );
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn scatter_path(&mut self, vertex: &mut Vertex<L>) {
+        let lanes = self.lanes;
+        let [u @ .., fate] = vertex.path.sampler.draw(vertex.live);
+        let mut sample = vertex.bsdf.sample(&vertex.frame, &u);
+        if vertex.flags.transmits {
+            kernel!(lanes, self.fork(vertex, &mut sample, u[2]));
+        }
+        let (ray, mut path) = vertex.onward(&sample);
+        let chance = path.throughput.max_element() * if self.setup.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE };
+        // The throughput that a path loses on entering glass, it gets back on leaving.
+        let is_in_glass = vertex.live & path.medium.ne(AIR);
+        let chance = branch!(is_in_glass, chance, chance * self.media.get(path.medium, is_in_glass).ior.square());
+        path.throughput = path.throughput * chance.min(1.0).recip();
+        self.waiting.push(&ray, &path, vertex.live & fate.lt(chance));
+    }
+
+    /// At clear glass a path always goes through, and sometimes sends a second one along the mirrored ray, which takes the
+    /// sparkle out of glints. That one does not fork again.
+    #[inline(always)]
+    fn fork(&mut self, vertex: &Vertex<L>, sample: &mut BsdfSample<L>, fate: Float<L>) {
+        let Some(DeltaLobes { mirrored, refracted, are_all }) = vertex.bsdf.delta_lobes(&vertex.frame) else { return };
+        let forks = vertex.live & are_all & refracted.weight.is_any() & self.buffer.is_request(vertex.path.slot);
+        *sample = forks.select(refracted, *sample);
+        let chance = (mirrored.weight.max_element() * GLINTS).min(1.0);
+        let going = forks & fate.lt(chance);
+        if going.any() {
+            let (ray, mut path) = vertex.onward(&mirrored);
+            path.throughput = path.throughput * chance.recip();
+            path.sampler = path.sampler.fork();
+            path.slot = self.buffer.fork(path.slot, going);
+            self.waiting.push(&ray, &path, going);
+        }
+    }
+}

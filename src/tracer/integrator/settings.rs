@@ -1,0 +1,76 @@
+//! How a picture is sampled.
+
+use crate::tracer::film::{Encoding, ImageSettings, Tonemap};
+use crate::tracer::math::Rgb;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    Whitted,
+    Path,
+    Normals,
+    Depth,
+}
+impl Method {
+    pub const NAMES: [&str; 4] = ["whitted", "path", "normals", "depth"];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Some([Self::Whitted, Self::Path, Self::Normals, Self::Depth][Self::NAMES.iter().position(|n| *n == name)?])
+    }
+
+    /// Whether the picture holds measurements and not light.
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Normals | Self::Depth)
+    }
+
+    /// Data is written as it is.
+    pub(super) fn look(self, image: ImageSettings) -> ImageSettings {
+        if self.is_data() {
+            ImageSettings { tonemap: Tonemap::Clamp, encoding: Encoding::Linear, ..image }
+        } else {
+            image
+        }
+    }
+}
+
+/// `None` stands for the default, which depends on the method or the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RenderSettings {
+    pub method: Method,
+    pub samples: Option<u32>,
+    pub depth: Option<u32>,
+    pub seed: u32,
+    pub clamp: Option<f32>,
+    pub ambient: Option<Rgb>,
+    pub denoise: bool,
+}
+
+impl RenderSettings {
+    pub fn samples(&self) -> u32 {
+        match self.method {
+            // The mean of two depths is the depth of no surface.
+            Method::Depth => 1,
+            Method::Path => self.samples.unwrap_or(256),
+            Method::Whitted | Method::Normals => self.samples.unwrap_or(16),
+        }
+    }
+
+    /// Whether a pixel may get fewer than its samples where the picture is calm. It must then get them in one go.
+    pub fn may_spare(&self) -> bool {
+        self.samples.is_none() && !self.is_guided()
+    }
+
+    /// Samples that differ in this cannot be added up.
+    pub fn sampling(&self) -> [bool; 3] {
+        [self.samples() == 1, self.may_spare(), self.is_guided()]
+    }
+
+    /// Whether the film takes the denoiser's guides.
+    #[inline]
+    pub fn is_guided(&self) -> bool {
+        self.method == Method::Path || self.denoise && !self.method.is_data()
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.depth.unwrap_or(if self.method == Method::Path { 32 } else { 12 })
+    }
+}

@@ -1,0 +1,194 @@
+//! What paths meet at a surface: its shape, its BSDF, the medium behind it, and its own light.
+
+use super::Method;
+use super::medium::AIR;
+use super::path::{Origin, Path};
+use super::wavefront::Wavefront;
+use crate::tracer::film::Guide;
+use crate::tracer::lanes::{Color, Float, Mask, Point, Ray, Vector, Wide, Word, branch, kernel, record};
+use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior};
+use crate::tracer::sampling::mis_weight;
+use crate::tracer::world::{Hit, SurfaceHit};
+
+record! {
+    /// A path that has hit something.
+    pub struct Arrival {
+        pub ray: Ray<L>,
+        pub path: Path<L>,
+        pub hit: Hit<L>,
+        pub material: Word<L>,
+        /// The medium on the far side of the surface.
+        pub beyond: Word<L>,
+    }
+}
+
+/// A batch of paths at surfaces whose materials are of one kind.
+pub struct Vertex<'a, L: Wide> {
+    pub ray: &'a Ray<L>,
+    pub path: &'a mut Path<L>,
+    pub surface: &'a SurfaceHit<L>,
+    pub bsdf: &'a AnyBsdf<L>,
+    pub flags: Flags,
+    pub frame: Frame<L>,
+    /// From the surface to just clear of it, on the side that the path came from.
+    pub offset: Point<L>,
+    pub beyond: Word<L>,
+    pub live: Mask<L>,
+}
+
+impl<L: Wide> Vertex<'_, L> {
+    /// Where a ray starts: just clear of the surface, on the side that the path came from or on the other.
+    #[inline(always)]
+    pub fn start(&self, is_beyond: Mask<L>) -> Point<L> {
+        self.surface.position + is_beyond.select(-self.offset, self.offset)
+    }
+
+    /// The normal by which lamps are picked.
+    #[inline(always)]
+    pub fn horizon(&self) -> Vector<L> {
+        self.live.lanes().mask(!self.flags.transmits).select(self.frame.normal, 0.0)
+    }
+
+    /// The origin of rays that go on gathering light for an earlier surface. By the ratio of the indices of refraction,
+    /// that surface appears nearer or farther.
+    #[inline(always)]
+    pub fn earlier_origin(&self, ior_ratio: Float<L>, is_through_glass: Mask<L>) -> Origin<L> {
+        let Origin { horizon, pdf, behind } = self.path.origin;
+        // Under `whitted` a lamp's own samples come through glass too, so the two still share its light.
+        let is_shared = is_through_glass & self.live.lanes().mask(!self.frame.follows_diffuse);
+        let behind = (behind + self.surface.distance.narrow()) / ior_ratio;
+        Origin { horizon, pdf: is_shared.select(pdf, 0.0), behind: self.path.depth.ne(0).select(behind, 0.0) }
+    }
+}
+
+impl<L: Wide> Wavefront<'_, L> {
+    /// Takes the live lanes, whose materials are of one class, through the stages that follow a hit.
+    #[inline(always)]
+    pub(super) fn shade(&mut self, class: u32, arrival: &mut Arrival<L>, live: Mask<L>) {
+        let lanes = self.lanes;
+        kernel!(lanes, {
+            let Arrival { ray, path, hit, material, beyond } = arrival;
+            let parts = &self.shot.world.parts;
+            let method = self.shot.settings.method;
+            if method == Method::Depth {
+                return self.buffer.add(path.slot, Color::even(hit.t.narrow()), live);
+            }
+            let mut surface = parts.surface(ray, hit, live);
+            let bsdf = parts.bsdf(class, *material, ray, &mut surface);
+            if method == Method::Normals {
+                return self.buffer.add(path.slot, (surface.shading + 1.0) * 0.5, live);
+            }
+            self.pass_lights(ray, path, hit.t, live);
+            path.throughput = self.media.attenuate(path.throughput, path.medium, hit.t, live);
+
+            let slope = ray.direction.dot(surface.normal);
+            let mut vertex = Vertex {
+                frame: frame(&surface, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
+                offset: surface.normal * surface.error.copysign(-slope),
+                flags: bsdf.kind().flags(),
+                ray,
+                path,
+                surface: &surface,
+                bsdf: &bsdf,
+                beyond: *beyond,
+                live,
+            };
+            if let Some(interior) = bsdf.interior() {
+                kernel!(lanes, self.cross_boundary(&mut vertex, &interior));
+            }
+            if self.shot.settings.is_guided() && (vertex.live & vertex.path.is_sharp).any() {
+                kernel!(lanes, self.note_guides(&vertex));
+            }
+            if vertex.flags.glows {
+                kernel!(lanes, self.add_emission(&vertex));
+            }
+            vertex.live = vertex.live & vertex.path.depth.lt(self.setup.deepest);
+            if vertex.flags.scatters && vertex.live.any() {
+                self.scatter(&mut vertex);
+            }
+        })
+    }
+
+    /// Works out what lies on the two sides of a glass surface. Where that is the same, the path goes straight on.
+    #[inline(always)]
+    fn cross_boundary(&mut self, vertex: &mut Vertex<L>, interior: &Interior<L>) {
+        let lanes = self.lanes;
+        let shapes = &self.shot.world.parts.shapes;
+        let Vertex { surface, live, frame: Frame { is_outside, .. }, .. } = *vertex;
+        let within = vertex.path.medium;
+        let may_be_endless = shapes
+            .lanes_where(surface.shape(), live & interior.absorption.is_any(), |shape| !shape.bounds().is_finite());
+        let beyond = self.media.cross_batch(vertex.beyond, surface.owner(), interior, may_be_endless, is_outside, live);
+        let (here, there) = (self.media.get(within, live), self.media.get(beyond, live));
+        // A ray that comes to the back of a lone pane leaves a glass that it never entered.
+        let was_unknown = beyond.eq(vertex.beyond) & !is_outside & within.eq(AIR);
+        vertex.beyond = beyond;
+        vertex.frame.ior_ratio = was_unknown.select(interior.ior, here.ior) / there.ior;
+        // Without the light that is mirrored back inside, which only bounces find, the gain would leave things too dark.
+        if vertex.frame.follows_diffuse {
+            let is_pane = shapes.lanes_where(surface.shape(), live, |shape| shape.is_pane());
+            vertex.frame.gain = (!is_pane).select(vertex.frame.ior_ratio.square(), 1.0);
+        }
+        let is_hidden = live & !was_unknown & here.owner.eq(there.owner);
+        if is_hidden.any() {
+            let ray = Ray { origin: vertex.start(is_hidden), direction: vertex.ray.direction };
+            let path =
+                Path { medium: beyond, origin: vertex.earlier_origin(lanes.float(1.0), is_hidden), ..*vertex.path };
+            self.waiting.push(&ray, &path, self.buffer.spend(path.slot, is_hidden));
+            vertex.live = live & !is_hidden;
+        }
+    }
+
+    /// The denoiser's guides are those of the first surface that is no mirror or clear glass.
+    #[inline(always)]
+    fn note_guides(&mut self, Vertex { path, surface, bsdf, frame, live, .. }: &Vertex<L>) {
+        let (albedo, has_one) = bsdf.albedo(frame);
+        let albedo = albedo * path.throughput;
+        let albedos = L::to_fours([albedo.x, albedo.y, albedo.z, self.lanes.float(0.0)]);
+        let normals = L::to_fours([frame.normal.x, frame.normal.y, frame.normal.z, surface.distance.narrow()]);
+        let slots = path.slot.to_array();
+        for lane in (*live & path.is_sharp & has_one).each() {
+            let guide = &mut self.buffer.guides[slots[lane] as usize];
+            if guide.normal.w == 0.0 {
+                *guide = Guide { albedo: albedos[lane].into(), normal: normals[lane].into() };
+            }
+        }
+    }
+
+    /// Adds what the surfaces show by themselves. A lamp shares that with its own samples from the surface before.
+    #[inline(always)]
+    fn add_emission(&mut self, Vertex { ray, path, surface, bsdf, flags, frame, live, .. }: &Vertex<L>) {
+        let Some(emission) = bsdf.emission(frame.is_outside) else { return };
+        // A lamp that the last bounce finds belongs to the direct light of the last surface that is shaded.
+        let is_shown = self.lanes.mask(flags.emits) | path.depth.lt(self.setup.deepest);
+        let active = *live & is_shown & emission.is_any();
+        let mut light = path.throughput * emission;
+        if flags.emits {
+            let emitters = &self.shot.world.lamps.emitters;
+            let (emitter, is_shared) = emitters.of_owners(surface.owner(), active & path.origin.pdf.gt(0.0));
+            light = branch!(is_shared, light, {
+                let site = path.origin.site(ray);
+                let distance = surface.distance + path.origin.behind.widen();
+                let pdf = emitters.pdf(emitter, &site, [ray.direction, surface.normal], distance, is_shared);
+                light
+                    * mis_weight(
+                        path.origin.pdf,
+                        pdf * emitters.tree.frequency(emitter, &site, path.depth - 1, is_shared),
+                    )
+            });
+        }
+        self.buffer.add(path.slot, light, active);
+    }
+}
+
+/// `slope` is the dot product of the ray's direction and the true normal.
+#[inline(always)]
+fn frame<L: Wide>(surface: &SurfaceHit<L>, view: Vector<L>, slope: Float<L>, follows_diffuse: bool) -> Frame<L> {
+    let side = -slope.sign();
+    let normal = surface.shading * side;
+    // A smoothed or bumped normal may turn away from the viewer. This tips it back until it does not.
+    let cosine = normal.dot(view);
+    let normal = branch!(surface.is_bent & cosine.lt(0.0), normal, (normal + view * (0.01 - cosine)).normalize());
+    let one = side.constant(1.0);
+    Frame { normal, view, ior_ratio: one, gain: one, is_outside: side.gt(0.0), follows_diffuse }
+}

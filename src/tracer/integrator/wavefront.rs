@@ -1,0 +1,233 @@
+//! One thread's work: from requests for samples, through the stages, to the sums of a tile.
+
+use super::boundary::Inspector;
+use super::intersect::Intersections;
+use super::medium::Media;
+use super::path::Waiting;
+use super::sample_buffer::SampleBuffer;
+use super::shadow::ShadowQueue;
+use super::specks::Specks;
+use super::{Lens, Method, Shot, antialias};
+use crate::tracer::film::{Guide, TILE, Tile};
+use crate::tracer::lanes::{WAVE, Wide};
+use crate::tracer::lights::SkyMap;
+use crate::tracer::math::Rgb;
+use crate::tracer::world::Traversal;
+use glam::Vec4;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// The most requests that are served together. Several waves' worth keeps the waves full as paths end.
+const MOST_REQUESTS: usize = 4096;
+/// The most samples of a pixel that go side by side, where that makes no difference to them. Their rays are much alike.
+pub const ABREAST: u32 = 16;
+
+/// One sample of one pixel. The pixel may lie just outside the picture.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+pub struct Request {
+    pub x: i32,
+    pub y: i32,
+    pub index: u32,
+    /// For whoever asked: where the sample goes.
+    pub place: u32,
+}
+
+impl Request {
+    #[inline(always)]
+    pub fn words(self) -> [u32; 4] {
+        [self.x as u32, self.y as u32, self.index, self.place]
+    }
+
+    /// The first sample of each pixel of a rectangle, whose place is that in the rectangle, row by row.
+    ///
+    /// They come in blocks of four by four, half a block after half a block, so that the rays of a batch are neighbours.
+    pub fn covering(left: i32, top: i32, width: u32, height: u32) -> Vec<Self> {
+        const BLOCK: u32 = 4;
+        let mut requests = Vec::with_capacity((width * height) as usize);
+        for (block_top, block_left) in
+            (0..height).step_by(BLOCK as usize).flat_map(|y| (0..width).step_by(BLOCK as usize).map(move |x| (y, x)))
+        {
+            for y in block_top..height.min(block_top + BLOCK) {
+                for x in block_left..width.min(block_left + BLOCK) {
+                    requests.push(Self { x: left + x as i32, y: top + y as i32, index: 0, place: y * width + x });
+                }
+            }
+        }
+        requests
+    }
+}
+
+/// What all the threads work out once.
+pub struct Setup<'w> {
+    pub lens: Lens,
+    /// Whether the background gives any light.
+    pub has_sky: bool,
+    pub ambient: Rgb,
+    /// Where the background is sampled as a light.
+    pub sky_map: Option<&'w SkyMap>,
+    pub deepest: u32,
+    /// If pixels may get fewer samples where the picture is calm.
+    pub specks: Option<Specks>,
+}
+
+impl<'w> Setup<'w> {
+    pub fn new(shot: &Shot<'w>) -> Self {
+        let (mean, sky_map) = shot.world.background.survey();
+        let settings = shot.settings;
+        Self {
+            lens: shot.camera.lens(shot.image.width, shot.image.height),
+            has_sky: mean != Rgb::ZERO,
+            ambient: settings.ambient.unwrap_or(mean / 4.0),
+            sky_map: sky_map.filter(|_| settings.method == Method::Path),
+            deepest: settings.depth(),
+            specks: (settings.may_spare() && settings.samples() == antialias::MANY).then(|| Specks::of(shot)),
+        }
+    }
+}
+
+/// The queues of all the stages.
+pub struct Wavefront<'w, L: Wide> {
+    pub lanes: L,
+    pub shot: &'w Shot<'w>,
+    pub setup: &'w Setup<'w>,
+    pub traversal: Traversal<L>,
+    pub waiting: Waiting,
+    /// These two are taken out while their stages run.
+    pub intersections: Option<Box<Intersections>>,
+    pub inspector: Option<Box<Inspector>>,
+    pub shadows: ShadowQueue,
+    pub media: Media,
+    pub camera_medium: u32,
+    pub buffer: SampleBuffer,
+    /// How many it has traced.
+    pub rays: u64,
+    stop: &'w AtomicBool,
+}
+
+impl<'w, L: Wide> Wavefront<'w, L> {
+    pub fn new(lanes: L, shot: &'w Shot<'w>, setup: &'w Setup<'w>, stop: &'w AtomicBool) -> Self {
+        let mut wavefront = Self {
+            lanes,
+            shot,
+            setup,
+            traversal: Traversal::new(lanes),
+            waiting: Waiting::default(),
+            intersections: None,
+            inspector: None,
+            shadows: ShadowQueue::default(),
+            media: Media::default(),
+            camera_medium: super::medium::AIR,
+            buffer: SampleBuffer::default(),
+            rays: 0,
+            stop,
+        };
+        if shot.world.parts.has_glass {
+            wavefront.camera_medium = wavefront.media_at(&[shot.camera.position])[0];
+            wavefront.media.keep_all();
+        }
+        wavefront
+    }
+
+    #[inline(always)]
+    pub fn is_path(&self) -> bool {
+        self.shot.settings.method == Method::Path
+    }
+
+    /// Once it is, the stages hurry to their end, and their results are of no use.
+    #[inline(always)]
+    pub fn is_stopped(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    /// Adds samples until the tile has `samples`. If the render is stopped, it leaves the tile as it was and gives `None`,
+    /// and is of no more use.
+    pub fn expose(&mut self, tile: &mut Tile, samples: u32) -> Option<()> {
+        if let Some(specks) = self.setup.specks.as_ref().filter(|_| tile.samples == 0 && samples == antialias::MANY) {
+            tile.sums = self.antialias(tile, specks)?;
+            tile.samples = samples;
+            return Some(());
+        }
+        let pixels = Request::covering(tile.left as i32, tile.top as i32, tile.width, tile.height);
+        let mut sums = tile.sums.clone();
+        let mut guides = tile.guides.clone();
+        sums.resize(pixels.len(), Vec4::ZERO);
+        guides.resize(if self.shot.settings.is_guided() { pixels.len() } else { 0 }, Guide::default());
+        // Under `whitted`, a sample's sum depends on which are traced with it. Those of one index are always the same.
+        const { assert!((TILE * TILE) as usize <= MOST_REQUESTS) };
+        let abreast = if self.is_path() { ABREAST } else { 1 };
+        let mut requests = Vec::new();
+        for first in (tile.samples..samples).step_by(abreast as usize) {
+            let indices = first..samples.min(first + abreast);
+            for pixels in pixels.chunks(MOST_REQUESTS / indices.len()) {
+                requests.clear();
+                for pixel in pixels {
+                    requests.extend(indices.clone().map(|index| Request { index, ..*pixel }));
+                }
+                self.serve_together(&requests)?;
+                let taken = self.buffer.samples.chunks_exact(indices.len());
+                for (pixel, samples) in pixels.iter().zip(taken.clone()) {
+                    let sum = &mut sums[pixel.place as usize];
+                    *sum = samples.iter().fold(*sum, |sum, sample| sum + *sample);
+                }
+                for ((pixel, own), samples) in
+                    pixels.iter().zip(self.buffer.guides.chunks_exact(indices.len())).zip(taken)
+                {
+                    let sum = &mut guides[pixel.place as usize];
+                    *sum = own.iter().zip(samples).fold(*sum, |sum, (guide, sample)| sum.with(guide, *sample));
+                }
+            }
+        }
+        tile.samples = samples;
+        tile.sums = sums;
+        tile.guides = guides;
+        Some(())
+    }
+
+    /// Hands each request's place and its sample to `take`, unless the render is stopped.
+    #[inline]
+    pub fn serve(&mut self, requests: &[Request], mut take: impl FnMut(usize, Vec4)) -> Option<()> {
+        for requests in requests.chunks(MOST_REQUESTS) {
+            self.serve_together(requests)?;
+            for (request, sample) in requests.iter().zip(&self.buffer.samples) {
+                take(request.place as usize, *sample);
+            }
+        }
+        Some(())
+    }
+
+    /// Leaves a sample for each request in the buffer.
+    fn serve_together(&mut self, requests: &[Request]) -> Option<()> {
+        let settings = self.shot.settings;
+        self.buffer.reset(requests.len(), settings.is_guided());
+        self.media.forget();
+        let mut fresh = requests.chunks(WAVE).zip((0..).step_by(WAVE));
+        loop {
+            let wave = match self.waiting.take_full() {
+                Some(full) => full,
+                None if let Some((requests, first_slot)) = fresh.next() => {
+                    let mut wave = self.waiting.take_empty();
+                    self.start_paths(requests, first_slot, &mut wave);
+                    wave
+                }
+                None => self.waiting.take_open(),
+            };
+            let is_over = wave.count == 0;
+            if !is_over {
+                self.intersect(&wave);
+                self.trace_shadows();
+            }
+            self.waiting.give_back(wave);
+            if self.is_stopped() {
+                return None;
+            }
+            if is_over {
+                break;
+            }
+        }
+        if self.buffer.is_overspent {
+            self.shot.world.parts.overruns.surfaces.store(true, Relaxed);
+        }
+        self.buffer.finish(settings.clamp.filter(|_| !settings.method.is_data()));
+        Some(())
+    }
+}

@@ -1,0 +1,311 @@
+//! Structures of lanes, which are declared once and can then be chosen between, stored and loaded.
+
+use super::backend::RealOps;
+use super::{Double, Float, Lanes, Mask, One, Real, Vec3, Word};
+use std::marker::PhantomData;
+
+/// Gives a record's fields, in the order of its declaration.
+pub trait Source<L: Lanes> {
+    fn word(&mut self) -> Word<L>;
+    fn double(&mut self) -> Double<L>;
+}
+
+/// Takes a record's fields, in the order of its declaration.
+pub trait Sink<L: Lanes> {
+    fn word(&mut self, value: Word<L>);
+    fn double(&mut self, value: Double<L>);
+}
+
+/// Anything that is made of lanes alone. It is stored as so many 32-bit words and so many doubles.
+pub trait Record<L: Lanes>: Copy {
+    /// One lane of it.
+    type Single: Record<One>;
+    const WORDS: usize;
+    const DOUBLES: usize;
+
+    fn read(from: &mut impl Source<L>) -> Self;
+    fn write(self, to: &mut impl Sink<L>);
+    fn select(mask: Mask<L>, yes: Self, no: Self) -> Self;
+}
+
+/// Declares structures that are generic over `L: Lanes`, and makes each a [`Record`].
+macro_rules! record {
+    ($(
+        $(#[$meta:meta])*
+        $vis:vis struct $name:ident { $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)? }
+    )*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy)]
+        $vis struct $name<L: $crate::tracer::lanes::Lanes = $crate::tracer::lanes::One> {
+            $($(#[$field_meta])* $field_vis $field: $type),*
+        }
+
+        const _: () = {
+            use $crate::tracer::lanes::{Lanes, Mask, One, Record, Sink, Source};
+
+            impl<L: Lanes> Record<L> for $name<L> {
+                type Single = $name<One>;
+                const WORDS: usize = 0 $(+ <$type as Record<L>>::WORDS)*;
+                const DOUBLES: usize = 0 $(+ <$type as Record<L>>::DOUBLES)*;
+
+                #[inline(always)]
+                fn read(from: &mut impl Source<L>) -> Self {
+                    Self { $($field: Record::read(from)),* }
+                }
+
+                #[inline(always)]
+                fn write(self, to: &mut impl Sink<L>) {
+                    $(Record::write(self.$field, to);)*
+                }
+
+                #[inline(always)]
+                fn select(mask: Mask<L>, yes: Self, no: Self) -> Self {
+                    Self { $($field: Record::select(mask, yes.$field, no.$field)),* }
+                }
+            }
+        };
+    )*};
+}
+pub(crate) use record;
+
+/// Makes a value a record of one field, from how it is read, written and chosen.
+macro_rules! single_field {
+    ($name:ident, $words:literal, |$from:ident| $read:expr, |$own:ident, $to:ident| $write:expr,
+     |$mask:ident, $yes:ident, $no:ident| $select:expr) => {
+        impl<L: Lanes> Record<L> for $name<L> {
+            type Single = $name<One>;
+            const WORDS: usize = $words;
+            const DOUBLES: usize = 1 - $words;
+
+            #[inline(always)]
+            fn read($from: &mut impl Source<L>) -> Self {
+                $read
+            }
+
+            #[inline(always)]
+            fn write(self, $to: &mut impl Sink<L>) {
+                let $own = self;
+                $write
+            }
+
+            #[inline(always)]
+            fn select($mask: Mask<L>, $yes: Self, $no: Self) -> Self {
+                $select
+            }
+        }
+    };
+}
+
+single_field!(Word, 1, |from| from.word(), |own, to| to.word(own), |mask, yes, no| {
+    Word::new(mask.lanes(), mask.lanes().select_word(mask.raw, yes.raw, no.raw))
+});
+single_field!(Float, 1, |from| from.word().as_float(), |own, to| to.word(own.to_bits()), |mask, yes, no| {
+    Real::new(mask.lanes(), RealOps::<f32>::select(mask.lanes(), mask.raw, yes.raw, no.raw))
+});
+single_field!(Double, 0, |from| from.double(), |own, to| to.double(own), |mask, yes, no| {
+    Real::new(mask.lanes(), RealOps::<f64>::select(mask.lanes(), mask.raw, yes.raw, no.raw))
+});
+single_field!(
+    Mask,
+    1,
+    |from| from.word().ne(0),
+    |own, to| to.word(own.select(own.lanes().word(1), 0)),
+    |mask, yes, no| mask & yes | !mask & no
+);
+
+/// Makes a vector, a tuple or an array of records a record. The loops are written out, so that nothing stays a call.
+macro_rules! several_fields {
+    ([$($generic:ident),*] $own:ty, $single:ty, $make:tt, $($type:ty: [$($place:tt)*]),*) => {
+        impl<L: Lanes, $($generic: Record<L>),*> Record<L> for $own {
+            type Single = $single;
+            const WORDS: usize = 0 $(+ <$type>::WORDS)*;
+            const DOUBLES: usize = 0 $(+ <$type>::DOUBLES)*;
+
+            #[inline(always)]
+            fn read(from: &mut impl Source<L>) -> Self {
+                several_fields!(@$make $(<$type>::read(from)),*)
+            }
+
+            #[inline(always)]
+            fn write(self, to: &mut impl Sink<L>) {
+                $(self $($place)*.write(to);)*
+            }
+
+            #[inline(always)]
+            fn select(mask: Mask<L>, yes: Self, no: Self) -> Self {
+                several_fields!(@$make $(<$type as Record<L>>::select(mask, yes $($place)*, no $($place)*)),*)
+            }
+        }
+    };
+    (@vector $($field:expr),*) => { Vec3::new($($field),*) };
+    (@tuple $($field:expr),*) => { ($($field),*) };
+    (@array $($field:expr),*) => { [$($field),*] };
+}
+
+several_fields!([] Vec3<L, f32>, Vec3<One, f32>, vector, Float<L>: [.x], Float<L>: [.y], Float<L>: [.z]);
+several_fields!([] Vec3<L, f64>, Vec3<One, f64>, vector, Double<L>: [.x], Double<L>: [.y], Double<L>: [.z]);
+several_fields!([A, B] (A, B), (A::Single, B::Single), tuple, A: [.0], B: [.1]);
+several_fields!([A, B, C] (A, B, C), (A::Single, B::Single, C::Single), tuple, A: [.0], B: [.1], C: [.2]);
+several_fields!([T] [T; 2], [T::Single; 2], array, T: [[0]], T: [[1]]);
+several_fields!([T] [T; 3], [T::Single; 3], array, T: [[0]], T: [[1]], T: [[2]]);
+several_fields!([T] [T; 4], [T::Single; 4], array, T: [[0]], T: [[1]], T: [[2]], T: [[3]]);
+
+/// One record as it is stored, which gives the same to every lane.
+struct Row<'a, L> {
+    pub lanes: L,
+    pub words: &'a [u32],
+    pub doubles: &'a [f64],
+}
+
+impl<L: Lanes> Source<L> for Row<'_, L> {
+    #[inline(always)]
+    fn word(&mut self) -> Word<L> {
+        let word = self.words[0];
+        self.words = &self.words[1..];
+        self.lanes.word(word)
+    }
+
+    #[inline(always)]
+    fn double(&mut self) -> Double<L> {
+        let double = self.doubles[0];
+        self.doubles = &self.doubles[1..];
+        self.lanes.double(double)
+    }
+}
+
+/// The most words, and the most doubles, of a record that is stored in a table or spread over the lanes.
+const LARGEST: usize = 32;
+
+/// Room for one record.
+pub(super) struct Loose {
+    words: [u32; LARGEST],
+    doubles: [f64; LARGEST],
+    /// How many words and doubles are in it.
+    filled: (usize, usize),
+}
+
+impl Loose {
+    pub const EMPTY: Self = Self { words: [0; _], doubles: [0.0; _], filled: (0, 0) };
+
+    #[inline(always)]
+    pub fn read<L: Lanes, R: Record<L>>(&self, lanes: L) -> R {
+        R::read(&mut Row { lanes, words: &self.words, doubles: &self.doubles })
+    }
+}
+
+impl Sink<One> for Loose {
+    #[inline(always)]
+    fn word(&mut self, value: Word<One>) {
+        self.words[self.filled.0] = value.get();
+        self.filled.0 += 1;
+    }
+
+    #[inline(always)]
+    fn double(&mut self, value: Double<One>) {
+        self.doubles[self.filled.1] = value.get();
+        self.filled.1 += 1;
+    }
+}
+
+#[inline(always)]
+pub(super) fn splat<L: Lanes, R: Record<L>>(lanes: L, single: R::Single) -> R {
+    let mut loose = Loose::EMPTY;
+    single.write(&mut loose);
+    loose.read(lanes)
+}
+
+/// A flat array of records, which any form of lanes can gather from.
+#[derive(Clone)]
+pub struct Table<R> {
+    /// Both have a spare row and [`Self::PADDING`] more at their end.
+    pub(super) words: Vec<u32>,
+    pub(super) doubles: Vec<f64>,
+    count: usize,
+    record: PhantomData<R>,
+}
+
+impl<R: Record<One>> Default for Table<R> {
+    fn default() -> Self {
+        let words = vec![0; R::WORDS + Self::PADDING];
+        let doubles = vec![0.0; R::DOUBLES + Self::PADDING];
+        Self { words, doubles, count: 0, record: PhantomData }
+    }
+}
+
+impl<R: Record<One>> Table<R> {
+    /// A gather loads several fields at a time. It may also read row 0 of an empty table, for lanes that are off.
+    const PADDING: usize = 3;
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Makes room for so many more, which spares the copies of growing.
+    pub fn reserve(&mut self, more: usize) {
+        self.words.reserve(more * R::WORDS);
+        self.doubles.reserve(more * R::DOUBLES);
+    }
+
+    /// Gives the new row's index.
+    #[inline]
+    pub fn push(&mut self, record: R) -> u32 {
+        self.words.resize(self.words.len() + R::WORDS, 0);
+        self.doubles.resize(self.doubles.len() + R::DOUBLES, 0.0);
+        self.count += 1;
+        self.set(self.count as u32 - 1, record);
+        self.count as u32 - 1
+    }
+
+    /// Keeps the first `count` rows.
+    pub fn truncate(&mut self, count: usize) {
+        self.count = self.count.min(count);
+        self.words.truncate((self.count + 1) * R::WORDS + Self::PADDING);
+        self.doubles.truncate((self.count + 1) * R::DOUBLES + Self::PADDING);
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: u32, record: R) {
+        let mut loose = Loose::EMPTY;
+        record.write(&mut loose);
+        self.words[index as usize * R::WORDS..][..R::WORDS].copy_from_slice(&loose.words[..R::WORDS]);
+        self.doubles[index as usize * R::DOUBLES..][..R::DOUBLES].copy_from_slice(&loose.doubles[..R::DOUBLES]);
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: u32) -> R {
+        R::read(&mut self.row(One, index))
+    }
+
+    /// One row, in every lane.
+    #[inline(always)]
+    pub fn splat<L: Lanes, W: Record<L, Single = R>>(&self, lanes: L, index: u32) -> W {
+        W::read(&mut self.row(lanes, index))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = R> {
+        (0..self.count as u32).map(|index| self.get(index))
+    }
+
+    #[inline(always)]
+    fn row<L>(&self, lanes: L, index: u32) -> Row<'_, L> {
+        let words = if R::WORDS == 0 { &[] } else { &self.words[index as usize * R::WORDS..][..R::WORDS] };
+        let doubles = if R::DOUBLES == 0 { &[] } else { &self.doubles[index as usize * R::DOUBLES..][..R::DOUBLES] };
+        Row { lanes, words, doubles }
+    }
+}
+
+impl<R: Record<One>> FromIterator<R> for Table<R> {
+    fn from_iter<T: IntoIterator<Item = R>>(records: T) -> Self {
+        let records = records.into_iter();
+        let mut table = Self::default();
+        table.reserve(records.size_hint().0);
+        for record in records {
+            table.push(record);
+        }
+        table
+    }
+}

@@ -1,0 +1,57 @@
+//! What a ray shows if it hits nothing.
+
+use super::SkyMap;
+use super::sky_survey::Survey;
+use crate::tracer::lanes::{Color, Mask, Point, Wide, by_axis, kernel};
+use crate::tracer::materials::pattern::{Reads, evaluate_color};
+use crate::tracer::math::Rgb;
+use crate::tracer::tape::Compiled;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone)]
+pub enum Background {
+    Plain(Rgb),
+    Sky(Arc<Sky>),
+}
+
+/// A function of the direction.
+pub struct Sky {
+    pub function: Arc<Compiled>,
+    /// How many rows of a panorama do justice to it.
+    rows: usize,
+    survey: OnceLock<(Rgb, Option<SkyMap>)>,
+}
+
+impl Background {
+    pub fn sky(function: Arc<Compiled>, rows: usize) -> Self {
+        Self::Sky(Arc::new(Sky { function, rows: rows.clamp(64, 1024), survey: OnceLock::new() }))
+    }
+
+    /// What it shows in the direction of each active lane.
+    #[inline(always)]
+    pub fn radiance<L: Wide>(&self, direction: Point<L>, active: Mask<L>) -> Color<L> {
+        let lanes = active.lanes();
+        match self {
+            Self::Plain(color) => Color::splat(lanes, *color),
+            Self::Sky(_) if !active.any() => Color::splat(lanes, Rgb::ZERO),
+            Self::Sky(sky) => kernel!(lanes, {
+                let color =
+                    evaluate_color(&sky.function, Reads(0b111), &[direction.x, direction.y, direction.z], active);
+                by_axis!(channel = color.narrow() => channel.max(0.0))
+            }),
+        }
+    }
+
+    /// Its mean colour, and a map of it if it is uneven. The first call must not come from a worker thread.
+    pub fn survey(&self) -> (Rgb, Option<&SkyMap>) {
+        let sky = match self {
+            Self::Plain(color) => return (*color, None),
+            Self::Sky(sky) => sky,
+        };
+        let (mean, map) = sky.survey.get_or_init(|| {
+            let survey = Survey::of(&sky.function, sky.rows);
+            (survey.mean, SkyMap::new(survey))
+        });
+        (*mean, map.as_ref())
+    }
+}

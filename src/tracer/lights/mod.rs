@@ -1,0 +1,74 @@
+//! Everything that gives light, how each is sampled, and how to pick among many. Each way to draw a direction stands
+//! beside its density.
+
+mod background;
+mod emitter;
+mod light;
+mod panel;
+mod sample;
+mod sky_cell;
+mod sky_map;
+mod sky_survey;
+mod tree;
+
+pub use background::Background;
+pub use emitter::{Emitter, Emitters, Lamp, Sheet};
+pub use light::{Beam, Light, Luminaire};
+pub use panel::Panel;
+pub use sample::{LightSample, Site};
+pub use sky_map::SkyMap;
+pub use tree::LightTree;
+
+use super::bvh::{Bvh, is_within_reach};
+use super::lanes::Table;
+use super::math::Bounds;
+use glam::DVec3;
+
+/// So few lights with a size are all tested against a ray, with no tree.
+const FEW_BULBS: usize = 4;
+
+pub struct Lamps {
+    /// The lights that are no shapes.
+    pub lights: Lights,
+    /// The shapes that emit light.
+    pub emitters: Emitters,
+}
+
+impl Lamps {
+    pub fn new(shapes: Vec<Lamp>, lights: &[Light]) -> Self {
+        Self { lights: Lights::new(lights), emitters: Emitters::new(shapes) }
+    }
+}
+
+pub struct Lights {
+    pub all: Table<Luminaire>,
+    pub tree: LightTree,
+    /// Those that have a size, and that a ray may therefore pass through: some in a tree, and the rest.
+    pub bulbs: Option<Bvh>,
+    pub other_sized: Vec<u32>,
+}
+
+impl Lights {
+    pub fn new(lights: &[Light]) -> Self {
+        let sources: Vec<_> = lights.iter().map(Light::source).collect();
+        let sized = (0..lights.len() as u32).filter(|index| lights[*index as usize].has_size());
+        let bounds_of = |index: u32| {
+            let around =
+                sources[index as usize].map(|source| Bounds::around(source.center, DVec3::splat(source.radius)));
+            around.filter(is_within_reach)
+        };
+        let has_many = sized.clone().count() > FEW_BULBS;
+        let (bulbs, other_sized): (Vec<u32>, _) = sized.partition(|index| has_many && bounds_of(*index).is_some());
+        Self {
+            all: lights.iter().map(Luminaire::new).collect(),
+            bulbs: has_many.then(|| Bvh::over(bulbs.len(), |place| Some((bounds_of(bulbs[place])?, bulbs[place])))),
+            other_sized,
+            tree: LightTree::new(&sources),
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_sized(&self) -> bool {
+        self.bulbs.is_some() || !self.other_sized.is_empty()
+    }
+}

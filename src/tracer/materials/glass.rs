@@ -1,0 +1,104 @@
+use super::ggx::Ggx;
+use super::optics::fresnel;
+use super::{Bsdf, BsdfSample, BsdfValue, DeltaLobes, Draws, Fields, Flags, Frame, Interior};
+use crate::tracer::lanes::{Color, Lanes, Mask, Vector, branch, by_axis, record, series::log2};
+use std::f32::consts::{LN_2, PI};
+
+record! {
+    pub struct Glass {
+        interior: Interior<L>,
+        facets: Ggx<L>,
+    }
+}
+
+impl<L: Lanes> Glass<L> {
+    /// Facets bend nothing where the two indices are the same.
+    #[inline(always)]
+    fn is_smooth(&self, at: &Frame<L>) -> Mask<L> {
+        self.facets.is_smooth() | (at.ior_ratio - 1.0).abs().lt(1e-3)
+    }
+
+    #[inline(always)]
+    fn passed(&self, at: &Frame<L>) -> Color<L> {
+        self.interior.tint * at.gain
+    }
+}
+
+impl<L: Lanes> Bsdf<L> for Glass<L> {
+    const FLAGS: Flags = Flags { transmits: true, ..Flags::SCATTERS };
+    const FIELDS: usize = 4;
+
+    /// With a `distance`, the colour is what is left after that far inside.
+    #[inline(always)]
+    fn new(&[color, ior, roughness, distance, ..]: &Fields<L>) -> Self {
+        let lanes = color.lanes();
+        let tinted = Interior { tint: color, absorption: Color::even(lanes.float(0.0)), ior: ior.x };
+        let interior = branch!(distance.x.gt(0.0), tinted, {
+            let absorption = by_axis!(left = color => log2(left.clamp(1e-6, 1.0)) * -LN_2 / distance.x);
+            Interior { tint: Color::even(lanes.float(1.0)), absorption, ..tinted }
+        });
+        Self { interior, facets: Ggx::new(roughness.x) }
+    }
+
+    #[inline(always)]
+    fn albedo(&self, at: &Frame<L>) -> (Color<L>, Mask<L>) {
+        (self.interior.tint, self.takes_light(at))
+    }
+
+    /// Walter's model.
+    #[inline(always)]
+    fn eval(&self, at: &Frame<L>, direction: Vector<L>) -> BsdfValue<L> {
+        let cosine = at.normal.dot(direction);
+        let mirrored = self.facets.reflection(at, direction);
+        let reflectance = fresnel(mirrored.cosine, at.ior_ratio).0;
+
+        let sum = at.view * at.ior_ratio + direction;
+        let facet = sum.normalize() * sum.dot(at.normal).sign();
+        let cos_in = facet.dot(at.view);
+        let cos_out = -facet.dot(direction);
+        let transmittance = 1.0 - fresnel(cos_in, at.ior_ratio).0;
+        let pdf = transmittance * self.facets.visible_density(at, facet) * cos_in * cos_out / sum.length_squared();
+        let pdf = (cos_in.gt(0.0) & cos_out.gt(0.0)).select(pdf, 0.0);
+        let refracted = self.passed(at) * (PI * pdf * self.facets.unmasked(cosine));
+
+        let (value, pdf) = cosine
+            .gt(0.0)
+            .select((Color::even(reflectance * mirrored.value), reflectance * mirrored.pdf), (refracted, pdf));
+        let is_rough = !self.is_smooth(at);
+        BsdfValue::glossy(is_rough.select(value, 0.0), is_rough.select(pdf, 0.0))
+    }
+
+    #[inline(always)]
+    fn sample(&self, at: &Frame<L>, u: &Draws<L>) -> BsdfSample<L> {
+        let is_smooth = self.is_smooth(at);
+        let facet = is_smooth.select(at.normal, self.facets.sample(at, u));
+        let (reflectance, cos_out) = fresnel(facet.dot(at.view).max(1e-6), at.ior_ratio);
+        let is_mirrored = u[2].lt(reflectance);
+        let direction = is_mirrored.select(at.mirrored(facet), at.refracted(facet, at.ior_ratio, cos_out)).normalize();
+        branch!(!is_smooth, BsdfSample::delta(direction, (!is_mirrored).select(self.passed(at), 1.0)), {
+            let is_on_its_side = !(is_mirrored ^ direction.dot(at.normal).gt(0.0));
+            at.sampled(direction, self.eval(at, direction)).only(is_on_its_side)
+        })
+    }
+
+    #[inline(always)]
+    fn takes_light(&self, at: &Frame<L>) -> Mask<L> {
+        !self.is_smooth(at)
+    }
+
+    #[inline(always)]
+    fn delta_lobes(&self, at: &Frame<L>) -> Option<DeltaLobes<L>> {
+        let (reflectance, cos_out) = fresnel(at.cosine(), at.ior_ratio);
+        let direction = at.refracted(at.normal, at.ior_ratio, cos_out);
+        Some(DeltaLobes {
+            mirrored: BsdfSample::delta(at.mirrored(at.normal), Color::even(reflectance)),
+            refracted: BsdfSample::delta(direction, self.passed(at) * (1.0 - reflectance)),
+            are_all: self.is_smooth(at),
+        })
+    }
+
+    #[inline(always)]
+    fn interior(&self) -> Option<Interior<L>> {
+        Some(self.interior)
+    }
+}

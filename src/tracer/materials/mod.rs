@@ -1,0 +1,145 @@
+//! Materials, each in its own file. A new one implements [`Bsdf`], and gets a line in the list below.
+
+mod bsdf;
+mod emissive;
+mod ggx;
+mod glass;
+mod lookup;
+mod material;
+mod matte;
+mod metal;
+mod optics;
+pub mod pattern;
+mod phong;
+mod plastic;
+mod store;
+mod unlit;
+
+pub use bsdf::{Bsdf, BsdfSample, BsdfValue, DeltaLobes, Draws, Fields, Flags, Frame, Interior, MOST_FIELDS};
+pub use lookup::look_up;
+pub use material::{Material, Opacity, Traits, Varying};
+pub use store::{Field, MaterialId, Materials};
+
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Vector, kernel};
+
+macro_rules! materials {
+    ($($module:ident::$name:ident),* $(,)?) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum MaterialKind {
+            $($name),*
+        }
+
+        impl MaterialKind {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            #[inline(always)]
+            pub fn flags(self) -> Flags {
+                match self {
+                    $(Self::$name => <$module::$name as Bsdf<One>>::FLAGS),*
+                }
+            }
+
+            #[inline(always)]
+            pub fn fields(self) -> usize {
+                match self {
+                    $(Self::$name => <$module::$name as Bsdf<One>>::FIELDS),*
+                }
+            }
+
+            #[inline(always)]
+            pub fn is_glossy(self) -> bool {
+                match self {
+                    $(Self::$name => <$module::$name as Bsdf<One>>::IS_GLOSSY),*
+                }
+            }
+        }
+
+        /// A [`Bsdf`] of any one kind. Its methods are those of the trait.
+        #[derive(Clone, Copy)]
+        pub enum AnyBsdf<L: Lanes> {
+            $($name($module::$name<L>)),*
+        }
+
+        impl<L: Lanes> AnyBsdf<L> {
+            #[inline(always)]
+            pub fn new(kind: MaterialKind, fields: &Fields<L>) -> Self {
+                match kind {
+                    $(MaterialKind::$name => Self::$name(Bsdf::new(fields))),*
+                }
+            }
+
+            #[inline(always)]
+            pub fn kind(&self) -> MaterialKind {
+                match self {
+                    $(Self::$name(_) => MaterialKind::$name),*
+                }
+            }
+        }
+
+        /// Works an expression out for the kind that a material is of.
+        macro_rules! by_kind {
+            ($any:expr, |$own:ident| $work:expr) => {
+                match $any {
+                    $(AnyBsdf::$name($own) => $work),*
+                }
+            };
+        }
+    };
+}
+
+materials! {
+    matte::Matte,
+    phong::Phong,
+    metal::Metal,
+    glass::Glass,
+    plastic::Plastic,
+    emissive::Emissive,
+    unlit::Unlit,
+}
+
+impl<L: Lanes> AnyBsdf<L> {
+    #[inline(always)]
+    pub fn albedo(&self, at: &Frame<L>) -> (Color<L>, Mask<L>) {
+        by_kind!(self, |own| own.albedo(at))
+    }
+
+    #[inline(always)]
+    pub fn eval(&self, at: &Frame<L>, direction: Vector<L>) -> BsdfValue<L> {
+        by_kind!(self, |own| kernel!(direction.lanes(), own.eval(at, direction)))
+    }
+
+    #[inline(always)]
+    pub fn sample(&self, at: &Frame<L>, u: &Draws<L>) -> BsdfSample<L> {
+        by_kind!(self, |own| kernel!(at.gain.lanes(), own.sample(at, u)))
+    }
+
+    #[inline(always)]
+    pub fn takes_light(&self, at: &Frame<L>) -> Mask<L> {
+        by_kind!(self, |own| own.takes_light(at))
+    }
+
+    #[inline(always)]
+    pub fn delta_lobes(&self, at: &Frame<L>) -> Option<DeltaLobes<L>> {
+        by_kind!(self, |own| own.delta_lobes(at))
+    }
+
+    #[inline(always)]
+    pub fn emission(&self, is_outside: Mask<L>) -> Option<Color<L>> {
+        by_kind!(self, |own| own.emission(is_outside))
+    }
+
+    #[inline(always)]
+    pub fn ambient_response(&self, at: &Frame<L>) -> Option<Color<L>> {
+        by_kind!(self, |own| own.ambient_response(at))
+    }
+
+    #[inline(always)]
+    pub fn total_reflectance(&self, at: &Frame<L>) -> Option<Float<L>> {
+        by_kind!(self, |own| own.total_reflectance(at))
+    }
+
+    #[inline(always)]
+    pub fn interior(&self) -> Option<Interior<L>> {
+        by_kind!(self, |own| own.interior())
+    }
+}

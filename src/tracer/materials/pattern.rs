@@ -1,0 +1,90 @@
+//! Functions of a hit, and what they are given.
+
+use crate::tracer::lanes::{Double, MOST_LANES, Mask, Point, Vec3, Wide};
+use crate::tracer::tape::Compiled;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub const POSITION: Range<usize> = 0..3;
+pub const WORLD: Range<usize> = 3..6;
+pub const NORMAL: Range<usize> = 6..9;
+pub const UV: Range<usize> = 9..11;
+pub const VIEW: Range<usize> = 11..14;
+pub const DISTANCE: Range<usize> = 14..15;
+pub const COLOR: Range<usize> = 15..18;
+/// Two more inputs, which no script sees: whether `u` and `v` end at 0 and 1 on this shape.
+pub const UV_ENDS: Range<usize> = 18..20;
+pub const HIT_INPUTS: usize = UV_ENDS.end;
+
+/// What a script's function learns of a hit, and where each part stands among its inputs.
+pub const HIT: [(&str, Range<usize>); 7] = [
+    ("position", POSITION),
+    ("world", WORLD),
+    ("normal", NORMAL),
+    ("uv", UV),
+    ("view", VIEW),
+    ("distance", DISTANCE),
+    ("color", COLOR),
+];
+
+/// A bit for each input that a function reads, so that the dear ones are worked out only for those that do.
+#[derive(Clone, Copy, Default)]
+pub struct Reads(pub u32);
+
+impl Reads {
+    pub fn of(function: &Compiled) -> Self {
+        Self((0..HIT_INPUTS).filter(|input| function.tape.reads(*input)).fold(0, |bits, input| bits | 1 << input))
+    }
+
+    #[inline(always)]
+    pub fn any(self, inputs: Range<usize>) -> bool {
+        self.0 >> inputs.start & !(!0 << inputs.len()) != 0
+    }
+}
+
+pub struct Function {
+    pub compiled: Arc<Compiled>,
+    pub reads: Reads,
+    /// What its values are kept within.
+    pub range: [f32; 2],
+}
+
+/// The first `N` outputs of a function, for the active lanes. It reads only the inputs that `reads` names.
+#[inline(always)]
+pub fn evaluate<L: Wide, const INPUTS: usize, const N: usize>(
+    function: &Compiled,
+    reads: Reads,
+    inputs: &[Double<L>; INPUTS],
+    active: Mask<L>,
+) -> [Double<L>; N] {
+    let lanes = active.lanes();
+    // The other lanes repeat an active one, since what they hold might make the function misfire.
+    let stand_in = active.each().next().unwrap_or(0);
+    let mut columns = [[0.0; MOST_LANES]; INPUTS];
+    let mut given: [&[f64]; INPUTS] = [&[]; INPUTS];
+    for (index, (column, given)) in columns.iter_mut().zip(&mut given).enumerate() {
+        if reads.0 >> index & 1 == 1 {
+            *column = active.select(inputs[index], inputs[index].to_array()[stand_in]).to_array();
+            *given = &column[..L::WIDTH];
+        }
+    }
+    let mut outputs = [[0.0; MOST_LANES]; N];
+    function.evaluate(L::WIDTH, &given, &mut outputs.each_mut().map(|output| &mut output[..L::WIDTH]));
+    let mut values = [lanes.double(0.0); N];
+    for (value, output) in values.iter_mut().zip(&outputs) {
+        *value = lanes.load_doubles(output);
+    }
+    values
+}
+
+/// As [`evaluate`], for a function that gives a colour.
+#[inline(always)]
+pub fn evaluate_color<L: Wide, const INPUTS: usize>(
+    function: &Compiled,
+    reads: Reads,
+    inputs: &[Double<L>; INPUTS],
+    active: Mask<L>,
+) -> Point<L> {
+    let [red, green, blue] = evaluate(function, reads, inputs, active);
+    Vec3::new(red, green, blue)
+}

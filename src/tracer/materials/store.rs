@@ -1,0 +1,143 @@
+//! The materials of a world, as one flat table of their fields.
+
+use super::pattern::{Function, Reads};
+use super::{AnyBsdf, Fields, MOST_FIELDS, Material, MaterialKind};
+use crate::tracer::lanes::{Color, Lanes, Mask, One, Table, Word, record};
+use crate::tracer::math::Rgb;
+use crate::tracer::tape::Compiled;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// A class in the top five bits, and the row of the material's first field in the rest. Materials of one class are of one
+/// kind, and either all have a pattern or none has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MaterialId(pub u32);
+
+impl MaterialId {
+    const ROW_BITS: u32 = 27;
+    /// A shape that has this takes its group's.
+    pub const NONE: Self = Self(u32::MAX);
+    /// That of [`Material::DEFAULT`].
+    pub const DEFAULT: Self = Self::new(MaterialKind::Matte, false, 0);
+
+    const fn new(kind: MaterialKind, is_patterned: bool, row: u32) -> Self {
+        const { assert!(2 * MaterialKind::ALL.len() < 1 << (32 - Self::ROW_BITS)) };
+        assert!(row < 1 << Self::ROW_BITS, "the limit on memory keeps the materials within an id");
+        Self((2 * kind as u32 + is_patterned as u32) << Self::ROW_BITS | row)
+    }
+
+    #[inline(always)]
+    pub fn classes<L: Lanes>(ids: Word<L>) -> Word<L> {
+        ids >> Self::ROW_BITS
+    }
+
+    #[inline(always)]
+    pub fn class(self) -> u32 {
+        self.0 >> Self::ROW_BITS
+    }
+
+    #[inline(always)]
+    pub fn kind_of(class: u32) -> MaterialKind {
+        MaterialKind::ALL[class as usize / 2]
+    }
+
+    #[inline(always)]
+    pub fn is_patterned(class: u32) -> bool {
+        class % 2 == 1
+    }
+}
+
+record! {
+    /// One field of a material. One with a pattern has its bump as a last field.
+    pub struct Field {
+        pub value: Color<L>,
+        /// Its place among the functions, or [`Field::FIXED`].
+        pub function: Word<L>,
+    }
+}
+
+impl Field {
+    pub const FIXED: u32 = u32::MAX;
+}
+
+pub struct Materials {
+    fields: Table<Field>,
+    pub functions: Vec<Function>,
+    /// By address, those that several shapes may have.
+    known: FxHashMap<usize, MaterialId>,
+}
+
+impl Default for Materials {
+    fn default() -> Self {
+        let mut materials = Self { fields: Table::default(), functions: Vec::new(), known: FxHashMap::default() };
+        materials.add(&Material::DEFAULT);
+        materials
+    }
+}
+
+impl Materials {
+    /// Makes room for so many more that are like this one.
+    pub fn reserve(&mut self, like: &Material, more: usize) {
+        if !matches!(like, Material::Other(recipe) if Arc::strong_count(recipe) > 1) {
+            self.fields.reserve(more * like.fields().len());
+        }
+    }
+
+    /// The material must live until no more are added, since it is known by its address.
+    #[inline]
+    pub fn add(&mut self, material: &Material) -> MaterialId {
+        let Material::Other(recipe) = material else { return self.append(material) };
+        let address = Arc::as_ptr(recipe).addr();
+        if let Some(id) = self.known.get(&address) {
+            return *id;
+        }
+        let id = self.append(material);
+        self.known.insert(address, id);
+        id
+    }
+
+    #[inline]
+    fn append(&mut self, material: &Material) -> MaterialId {
+        let pattern = material.pattern();
+        let id = MaterialId::new(material.kind(), pattern.is_some(), self.fields.len() as u32);
+        for (index, value) in material.fields().iter().enumerate() {
+            let varying = pattern.and_then(|pattern| pattern.varying.iter().find(|varying| varying.field == index));
+            self.append_field((*value).into(), varying.map(|varying| (&varying.function, varying.range)));
+        }
+        if let Some(pattern) = pattern {
+            self.append_field(Rgb::ZERO, pattern.bump.as_ref().map(|height| (height, [f32::MIN, f32::MAX])));
+        }
+        id
+    }
+
+    #[inline]
+    fn append_field(&mut self, value: Rgb, varying: Option<(&Arc<Compiled>, [f32; 2])>) {
+        let function = varying.map_or(Field::FIXED, |(compiled, range)| {
+            self.functions.push(Function { reads: Reads::of(compiled), compiled: compiled.clone(), range });
+            self.functions.len() as u32 - 1
+        });
+        self.fields.push(Field { value: value.into(), function: function.into() });
+    }
+
+    /// One field of the materials in the active lanes.
+    #[inline(always)]
+    pub fn field<L: Lanes>(&self, ids: Word<L>, index: usize, active: Mask<L>) -> Field<L> {
+        ids.lanes().gather(&self.fields, (ids & !(!0 << MaterialId::ROW_BITS)) + index as u32, active)
+    }
+
+    /// The fields of materials of one kind, with 1 for each that varies.
+    #[inline(always)]
+    pub fn fixed_fields<L: Lanes>(&self, kind: MaterialKind, ids: Word<L>, active: Mask<L>) -> Fields<L> {
+        let mut fields = [Color::even(ids.lanes().float(0.0)); MOST_FIELDS];
+        for (index, field) in fields[..kind.fields()].iter_mut().enumerate() {
+            *field = self.field(ids, index, active).value;
+        }
+        fields
+    }
+
+    /// As [`Material::typical`].
+    pub fn typical(&self, id: MaterialId) -> AnyBsdf<One> {
+        let kind = MaterialId::kind_of(id.class());
+        AnyBsdf::new(kind, &self.fixed_fields(kind, id.0.into(), true.into()))
+    }
+}

@@ -1,0 +1,60 @@
+//! From numbers that are uniform in [0, 1) to choices, points and directions.
+
+use super::lanes::{Double, Float, Lanes, Mask, Vec3, Vector, series::circle};
+
+/// Picks the first or the second of two things by their weights. Gives whether it is the first, and a fresh number from
+/// what is left of `u`.
+#[inline(always)]
+pub fn split<L: Lanes>(u: Double<L>, first: Double<L>, second: Double<L>) -> (Mask<L>, Double<L>) {
+    let target = u * (first + second);
+    let is_first = target.lt(first);
+    let rest = is_first.select(target, target - first) / is_first.select(first, second);
+    (is_first, rest.clamp(0.0, 1.0))
+}
+
+/// The point of the unit circle at a share of a turn. Its angle is good to six digits, and its length to twelve.
+#[inline(always)]
+pub fn unit_circle<L: Lanes>(turn: Float<L>) -> [Double<L>; 2] {
+    let [x, y] = circle(turn);
+    let (x, y) = (x.widen(), y.widen());
+    let correction = 1.5 - 0.5 * (x.square() + y.square());
+    [x * correction, y * correction]
+}
+
+/// The point at a height on the unit sphere, and a share of a turn round it. `level` is its distance from the axis.
+#[inline(always)]
+pub fn on_sphere<L: Lanes>(height: Float<L>, level: Float<L>, turn: Float<L>) -> Vector<L> {
+    let [x, y] = circle(turn);
+    Vec3::new(x * level, y * level, height)
+}
+
+/// A direction whose density is its cosine with the normal, divided by pi. And that cosine.
+#[inline(always)]
+pub fn cosine_weighted<L: Lanes>(normal: Vector<L>, [u, turn]: [Float<L>; 2]) -> (Vector<L>, Float<L>) {
+    let cosine = (1.0 - u).sqrt();
+    (normal.about(on_sphere(cosine, u.sqrt(), turn)), cosine)
+}
+
+/// The weight of a sample that was drawn with density `own`, beside another way to draw it: multiple importance sampling
+/// (MIS) by Veach's power heuristic.
+#[inline(always)]
+pub fn mis_weight<L: Lanes>(own: Float<L>, other: Float<L>) -> Float<L> {
+    ((other / own).square() + 1.0).recip()
+}
+
+/// The index that `u` picks among weights that are given as running sums, and a fresh number from what is left of `u`.
+#[inline]
+pub fn pick(sums: &[f64], u: f64) -> (usize, f64) {
+    let target = u * sums[sums.len() - 1];
+    let index = sums.partition_point(|sum| *sum <= target).min(sums.len() - 1);
+    let before = index.checked_sub(1).map_or(0.0, |before| sums[before]);
+    (index, ((target - before) / (sums[index] - before)).clamp(0.0, 1.0))
+}
+
+pub fn running_sums(weights: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let add = |sum: &mut f64, weight: f64| {
+        *sum += weight;
+        Some(*sum)
+    };
+    weights.into_iter().scan(0.0, add).collect()
+}

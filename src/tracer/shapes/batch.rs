@@ -1,0 +1,107 @@
+//! The [`Formulas`] of whichever shapes a batch of lanes has, by their ids.
+
+use super::{
+    Crossing, Extent, Formulas, Patch, Rounded, Search, ShapeId, Shapes, Span, Spot, Uv, by_shape, with_shape,
+};
+use crate::tracer::lanes::{Double, Float, Mask, Point, Ray, Wide, Word, kernel};
+
+impl Shapes {
+    #[inline(always)]
+    pub fn cross<L: Wide>(&self, ids: Word<L>, search: &Search<L>) -> Crossing<L> {
+        kernel!(ids.lanes(), {
+            let mut crossing = Crossing::none(ids.lanes());
+            by_shape!(self, ids, search.active, |shape, active| {
+                crossing = active.select(shape.cross(&Search { active, ..*search }), crossing);
+            });
+            crossing
+        })
+    }
+
+    /// For one shape in all the lanes.
+    #[inline(always)]
+    pub fn span<L: Wide>(&self, id: ShapeId, ray: &Ray<L>) -> Option<Span<L>> {
+        with_shape!(ray.origin.lanes(), self, id, |shape| shape.span(ray))
+    }
+
+    /// It is off for a shape that does not tell its inside this way.
+    #[inline(always)]
+    pub fn contains<L: Wide>(&self, ids: Word<L>, point: Point<L>, active: Mask<L>) -> Mask<L> {
+        let mut is_inside = ids.lanes().mask(false);
+        by_shape!(self, ids, active, |shape, active| {
+            if let Some(contains) = Formulas::contains(shape, point, active) {
+                is_inside = is_inside | active & contains;
+            }
+        });
+        is_inside
+    }
+
+    /// The curved surface is there if any lane has one.
+    #[inline(always)]
+    pub fn patch<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>) -> (Patch<L>, Option<Rounded<L>>) {
+        let mut patch = Patch { normal: spot.point, error: spot.point.x };
+        let mut rounded = None;
+        by_shape!(self, ids, spot.active, |shape, active| {
+            let spot = Spot { active, ..*spot };
+            patch = active.select(shape.patch(&spot), patch);
+            if let Some(own) = shape.rounded(&spot) {
+                let zero = Point::even(ids.lanes().double(0.0));
+                rounded = Some(active.select(own, rounded.unwrap_or(Rounded { normal: zero, lifts: [zero; 2] })));
+            }
+        });
+        (patch, rounded)
+    }
+
+    #[inline(always)]
+    pub fn uv<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>) -> Uv<L> {
+        let mut uv = Uv::new([spot.point.x; 2], [false; 2]);
+        by_shape!(self, ids, spot.active, |shape, active| uv = active.select(shape.uv(&Spot { active, ..*spot }), uv));
+        uv
+    }
+
+    #[inline(always)]
+    pub fn anchor<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>) -> (Point<L>, Double<L>) {
+        let mut anchor = (spot.point, ids.lanes().double(0.0));
+        by_shape!(self, ids, spot.active, |shape, active| {
+            let (point, grain) = shape.anchor(&Spot { active, ..*spot });
+            anchor = active.select((point, ids.lanes().double(grain)), anchor);
+        });
+        anchor
+    }
+
+    /// It is white for a shape that is not painted.
+    #[inline(always)]
+    pub fn color<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>) -> Point<L> {
+        let mut color = Point::even(ids.lanes().double(1.0));
+        by_shape!(self, ids, spot.active, |shape, active| {
+            if let Some(own) = shape.color(&Spot { active, ..*spot }) {
+                color = active.select(own, color);
+            }
+        });
+        color
+    }
+
+    /// A point and the normal there, for shapes that know their area.
+    #[inline(always)]
+    pub fn sample_area<L: Wide>(&self, ids: Word<L>, u: [Float<L>; 2], active: Mask<L>) -> [Point<L>; 2] {
+        let mut found = [Point::even(ids.lanes().double(0.0)); 2];
+        by_shape!(self, ids, active, |shape, active| {
+            if let Some((point, part)) = shape.sample_area(u, active) {
+                found = active.select([point, shape.patch(&Spot { point, part, active }).normal], found);
+            }
+        });
+        found
+    }
+
+    /// The lanes of whose shapes something holds. Of a closed-form kind, it must hold for all or for none.
+    #[inline(always)]
+    pub fn lanes_where<L: Wide>(&self, ids: Word<L>, active: Mask<L>, holds: impl Fn(&dyn Extent) -> bool) -> Mask<L> {
+        let mut found = ids.lanes().mask(false);
+        let mut left = active;
+        while let Some((id, alike)) = left.take_alike(ShapeId::batched(ids)) {
+            if self.with_extent(ShapeId(id), &holds) {
+                found = found | alike;
+            }
+        }
+        found
+    }
+}

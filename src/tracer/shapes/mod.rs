@@ -1,0 +1,70 @@
+//! Shapes, each in its own space and its own file. A new one implements [`Formulas`] and [`Extent`], and gets a line in
+//! [`with_kinds!`].
+
+mod batch;
+mod cone;
+mod cuboid;
+mod disk;
+mod field;
+mod formulas;
+mod lathe;
+mod mapping;
+pub mod mesh;
+mod outline;
+mod parallelogram;
+mod plane;
+pub mod polygon;
+mod prism;
+mod quad;
+mod sdf;
+mod sphere;
+mod store;
+mod torus;
+mod triangle;
+
+pub use cone::Cone;
+pub use cuboid::Cuboid;
+pub use disk::Disk;
+pub use formulas::{Crossing, Extent, Formulas, Patch, Rounded, Search, Span, Spot, Uv};
+pub use lathe::Lathe;
+pub use mesh::Mesh;
+pub use parallelogram::Parallelogram;
+pub use plane::Plane;
+pub use prism::Prism;
+pub use quad::Quad;
+pub use sdf::Sdf;
+pub use sphere::Sphere;
+pub use store::{Shape, ShapeId, ShapeKind, Shapes};
+pub(crate) use store::{by_shape, with_shape};
+pub use torus::Torus;
+pub use triangle::Triangle;
+
+/// Hands the list of all the kinds of shape to another macro, in front of that macro's own arguments.
+///
+/// A closed-form shape is a record of numbers, and each lane may have another. A stored shape has lists of its own, and is
+/// traced one at a time. Each has the name of its array in [`Shapes`], and a closed-form one how a [`Shape`] holds it.
+macro_rules! with_kinds {
+    ($($callback:ident)::+ ! { $($arguments:tt)* }) => {
+        $($callback)::+! {
+            closed_form {
+                Sphere spheres: Sphere,
+                Parallelogram parallelograms: Arc<Parallelogram>,
+                Quad quads: Arc<Quad>,
+                Triangle triangles: Arc<Triangle>,
+                Plane planes: Arc<Plane>,
+                Disk disks: Arc<Disk>,
+                Cuboid cuboids: Arc<Cuboid>,
+                Cone cones: Arc<Cone>,
+                Torus tori: Arc<Torus>,
+            }
+            stored {
+                Lathe lathes,
+                Prism prisms,
+                Mesh meshes,
+                Sdf fields,
+            }
+            $($arguments)*
+        }
+    };
+}
+pub(crate) use with_kinds;

@@ -1,0 +1,293 @@
+//! Primitives that share a space and a tree: the root of a world, a shared group, or the operands of a solid.
+
+use super::primitive::{IDENTITY, SOLID};
+use super::{Group, Parts};
+use crate::tracer::bvh::{Bvh, is_within_reach};
+use crate::tracer::math::{Bounds, magnitude};
+use crate::tracer::shapes::ShapeKind;
+use glam::{DAffine3, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// A shape whose box has this share of the area of the box round everything is met by too many rays to gain from a tree.
+const GIANT: f64 = 0.2;
+/// The most giants that stay out of a tree.
+const MOST_GIANTS: usize = 12;
+/// So few operands are all tested.
+const FEW_OPERANDS: usize = 2;
+/// The most pieces of one shape, and the most that cutting may add to a tree beyond doubling it.
+const MOST_PIECES: usize = 32;
+const SPARE_PIECES: usize = 200_000;
+/// One thread looks at so many primitives in one go.
+const SERIAL: usize = 4096;
+
+/// An instance among an assembly's primitives, and the orders of the shapes in it.
+pub struct Instance {
+    pub orders: Range<u32>,
+    pub primitive: u32,
+}
+
+/// An assembly that has no tree yet.
+pub struct Draft {
+    pub members: Range<u32>,
+    /// For a solid: how many of the first members are intersected. The rest are cut away or, if there are none, united.
+    pub intersected: Option<u32>,
+    pub instances: Vec<Instance>,
+    /// The members that are lamps or hold some.
+    pub lamps: Vec<u32>,
+    /// An assembly is deeper than those that it holds instances of.
+    depth: u32,
+}
+
+impl Draft {
+    pub fn new(group: &Group, first: u32) -> Self {
+        Self {
+            members: first..first,
+            intersected: None,
+            instances: Vec::new(),
+            lamps: Vec::new(),
+            depth: group.depth(),
+        }
+    }
+}
+
+pub struct Assembly {
+    pub members: Range<u32>,
+    /// The members of a solid that are intersected. They are neither in the tree nor outside it.
+    pub intersected: Range<u32>,
+    pub tree: Option<Bvh>,
+    /// The members that every ray is tested against.
+    pub outside: Vec<u32>,
+    /// By their orders.
+    pub instances: Vec<Instance>,
+    pub lamps: Vec<u32>,
+    pub bounds: Bounds,
+    /// The width of its narrowest shape.
+    pub width: f64,
+    /// In a solid, faces that are closer than this count as flush.
+    pub tolerance: f64,
+}
+
+/// What is known of some members together.
+#[derive(Clone, Copy)]
+struct Survey {
+    bounds: Bounds,
+    width: f64,
+    grain: f64,
+}
+
+impl Survey {
+    const EMPTY: Self = Self { bounds: Bounds::EMPTY, width: f64::INFINITY, grain: 0.0 };
+
+    fn join(self, other: Self) -> Self {
+        Self {
+            bounds: self.bounds.union(other.bounds),
+            width: self.width.min(other.width),
+            grain: self.grain.max(other.grain),
+        }
+    }
+}
+
+fn area(bounds: Bounds) -> f64 {
+    bounds.size().dot(bounds.size().yzx())
+}
+
+impl Assembly {
+    const EMPTY: Self = Self {
+        members: 0..0,
+        intersected: 0..0,
+        tree: None,
+        outside: Vec::new(),
+        instances: Vec::new(),
+        lamps: Vec::new(),
+        bounds: Bounds::EMPTY,
+        width: f64::INFINITY,
+        tolerance: 0.0,
+    };
+
+    /// The member that holds the shape of an order, if that is an instance.
+    #[inline]
+    pub fn instance_holding(&self, order: u32) -> Option<&Instance> {
+        let before = self.instances.partition_point(|instance| instance.orders.end <= order);
+        self.instances.get(before).filter(|instance| instance.orders.contains(&order))
+    }
+
+    fn bounds_under(&self, transform: &DAffine3) -> Bounds {
+        let loose = self.bounds.transformed(transform);
+        let tree = self.tree.as_ref().filter(|_| self.outside.is_empty() && self.intersected.is_empty());
+        tree.map_or(loose, |tree| tree.bounds_under(transform).intersection(loose))
+    }
+}
+
+impl Parts {
+    /// Builds the trees, the innermost first. Without `has_trees`, every ray is tested against everything.
+    pub(super) fn assemble(&mut self, drafts: Vec<Draft>, has_trees: bool) {
+        self.assemblies = drafts.iter().map(|_| Assembly::EMPTY).collect();
+        let mut drafts: Vec<(usize, Draft)> = drafts.into_iter().enumerate().collect();
+        drafts.sort_by_key(|(_, draft)| std::cmp::Reverse(draft.depth));
+        while let Some(&(_, Draft { depth, .. })) = drafts.last() {
+            let level = drafts.split_off(drafts.partition_point(|(_, draft)| draft.depth > depth));
+            let build = |(index, draft)| (index, self.assembly(draft, index == 0, has_trees));
+            for (index, assembly) in level.into_par_iter().map(build).collect::<Vec<_>>() {
+                self.assemblies[index] = assembly;
+            }
+        }
+    }
+
+    /// From a primitive's own space to its assembly's.
+    #[inline]
+    pub fn placing(&self, primitive: u32) -> Option<DAffine3> {
+        let to_local = self.primitives.get(primitive).to_local.get();
+        (to_local != IDENTITY).then(|| self.transforms.get(to_local).get().inverse())
+    }
+
+    /// A box round a primitive, in its assembly's space.
+    #[inline]
+    pub fn bounds_of(&self, index: u32) -> Bounds {
+        let primitive = self.primitives.get(index);
+        match (primitive.assembly().map(|inner| &self.assemblies[inner]), self.placing(index)) {
+            (Some(inner), None) => inner.bounds,
+            (Some(inner), Some(placing)) => inner.bounds_under(&placing),
+            (None, None) => self.shapes.with_extent(primitive.shape_id(), |shape| shape.bounds()),
+            (None, Some(placing)) => {
+                self.shapes.with_extent(primitive.shape_id(), |shape| shape.rough_bounds_under(&placing))
+            }
+        }
+    }
+
+    pub fn is_plane(&self, index: u32) -> bool {
+        self.primitives.get(index).shape_id().code() == ShapeKind::Plane as u32
+    }
+
+    /// The most pieces that a primitive is worth cutting into.
+    pub fn most_pieces(&self, index: u32) -> usize {
+        let primitive = self.primitives.get(index);
+        if primitive.assembly().is_some() {
+            1
+        } else {
+            self.shapes.with_extent(primitive.shape_id(), |shape| shape.most_pieces())
+        }
+    }
+
+    /// The box round one of `count` pieces of a primitive.
+    pub fn piece_of(&self, index: u32, piece: usize, count: usize) -> Bounds {
+        if count == 1 {
+            return self.bounds_of(index);
+        }
+        let placing = self.placing(index).unwrap_or(DAffine3::IDENTITY);
+        self.shapes
+            .with_extent(self.primitives.get(index).shape_id(), |shape| shape.piece_under(&placing, piece, count))
+    }
+
+    /// The width of the narrowest shape in a primitive, in its assembly's units.
+    pub fn width_of(&self, index: u32) -> f64 {
+        let primitive = self.primitives.get(index);
+        let own = match primitive.assembly() {
+            Some(inner) => self.assemblies[inner].width,
+            None => self.shapes.with_extent(primitive.shape_id(), |shape| shape.width()),
+        };
+        let shrinking = |placing: DAffine3| DVec3::AXES.map(|axis| placing.transform_vector3(axis).length());
+        own * self.placing(index).map_or(1.0, |placing| DVec3::from(shrinking(placing)).min_element())
+    }
+
+    fn grain_of(&self, index: u32) -> f64 {
+        let primitive = self.primitives.get(index);
+        let own = match primitive.assembly() {
+            Some(inner) => self.assemblies[inner].tolerance,
+            None => self.shapes.with_extent(primitive.shape_id(), |shape| shape.grain()),
+        };
+        own * self.placing(index).map_or(1.0, |placing| magnitude(placing.matrix3.abs() * DVec3::ONE))
+    }
+
+    fn assembly(&self, draft: Draft, is_root: bool, has_trees: bool) -> Assembly {
+        let Draft { members, intersected, mut instances, mut lamps, .. } = draft;
+        let is_solid = intersected.is_some();
+        let intersected = members.start..members.start + intersected.unwrap_or(0);
+        instances.sort_unstable_by_key(|instance| instance.orders.start);
+        let holds_lamps = |index: &u32| {
+            self.primitives.get(*index).assembly().is_some_and(|inner| !self.assemblies[inner].lamps.is_empty())
+        };
+        lamps.extend(instances.iter().map(|instance| instance.primitive).filter(holds_lamps));
+
+        let rest = intersected.end..members.end;
+        let (tree, outside) = if has_trees && !(is_solid && rest.len() <= FEW_OPERANDS) {
+            self.tree_over(rest, is_root, !is_solid)
+        } else {
+            (None, rest.collect())
+        };
+        // Nothing asks about the root as a whole, and it may have millions of members.
+        let surveyed = if is_root { 0..0 } else { members.clone() };
+        let survey =
+            |index| Survey { bounds: self.bounds_of(index), width: self.width_of(index), grain: self.grain_of(index) };
+        let Survey { bounds, width, grain } =
+            surveyed.into_par_iter().with_min_len(SERIAL).map(survey).reduce(|| Survey::EMPTY, Survey::join);
+        let bounds =
+            intersected.clone().map(|index| self.bounds_of(index)).reduce(Bounds::intersection).unwrap_or(bounds);
+        let bounds = if bounds.is_empty() { Bounds::EMPTY } else { bounds };
+        let size = if bounds.is_finite() { bounds.size().min_element() } else { 0.0 };
+        let tolerance = if is_solid { grain.max(size * 1e-9) } else { 0.0 };
+        Assembly { members, intersected, tree, outside, instances, lamps, bounds, width, tolerance }
+    }
+
+    /// The tree over some members, and those that stay outside it.
+    fn tree_over(&self, members: Range<u32>, is_root: bool, may_cut: bool) -> (Option<Bvh>, Vec<u32>) {
+        let count = members.len();
+        let sample = members.clone().step_by(count / 4096 + 1).map(|index| self.bounds_of(index));
+        let whole = area(sample.filter(is_within_reach).fold(Bounds::EMPTY, Bounds::union));
+        let is_closed_form = |index: u32| self.primitives.get(index).shape_id().code() < ShapeKind::CLOSED_FORMS;
+        // Each is a member that stays outside, with 0, or one that is cut into so many pieces.
+        let exception = |index: u32| {
+            let bounds = self.bounds_of(index);
+            if !is_within_reach(&bounds) {
+                return Some((index, 0));
+            }
+            let pieces = if may_cut { self.pieces_for(index, area(bounds) * count as f64 / whole) } else { 1 };
+            let is_giant = is_root && pieces == 1 && area(bounds) > GIANT * whole && is_closed_form(index);
+            (is_giant || pieces > 1).then_some((index, if is_giant { 0 } else { pieces }))
+        };
+        let mut exceptions: Vec<(u32, usize)> =
+            members.clone().into_par_iter().with_min_len(SERIAL).filter_map(exception).collect();
+        if exceptions.iter().filter(|(_, pieces)| *pieces == 0).count() > MOST_GIANTS {
+            exceptions.retain(|(index, pieces)| *pieces > 0 || !is_within_reach(&self.bounds_of(*index)));
+        }
+        let added: usize = exceptions.iter().map(|(_, pieces)| pieces).sum();
+        let crowding = added.div_ceil(count + SPARE_PIECES).max(1);
+        let pieces: Vec<(u32, u8, u8)> = exceptions
+            .iter()
+            .map(|(index, pieces)| (*index, pieces.div_ceil(crowding) as u8))
+            .flat_map(|(index, pieces)| (0..pieces).map(move |piece| (index, piece, pieces)))
+            .collect();
+        let tree = Bvh::over(count + pieces.len(), |place| match place.checked_sub(count) {
+            Some(extra) => {
+                let (index, piece, pieces) = pieces[extra];
+                Some((self.piece_of(index, piece.into(), pieces.into()), index))
+            }
+            None => {
+                let index = members.start + place as u32;
+                exceptions
+                    .binary_search_by_key(&index, |(index, _)| *index)
+                    .is_err()
+                    .then(|| (self.bounds_of(index), index))
+            }
+        });
+        let outside = exceptions.iter().filter(|(_, pieces)| *pieces == 0).map(|(index, _)| *index);
+        // A solid with nothing in it is met by no ray.
+        let is_empty =
+            |index: &u32| self.primitives.get(*index).shape_id().code() == SOLID && self.bounds_of(*index).is_empty();
+        (Some(tree).filter(|tree| !tree.is_empty()), outside.filter(|index| !is_empty(index)).collect())
+    }
+
+    /// Into how many pieces to cut a member. `overlap` is about how many boxes like its own a ray would meet.
+    #[inline]
+    fn pieces_for(&self, index: u32, overlap: f64) -> usize {
+        // The boxes of a slanting rod's pieces together have an area that falls as their number grows.
+        const OVERLAP_WANTED: f64 = 4.0;
+        if overlap < 2.0 * OVERLAP_WANTED {
+            return 1;
+        }
+        let pieces = self.most_pieces(index).min(MOST_PIECES).min((overlap / OVERLAP_WANTED) as usize).max(1);
+        let pays =
+            || area(self.piece_of(index, pieces / 2, pieces)) * (pieces as f64) < 0.7 * area(self.bounds_of(index));
+        if pieces > 1 && pays() { pieces } else { 1 }
+    }
+}

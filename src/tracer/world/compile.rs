@@ -1,0 +1,190 @@
+//! From groups as a script placed them to flat arrays. The trees come afterwards, once the groups have been freed.
+
+use super::assembly::{Draft, Instance};
+use super::primitive::{GROUP, IDENTITY, Primitive, Rank, SOLID};
+use super::sharing::Sharing;
+use super::{Body, Group, Object, Operation, Parts};
+use crate::tracer::lanes::Affine;
+use crate::tracer::materials::{Material, MaterialId, Opacity, Traits};
+use crate::tracer::shapes::ShapeId;
+use glam::DAffine3;
+use rustc_hash::FxHashMap;
+
+/// What an object has from the groups that were dissolved round it.
+#[derive(Clone, Copy)]
+struct Placement<'g> {
+    to_local: Option<DAffine3>,
+    material: Option<&'g Material>,
+    /// Those of that material or, without one, of the one that the instances of the assembly give.
+    traits: Traits,
+    order: u32,
+}
+
+impl<'g> Placement<'g> {
+    #[inline]
+    fn of(&self, object: &'g Object) -> Self {
+        Self {
+            to_local: object.entered_through(self.to_local.as_ref()),
+            material: object.material.as_ref().or(self.material),
+            traits: object.material.as_ref().map_or(self.traits, Material::traits),
+            order: self.order + object.order,
+        }
+    }
+}
+
+/// What an assembly is compiled from. A group is compiled again for instances whose materials have other traits.
+#[derive(Clone, Copy)]
+struct Job<'g> {
+    group: &'g Group,
+    traits: Traits,
+    is_solid: bool,
+}
+
+struct Compiler<'g> {
+    sharing: Sharing,
+    parts: Parts,
+    /// By assembly. There is a draft for each job that is done.
+    jobs: Vec<Job<'g>>,
+    drafts: Vec<Draft>,
+    known: FxHashMap<(*const Group, Traits, bool), u32>,
+}
+
+/// The arrays, and the drafts of the assemblies. The first is the root.
+pub fn compile(root: &Group) -> (Parts, Vec<Draft>) {
+    let mut compiler = Compiler {
+        sharing: Sharing::new(root),
+        parts: Parts::default(),
+        jobs: vec![Job { group: root, traits: Traits::PLAIN, is_solid: false }],
+        drafts: Vec::new(),
+        known: FxHashMap::default(),
+    };
+    compiler.parts.transforms.push(Affine::from(&DAffine3::IDENTITY));
+    while let Some(&job) = compiler.jobs.get(compiler.drafts.len()) {
+        let first = compiler.parts.primitives.len() as u32;
+        let mut draft = Draft::new(job.group, first);
+        let placement = Placement { to_local: None, material: None, traits: job.traits, order: 0 };
+        if job.is_solid {
+            compiler.add_operands(job.group, placement, &mut draft);
+        } else {
+            compiler.add_members(job.group, placement, &mut draft);
+        }
+        draft.members.end = compiler.parts.primitives.len() as u32;
+        compiler.drafts.push(draft);
+    }
+    compiler.add_meshes_materials();
+    (compiler.parts, compiler.drafts)
+}
+
+/// Whether a point must lie in the group's first object to lie in the group.
+fn narrows(group: &Group) -> bool {
+    matches!(group.operation, Some(Operation::Intersection | Operation::Difference))
+}
+
+impl<'g> Compiler<'g> {
+    fn add_members(&mut self, group: &'g Group, placement: Placement<'g>, draft: &mut Draft) {
+        let mut waiting = vec![(group, placement)];
+        while let Some((group, outer)) = waiting.pop() {
+            self.reserve(group);
+            for object in group.objects() {
+                match &object.body {
+                    Body::Group(inner) if inner.count() == 0 => {}
+                    Body::Group(inner) if inner.operation.is_none() && self.sharing.is_dissolved(inner) => {
+                        waiting.push((inner, outer.of(object)));
+                    }
+                    _ => self.add(object, &outer.of(object), draft),
+                }
+            }
+        }
+    }
+
+    /// A solid is the points that lie in all of its first operands and in none of the rest; or, if it has no first ones,
+    /// in any of the rest. A chain such as `part = difference { part, hole }.rotate_y(a)` becomes one such solid.
+    fn add_operands(&mut self, group: &'g Group, placement: Placement<'g>, draft: &mut Draft) {
+        draft.intersected = Some(0);
+        let mut rest = Vec::new();
+        let mut waiting = vec![(group, placement, narrows(group))];
+        while let Some((group, outer, is_intersected)) = waiting.pop() {
+            for (index, object) in group.objects().iter().enumerate() {
+                let is_intersected = is_intersected && (index == 0 || group.operation == Some(Operation::Intersection));
+                let fits = |inner: &Group| match inner.objects().len() {
+                    0 => false,
+                    1 => true,
+                    _ => narrows(inner) == is_intersected,
+                };
+                match &object.body {
+                    Body::Group(inner) if fits(inner) && self.sharing.is_dissolved(inner) => {
+                        waiting.push((inner, outer.of(object), is_intersected));
+                    }
+                    _ if is_intersected => self.add(object, &outer.of(object), draft),
+                    _ => rest.push((object, outer.of(object))),
+                }
+            }
+        }
+        draft.intersected = Some(self.parts.primitives.len() as u32 - draft.members.start);
+        for (object, placement) in rest {
+            self.add(object, &placement, draft);
+        }
+    }
+
+    /// A large group mostly holds shapes like its middle one, and growing the arrays by steps would need half as much again.
+    fn reserve(&mut self, group: &Group) {
+        let more = group.objects().len();
+        if let Some(Object { body: Body::Shape(shape), material, .. }) =
+            group.objects().get(more / 2).filter(|_| more > 1000)
+        {
+            self.parts.primitives.reserve(more);
+            self.parts.tags.reserve(more);
+            self.parts.shapes.reserve(shape, more);
+            material.iter().for_each(|material| self.parts.materials.reserve(material, more));
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, object: &'g Object, placement: &Placement<'g>, draft: &mut Draft) {
+        let Placement { mut to_local, material, traits, order } = *placement;
+        let index = self.parts.primitives.len() as u32;
+        let (shape, rank) = match &object.body {
+            Body::Shape(shape) => {
+                let baked =
+                    to_local.filter(|_| !traits.is_patterned).and_then(|to_local| shape.baked(&to_local.inverse()));
+                to_local = to_local.filter(|_| baked.is_none());
+                draft.lamps.extend(traits.is_lamp.then_some(index));
+                self.parts.has_glass |= traits.opacity != Opacity::Opaque;
+                self.parts.has_tinted_glass |= traits.opacity == Opacity::Tinted;
+                (self.parts.shapes.add(baked.as_ref().unwrap_or(shape)), Rank::of_shape(order, traits.opacity))
+            }
+            Body::Group(group) => {
+                let is_solid = group.operation.is_some() || draft.intersected.is_some();
+                let assembly = self.assembly_of(Job { group, traits, is_solid });
+                draft.instances.push(Instance { orders: order..order + group.count() as u32, primitive: index });
+                (ShapeId::new(if is_solid { SOLID } else { GROUP }, assembly), Rank::of_instance(order))
+            }
+        };
+        let to_local = to_local.map_or(IDENTITY, |to_local| self.parts.transforms.push(Affine::from(&to_local)));
+        let material = material.map_or(MaterialId::NONE, |material| self.parts.materials.add(material));
+        self.parts.primitives.push(Primitive {
+            shape: shape.0.into(),
+            to_local: to_local.into(),
+            material: material.0.into(),
+            rank: rank.into(),
+        });
+        self.parts.tags.push(object.tag);
+    }
+
+    fn assembly_of(&mut self, job: Job<'g>) -> u32 {
+        *self.known.entry((job.group, job.traits, job.is_solid)).or_insert_with(|| {
+            self.jobs.push(job);
+            self.jobs.len() as u32 - 1
+        })
+    }
+
+    fn add_meshes_materials(&mut self) {
+        let Parts { shapes, materials, mesh_materials, .. } = &mut self.parts;
+        for mesh in &shapes.meshes {
+            let ids = mesh
+                .materials()
+                .map(|material| material.map_or(MaterialId::DEFAULT, |material| materials.add(material)));
+            mesh_materials.push(ids.collect());
+        }
+    }
+}

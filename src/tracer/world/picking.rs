@@ -1,0 +1,98 @@
+//! What one ray meets, for picking, warnings and tests. It goes the way of every other ray, in a wave of its own.
+
+use super::{Goal, Hit, ShadowFilter, Traversal, World};
+use crate::tracer::bvh::Packet;
+use crate::tracer::lanes::{self, Columns, Lanes, One, Wide, kernel, with_wide};
+use crate::tracer::materials::{AnyBsdf, Frame, MaterialId};
+use crate::tracer::math::{Ray, Rgb};
+use glam::DVec3;
+
+/// Where a ray has landed, in world space.
+pub struct Surface {
+    pub distance: f64,
+    pub position: DVec3,
+    /// Outward, of length 1.
+    pub normal: DVec3,
+    /// How far `position` may be from the true surface.
+    pub error: f64,
+    /// With 1 for each field that varies.
+    pub material: AnyBsdf<One>,
+    /// What it shows to the ray with no light at all.
+    pub emission: Rgb,
+    /// Which of all the placed shapes and solids this is; a later one has a higher number.
+    pub owner: u32,
+    pub tag: u32,
+}
+
+impl Surface {
+    /// A ray that starts just clear of the surface, on the side that it heads for.
+    pub fn spawn(&self, direction: DVec3) -> Ray {
+        Ray::new(self.position + self.normal * self.error.copysign(direction.dot(self.normal)), direction)
+    }
+
+    /// Whether any light comes out of it or through it.
+    pub fn lets_light_out(&self) -> bool {
+        let flags = self.material.kind().flags();
+        let up = glam::Vec3A::Z.into();
+        let one = One.float(1.0);
+        let head_on =
+            Frame { normal: up, view: up, ior_ratio: one, gain: one, is_outside: true.into(), follows_diffuse: false };
+        let refracts = self.material.delta_lobes(&head_on).is_some_and(|lobes| lobes.refracted.weight.is_any().get());
+        flags.emits || flags.transmits || refracts
+    }
+}
+
+impl World {
+    /// The first surface that the ray meets before `far`.
+    pub fn trace(&self, ray: &Ray, far: f64) -> Option<Surface> {
+        let mut hits = Columns::default();
+        with_wide!(lanes => {
+            self.trace_one(lanes, ray, far, Goal::Closest { hits: &mut hits, ceilings: None });
+            hits.get(0).exists().get().then(|| self.surface_of(lanes, ray, hits.get(0)))
+        })
+    }
+
+    /// Whether the ray meets anything before `far`.
+    pub fn is_blocked(&self, ray: &Ray, far: f64) -> bool {
+        let mut filters = Columns::default();
+        filters.set(0, ShadowFilter::STOPPED_BY_ALL.into());
+        with_wide!(lanes => self.trace_one(lanes, ray, far, Goal::Any { filters: &mut filters }) < 0.0)
+    }
+
+    /// Gives the distance that the ray is left with.
+    fn trace_one<L: Wide>(&self, lanes: L, ray: &Ray, far: f64, goal: Goal) -> f64 {
+        let mut rays = Columns::default();
+        let mut fars = Columns::default();
+        rays.set(0, lanes::Ray::new(ray.origin, ray.direction));
+        fars.set(0, far.into());
+        Traversal::new(lanes).trace(&self.parts, &rays, &[Packet::new(0, 1)], &mut fars, goal);
+        fars.get(0).get()
+    }
+
+    fn surface_of<L: Wide>(&self, lanes: L, ray: &Ray, single: Hit) -> Surface {
+        kernel!(lanes, {
+            let hit: Hit<L> = lanes.splat(single);
+            let ray: lanes::Ray<L> = lanes.splat(lanes::Ray::new(ray.origin, ray.direction));
+            let materials = self.parts.materials_of(&hit, lanes.first(1));
+            let material = MaterialId(materials.to_array()[0]);
+            let mut surface = self.parts.surface(&ray, &hit, lanes.first(1));
+            let is_outside = ray.direction.dot(surface.normal).lt(0.0);
+            let is_lamp = MaterialId::kind_of(material.class()).flags().emits;
+            let emission = if is_lamp {
+                self.parts.bsdf(material.class(), materials, &ray, &mut surface).emission(is_outside)
+            } else {
+                None
+            };
+            Surface {
+                distance: single.t.get(),
+                position: L::lane(surface.position, 0).get(),
+                normal: L::lane(surface.normal, 0).get(),
+                error: L::lane(surface.error, 0).get(),
+                material: self.parts.materials.typical(material),
+                emission: emission.map_or(Rgb::ZERO, |emission| L::lane(emission, 0).get()),
+                owner: L::lane(surface.owner(), 0).get(),
+                tag: self.parts.tags[single.primitive.get() as usize],
+            }
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! One row of a compiled world: a shape, or an instance of an assembly, in its place.
+
+use crate::tracer::lanes::{Lanes, Mask, Word, record};
+use crate::tracer::materials::Opacity;
+use crate::tracer::shapes::ShapeId;
+
+/// In place of an index.
+pub const NONE: u32 = u32::MAX;
+/// The transform that leaves everything as it is.
+pub const IDENTITY: u32 = 0;
+/// The codes of a [`ShapeId`] that names an assembly: a shared group, or a set operation.
+pub const GROUP: u32 = 30;
+pub const SOLID: u32 = 31;
+
+record! {
+    pub struct Primitive {
+        /// A [`ShapeId`].
+        pub shape: Word<L>,
+        /// From its assembly's space to its own.
+        pub to_local: Word<L>,
+        /// A [`crate::tracer::materials::MaterialId`].
+        pub material: Word<L>,
+        /// Its [`Rank`] within its assembly.
+        pub rank: Word<L>,
+    }
+}
+
+impl Primitive {
+    #[inline(always)]
+    pub fn shape_id(&self) -> ShapeId {
+        ShapeId(self.shape.get())
+    }
+
+    /// The index of the assembly that it is an instance of.
+    #[inline(always)]
+    pub fn assembly(&self) -> Option<usize> {
+        (self.shape_id().code() >= GROUP).then_some(self.shape_id().index() as usize)
+    }
+}
+
+/// Of surfaces in one place, that of the highest rank shows: glass gives way to what it stands on, and else the later wins.
+///
+/// A rank holds the shape's order among all the placed shapes, between two flags. An instance's has no flags, and is added
+/// to the ranks of the shapes in it.
+pub struct Rank;
+
+impl Rank {
+    pub const OPAQUE: u32 = 1 << 31;
+    /// Glass that changes a shadow ray.
+    pub const TINTED: u32 = 1;
+
+    #[inline]
+    pub fn of_shape(order: u32, opacity: Opacity) -> u32 {
+        Self::of_instance(order)
+            | match opacity {
+                Opacity::Opaque => Self::OPAQUE,
+                Opacity::Tinted => Self::TINTED,
+                Opacity::Clear => 0,
+            }
+    }
+
+    #[inline]
+    pub fn of_instance(order: u32) -> u32 {
+        order << 1
+    }
+
+    #[inline(always)]
+    pub fn order<L: Lanes>(rank: Word<L>) -> Word<L> {
+        (rank & !Self::OPAQUE) >> 1
+    }
+
+    #[inline(always)]
+    pub fn is_opaque<L: Lanes>(rank: Word<L>) -> Mask<L> {
+        rank.has(Self::OPAQUE)
+    }
+}

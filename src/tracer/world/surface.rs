@@ -1,0 +1,126 @@
+//! From a hit to the surface there, in the world.
+
+use super::hit::TIE;
+use super::links::Placed;
+use super::{Hit, Parts};
+use crate::tracer::lanes::{Double, Mask, Point, Ray, Vector, Wide, Word, kernel};
+use crate::tracer::math::ROUNDING;
+use crate::tracer::shapes::{Patch, Rounded, Spot};
+
+/// Where a batch of rays has landed.
+pub struct SurfaceHit<L: Wide> {
+    pub distance: Double<L>,
+    pub position: Point<L>,
+    /// Outward, of length 1.
+    pub normal: Point<L>,
+    /// How far `position` may be from the true surface.
+    pub error: Double<L>,
+    /// The outward normal that light is worked out with.
+    pub shading: Vector<L>,
+    /// Where that is not the true one.
+    pub is_bent: Mask<L>,
+    /// On facets that stand for a curve: from `position` to where a shadow ray starts.
+    pub lift: Option<Point<L>>,
+    pub(super) placed: Placed<L>,
+    pub(super) spot: Spot<L>,
+    /// The shading normal in the shape's own space, of any length.
+    pub(super) local_normal: Point<L>,
+}
+
+impl<L: Wide> SurfaceHit<L> {
+    /// Which of all the placed shapes and solids it is on. A later one has a higher number.
+    #[inline(always)]
+    pub fn owner(&self) -> Word<L> {
+        self.placed.owner
+    }
+
+    /// Its [`crate::tracer::shapes::ShapeId`].
+    #[inline(always)]
+    pub fn shape(&self) -> Word<L> {
+        self.placed.shape
+    }
+
+    /// Just clear of the surface, on the side that a direction leads to.
+    #[inline(always)]
+    pub fn clear_towards(&self, direction: Point<L>) -> Point<L> {
+        self.position + self.normal * self.error.copysign(direction.dot(self.normal))
+    }
+}
+
+impl<L: Wide> Placed<L> {
+    /// Takes a normal from the shape's own space into the world, and leaves it at any length.
+    #[inline(always)]
+    pub(super) fn normal_in_world(&self, normal: Point<L>) -> Point<L> {
+        match &self.to_local {
+            Some((to_local, is_moved)) => is_moved.select(to_local.normal_back(normal), normal),
+            None => normal,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn vector_in_world(&self, vector: Point<L>) -> Point<L> {
+        match &self.to_local {
+            Some((to_local, is_moved)) => is_moved.select(to_local.vector_back(vector), vector),
+            None => vector,
+        }
+    }
+}
+
+impl Parts {
+    #[inline(always)]
+    pub fn surface<L: Wide>(&self, ray: &Ray<L>, hit: &Hit<L>, active: Mask<L>) -> SurfaceHit<L> {
+        let lanes = active.lanes();
+        kernel!(lanes, {
+            let placed = self.placed(hit, active);
+            let position = ray.at(hit.t);
+            let point = match &placed.to_local {
+                Some((to_local, is_moved)) => is_moved.select(to_local.point(position), position),
+                None => position,
+            };
+            let spot = Spot { point, part: hit.shape_part(), active };
+            let (patch, rounded) = self.shapes.patch(placed.shape, &spot);
+            let is_flipped = hit.part.has(Hit::FLIPPED);
+            let local_normal = is_flipped.select(-patch.normal, patch.normal);
+
+            let mut patch = Patch { normal: local_normal, ..patch };
+            if let Some((to_local, is_moved)) = &placed.to_local {
+                let normal = to_local.normal_back(local_normal);
+                let stretch = normal.length().recip();
+                let error = (patch.error + point.magnitude() * ROUNDING) * stretch;
+                patch = is_moved.select(Patch { normal: normal * stretch, error }, patch);
+            }
+            let along_ray = hit.part.has(Hit::TIED).select(lanes.double(ROUNDING + 2.0 * TIE), ROUNDING);
+            let mut surface = SurfaceHit {
+                distance: hit.t,
+                position,
+                normal: patch.normal,
+                error: patch.error + hit.margin.widen() + ray.origin.magnitude() * ROUNDING + hit.t * along_ray,
+                shading: patch.normal.narrow(),
+                is_bent: lanes.mask(false),
+                lift: None,
+                placed,
+                spot,
+                local_normal,
+            };
+            if let Some(rounded) = &rounded {
+                kernel!(lanes, surface.round(rounded, ray, is_flipped));
+            }
+            surface
+        })
+    }
+}
+
+impl<L: Wide> SurfaceHit<L> {
+    /// Gives facets the normal and the lift of the curved surface that they stand for.
+    #[inline(always)]
+    fn round(&mut self, rounded: &Rounded<L>, ray: &Ray<L>, is_flipped: Mask<L>) {
+        let local_normal = is_flipped.select(-rounded.normal, rounded.normal);
+        let normal = self.placed.normal_in_world(local_normal);
+        self.is_bent = self.spot.active & normal.dot(self.normal).gt(0.0);
+        self.shading = self.is_bent.select(normal.normalize().narrow(), self.shading);
+        self.local_normal = self.is_bent.select(local_normal, self.local_normal);
+        let is_within = ray.direction.dot(self.normal).gt(0.0) ^ is_flipped;
+        let lift = self.placed.vector_in_world(is_within.select(rounded.lifts[1], rounded.lifts[0]));
+        self.lift = Some(self.is_bent.select(lift, 0.0));
+    }
+}

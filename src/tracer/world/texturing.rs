@@ -1,0 +1,210 @@
+//! The material at a surface: its fixed fields, those that are functions of the hit, and its bump.
+
+use super::{Parts, SurfaceHit};
+use crate::tracer::lanes::series::log2;
+use crate::tracer::lanes::{
+    Color, Double, Lanes, Mask, One, Point, Ray, Table, Vec3, Wide, Word, branch, by_axis, kernel,
+};
+use crate::tracer::materials::pattern::{self, Function, HIT_INPUTS, Reads, evaluate, evaluate_color};
+use crate::tracer::materials::{AnyBsdf, Field, Fields, MaterialId};
+use crate::tracer::shapes::{Spot, Uv};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+type Inputs<L> = [Double<L>; HIT_INPUTS];
+
+/// Adding this and taking it away again rounds to a whole number.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
+/// A 64-bit number holds the powers of ten up to this one exactly.
+const MOST_DECIMALS: u8 = 22;
+
+static POWERS_OF_TEN: LazyLock<Table<Double<One>>> =
+    LazyLock::new(|| (0..=MOST_DECIMALS).map(|decimals| 10f64.powi(decimals.into()).into()).collect());
+
+#[inline(always)]
+fn put<L: Lanes>(inputs: &mut Inputs<L>, place: Range<usize>, Vec3 { x, y, z }: Point<L>) {
+    inputs[place].copy_from_slice(&[x, y, z]);
+}
+
+#[inline(always)]
+fn take<L: Lanes>(inputs: &Inputs<L>, place: Range<usize>) -> Point<L> {
+    Vec3::new(inputs[place.start], inputs[place.start + 1], inputs[place.start + 2])
+}
+
+impl Parts {
+    /// The BSDF at a surface whose materials are of one class. A bump changes the surface's shading normal.
+    #[inline(always)]
+    pub fn bsdf<L: Wide>(
+        &self,
+        class: u32,
+        materials: Word<L>,
+        ray: &Ray<L>,
+        surface: &mut SurfaceHit<L>,
+    ) -> AnyBsdf<L> {
+        let lanes = materials.lanes();
+        kernel!(lanes, {
+            let kind = MaterialId::kind_of(class);
+            let mut fields = self.materials.fixed_fields(kind, materials, surface.spot.active);
+            if MaterialId::is_patterned(class) {
+                kernel!(lanes, self.paint(&mut fields, kind.fields(), materials, ray, surface));
+            }
+            AnyBsdf::new(kind, &fields)
+        })
+    }
+
+    /// Works out those of the first `count` fields that vary, and the bump that follows them.
+    #[inline(always)]
+    fn paint<L: Wide>(
+        &self,
+        fields: &mut Fields<L>,
+        count: usize,
+        materials: Word<L>,
+        ray: &Ray<L>,
+        surface: &mut SurfaceHit<L>,
+    ) {
+        let active = surface.spot.active;
+        let mut calls = smallvec::SmallVec::<[(usize, &Function, u32); 8]>::new();
+        for field in 0..=count {
+            let functions = self.materials.field(materials, field, active).function;
+            let mut left = active & functions.ne(Field::FIXED);
+            while let Some((function, alike)) = left.take_alike(functions) {
+                calls.push((field, &self.materials.functions[function as usize], alike.bits()));
+            }
+        }
+        let inputs =
+            self.inputs(Reads(calls.iter().fold(0, |all, (_, function, _)| all | function.reads.0)), ray, surface);
+        for (field, function, bits) in calls {
+            let alike = active.lanes().mask_of(bits);
+            if field == count {
+                kernel!(alike.lanes(), self.bump(function, &inputs, ray, surface, alike));
+                continue;
+            }
+            let value = evaluate_color(&function.compiled, function.reads, &inputs, alike).narrow();
+            let value: Color<L> = by_axis!(channel = value => channel.clamp(function.range[0], function.range[1]));
+            fields[field] = alike.select(value, fields[field]);
+        }
+    }
+
+    /// What functions are given, as far as they read it.
+    #[inline(always)]
+    fn inputs<L: Wide>(&self, reads: Reads, ray: &Ray<L>, surface: &SurfaceHit<L>) -> Inputs<L> {
+        let SurfaceHit { placed, spot, .. } = surface;
+        let lanes = spot.active.lanes();
+        let mut inputs = [surface.distance; HIT_INPUTS];
+        if reads.any(pattern::POSITION) || reads.any(pattern::WORLD) {
+            let [position, world] = kernel!(lanes, self.positions(surface));
+            put(&mut inputs, pattern::POSITION, position);
+            put(&mut inputs, pattern::WORLD, world);
+        }
+        let normal = surface.is_bent.select(placed.normal_in_world(surface.local_normal).normalize(), surface.normal);
+        put(&mut inputs, pattern::NORMAL, normal);
+        put(&mut inputs, pattern::VIEW, -ray.direction);
+        if reads.any(pattern::UV) || reads.any(pattern::UV_ENDS) {
+            let Uv { at, ends } = self.shapes.uv(placed.shape, spot);
+            inputs[pattern::UV].copy_from_slice(&at);
+            inputs[pattern::UV_ENDS]
+                .copy_from_slice(&[ends[0].select(lanes.double(1.0), 0.0), ends[1].select(lanes.double(1.0), 0.0)]);
+        }
+        if reads.any(pattern::COLOR) {
+            put(&mut inputs, pattern::COLOR, self.shapes.color(placed.shape, spot));
+        }
+        inputs
+    }
+
+    /// Where a hit lies in the shape's own space, and in the world.
+    ///
+    /// A ray's arithmetic leaves each hit a hair before or behind a face. A function that jumps at that very coordinate, as
+    /// a checker does, would turn the difference into speckle. So a hit on a face that lies across an axis is put on it.
+    #[inline(always)]
+    fn positions<L: Wide>(&self, surface: &SurfaceHit<L>) -> [Point<L>; 2] {
+        let SurfaceHit { placed, spot, .. } = surface;
+        let is_across = is_across_an_axis(surface.normal);
+        let Some((to_local, is_moved)) = &placed.to_local else {
+            let position = branch!(spot.active & is_across, surface.position, {
+                let (anchor, grain) = self.shapes.anchor(placed.shape, spot);
+                onto_face(surface.position, surface.normal, anchor, surface.error + grain)
+            });
+            return [position; 2];
+        };
+        let (anchor, grain) = self.shapes.anchor(placed.shape, spot);
+        let normal = to_local.normal(surface.normal);
+        let stretch = is_moved.select(normal.length(), 1.0);
+        let normal = is_moved.select(normal * stretch.recip(), surface.normal);
+        let position = onto_face(spot.point, normal, anchor, surface.error / stretch + grain);
+        let anchor = is_moved.select(to_local.vector_back(anchor - to_local.translation), anchor);
+        let world = onto_face(surface.position, surface.normal, anchor, surface.error + grain * stretch);
+        [is_across_an_axis(normal).select(position, spot.point), is_across.select(world, surface.position)]
+    }
+
+    /// Tilts the shading normal of some lanes as if the surface were raised by a height. The slope is that over a tiny step.
+    #[inline(always)]
+    fn bump<L: Wide>(
+        &self,
+        height: &Function,
+        inputs: &Inputs<L>,
+        ray: &Ray<L>,
+        surface: &mut SurfaceHit<L>,
+        active: Mask<L>,
+    ) {
+        let SurfaceHit { placed, spot, .. } = &*surface;
+        let normal = surface.local_normal.normalize();
+        let way = match &placed.to_local {
+            Some((to_local, is_moved)) => is_moved.select(to_local.vector(ray.direction), ray.direction),
+            None => ray.direction,
+        };
+        let step = way.magnitude() * surface.distance * 1e-7 + spot.point.magnitude() * 1e-11;
+        let [own] = evaluate(&height.compiled, height.reads, inputs, active);
+        let mut tilted = normal;
+        for tangent in normal.tangents() {
+            let mut moved = *inputs;
+            put(&mut moved, pattern::POSITION, take(inputs, pattern::POSITION) + tangent * step);
+            put(&mut moved, pattern::WORLD, take(inputs, pattern::WORLD) + placed.vector_in_world(tangent * step));
+            if height.reads.any(pattern::UV) {
+                let uv = self.shapes.uv(placed.shape, &Spot { point: spot.point + tangent * step, active, ..*spot });
+                for (input, there) in moved[pattern::UV].iter_mut().zip(uv.at) {
+                    // Across a seam, uv jumps by a whole number.
+                    *input = there - (there - *input + ROUNDER - ROUNDER);
+                }
+            }
+            let [there] = evaluate(&height.compiled, height.reads, &moved, active);
+            tilted = tilted - tangent * ((there - own) / step);
+        }
+        let shading = placed.normal_in_world(tilted).normalize();
+        let is_bent = active & shading.length_squared().gt(0.5);
+        surface.shading = is_bent.select(shading.narrow(), surface.shading);
+        surface.is_bent = surface.is_bent | is_bent;
+    }
+}
+
+#[inline(always)]
+fn is_across_an_axis<L: Lanes>(normal: Point<L>) -> Mask<L> {
+    let Vec3 { x, y, z } = normal.abs();
+    (x + y).min(y + z).min(z + x).lt(1e-12)
+}
+
+/// For a face that lies across an axis. `anchor` is a point of its plane, and `slack` is how far that may be from where
+/// its maker meant.
+#[inline(always)]
+fn onto_face<L: Lanes>(point: Point<L>, normal: Point<L>, anchor: Point<L>, slack: Double<L>) -> Point<L> {
+    let is_x = normal.x.abs().gt(0.5);
+    let is_y = normal.y.abs().gt(0.5);
+    let level = as_written(is_x.select(anchor.x, is_y.select(anchor.y, anchor.z)), slack);
+    Vec3::new(is_x.select(level, point.x), is_y.select(level, point.y), (is_x | is_y).select(point.z, level))
+}
+
+/// The short decimal within `slack` of a value, if there is one: transforms and 32-bit vertices spoil the last digits.
+#[inline(always)]
+fn as_written<L: Lanes>(value: Double<L>, slack: Double<L>) -> Double<L> {
+    let lanes = value.lanes();
+    let is_round = (value * 1024.0 + ROUNDER - ROUNDER).eq(value * 1024.0);
+    // Adding zero turns -0 into 0.
+    branch!(!is_round, value + 0.0, {
+        // The decimals are a thousand slacks apart, so that a value which is not meant as one is seldom near one.
+        let decimals = log2((slack * 1000.0).narrow().max(f32::MIN_POSITIVE)) * -std::f32::consts::LOG10_2 - 0.5;
+        const WHOLE: f32 = 12_582_912.0;
+        let decimals = (decimals.clamp(0.0, f32::from(MOST_DECIMALS)) + WHOLE).to_bits() - WHOLE.to_bits();
+        let scale: Double<L> = lanes.gather(&POWERS_OF_TEN, decimals, !is_round);
+        let decimal = (value * scale + ROUNDER - ROUNDER) / scale;
+        (decimal - value).abs().le(slack).select(decimal, value)
+    })
+}

@@ -1,0 +1,383 @@
+//! Traces a wave of rays through a world.
+//!
+//! A ray keeps its row all the way: entering an instance or a mesh only writes the ray in that space to the same row of
+//! the next [`Level`]. Directions are not scaled back to length 1, so a distance means the same at every level.
+
+use super::assembly::Assembly;
+use super::hit::{Goal, Hit};
+use super::primitive::{GROUP, IDENTITY, NONE, Primitive, SOLID};
+use super::{Parts, solid};
+use crate::tracer::bvh::{Packet, Visit, Walk};
+use crate::tracer::lanes::{
+    Affine, Columns, Double, Lanes, Mask, One, Point, Ray, WAVE, Wide, Word, branch, inlined, kernel, record,
+};
+use crate::tracer::shapes::{Crossing, Formulas, Mesh, Search, ShapeId, ShapeKind, Triangle, with_shape};
+use arrayvec::ArrayVec;
+
+type Fars = Columns<Double<One>>;
+/// The narrowest lanes are four.
+type Packets = ArrayVec<Packet, { WAVE / 4 }>;
+
+record! {
+    /// How a ray came into an assembly or a mesh.
+    struct Entry {
+        /// The primitive that it has just entered.
+        primitive: Word<L>,
+        /// The outermost instance so far.
+        instance: Word<L>,
+        /// The sum of the ranks so far.
+        rank: Word<L>,
+    }
+}
+
+impl<L: Lanes> Entry<L> {
+    #[inline(always)]
+    fn root(lanes: L) -> Self {
+        Self { primitive: lanes.word(NONE), instance: lanes.word(NONE), rank: lanes.word(0) }
+    }
+
+    #[inline(always)]
+    fn then(self, index: Word<L>, primitive: &Primitive<L>) -> Self {
+        let is_outermost = self.instance.eq(NONE) & !ShapeId::codes(primitive.shape).lt(GROUP);
+        Self { primitive: index, instance: is_outermost.select(index, self.instance), rank: self.rank + primitive.rank }
+    }
+
+    /// A crossing of the shape that was entered last.
+    #[inline(always)]
+    fn hit(self, Crossing { t, part }: Crossing<L>) -> Hit<L> {
+        Hit {
+            t,
+            primitive: self.primitive,
+            instance: self.instance,
+            part,
+            rank: self.rank,
+            margin: t.lanes().float(0.0),
+        }
+    }
+
+    /// A hit within the solid that was entered last.
+    #[inline(always)]
+    fn hit_within(self, hit: Hit<L>) -> Hit<L> {
+        Hit { instance: self.instance, rank: self.rank + hit.rank, ..hit }
+    }
+}
+
+/// The rays within an instance or a mesh.
+#[derive(Default)]
+struct Level {
+    rays: Columns<Ray>,
+    entries: Columns<Entry>,
+}
+
+/// The rays in one space. The root's have no entries.
+#[derive(Clone, Copy)]
+struct Space<'a> {
+    rays: &'a Columns<Ray>,
+    entries: Option<&'a Columns<Entry>>,
+}
+
+impl Space<'_> {
+    #[inline(always)]
+    fn entries_at<L: Wide>(&self, lanes: L, row: usize) -> Entry<L> {
+        match self.entries {
+            Some(entries) => entries.load(lanes, row),
+            None => Entry::root(lanes),
+        }
+    }
+
+    #[inline(always)]
+    fn entry_at(&self, row: usize) -> Entry {
+        self.entries.map_or(Entry::root(One), |entries| entries.get(row))
+    }
+
+    /// The rays of a packet, in the space that a transform leads to.
+    #[inline(always)]
+    fn rays_at<L: Wide>(&self, lanes: L, row: usize, to_local: Option<&Affine>) -> Ray<L> {
+        let ray: Ray<L> = self.rays.load(lanes, row);
+        match to_local {
+            Some(to_local) => ray.transformed(&lanes.splat(*to_local)),
+            None => ray,
+        }
+    }
+}
+
+/// Room for tracing, which one thread keeps from wave to wave.
+pub struct Traversal<L: Wide> {
+    lanes: L,
+    /// Spare ones. Each nested walk takes its own.
+    levels: Vec<Level>,
+    walks: Vec<Walk>,
+    solids: solid::Room<L>,
+}
+
+impl<L: Wide> Traversal<L> {
+    pub fn new(lanes: L) -> Self {
+        Self { lanes, levels: Vec::new(), walks: Vec::new(), solids: solid::Room::default() }
+    }
+
+    /// Traces the rays of some packets as far as `fars`, which it lowers. The hits of a [`Goal::Closest`] need not be reset.
+    pub fn trace(&mut self, parts: &Parts, rays: &Columns<Ray>, packets: &[Packet], fars: &mut Fars, mut goal: Goal) {
+        let lanes = self.lanes;
+        if let Goal::Closest { hits, .. } = &mut goal {
+            kernel!(lanes, {
+                for packet in packets {
+                    hits.store(lanes, packet.row.into(), Hit::none(lanes));
+                }
+            });
+        }
+        if !packets.is_empty() {
+            let mut tracing = Tracing { lanes, parts, goal, room: self };
+            tracing.assembly(&parts.assemblies[0], Space { rays, entries: None }, packets, fars);
+        }
+    }
+}
+
+struct Tracing<'a, 'g, L: Wide> {
+    lanes: L,
+    parts: &'a Parts,
+    goal: Goal<'g>,
+    room: &'a mut Traversal<L>,
+}
+
+/// Whether a shape has a tree of its own, which a wave enters.
+#[inline(always)]
+fn is_entered<L: Lanes>(shape: Word<L>) -> Mask<L> {
+    ShapeId::codes(shape).eq(GROUP) | ShapeId::codes(shape).eq(ShapeKind::Mesh as u32)
+}
+
+impl<L: Wide> Tracing<'_, '_, L> {
+    fn assembly(&mut self, assembly: &Assembly, space: Space, packets: &[Packet], fars: &mut Fars) {
+        for &item in &assembly.outside {
+            self.test_packets(item, space, packets, fars);
+        }
+        let Some(tree) = &assembly.tree else { return };
+        let mut walk = self.room.walks.pop().unwrap_or_default();
+        tree.walk_wave(self.lanes, space.rays, packets, fars, &mut walk, &mut |visit, fars| match visit {
+            Visit::Packets { item, packets } => self.test_packets(item, space, packets, fars),
+            Visit::Pairs { rows, items, count } => self.test_pairs(rows, items, count, space, fars),
+        });
+        self.room.walks.push(walk);
+    }
+
+    #[inline(always)]
+    fn search(&self, ray: Ray<L>, far: Double<L>, active: Mask<L>) -> Search<L> {
+        Search {
+            ray,
+            near: self.lanes.double(0.0),
+            far,
+            active: active & far.gt(0.0),
+            any_will_do: self.goal.any_will_do(),
+        }
+    }
+
+    /// It is a call, since most tests find nothing.
+    #[inline(always)]
+    fn offer(&mut self, row: usize, found: Hit<L>, is_found: Mask<L>, fars: &mut Fars) {
+        kernel!(self.lanes, self.goal.offer_batch(row, found, is_found, fars));
+    }
+
+    /// Tests one primitive against packets.
+    fn test_packets(&mut self, index: u32, space: Space, packets: &[Packet], fars: &mut Fars) {
+        let (lanes, parts) = (self.lanes, self.parts);
+        let primitive = parts.primitives.get(index);
+        let to_local = primitive.to_local.ne(IDENTITY).get().then(|| parts.transforms.get(primitive.to_local.get()));
+        let to_local = to_local.as_ref();
+        let entry_at =
+            inlined!(|row: usize| space.entries_at(lanes, row).then(lanes.word(index), &lanes.splat(primitive)));
+
+        if is_entered(primitive.shape).get() {
+            let mut level = self.room.levels.pop().unwrap_or_default();
+            let mut entering = Packets::new();
+            kernel!(lanes, {
+                for packet in packets {
+                    let row = usize::from(packet.row);
+                    let mut active = lanes.mask_of(packet.lanes.into()) & fars.load::<L, Double<L>>(lanes, row).gt(0.0);
+                    if primitive.assembly().is_none() {
+                        active = self.goal.minding(row, primitive.rank.get(), active);
+                    }
+                    if active.any() {
+                        level.rays.store(lanes, row, space.rays_at(lanes, row, to_local));
+                        level.entries.store(lanes, row, entry_at(row));
+                        entering.push(Packet::new(row, active.bits()));
+                    }
+                }
+            });
+            return self.enter(primitive.shape_id(), level, &entering, fars);
+        }
+        if let Some(solid) = primitive.assembly() {
+            return kernel!(lanes, {
+                for packet in packets {
+                    let row = usize::from(packet.row);
+                    let search = self.search(
+                        space.rays_at(lanes, row, to_local),
+                        fars.load(lanes, row),
+                        lanes.mask_of(packet.lanes.into()),
+                    );
+                    let hit = self.room.solids.cross(parts, solid, &search);
+                    if hit.exists().any() {
+                        self.offer(row, entry_at(row).hit_within(hit), hit.exists(), fars);
+                    }
+                }
+            });
+        }
+        with_shape!(lanes, parts.shapes, primitive.shape_id(), |shape| {
+            for packet in packets {
+                let row = usize::from(packet.row);
+                let active = self.goal.minding(row, primitive.rank.get(), lanes.mask_of(packet.lanes.into()));
+                let search = self.search(space.rays_at(lanes, row, to_local), fars.load(lanes, row), active);
+                if search.active.any() {
+                    let crossing = shape.cross(&search);
+                    let is_found = search.active & crossing.exists();
+                    if is_found.any() {
+                        self.offer(row, entry_at(row).hit(crossing), is_found, fars);
+                    }
+                }
+            }
+        })
+    }
+
+    /// Tests a primitive for each of some rays.
+    fn test_pairs(&mut self, rows: &[u32], items: &[u32], count: usize, space: Space, fars: &mut Fars) {
+        let (lanes, parts) = (self.lanes, self.parts);
+        let mut entering = Vec::new();
+        kernel!(lanes, {
+            for first in (0..count).step_by(L::WIDTH) {
+                let (rows, items) = (&rows[first..], &items[first..]);
+                let live = lanes.first(count - first);
+                let primitive: Primitive<L> = lanes.gather(&parts.primitives, lanes.load_words(items), live);
+                let enters = live & is_entered(primitive.shape);
+                entering.extend(
+                    enters.each().map(|lane| (parts.primitives.get(items[lane]).shape_id(), rows[lane], items[lane])),
+                );
+                let live = live & !enters;
+                if !live.any() {
+                    continue;
+                }
+                let ray: Ray<L> = space.rays.gather(lanes.load_words(rows));
+                let is_moved = live & primitive.to_local.ne(IDENTITY);
+                let ray = branch!(
+                    is_moved,
+                    ray,
+                    ray.transformed(&lanes.gather(&parts.transforms, primitive.to_local, is_moved))
+                );
+                let search = self.search(ray, fars.gather(lanes.load_words(rows)), live);
+                let entry_of = |lane: usize| {
+                    space.entry_at(rows[lane] as usize).then(items[lane].into(), &parts.primitives.get(items[lane]))
+                };
+
+                let mut solids = search.active & ShapeId::codes(primitive.shape).eq(SOLID);
+                let crossing =
+                    parts.shapes.cross(primitive.shape, &Search { active: search.active & !solids, ..search });
+                let (distances, crossed) = (crossing.t.to_array(), crossing.part.to_array());
+                for lane in crossing.exists().each() {
+                    let crossing = Crossing { t: distances[lane].into(), part: crossed[lane].into() };
+                    self.goal.offer_one(rows[lane] as usize, entry_of(lane).hit(crossing), fars);
+                }
+                while let Some((solid, active)) = solids.take_alike(primitive.shape) {
+                    let hit =
+                        self.room.solids.cross(parts, ShapeId(solid).index() as usize, &Search { active, ..search });
+                    for lane in hit.exists().each() {
+                        self.goal.offer_one(rows[lane] as usize, entry_of(lane).hit_within(L::lane(hit, lane)), fars);
+                    }
+                }
+            }
+        });
+        self.enter_pairs(entering, space, fars);
+    }
+
+    /// Takes rays into instances and meshes, each given by its shape, the ray's row and the primitive. The placements of
+    /// one shape are entered together.
+    fn enter_pairs(&mut self, mut pairs: Vec<(ShapeId, u32, u32)>, space: Space, fars: &mut Fars) {
+        while let Some(&(shape, ..)) = pairs.first() {
+            let mut level = self.room.levels.pop().unwrap_or_default();
+            let mut taken = [0u32; WAVE / 4];
+            pairs.retain(|&(other, row, index)| {
+                let row = row as usize;
+                let (batch, bit) = (&mut taken[row / L::WIDTH], 1 << (row % L::WIDTH));
+                // A ray has one row, so its other placements wait for the next turn.
+                if other != shape || *batch & bit != 0 {
+                    return true;
+                }
+                *batch |= bit;
+                let primitive = self.parts.primitives.get(index);
+                let ray = space.rays.get(row);
+                let moved = primitive
+                    .to_local
+                    .ne(IDENTITY)
+                    .get()
+                    .then(|| ray.transformed(&self.parts.transforms.get(primitive.to_local.get())));
+                level.rays.set(row, moved.unwrap_or(ray));
+                level.entries.set(row, space.entry_at(row).then(index.into(), &primitive));
+                false
+            });
+            let batches = taken[..WAVE / L::WIDTH].iter().enumerate().filter(|(_, lanes)| **lanes != 0);
+            let packets: Packets = batches.map(|(batch, lanes)| Packet::new(batch * L::WIDTH, *lanes)).collect();
+            self.enter(shape, level, &packets, fars);
+        }
+    }
+
+    fn enter(&mut self, shape: ShapeId, mut level: Level, packets: &[Packet], fars: &mut Fars) {
+        let parts = self.parts;
+        match shape.code() {
+            _ if packets.is_empty() => {}
+            GROUP => {
+                let space = Space { rays: &level.rays, entries: Some(&level.entries) };
+                self.assembly(&parts.assemblies[shape.index() as usize], space, packets, fars);
+            }
+            _ => self.mesh(&parts.shapes.meshes[shape.index() as usize], &mut level, packets, fars),
+        }
+        self.room.levels.push(level);
+    }
+
+    fn mesh(&mut self, mesh: &Mesh, Level { rays, entries }: &mut Level, packets: &[Packet], fars: &mut Fars) {
+        let lanes = self.lanes;
+        if mesh.origin() != glam::DVec3::ZERO {
+            kernel!(lanes, {
+                for packet in packets {
+                    let ray: Ray<L> = rays.load(lanes, packet.row.into());
+                    rays.store(
+                        lanes,
+                        packet.row.into(),
+                        Ray { origin: ray.origin - Point::splat(lanes, mesh.origin()), ..ray },
+                    );
+                }
+            });
+        }
+        let mut walk = self.room.walks.pop().unwrap_or_default();
+        mesh.tree().walk_wave(lanes, rays, packets, fars, &mut walk, &mut |visit, fars| match visit {
+            Visit::Packets { item, packets } => kernel!(lanes, {
+                let triangle: Triangle<L> = lanes.splat(mesh.triangle(item));
+                for packet in packets {
+                    let row = usize::from(packet.row);
+                    let search =
+                        self.search(rays.load(lanes, row), fars.load(lanes, row), lanes.mask_of(packet.lanes.into()));
+                    let crossing = triangle.cross(&search).on(lanes.word(item));
+                    if crossing.exists().any() {
+                        self.goal.offer_batch(
+                            row,
+                            entries.load::<L, Entry<L>>(lanes, row).hit(crossing),
+                            crossing.exists(),
+                            fars,
+                        );
+                    }
+                }
+            }),
+            Visit::Pairs { rows, items, count } => kernel!(lanes, {
+                for first in (0..count).step_by(L::WIDTH) {
+                    let (rows, items) = (&rows[first..], &items[first..]);
+                    let live = lanes.first(count - first);
+                    let search =
+                        self.search(rays.gather(lanes.load_words(rows)), fars.gather(lanes.load_words(rows)), live);
+                    let crossing = mesh.triangles(lanes.load_words(items), live).cross(&search);
+                    let distances = crossing.t.to_array();
+                    for lane in crossing.exists().each() {
+                        let row = rows[lane] as usize;
+                        let crossing = Crossing { t: distances[lane].into(), part: items[lane].into() };
+                        self.goal.offer_one(row, entries.get(row).hit(crossing), fars);
+                    }
+                }
+            }),
+        });
+        self.room.walks.push(walk);
+    }
+}
