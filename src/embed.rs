@@ -1,11 +1,14 @@
 //! The library's public face.
 
 use crate::disk::{Destination, Disk};
-use crate::eval::{self, Options};
-use crate::source::{Source, Sources};
-use crate::syntax::Script;
-use crate::value::{Decoded, Decoder, FileError, Host};
-use crate::{diag::Diagnostic, report, stderr, tracer::film};
+use crate::language::diag::Diagnostic;
+use crate::language::eval::{self, Options};
+use crate::language::source::{Source, Sources};
+use crate::language::syntax::Script;
+use crate::language::value::{Decoded, Decoder, FileError, Host};
+use crate::report;
+use crate::stderr;
+use crate::tracer::film;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

@@ -18,46 +18,14 @@ pub use embed::{Error, Picture, Scene};
 
 // A module uses only those that are listed above it here.
 
-// The tracer.
-#[doc(hidden)]
-pub mod math;
-
-#[doc(hidden)]
-pub mod tape;
-
 #[doc(hidden)]
 pub mod tracer;
 
-// The language.
 #[doc(hidden)]
-pub mod source;
+pub mod language;
 
 #[doc(hidden)]
-pub mod diag;
-
-#[doc(hidden)]
-pub mod syntax;
-
-#[doc(hidden)]
-pub mod value;
-
-#[doc(hidden)]
-pub mod formats;
-
-#[doc(hidden)]
-pub mod library;
-
-#[doc(hidden)]
-pub mod eval;
-
-#[doc(hidden)]
-pub mod format;
-
-#[doc(hidden)]
-pub mod reference;
-
-#[doc(hidden)]
-pub mod ide;
+pub mod tools;
 
 #[doc(hidden)]
 pub mod report;

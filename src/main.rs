@@ -9,5 +9,5 @@ mod program;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    rts::eval::with_deep_stack(program::main)
+    rts::language::eval::with_deep_stack(program::main)
 }

@@ -1,9 +1,9 @@
 //! Messages and reports on standard error.
 
-use crate::diag::Diagnostic;
-use crate::diag::words::printable;
+use crate::language::diag::Diagnostic;
+use crate::language::diag::words::printable;
+use crate::language::source::Sources;
 use crate::report::text;
-use crate::source::Sources;
 use std::io::{IsTerminal, Write};
 
 /// Whether standard error is a terminal that wants colour.

@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use rts::formats::models::{Library, read};
+use rts::language::formats::models::{Library, read};
 use rts::tracer::shapes::mesh::{Corners, Mesh, MeshData, NONE, Triangles};
-use rts::value::FileError;
+use rts::language::value::FileError;
 use std::path::Path;
 
 fn check_error(error: FileError) {

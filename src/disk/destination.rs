@@ -1,8 +1,8 @@
 //! An output and its format, and the reports for one that will not do.
 
 use super::{Disk, Output, Unwritten, reason};
-use crate::diag::{Code, Diagnostic, words::listing};
-use crate::formats::Format;
+use crate::language::diag::{Code, Diagnostic, words::listing};
+use crate::language::formats::Format;
 use crate::tracer::film::Picture;
 use std::path::{Path, PathBuf};
 

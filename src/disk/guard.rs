@@ -1,6 +1,6 @@
 //! What no writer may replace. Every file that rts writes over goes through these checks.
 
-use crate::formats::part;
+use crate::language::formats::part;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};

@@ -4,7 +4,7 @@ use super::frozen::{Frozen, Searches};
 use super::lock;
 use super::reading::{Stamp, hash, read};
 use super::search::look_for;
-use crate::value::{Decoded, Decoder, FileError, Host};
+use crate::language::value::{Decoded, Decoder, FileError, Host};
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};

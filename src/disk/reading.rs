@@ -3,8 +3,8 @@
 use super::draft::folder_of;
 use super::guard::is_script;
 use super::reason;
-use crate::diag::words::{grouped, nearest};
-use crate::value::FileError;
+use crate::language::diag::words::{grouped, nearest};
+use crate::language::value::FileError;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};

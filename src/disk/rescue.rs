@@ -2,7 +2,7 @@
 
 use super::Output;
 use super::output::buffered;
-use crate::diag::Diagnostic;
+use crate::language::diag::Diagnostic;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 

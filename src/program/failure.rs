@@ -1,8 +1,8 @@
 //! The ways in which a command fails.
 
-use rts::diag::{Code, Diagnostic};
-use rts::eval::Evaluation;
-use rts::source::Sources;
+use rts::language::diag::{Code, Diagnostic};
+use rts::language::eval::Evaluation;
+use rts::language::source::Sources;
 use rts::stderr;
 use std::process::ExitCode;
 

@@ -5,10 +5,10 @@ use super::movie::Movie;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use rts::disk::Destination;
-use rts::eval::Options;
-use rts::formats::Format;
+use rts::language::eval::Options;
+use rts::language::formats::Format;
+use rts::language::value::{Animation, Limits};
 use rts::tracer::integrator::Method;
-use rts::value::{Animation, Limits};
 use std::ops::Range;
 use std::path::PathBuf;
 

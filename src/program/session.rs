@@ -1,8 +1,8 @@
 //! What several commands do to get going.
 
 use super::failure::{Done, Failure};
-use rts::diag::Code;
 use rts::disk::{Disk, scripts_in};
+use rts::language::diag::Code;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -16,7 +16,7 @@ pub fn start_threads(count: Option<u16>) -> Done {
 
 /// The last line of `--stats`.
 pub fn show_threads() {
-    rts::stderr::say(format!("threads {}, {}", rayon::current_num_threads(), rts::math::simd::level_name()));
+    rts::stderr::say(format!("threads {}, {}", rayon::current_num_threads(), rts::tracer::math::simd::level_name()));
 }
 
 /// What a scene prints goes to standard error, unless `quiet`.

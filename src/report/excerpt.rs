@@ -3,8 +3,8 @@
 //! miette prints a long line whole, passes escape bytes on, counts columns in bytes, and loses a label at the very end
 //! of a file. So it is given a text of its own, with the same line numbers, in which none of that can happen.
 
-use crate::diag::{Label, Quote, words::printable};
-use crate::source::{Source, Sources, Span};
+use crate::language::diag::{Label, Quote, words::printable};
+use crate::language::source::{Source, Sources, Span};
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 use std::collections::BTreeSet;
 

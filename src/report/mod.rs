@@ -2,9 +2,9 @@
 
 mod excerpt;
 
-use crate::diag::words::printable;
-use crate::diag::{Diagnostic, Label, Quote, Severity};
-use crate::source::{Sources, Span};
+use crate::language::diag::words::printable;
+use crate::language::diag::{Diagnostic, Label, Quote, Severity};
+use crate::language::source::{Sources, Span};
 use excerpt::Excerpt;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 use serde_json::{Value, json};

@@ -2,13 +2,13 @@
 
 // A module uses only those that are listed above it here.
 
-pub use crate::math;
+pub mod math;
 
 pub mod lanes;
 
 pub mod sampling;
 
-pub use crate::tape;
+pub mod tape;
 
 pub mod bvh;
 

@@ -1,9 +1,9 @@
 //! `rts doc`, and the scripts in the docs.
 
 use crate::support::{Folder, shown};
-use rts::diag::Code;
-use rts::eval::Options;
-use rts::reference::{Class, about, entries};
+use rts::language::diag::Code;
+use rts::language::eval::Options;
+use rts::tools::reference::{Class, about, entries};
 
 fn prints(arguments: &str) -> String {
     String::from_utf8(Folder::with("").run(arguments, 0).stdout).unwrap()
@@ -32,7 +32,7 @@ fn every_name_is_in_the_index_and_has_its_text() {
         assert!(index.split_whitespace().any(|word| word == entry.name), "{}", entry.name);
         assert!(about(entry.name, 1000).unwrap().contains(&entry.doc), "{}", entry.name);
     }
-    for word in rts::syntax::scan::KEYWORDS {
+    for word in rts::language::syntax::scan::KEYWORDS {
         assert!(entries().iter().any(|entry| entry.class == Class::Keyword && entry.name == word), "{word}");
     }
 }
@@ -99,5 +99,5 @@ fn every_script_in_the_docs_runs() {
         }
     }
     assert!(failures.is_empty(), "{failures}");
-    assert!(count > rts::library::kinds().count());
+    assert!(count > rts::language::library::kinds().count());
 }

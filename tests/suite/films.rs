@@ -1,7 +1,7 @@
 //! Films, through the real program.
 
 use crate::support::{Folder, reports, scene};
-use rts::eval::Options;
+use rts::language::eval::Options;
 use std::io::Cursor;
 
 /// A ball crosses a floor, under the default camera and light.

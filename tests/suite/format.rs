@@ -1,8 +1,8 @@
 //! The style, and `rts fmt` as a user runs it.
 
 use crate::support::Folder;
-use rts::format::format;
-use rts::syntax::{LONGEST_CHAIN, MOST_NESTING};
+use rts::language::syntax::{LONGEST_CHAIN, MOST_NESTING};
+use rts::tools::format::format;
 use std::io::Write;
 use std::process::Stdio;
 

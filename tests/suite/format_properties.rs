@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use rts::format::format;
-use rts::syntax::parse;
-use rts::syntax::scan::{Class, tokens};
+use rts::language::syntax::parse;
+use rts::language::syntax::scan::{Class, tokens};
+use rts::tools::format::format;
 use std::cell::Cell;
 
 /// In these, `E` is an expression, `S` statements, `~` any blanks, and a space is blanks within a line.

@@ -2,8 +2,8 @@
 
 use crate::support::{Folder, assert_near, pixel, reports, scene};
 use glam::DVec3;
-use rts::math::{Ray, random::Sequence};
 use rts::tracer::lights::Background;
+use rts::tracer::math::{Ray, random::Sequence};
 
 /// Bodies of a function of `p`, which between them use every built-in that takes numbers.
 const BODIES: &[&str] = &[
@@ -34,7 +34,7 @@ const BODIES: &[&str] = &[
 #[test]
 fn a_function_gives_the_same_compiled_as_interpreted() {
     let unfit = ["random", "print", "assert", "str", "bounds", "fit"];
-    for function in rts::library::functions().filter(|function| !unfit.contains(&function.name)) {
+    for function in rts::language::library::functions().filter(|function| !unfit.contains(&function.name)) {
         assert!(
             BODIES.iter().any(|body| body.contains(&format!("{}(", function.name))),
             "{} is not tried",

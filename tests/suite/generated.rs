@@ -1,7 +1,7 @@
 //! What is generated from the declarations is not stale. With `RTS_UPDATE=1`, these tests write it.
 
-use rts::reference::{Class, entries, page};
-use rts::syntax::scan::KEYWORDS;
+use rts::language::syntax::scan::KEYWORDS;
+use rts::tools::reference::{Class, entries, page};
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(path).unwrap_or_default().replace("\r\n", "\n")

@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, assert_near, picture, reports, scene};
 use glam::{DVec3, Vec3Swizzles};
-use rts::math::{Ray, random::Sequence};
+use rts::tracer::math::{Ray, random::Sequence};
 
 type Inside = fn(DVec3) -> bool;
 

@@ -20,7 +20,7 @@ fn check_order(root: &str, folder: &str, prefix: &str) {
     for (index, module) in modules.iter().enumerate() {
         let named = |below: &&str| ["::", ";"].map(|end| format!("{prefix}::{below}{end}"));
         let mut forbidden: Vec<String> = modules[index + 1..].iter().flat_map(named).collect();
-        if *module != "syntax" {
+        if !["language", "syntax"].contains(module) {
             forbidden.push("pest::".into());
         }
         for (path, text) in sources_of(folder, module) {
@@ -32,5 +32,7 @@ fn check_order(root: &str, folder: &str, prefix: &str) {
 #[test]
 fn a_module_uses_only_those_above_it() {
     check_order("src/lib.rs", "src", "crate");
-    check_order("src/program/mod.rs", "src/program", "crate::program");
+    for wing in ["tracer", "language", "tools", "program"] {
+        check_order(&format!("src/{wing}/mod.rs"), &format!("src/{wing}"), &format!("crate::{wing}"));
+    }
 }

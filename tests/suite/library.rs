@@ -1,7 +1,7 @@
 //! Each declaration has its text, and an example that works.
 
 use crate::support::scene;
-use rts::library;
+use rts::language::library;
 
 #[test]
 fn every_kind_has_docs_and_an_example_that_runs() {

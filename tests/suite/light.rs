@@ -2,10 +2,10 @@
 
 use crate::support::{assert_near, picture, pixel, scene};
 use glam::{DVec3, Vec2, Vec3, Vec3A};
-use rts::math::{Ray, random::Sequence};
 use rts::tracer::lanes::{self, Native, One, Wide};
 use rts::tracer::lights::{Emitter, LightSample, Site};
 use rts::tracer::materials::{AnyBsdf, BsdfSample, Frame};
+use rts::tracer::math::{Ray, random::Sequence};
 use rts::tracer::world::World;
 use std::f64::consts::{PI, TAU};
 

@@ -1,8 +1,8 @@
 //! Each runaway is refused at its place, with the name of its limit.
 
 use crate::support::{Folder, reports, shown};
-use rts::eval::Options;
-use rts::value::Limits;
+use rts::language::eval::Options;
+use rts::language::value::Limits;
 
 #[track_caller]
 fn refused(text: &str, limits: Limits, line: usize, words: &str) {
@@ -64,7 +64,7 @@ fn a_long_statement_is_not_read_again_for_every_mistake() {
 
 #[test]
 fn a_flood_of_stray_characters_ends_the_reading() {
-    let file = rts::syntax::parse(&"@".repeat(100_000));
+    let file = rts::language::syntax::parse(&"@".repeat(100_000));
     assert!(file.mistakes.len() == 1 && file.holes.len() < 10_000);
 }
 

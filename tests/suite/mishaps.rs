@@ -1,7 +1,7 @@
 //! Work outlasts signals, kills and full disks, through the real program.
 
 use crate::support::{Folder, signal};
-use rts::formats::part::{self, Frame, Part};
+use rts::language::formats::part::{self, Frame, Part};
 use std::io::Read;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};

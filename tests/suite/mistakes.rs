@@ -1,7 +1,7 @@
 //! Ordinary mistakes, and the habits of other languages: one report each, on the right line, that says what to type.
 
 use crate::support::{Folder, shown};
-use rts::eval::Options;
+use rts::language::eval::Options;
 
 /// Each case of the file is a script. A line that ends in `//~ WORDS` must get a report with those words, and no
 /// other line any.

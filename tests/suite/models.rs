@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, assert_near, pixel, shown};
 use rts::disk::Disk;
-use rts::eval::Options;
+use rts::language::eval::Options;
 use std::sync::Arc;
 
 /// One pixel of the plane z = 0, lit from straight in front, so that a matte surface shows its colour.
@@ -199,7 +199,7 @@ fn a_wrong_model_shows_its_own_line_and_the_scene_s() {
 fn a_file_is_loaded_once_under_all_its_names() {
     let (folder, disk) = (folder("", "a.mtl"), Disk::default());
     let [first, again, other] = ["m/a.obj", "m/a.obj", "m/../m/a.obj"]
-        .map(|name| rts::formats::models::load(&disk, &folder.path(name), true).unwrap().triangles);
+        .map(|name| rts::language::formats::models::load(&disk, &folder.path(name), true).unwrap().triangles);
     assert!(Arc::ptr_eq(&first, &again) && Arc::ptr_eq(&first, &other));
 }
 
@@ -209,7 +209,7 @@ fn a_change_to_a_model_its_mtl_or_its_texture_is_noticed() {
     let obj = format!("mtllib a.mtl\n{SQUARE}usemtl paint\nf 1/1 2/2 4/4\n");
     for (name, text) in [("m/a.mtl", "newmtl paint\nmap_Kd C:\\x\\t.ppm"), ("m/t.ppm", PICTURE), ("m/a.obj", &obj)] {
         disk.start_over();
-        rts::eval::evaluate(&folder.path("scene.rts"), &disk, &Options::default());
+        rts::language::eval::evaluate(&folder.path("scene.rts"), &disk, &Options::default());
         folder.write(name, text);
         assert_eq!(disk.changed(), [folder.path(name)]);
     }

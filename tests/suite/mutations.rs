@@ -4,7 +4,7 @@ use crate::trial::picture_or_reports;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use rts::syntax::scan::{Class, tokens};
+use rts::language::syntax::scan::{Class, tokens};
 
 #[derive(Clone, Copy, Debug)]
 enum Slip {

@@ -1,7 +1,7 @@
 //! How reports look. `tests/reports/CODE.rts` raises each code, and its snapshot lies beside it.
 
 use crate::support::{Folder, reports};
-use rts::diag::Code;
+use rts::language::diag::Code;
 
 /// A first line of `// rts ARGUMENTS` gives the command, if that is not `rts check`.
 #[test]

@@ -59,8 +59,9 @@ fn every_part_that_does_not_belong_is_named() {
     folder.write("scene.rts", format!("{STILL}box {{}}")).run("render scene.rts --shard 6/9 -o 6.part", 0);
     let header = r#"{"release":"0.0.1","scene":"","settings":"","shard":[8,9],"count":1,"frames":[0,1]}"#;
     let mut old = Vec::new();
-    let frame = rts::formats::part::unpack(&folder.read("8.part"), 1).unwrap().remove(0);
-    let mut part = rts::formats::part::Part::create(&mut old, &serde_json::from_str(header).unwrap()).unwrap();
+    let frame = rts::language::formats::part::unpack(&folder.read("8.part"), 1).unwrap().remove(0);
+    let mut part =
+        rts::language::formats::part::Part::create(&mut old, &serde_json::from_str(header).unwrap()).unwrap();
     (0..2).try_for_each(|_| part.add(&frame)).unwrap();
     let parts = "1.part again.part 2.part 4.part 5.part 6.part 7.part 8.part 9.part";
     let said = folder.write("8.part", old).says(&format!("merge {parts} -o a.png"), 1);

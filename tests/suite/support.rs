@@ -1,5 +1,5 @@
 use rts::disk::Disk;
-use rts::eval::{Evaluation, Options, Scene};
+use rts::language::eval::{Evaluation, Options, Scene};
 use rts::tracer::film::Picture;
 use std::path::PathBuf;
 use std::process::{Command, Output};
@@ -58,7 +58,7 @@ impl Folder {
     }
 
     pub fn evaluate(&self, options: &Options) -> Evaluation {
-        rts::eval::evaluate(&self.path("scene.rts"), &Disk::default(), options)
+        rts::language::eval::evaluate(&self.path("scene.rts"), &Disk::default(), options)
     }
 
     /// The scene, which must have no report.

@@ -1,7 +1,7 @@
 //! Puts any text through the whole of rts, on small budgets and without the disk. The fuzzer uses it too.
 
-use rts::eval::{Options, evaluate};
-use rts::value::{Decoded, Decoder, FileError, Host, Limits};
+use rts::language::eval::{Options, evaluate};
+use rts::language::value::{Decoded, Decoder, FileError, Host, Limits};
 use std::path::{Path, PathBuf};
 
 const PARTS: &str = "let gold = matte { color: orange }\nfn bolt(size = 1) { sphere { radius: size } }\nbolt()\n";

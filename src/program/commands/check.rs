@@ -3,7 +3,7 @@
 use crate::program::failure::{Done, Failure};
 use crate::program::options::ScriptOptions;
 use crate::program::session;
-use rts::eval::evaluate;
+use rts::language::eval::evaluate;
 
 use rts::report;
 use rts::stderr;

@@ -2,7 +2,7 @@
 
 use crate::program::failure::Done;
 use rts::disk::Output;
-use rts::reference;
+use rts::tools::reference;
 use std::io::ErrorKind;
 
 #[derive(clap::Args)]

@@ -4,13 +4,13 @@ use crate::program::failure::{Done, Failure};
 use crate::program::scripts;
 use crate::program::scripts::Text;
 use crate::program::session;
-use rts::diag::{Code, Diagnostic};
 use rts::disk::Output;
-use rts::format::format;
-use rts::source::{Source, Sources};
+use rts::language::diag::{Code, Diagnostic};
+use rts::language::source::{Source, Sources};
+use rts::language::syntax::Script;
+use rts::language::value::{FileError, Limits};
 use rts::stderr::{self, say};
-use rts::syntax::Script;
-use rts::value::{FileError, Limits};
+use rts::tools::format::format;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use crate::program::failure::{Done, Failure};
 use crate::program::session;
-use rts::diag::Code;
+use rts::language::diag::Code;
 
 #[derive(clap::Args)]
 pub struct Arguments {

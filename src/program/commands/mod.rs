@@ -94,8 +94,10 @@ fn complete(shell: clap_complete::Shell) -> Done {
 fn parse() -> Command {
     let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
     if first.to_lowercase().ends_with(".rts") {
-        let message =
-            format!("say what to do with the scene, as in `rts render {}`", rts::diag::words::printable(&first));
+        let message = format!(
+            "say what to do with the scene, as in `rts render {}`",
+            rts::language::diag::words::printable(&first)
+        );
         Cli::command().error(ErrorKind::InvalidSubcommand, message).exit();
     }
     Cli::try_parse().unwrap_or_else(|error| with_tip(error).exit()).command

@@ -2,9 +2,9 @@
 
 use crate::program::failure::{Done, Failure};
 use crate::program::scripts;
-use rts::diag::Code;
-use rts::diag::words::{excerpt, listing, nearest};
 use rts::disk::{Output, guard};
+use rts::language::diag::Code;
+use rts::language::diag::words::{excerpt, listing, nearest};
 use rts::stderr::say;
 use std::path::PathBuf;
 

@@ -4,7 +4,7 @@ use crate::program::failure::{Done, Failure};
 use crate::program::jobs::still::{self, Still};
 use crate::program::jobs::{film, shard};
 use crate::program::options::{FilmOptions, PictureOptions};
-use rts::diag::Code;
+use rts::language::diag::Code;
 use rts::tracer::film::Shard;
 use std::path::PathBuf;
 use std::time::Duration;

@@ -4,7 +4,7 @@ use crate::program::failure::{Done, Failure};
 use crate::program::golden::{self, Verdict};
 use crate::program::session;
 use rts::disk::Disk;
-use rts::eval::{Options, evaluate};
+use rts::language::eval::{Options, evaluate};
 use rts::stderr::{self, say};
 use std::path::PathBuf;
 

@@ -6,7 +6,7 @@ mod noise;
 use image::{ImageEncoder, RgbImage, codecs::png};
 use noise::Change;
 use rts::disk::{Disk, Output, guard};
-use rts::eval::Scene;
+use rts::language::eval::Scene;
 use rts::tracer::integrator::Shot;
 use std::path::{Path, PathBuf};
 

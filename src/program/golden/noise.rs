@@ -8,8 +8,8 @@
 
 use super::grid::{Grid, average, places_in};
 use image::RgbImage;
-use rts::math::color::{linear_to_srgb, srgb_to_linear};
 use rts::tracer::film::Encoding;
+use rts::tracer::math::color::{linear_to_srgb, srgb_to_linear};
 use std::collections::BTreeSet;
 
 /// Another processor rounds otherwise, which moves a value a little, and now and then an edge by a pixel.

@@ -2,7 +2,7 @@
 
 use crate::program::failure::{Done, Failure};
 use crate::program::signals;
-use rts::diag::Code;
+use rts::language::diag::Code;
 use rts::tracer::film::Film;
 use rts::tracer::integrator::{Progress, Shot};
 use std::sync::atomic::Ordering::Relaxed;

@@ -4,7 +4,7 @@ use super::checkpoint::{Checkpoints, Pause};
 use crate::program::failure::{Done, Failure};
 use crate::program::parts::{Entry, Journal};
 use rts::disk::reason;
-use rts::formats::part::{self, Frame, Header};
+use rts::language::formats::part::{self, Frame, Header};
 use rts::stderr::say;
 use rts::tracer::integrator::{Progress, Shot};
 use std::sync::Once;

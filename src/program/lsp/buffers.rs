@@ -2,9 +2,9 @@
 
 use super::positions;
 use gen_lsp_types::{Location, Uri};
-use rts::ide::Sketch;
-use rts::source::{Source, Span};
-use rts::syntax::Script;
+use rts::language::source::{Source, Span};
+use rts::language::syntax::Script;
+use rts::tools::ide::Sketch;
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -25,7 +25,7 @@ impl Buffer {
 
     /// Parses the text, which needs a deep stack.
     pub fn script(&self) -> Arc<Script> {
-        let parse = || Script { source: self.source.clone(), file: rts::syntax::parse(&self.source.text) };
+        let parse = || Script { source: self.source.clone(), file: rts::language::syntax::parse(&self.source.text) };
         self.script.get_or_init(|| Arc::new(parse())).clone()
     }
 

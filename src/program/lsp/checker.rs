@@ -4,8 +4,8 @@ use super::buffers::{Buffer, Buffers, identity};
 use super::findings::{self, Finding};
 use super::overlay::{Overlay, Store};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
-use rts::eval::{self, Options};
-use rts::value::{Host, Value};
+use rts::language::eval::{self, Options};
+use rts::language::value::{Host, Value};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -157,7 +157,7 @@ impl Worker {
 fn a_run_that_is_no_longer_wanted_stops_before_its_limit() {
     let path = std::env::temp_dir().join("runaway.rts");
     let tell = unbounded().0;
-    let source = Arc::new(rts::source::Source::new(&path, "let before = 1\nwhile true {}"));
+    let source = Arc::new(rts::language::source::Source::new(&path, "let before = 1\nwhile true {}"));
     let main = Buffer::new(gen_lsp_types::Uri::from_file_path(&path).unwrap(), 1, source);
     let job = Job { serial: 1, main: main.clone(), buffers: Arc::new(Buffers([(identity(&path), main)].into())) };
     let (jobs, queue) = unbounded();

@@ -3,8 +3,8 @@
 use super::positions::units;
 use super::requests::{Answer, Subject};
 use gen_lsp_types::{self as lsp, CompletionItemKind as Icon, InsertTextFormat, ParameterInformationLabel as Label};
-use rts::ide::complete::{Offer, Sort};
-use rts::ide::{self, Role};
+use rts::tools::ide::complete::{Offer, Sort};
+use rts::tools::ide::{self, Role};
 
 fn markdown(value: String) -> lsp::MarkupContent {
     lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }

@@ -131,6 +131,6 @@ fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 #[test]
 fn a_panic_becomes_a_message() {
-    let on_another_thread = || rts::eval::with_deep_stack(|| panic!("at {}", std::hint::black_box(3)));
+    let on_another_thread = || rts::language::eval::with_deep_stack(|| panic!("at {}", std::hint::black_box(3)));
     assert_eq!(guarded(on_another_thread), Err::<(), _>("this is a bug in rts: at 3".into()));
 }

@@ -3,8 +3,8 @@
 use super::requests::{Answer, Subject, refusal};
 use gen_lsp_types::{self as lsp, DocumentHighlightKind, Location, SymbolKind};
 use lsp_server::ErrorCode;
-use rts::ide::outline::Symbol;
-use rts::ide::{self, Place, Role};
+use rts::tools::ide::outline::Symbol;
+use rts::tools::ide::{self, Place, Role};
 use std::collections::HashMap;
 
 fn location(subject: &Subject, place: &Place) -> Option<Location> {

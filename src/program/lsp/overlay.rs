@@ -3,8 +3,8 @@
 use super::buffers::{Buffers, identity};
 use crossbeam_channel::{RecvTimeoutError, bounded};
 use rts::disk::{Disk, lock};
-use rts::syntax::Script;
-use rts::value::{Decoded, Decoder, FileError, Host};
+use rts::language::syntax::Script;
+use rts::language::value::{Decoded, Decoder, FileError, Host};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -62,7 +62,7 @@ impl<'a> Overlay<'a> {
         let path = path.to_owned();
         std::thread::spawn(move || {
             let _held = lock(&gate);
-            drop(give.send(rts::eval::with_deep_stack(|| read(&store.disk, &path))));
+            drop(give.send(rts::language::eval::with_deep_stack(|| read(&store.disk, &path))));
         });
         loop {
             match result.recv_timeout(GLANCE) {

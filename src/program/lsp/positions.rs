@@ -1,7 +1,7 @@
 //! The protocol counts lines, and UTF-16 units within them. rts counts bytes.
 
 use gen_lsp_types::{Position, Range};
-use rts::source::{Source, Span};
+use rts::language::source::{Source, Span};
 
 pub fn units(text: &str) -> u32 {
     (if text.is_ascii() { text.len() } else { text.encode_utf16().count() }) as u32

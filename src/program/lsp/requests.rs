@@ -6,8 +6,8 @@ use super::workspace::Workspace;
 use super::{Client, completion, navigation, positions};
 use gen_lsp_types::{self as lsp, Position, Range, TextEdit, Uri};
 use lsp_server::{ErrorCode, ResponseError};
-use rts::ide::{self, Sketch};
-use rts::source::Span;
+use rts::language::source::Span;
+use rts::tools::ide::{self, Sketch};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -141,7 +141,7 @@ fn spellings(subject: &Subject, params: lsp::ColorPresentationParams) -> Answer<
 /// The edit leaves out the lines at both ends that stay as they are, and a broken file gets none.
 fn format(subject: &Subject, _: lsp::DocumentFormattingParams) -> Answer<Option<Vec<TextEdit>>> {
     let old = &subject.buffer.source.text;
-    let Some(new) = rts::format::format(old) else { return Ok(None) };
+    let Some(new) = rts::tools::format::format(old) else { return Ok(None) };
     let shared = |pairs: &mut dyn Iterator<Item = (&str, &str)>| {
         pairs.take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum::<usize>()
     };

@@ -3,8 +3,8 @@
 
 use crossbeam_channel::{Receiver, unbounded};
 use lsp_server::{ErrorCode, Message};
-use rts::diag::words::excerpt;
-use rts::value::Limits;
+use rts::language::diag::words::excerpt;
+use rts::language::value::Limits;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use std::io::{self, BufRead, Read, Write};

@@ -2,7 +2,7 @@
 
 use super::buffers::{Buffers, identity, tidy};
 use rts::disk::{Disk, scripts_in};
-use rts::ide::{Files, Sketch};
+use rts::tools::ide::{Files, Sketch};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ impl Files for Workspace<'_> {
         if let Some(known) = seen.get(path) {
             return known.clone();
         }
-        let saved = || rts::value::load(self.disk, &tidy(path)).ok();
+        let saved = || rts::language::value::load(self.disk, &tidy(path)).ok();
         let load = || self.buffers.get(path).map(|buffer| buffer.sketch()).or_else(saved);
         let sketch = seen.entry(identity(path)).or_insert_with(load).clone();
         seen.insert(path.into(), sketch.clone());

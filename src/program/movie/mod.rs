@@ -6,7 +6,7 @@ mod gif;
 use self::apng::Apng;
 use self::gif::Gif;
 use rts::disk::{Destination, Output, Refused, usage};
-use rts::formats::Format;
+use rts::language::formats::Format;
 use rts::tracer::film::{ImageSettings, Picture};
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -119,7 +119,7 @@ impl Movie {
 
     /// Writes pictures as they come. `next` gives each of `frames` in turn, or `None` for a numbered file that is there.
     /// `written` is told when a numbered file is out. If `next` fails, a single file stays as it was.
-    pub fn write<E: From<Box<rts::diag::Diagnostic>>>(
+    pub fn write<E: From<Box<rts::language::diag::Diagnostic>>>(
         &self,
         frames: Range<u32>,
         fps: f64,

@@ -1,8 +1,8 @@
 //! Reads parts from their files.
 
-use rts::diag::{Code, Diagnostic};
 use rts::disk::reason;
-use rts::formats::part::{Frame, Header, Part};
+use rts::language::diag::{Code, Diagnostic};
+use rts::language::formats::part::{Frame, Header, Part};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3;

@@ -1,8 +1,8 @@
 //! Hashes that say what samples are of, so that those of different scenes or settings are never mixed.
 
 use rts::disk::Disk;
-use rts::eval::Options;
-use rts::formats::part::Header;
+use rts::language::eval::Options;
+use rts::language::formats::part::Header;
 use rts::tracer::integrator::Shot;
 use std::collections::BTreeSet;
 

@@ -1,8 +1,8 @@
 //! The parts of one job: checks that they belong together, and puts their frames together.
 
 use super::bookmark::{self, Bookmark, unreadable};
-use rts::diag::{Code, Diagnostic, words::counted};
-use rts::formats::part::{Frame, Header, Inputs};
+use rts::language::diag::{Code, Diagnostic, words::counted};
+use rts::language::formats::part::{Frame, Header, Inputs};
 use rts::tracer::film::Shard;
 use std::collections::BTreeMap;
 use std::io;

@@ -1,7 +1,7 @@
 //! The files that a frame read, as a part lists them: a hash of the bytes by a hash of the name.
 
 use rts::disk::{Output, Refused, hash};
-use rts::formats::part::Inputs;
+use rts::language::formats::part::Inputs;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

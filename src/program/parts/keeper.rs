@@ -2,9 +2,9 @@
 
 use super::bookmark::{self, unreadable};
 use crate::program::failure::{Done, Failure};
-use rts::diag::{Code, Diagnostic};
 use rts::disk::{Output, Unwritten, guard};
-use rts::formats::part::{self, Frame, Header};
+use rts::language::diag::{Code, Diagnostic};
+use rts::language::formats::part::{self, Frame, Header};
 use rts::stderr::say;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use rts::disk::{read, reason};
-use rts::value::{FileError, Limits};
+use rts::language::value::{FileError, Limits};
 use std::io::Read;
 use std::path::Path;
 

@@ -1,10 +1,10 @@
 //! What the watch has to show. A reader gets the latest, and may miss what came between.
 
 use super::{Controls, Loaded};
-use rts::diag::{Diagnostic, words::printable};
 use rts::disk::lock;
+use rts::language::diag::{Diagnostic, words::printable};
+use rts::language::source::Sources;
 use rts::report;
-use rts::source::Sources;
 use rts::stderr::{self, say};
 use rts::tracer::film::Picture;
 use rts::tracer::integrator::Camera;

@@ -17,10 +17,10 @@ pub use server::serve;
 use board::View;
 use follow::Follower;
 use glam::DVec3;
-use rts::diag::{Diagnostic, words::duration};
 use rts::disk::{Destination, Disk};
-use rts::eval::{self, Evaluation, Options, Scene, evaluate};
-use rts::source::Sources;
+use rts::language::diag::{Diagnostic, words::duration};
+use rts::language::eval::{self, Evaluation, Options, Scene, evaluate};
+use rts::language::source::Sources;
 use rts::tracer::film::Picture;
 use rts::tracer::integrator::{Camera, Shot};
 use std::path::PathBuf;
@@ -219,7 +219,8 @@ impl Watch<'_> {
 
     fn give_up(&self, reports: &[Diagnostic], sources: &Sources) {
         self.board.report(reports, sources);
-        let mistakes = rts::diag::words::counted(reports.iter().filter(|report| report.is_error()).count(), "mistake");
+        let mistakes =
+            rts::language::diag::words::counted(reports.iter().filter(|report| report.is_error()).count(), "mistake");
         let cause = self.cause.as_ref().map_or("", |(cause, _)| cause);
         self.board.status(format!("{cause}: {mistakes}; waiting for the next save"));
     }

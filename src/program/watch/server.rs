@@ -1,7 +1,7 @@
 //! The browser preview. It listens on loopback, answers only its own page, and serves no file.
 
 use super::{Bell, Board, Event, state};
-use rts::formats::Format;
+use rts::language::formats::Format;
 use serde_json::Value;
 use std::io::{self, Read, Write};
 use std::net::Ipv4Addr;

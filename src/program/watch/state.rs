@@ -3,10 +3,10 @@
 use super::Controls;
 use super::board::{Posted, View};
 use glam::{DVec2, DVec3};
-use rts::diag::words::number;
-use rts::eval::{Param, ParamValue};
-use rts::math::Rgb;
+use rts::language::diag::words::number;
+use rts::language::eval::{Param, ParamValue};
 use rts::tracer::integrator::{Camera, Projection, Shot};
+use rts::tracer::math::Rgb;
 use serde_json::{Value, json};
 
 pub fn state(posted: &Posted, title: &str) -> Value {
@@ -96,7 +96,7 @@ pub fn pick(view: &View, asked: &Value) -> Option<Value> {
     );
     let [r, g, b] = view.picture.encode(color);
     let shape = shot.world.trace(&shot.ray(center), shot.camera.settings.far).map(|surface| {
-        let (source, span) = view.loaded.sources.locate(rts::source::Span { start: surface.tag, end: surface.tag });
+        let (source, span) = view.loaded.sources.locate(rts::language::source::Span { start: surface.tag, end: surface.tag });
         let line = source.text[source.line(source.line_of(span.start)).range()].trim();
         json!({ "place": view.loaded.sources.place(surface.tag), "source": line.chars().take(200).collect::<String>(), "point": surface.position.to_array() })
     });

@@ -2,8 +2,8 @@
 //!
 //! A panorama's cells would crowd round its poles, where a small sun would lie in thousands of them.
 
-use crate::math::magnitude;
-use crate::tape::{Centered, Interval, Number, Op};
+use crate::tracer::math::magnitude;
+use crate::tracer::tape::{Centered, Interval, Number, Op};
 use glam::{DVec2, DVec3};
 use std::f64::consts::PI;
 

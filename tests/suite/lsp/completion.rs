@@ -58,11 +58,11 @@ fn the_fields_not_yet_given_are_offered_in_a_broken_file() {
 #[test]
 fn every_declared_field_and_choice_is_offered() {
     let mut editor = Editor::new();
-    for kind in rts::library::kinds() {
+    for kind in rts::language::library::kinds() {
         let fields: Vec<_> = kind.fields.iter().map(|field| field.name).collect();
         editor.offers(&format!("{} {{ §", kind.name), &fields.join(" "), "");
         for field in kind.fields {
-            if let rts::value::Type::Choice(choices) = field.ty {
+            if let rts::language::value::Type::Choice(choices) = field.ty {
                 assert_eq!(editor.labels(&format!("{} {{ {}: \"§\" }}", kind.name, field.name)), choices);
             }
         }

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 #[test]
 fn hover_gives_the_declarations() {
     let mut editor = Editor::new();
-    let (sphere, mix) = (rts::library::kind("sphere").unwrap(), rts::library::function("mix").unwrap());
+    let (sphere, mix) =
+        (rts::language::library::kind("sphere").unwrap(), rts::language::library::function("mix").unwrap());
     for (text, word, wanted) in [
         ("/* 공 🎱 */ sph§ere {", "sphere", &[sphere.doc, sphere.example, "`radius`"][..]),
         ("sphere { radius§: ", "radius", &[sphere.fields[1].doc, "a number above 0", "Default: `1`"]),

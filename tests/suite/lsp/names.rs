@@ -1,7 +1,7 @@
 //! Definitions, references and renaming.
 
 use super::editor::{Editor, SCENE, items, position};
-use rts::syntax::scan::{self, Class};
+use rts::language::syntax::scan::{self, Class};
 use serde_json::{Value, json};
 
 #[test]

@@ -3,8 +3,8 @@
 use super::scripts::{MERGE, RENDER};
 use crate::program::failure::{Done, Failure};
 use crate::program::parts::gathering::Checked;
-use rts::diag::Code;
 use rts::disk::{Disk, Frozen, Output, reason};
+use rts::language::diag::Code;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::File;

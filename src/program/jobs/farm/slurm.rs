@@ -1,8 +1,8 @@
 //! Slurm's commands.
 
 use crate::program::failure::{Done, Failure};
-use rts::diag::Code;
 use rts::disk::reason;
+use rts::language::diag::Code;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

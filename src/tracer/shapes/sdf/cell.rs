@@ -7,8 +7,8 @@ use super::extent::ranges;
 use super::field::{Field, Variant};
 use super::probe::Probes;
 use super::slope::SlopeBound;
-use crate::math::Bounds;
-use crate::tape::Op;
+use crate::tracer::math::Bounds;
+use crate::tracer::tape::Op;
 use glam::DVec3;
 use std::sync::{Arc, OnceLock};
 

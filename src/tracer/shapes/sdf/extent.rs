@@ -2,8 +2,8 @@
 
 use super::REACH;
 use super::turning::Turning;
-use crate::math::Bounds;
-use crate::tape::{Interval, Op, Tape};
+use crate::tracer::math::Bounds;
+use crate::tracer::tape::{Interval, Op, Tape};
 use glam::DVec3;
 
 /// The most steps of tapes that are run to find the end of a twisted solid: about a second's worth.

@@ -2,8 +2,8 @@
 
 use super::cell::Cell;
 use super::{REACH, extent};
-use crate::math::{Bounds, magnitude};
-use crate::tape::{Op, Program, Tape};
+use crate::tracer::math::{Bounds, magnitude};
+use crate::tracer::tape::{Op, Program, Tape};
 use glam::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::borrow::Borrow;

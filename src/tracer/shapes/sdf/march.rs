@@ -11,7 +11,7 @@ use super::root::Brackets;
 use super::sampler::Sampler;
 use super::walk::{FARTHEST, Walk};
 use super::{Query, SURFACE, Sdf};
-use crate::tape::{HALF, LANES, LaneSet, Lanes, Registers, each_lane, first_lanes, halves, to_lanes, to_mask};
+use crate::tracer::tape::{HALF, LANES, LaneSet, Lanes, Registers, each_lane, first_lanes, halves, to_lanes, to_mask};
 use fearless_simd::{f64x8, prelude::*};
 use std::sync::atomic::Ordering::Relaxed;
 

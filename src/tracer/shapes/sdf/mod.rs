@@ -19,8 +19,8 @@ mod tests;
 mod turning;
 mod walk;
 
-use crate::math::{Bounds, Ray, simd};
-use crate::tape::{Compiled, LANES, Registers};
+use crate::tracer::math::{Bounds, Ray, simd};
+use crate::tracer::tape::{Compiled, LANES, Registers};
 use fearless_simd::dispatch;
 use field::Field;
 use glam::DVec3;

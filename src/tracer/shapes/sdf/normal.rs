@@ -5,8 +5,8 @@
 use super::root::PRECISION;
 use super::sampler::Sampler;
 use super::{SURFACE, Sdf};
-use crate::math::magnitude;
-use crate::tape::{LANES, Registers};
+use crate::tracer::math::magnitude;
+use crate::tracer::tape::{LANES, Registers};
 use fearless_simd::Simd;
 use glam::DVec3;
 

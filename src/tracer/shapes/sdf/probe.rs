@@ -1,7 +1,7 @@
 //! Estimates how steep and how crooked a function is in a box, from its values round a few points.
 
-use crate::math::{Bounds, random::Sequence, simd};
-use crate::tape::{LANES, Lanes, Program, Registers, first_lanes};
+use crate::tracer::math::{Bounds, random::Sequence, simd};
+use crate::tracer::tape::{LANES, Lanes, Program, Registers, first_lanes};
 use fearless_simd::dispatch;
 use glam::DVec3;
 

@@ -2,7 +2,7 @@
 
 use super::march::Rays;
 use super::sampler::Sampler;
-use crate::tape::{LaneSet, Lanes, halves, to_lanes, to_mask};
+use crate::tracer::tape::{LaneSet, Lanes, halves, to_lanes, to_mask};
 use fearless_simd::prelude::*;
 
 /// How far from a root the result may be, as a share of the field's size.

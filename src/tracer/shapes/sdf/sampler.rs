@@ -1,8 +1,8 @@
 //! Samples a function at one point for each lane, each with the tape of its own cell.
 
 use super::field::Variant;
-use crate::math::simd;
-use crate::tape::{Compiled, LANES, LaneSet, Lanes, Registers, halves, to_lanes, to_mask};
+use crate::tracer::math::simd;
+use crate::tracer::tape::{Compiled, LANES, LaneSet, Lanes, Registers, halves, to_lanes, to_mask};
 use fearless_simd::{f64x8, prelude::*};
 
 /// Stands for minus infinity, which arithmetic would soon turn into NaN.

@@ -2,8 +2,8 @@
 
 use super::extent::ranges;
 use super::probe::Probes;
-use crate::math::Bounds;
-use crate::tape::{Interval, Jet, Number, Op, Tape};
+use crate::tracer::math::Bounds;
+use crate::tracer::tape::{Interval, Jet, Number, Op, Tape};
 use glam::DVec3;
 
 /// Stands for a spread of which nothing is known. Its square is still finite.

@@ -1,6 +1,6 @@
 use super::*;
-use crate::math::random::Sequence;
-use crate::tape::{Op, Tape, Term};
+use crate::tracer::math::random::Sequence;
+use crate::tracer::tape::{Op, Tape, Term};
 
 fn point() -> [Term; 3] {
     [0, 1, 2].map(Term::input)

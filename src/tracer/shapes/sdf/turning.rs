@@ -4,8 +4,8 @@
 //! They are never both small, though. Each angle is therefore taken sector by sector, as if it were another coordinate.
 
 use super::extent::ranges;
-use crate::math::Bounds;
-use crate::tape::{Interval, Number, Op, Tape};
+use crate::tracer::math::Bounds;
+use crate::tracer::tape::{Interval, Number, Op, Tape};
 use smallvec::SmallVec;
 use std::f64::consts::TAU;
 

@@ -4,7 +4,7 @@
 
 use super::cell::{Cell, DEPTH};
 use super::field::Field;
-use crate::math::{Bounds, Ray};
+use crate::tracer::math::{Bounds, Ray};
 use glam::{DVec3, UVec3};
 
 /// How many of the smallest possible cells span an octree.

@@ -1,0 +1,138 @@
+//! Loads a scene's files and resolves their names. This finds misspellings even in code that never runs.
+
+mod call;
+mod expr;
+mod foreign;
+mod import;
+mod node;
+mod scope;
+mod statement;
+mod unknown;
+
+pub use expr::arithmetic_of;
+pub use node::unknown_field;
+
+use super::code::{Module, Program};
+use super::{Clock, Reports};
+use crate::language::diag::Diagnostic;
+use crate::language::source::{Sources, Span};
+use crate::language::syntax::Script;
+use crate::language::value::Host;
+use rustc_hash::{FxHashMap, FxHashSet};
+use scope::{Binding, Frame, Scope};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// What all the files of a scene share.
+pub struct Loader<'h> {
+    host: &'h dyn Host,
+    clock: Clock,
+    pub program: Program,
+    pub sources: Sources,
+    pub reports: Reports,
+    /// The `let`s and imports of the main file that nothing uses.
+    pub unused: Vec<Diagnostic>,
+    /// The name of every `param`.
+    pub params: Vec<Rc<str>>,
+    /// The name of every `let` and `param` at the top of a file, and its global.
+    pub lets: Vec<(Span, u32)>,
+    /// By module.
+    exports: Vec<Exports>,
+    by_identity: FxHashMap<PathBuf, usize>,
+    /// The modules that are being resolved, each imported by the one before, and their paths.
+    importing: Vec<(usize, PathBuf)>,
+    record_fields: FxHashSet<Rc<str>>,
+    /// Calls `a.f()` where `f` is unknown. Each is a mistake unless some record has such a field.
+    doubts: Vec<(Rc<str>, Diagnostic)>,
+}
+
+#[derive(Default, Clone)]
+struct Exports {
+    names: Vec<(Rc<str>, Binding)>,
+    /// Some of the file could not be read, so it may have other names.
+    partial: bool,
+}
+
+impl<'h> Loader<'h> {
+    /// The main file becomes module 0.
+    pub fn load(host: &'h dyn Host, clock: Clock, main: &Arc<Script>) -> Self {
+        let mut loader = Self {
+            host,
+            clock,
+            program: Program::default(),
+            sources: Sources::default(),
+            reports: Reports::default(),
+            unused: Vec::new(),
+            params: Vec::new(),
+            lets: Vec::new(),
+            exports: Vec::new(),
+            by_identity: FxHashMap::default(),
+            importing: Vec::new(),
+            record_fields: FxHashSet::default(),
+            doubts: Vec::new(),
+        };
+        loader.add_module(&foreign::stand_in(main).unwrap_or_else(|| main.clone()));
+        for (name, mistake) in std::mem::take(&mut loader.doubts) {
+            if !loader.record_fields.contains(&name) {
+                loader.reports.add(mistake);
+            }
+        }
+        loader
+    }
+
+    fn add_module(&mut self, script: &Arc<Script>) -> usize {
+        let (index, base) = (self.exports.len(), self.sources.add(script.source.clone()));
+        self.exports.push(Exports::default());
+        self.program.modules.push(Module::default());
+        self.by_identity.insert(self.host.identity(&script.source.path), index);
+        self.importing.push((index, script.source.path.clone()));
+        script.file.mistakes.iter().for_each(|mistake| self.reports.add(mistake.clone().shifted(base)));
+        Resolver::new(self, script, base).module(index);
+        self.importing.pop();
+        index
+    }
+
+    fn new_global(&mut self) -> u32 {
+        self.program.globals += 1;
+        self.program.globals - 1
+    }
+}
+
+/// Resolves one file.
+struct Resolver<'a, 'h> {
+    loader: &'a mut Loader<'h>,
+    script: &'a Script,
+    base: u32,
+    bindings: Vec<Binding>,
+    scopes: Vec<Scope>,
+    frames: Vec<Frame>,
+    /// The imports of the file, and whether anything uses each.
+    imports: Vec<(Span, bool)>,
+    /// An import failed, so any name may have come from it.
+    partial: bool,
+    /// The expressions resolved in the current block so far.
+    cost: u32,
+}
+
+impl<'a, 'h> Resolver<'a, 'h> {
+    fn new(loader: &'a mut Loader<'h>, script: &'a Script, base: u32) -> Self {
+        let (bindings, scopes, frames, imports) = Default::default();
+        Self { loader, script, base, bindings, scopes, frames, imports, partial: false, cost: 0 }
+    }
+
+    /// The text at a span of the AST.
+    fn text(&self, span: Span) -> &'a str {
+        &self.script.source.text[span.range()]
+    }
+
+    /// A span of the AST, as a span of all the sources.
+    fn at(&self, span: Span) -> Span {
+        span.shifted(self.base)
+    }
+
+    /// The mistake's spans are those of the AST.
+    fn report(&mut self, mistake: Diagnostic) {
+        self.loader.reports.add(mistake.shifted(self.base));
+    }
+}

@@ -1,0 +1,126 @@
+//! From what a script placed to a scene that can be rendered.
+
+use super::reel::{Reel, animation_in};
+use super::run::Machine;
+use super::{Options, Param, warnings};
+use crate::language::diag::{Code, Diagnostic, words::grouped};
+use crate::language::library;
+use crate::language::source::Span;
+use crate::language::value::{Assembly, Build, Made, Setting};
+use crate::tracer::film::ImageSettings;
+use crate::tracer::integrator::{Camera, Method, RenderSettings, Shot};
+use crate::tracer::lights::{Light, Lights};
+use crate::tracer::math::Rgb;
+use crate::tracer::tape::Compiled;
+use crate::tracer::world::World;
+use std::sync::Arc;
+
+pub struct Scene {
+    pub world: World,
+    pub camera: Camera,
+    pub image: ImageSettings,
+    pub settings: RenderSettings,
+    pub params: Vec<Param>,
+    /// Which frame it is, and of what film.
+    pub frame: u32,
+    pub reel: Reel,
+    /// The functions in its fields, and where each is given.
+    functions: Vec<(Arc<Compiled>, Span)>,
+}
+
+impl Scene {
+    pub fn shot(&self) -> Shot<'_> {
+        Shot { world: &self.world, camera: self.camera, image: self.image, settings: self.settings }
+    }
+
+    /// What rendering has found out so far.
+    pub fn late_reports(&self) -> Vec<Diagnostic> {
+        let misfired = self.functions.iter().filter(|(function, _)| function.has_misfired());
+        let places: std::collections::BTreeSet<Span> = misfired.map(|(_, span)| *span).collect();
+        let message = "this function gave no finite number at some points, which count as black or as empty";
+        let help = "look for a division by zero, or for `sqrt`, `log`, `acos` or `^` of a number out of range, and guard it with `max` or `if`";
+        let not_finite = places.into_iter().map(|span| Diagnostic::warning(Code::NotFinite, message, help).at(span));
+        not_finite.chain(warnings::of_render(self, &self.functions)).collect()
+    }
+
+    pub(super) fn build(placed: Assembly, machine: &mut Machine, options: &Options) -> Option<Self> {
+        let (mut camera, mut image, mut settings, mut background) = (None, None, None, None);
+        let kinds = library::kinds().filter(|kind| matches!(kind.build, Build::Setting(_)));
+        let defaults = kinds.filter_map(|kind| match machine.by_default(kind) {
+            Ok(Made::Setting(setting)) => Some(*setting),
+            _ => None,
+        });
+        for setting in defaults.chain(placed.settings.iter().map(|(setting, _)| setting.clone())) {
+            match setting {
+                Setting::Camera(given) => camera = Some(*given),
+                Setting::Image(given) => image = Some(given),
+                Setting::Render(given) => settings = Some(given),
+                Setting::Background(given) => background = Some(given),
+                Setting::Animation(_) => {}
+            }
+        }
+        let (mut image, mut settings) = (image?, settings?);
+        (image.width, image.height) = options.size.unwrap_or((image.width, image.height));
+        image.transparent &= !options.opaque;
+        settings.denoise = options.denoise;
+        settings.method = options.method.unwrap_or(settings.method);
+        settings.samples = options.samples.or(settings.samples);
+        settings.seed = options.seed.unwrap_or(settings.seed);
+        if u64::from(image.width) * u64::from(image.height) > options.limits.pixels {
+            let node = placed.node("image").filter(|_| options.size.is_none());
+            let message = format!(
+                "{} by {} is more than the limit of {} pixels",
+                image.width,
+                image.height,
+                grouped(options.limits.pixels)
+            );
+            let mistake =
+                Diagnostic::error(Code::Limit, message, "make the picture smaller; `--max-pixels` raises the limit");
+            machine.reports.add(mistake.at(node.map_or(Span::default(), |node| node.span)));
+            return None;
+        }
+
+        let animation = animation_in(&placed);
+        let reel = options.reel.unwrap_or(Reel { animation, ..Reel::default() });
+        if animation != reel.animation {
+            let help =
+                "an `animation` is the same all through a film: let it depend on no `frame`, `time` or `progress`";
+            let mistake = Diagnostic::error(Code::Mismatch, "the `animation` differs from that of frame 0", help);
+            machine.reports.add(mistake.at(placed.node("animation").map_or(Span::default(), |node| node.span)));
+            return None;
+        }
+        // In a film, things come into view and leave it.
+        let camera_node = placed.node("camera").filter(|_| animation.is_none() && options.reel.is_none());
+        let lights: Vec<Light> = placed.lights.iter().map(|(light, _)| light.clone()).collect();
+        let mut world = World::new(placed.shapes, &lights, background?);
+        let aspect = f64::from(image.width) / f64::from(image.height);
+        let aim = |camera| Camera::new(camera, aspect, reel.subject.unwrap_or(world.subject));
+        let camera = aim(camera?);
+        let opening = reel.opening.map_or(camera, aim);
+        let has_sky = settings.method == Method::Path
+            && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(_)));
+        if lights.is_empty() && world.lamps.emitters.all.is_empty() && !has_sky {
+            world.lamps.lights = Lights::new(&[default_light(&opening)]);
+        }
+        let scene = Self {
+            world,
+            camera,
+            image,
+            settings,
+            params: std::mem::take(&mut machine.params),
+            frame: options.frame,
+            reel: options.reel.unwrap_or(Reel { opening: Some(camera.settings), ..reel }),
+            functions: std::mem::take(&mut machine.functions.all),
+        };
+        for warning in warnings::of_scene(&scene, camera_node.as_deref(), &placed.lights) {
+            machine.reports.add(warning);
+        }
+        Some(scene)
+    }
+}
+
+/// From over the viewer's left shoulder.
+fn default_light(camera: &Camera) -> Light {
+    let direction = (camera.forward * 0.7 + camera.right * 0.5 - camera.up * 0.6).normalize();
+    Light::Sun { direction, color: Rgb::ONE, sine: 0.0 }
+}

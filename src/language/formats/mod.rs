@@ -1,0 +1,8 @@
+//! The formats of files. All here is pure: bytes come from a [`Host`](crate::language::value::Host), and go to any writer.
+
+pub mod models;
+pub mod part;
+mod pictures;
+mod textures;
+
+pub use pictures::{Format, from_png};

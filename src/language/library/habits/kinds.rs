@@ -1,0 +1,65 @@
+//! Shapes, lights and materials of other languages.
+
+use super::{Table, look_up};
+use crate::language::value::Kind;
+
+/// The kind that goes by this word elsewhere.
+pub fn kind(word: &str) -> Option<&'static Kind> {
+    const KINDS: Table = &[
+        ("ball", "sphere"),
+        ("cube cuboid block", "box"),
+        ("disc circle", "disk"),
+        ("rectangle rect square", "quad"),
+        ("floor ground plain", "plane"),
+        ("ring donut doughnut", "torus"),
+        ("light_source point_light pointlight lamp", "light"),
+        ("spotlight spot_light", "spot"),
+        ("directional directional_light sunlight", "sun"),
+        ("diffuse lambert lambertian pigment material texture", "matte"),
+        ("finish", "phong"),
+        ("dielectric", "glass"),
+        ("conductor mirror", "metal"),
+        ("emission emitter", "emissive"),
+        ("object", "group"),
+        ("merge", "union"),
+        ("subtract subtraction minus", "difference"),
+        ("intersect", "intersection"),
+        ("isosurface", "sdf"),
+        ("mesh2 polyhedron model obj", "mesh"),
+        ("sor rotate_extrude revolve", "lathe"),
+        ("linear_extrude extrude", "prism"),
+        ("sky sky_sphere environment world", "background"),
+        ("global_settings integrator settings", "render"),
+        ("film output", "image"),
+        ("sensor", "camera"),
+        ("dict struct", "record"),
+    ];
+    crate::language::library::kind(look_up(KINDS, word)?)
+}
+
+/// What to write in place of a kind that rts has no word for.
+pub fn instead_of_kind(word: &str) -> Option<&'static str> {
+    const ADVICE: Table = &[
+        ("hull", "rts has no convex hull; a `cone` joins two circles, and `sd_capsule` in an `sdf` two balls"),
+        (
+            "minkowski offset",
+            "to round a shape, subtract from its distance: `sdf { distance: |p| sd_box(p, 1) - 0.1 }`",
+        ),
+        ("blob metaball", "blend distances with `smooth_min`, in an `sdf`"),
+        ("capsule", "write `sdf { distance: |p| sd_capsule(p, from, to, radius) }`"),
+        ("ellipsoid", "stretch a sphere: `sphere {}.scale([2, 1, 1])`"),
+        ("polygon", "a `triangle` or a `quad` takes `corners`, and a `prism` raises any `outline`"),
+        ("pyramid tetrahedron", "write a `mesh`, with `vertices` and `faces`"),
+        ("line tube pipe rod sphere_sweep", "a `cylinder` runs `from` one point `to` another"),
+        ("height_field heightfield terrain surface", "write `sdf { distance: |p| p.y - height(p.xz) }`"),
+        ("text", "rts has no text shape; load the letters as a `mesh`"),
+        ("fog media volume", "rts has no fog or other media"),
+        ("point", "a point is a vector, as in `[0, 1, 0]`; a point light is a `light`"),
+        ("area_light arealight", "give a `light` a `radius`, or a shape `material: emissive {}`"),
+        ("ambient ambient_light", "write `render { ambient: 0.1 }`"),
+        ("radiosity photons", "write `render { method: \"path\" }`"),
+        ("scene", "remove it: a file's statements are the scene"),
+        ("translate rotate scale transform", "a transform follows the shape: `group { … }.translate([1, 0, 0])`"),
+    ];
+    look_up(ADVICE, word)
+}

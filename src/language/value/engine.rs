@@ -1,0 +1,142 @@
+//! How a built-in is called, how it fails, and how it calls back.
+
+use super::{Arg, Field, Given, Limits, Value};
+use crate::language::diag::{Code, Diagnostic, words::grouped};
+use crate::language::source::Span;
+use crate::tracer::shapes::Shape;
+use crate::tracer::tape::{Compiled, Texture};
+use std::sync::Arc;
+
+/// Why evaluation is leaving an expression early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
+pub enum Stop {
+    Break,
+    Continue,
+    Return,
+    /// A mistake has been reported. What does not depend on it may go on.
+    Failed,
+    /// Nothing more may run.
+    Halt,
+}
+
+pub enum Fault {
+    /// Yet to be reported: at the argument or field with this index, else where it says, else at the call or node.
+    Mistake(Box<Diagnostic>, Option<usize>),
+    /// A budget is spent. This is reported at the loop that spent it.
+    Overrun(Box<Diagnostic>),
+    Stop(Stop),
+}
+
+pub type Outcome<T = Value> = Result<T, Fault>;
+
+impl Fault {
+    pub fn new(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Diagnostic::error(code, message, help).into()
+    }
+
+    pub fn overrun(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::Overrun(Box::new(Diagnostic::error(Code::Limit, message, help)))
+    }
+
+    /// Blames an argument or a field.
+    pub fn about(self, index: usize) -> Self {
+        if let Self::Mistake(mistake, _) = self { Self::Mistake(mistake, Some(index)) } else { self }
+    }
+
+    /// Refuses a list of this weight if it is past the limit.
+    #[inline]
+    pub fn check_items(weight: u64) -> Outcome<()> {
+        if weight <= Limits::ITEMS {
+            return Ok(());
+        }
+        let message = format!("a list would hold more than the limit of {} items", grouped(Limits::ITEMS));
+        Err(Self::overrun(message, "loop over a range, as in `for i in 0..n`, which needs no list"))
+    }
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(mistake: Diagnostic) -> Self {
+        Self::Mistake(Box::new(mistake), None)
+    }
+}
+
+impl From<Stop> for Fault {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+/// What a function in a field takes and gives.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// From a hit to a colour.
+    Color,
+    /// From a hit to a number, which is given three times. A colour counts as its mean.
+    Amount,
+    /// From a direction to a colour.
+    Sky,
+    /// From a point to a number.
+    Distance,
+}
+
+/// How a scene names a model.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ModelUse {
+    /// Where the file is given.
+    pub span: Span,
+    pub smooth: Option<bool>,
+    pub with_materials: bool,
+}
+
+/// The evaluator, as a built-in sees it.
+pub trait Engine {
+    /// Calls a function of the scene's, on behalf of the built-in at `span`.
+    fn call(&mut self, function: &Value, arguments: &[Value], span: Span) -> Result<Value, Stop>;
+
+    /// Counts work against the budgets.
+    fn spend(&mut self, steps: u64) -> Outcome<()>;
+
+    fn warn(&mut self, warning: Diagnostic);
+
+    fn print(&mut self, line: &str) -> Outcome<()>;
+
+    /// `span` is where the function is given.
+    fn compile(&mut self, function: &Value, purpose: Purpose, span: Span) -> Outcome<Arc<Compiled>>;
+
+    /// `path` is a string, which is relative to the file that it was written in.
+    fn texture(&mut self, path: &Value) -> Outcome<Arc<Texture>>;
+
+    /// `path` is as for a texture. What is wrong with the model's materials goes with the node that is being built.
+    fn model(&mut self, path: &Value, how: ModelUse) -> Outcome<Shape>;
+
+    /// The next number of the scene's one random sequence.
+    fn random(&mut self) -> Outcome<f64>;
+}
+
+/// A call of a built-in function, or a node to be built. Each argument has the type that was declared.
+pub struct Call<'a> {
+    pub engine: &'a mut dyn Engine,
+    pub fields: &'static [Field],
+    pub given: &'a [Given],
+    pub span: Span,
+}
+
+impl<'a> Call<'a> {
+    /// The tape of a field that was given a function.
+    pub fn compile(&mut self, arg: Arg, purpose: Purpose) -> Outcome<Arc<Compiled>> {
+        let span = arg.given.map_or(self.span, |given| given.span);
+        self.engine.compile(&arg.value(), purpose, span).map_err(|fault| fault.about(arg.index))
+    }
+
+    /// The first `N` parameters or fields, in the order of the declaration.
+    #[inline(always)]
+    pub fn args<const N: usize>(&self) -> [Arg<'a>; N] {
+        std::array::from_fn(|index| self.arg(index))
+    }
+
+    #[inline(always)]
+    pub fn arg(&self, index: usize) -> Arg<'a> {
+        Arg { index, field: &self.fields[index], given: self.given.iter().find(|given| given.index == index) }
+    }
+}

@@ -1,0 +1,169 @@
+//! The values of the language, and what a built-in needs from the evaluator.
+
+pub mod arithmetic;
+mod assembly;
+mod declare;
+mod engine;
+mod host;
+mod list;
+mod material;
+mod model;
+mod node;
+mod show;
+mod types;
+
+pub use assembly::Assembly;
+pub use declare::{Arg, Build, Field, Function, Kind, Preset, Run};
+pub use engine::{Call, Engine, Fault, ModelUse, Outcome, Purpose, Stop};
+pub use host::{Decode, Decoded, Decoder, FileError, Host, Limits, load, source_of};
+pub use list::{Items, List};
+pub use model::Model;
+pub use node::{Animation, Caveats, Given, Made, Moved, Node, Parts, Record, Setting};
+pub use types::{Bound, Type};
+
+use crate::language::source::Span;
+use crate::tracer::tape::{Formula, Term};
+use glam::DVec3;
+use std::rc::Rc;
+
+/// A list of exactly three known numbers is always a `Vector`, which needs no allocation.
+#[derive(Clone, Default)]
+// With a narrower tag, values are copied in odd pieces that the processor has to wait for.
+#[repr(u64)]
+pub enum Value {
+    /// What a block without a value gives. It acts as an empty group.
+    #[default]
+    Nothing,
+    /// In the slot of a name whose definition has not run.
+    Unset,
+    /// In the slot of a name whose definition failed. Reading it fails without a second report.
+    Broken,
+    Bool(bool),
+    Number(f64),
+    /// In degrees, so that sums of round angles are exact.
+    Angle(f64),
+    Vector(DVec3),
+    /// The first number, and how many there are.
+    Range(f64, u64),
+    Builtin(&'static Function),
+    /// Depends on the argument of a function that is being compiled.
+    Unknown(Unit, Rc<Formula>),
+    List(Rc<List>),
+    Text(Rc<Text>),
+    Closure(Rc<Closure>),
+    /// A function of a hit or a point that a built-in made, as `checker` does.
+    Painter(Rc<Painter>),
+    Record(Rc<Record>),
+    Node(Rc<Node>),
+    Moved(Rc<Moved>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Number,
+    Angle,
+    Truth,
+}
+
+pub struct Text {
+    pub text: String,
+    /// As a path, it is relative to the file that holds this.
+    pub written: Span,
+}
+
+/// A value and the place where it was made.
+#[derive(Clone, Default)]
+pub struct Slot {
+    pub value: Value,
+    pub made: Span,
+}
+
+pub struct Painter {
+    /// Takes the values that it holds, and its argument.
+    pub paint: Box<Paint>,
+    pub held: Value,
+}
+
+pub type Paint = dyn Fn(&mut dyn Engine, &Value, &Value, Span) -> Outcome;
+
+pub struct Closure {
+    /// Which of the program's functions.
+    pub code: u32,
+    pub captured: Rc<[Slot]>,
+    pub depth: u32,
+}
+
+impl Value {
+    pub fn text(text: impl Into<String>, written: Span) -> Self {
+        Self::Text(Rc::new(Text { text: text.into(), written }))
+    }
+
+    #[inline]
+    pub fn from_term(unit: Unit, term: Term) -> Self {
+        match (unit, term) {
+            (Unit::Number, Term::Real(value)) => Self::Number(value),
+            (Unit::Angle, Term::Real(value)) => Self::Angle(value),
+            (Unit::Truth, Term::Real(value)) => Self::Bool(value != 0.0),
+            (unit, Term::Formula(formula)) => Self::Unknown(unit, formula),
+        }
+    }
+
+    /// A number, an angle or a bool, known or not.
+    #[inline]
+    pub fn scalar(&self) -> Option<(Unit, Term)> {
+        Some(match self {
+            Self::Number(value) => (Unit::Number, Term::Real(*value)),
+            Self::Angle(value) => (Unit::Angle, Term::Real(*value)),
+            Self::Bool(value) => (Unit::Truth, Term::Real((*value).into())),
+            Self::Unknown(unit, formula) => (*unit, Term::Formula(formula.clone())),
+            _ => return None,
+        })
+    }
+
+    /// A number, known or not.
+    #[inline]
+    pub fn term(&self) -> Option<Term> {
+        self.scalar().filter(|(unit, _)| *unit == Unit::Number).map(|(_, term)| term)
+    }
+
+    #[inline]
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(value) = self { Some(*value) } else { None }
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self, Self::Closure(_) | Self::Builtin(_) | Self::Painter(_))
+    }
+
+    /// How deep other values lie in this one.
+    #[inline]
+    pub fn depth(&self) -> u32 {
+        match self {
+            Self::List(list) => list.depth(),
+            Self::Closure(closure) => closure.depth,
+            Self::Painter(painter) => painter.held.depth() + 1,
+            Self::Record(record) => record.depth,
+            Self::Node(node) => node.depth,
+            Self::Moved(moved) => moved.node.depth,
+            _ => 0,
+        }
+    }
+
+    /// The work of going through all of it, counting what is shared as often as it occurs.
+    #[inline]
+    pub fn weight(&self) -> u64 {
+        match self {
+            Self::List(list) => list.weight(),
+            Self::Record(record) => record.weight,
+            Self::Text(text) => 1 + text.text.len() as u64 / 32,
+            _ => 1,
+        }
+    }
+}
+
+impl From<Term> for Value {
+    #[inline]
+    fn from(term: Term) -> Self {
+        Self::from_term(Unit::Number, term)
+    }
+}
