@@ -15,6 +15,7 @@ from photographs import PHOTOGRAPHS
 
 Pixels = NDArray[np.float64]
 RUNS = 3
+CLASSICS = ("flake", "swarm", "rings", "gyroid", "molecule", "grove", "machine", "vases", "everyday")
 
 
 def pixels(path: str, width: int, height: int, kind: str) -> Pixels:
@@ -35,8 +36,10 @@ def write_meshes() -> None:
 def povray(name: str, width: int, height: int) -> float:
     """It idles for part of a second in every run, which is not held against it."""
     cores = len(os.sched_getaffinity(0))
+    own = re.match(r"// options: (.*)", Path(f"{name}.pov").read_text())
+    antialiasing = own[1].split() if own else ["-A"]
     size = (f"+W{width}", f"+H{height}", f"+WT{cores}")
-    cost = once("povray", f"+I{name}.pov", "+Opeer.ppm", "+FP", "File_Gamma=1", "-D", "-A", *size)
+    cost = once("povray", f"+I{name}.pov", "+Opeer.ppm", "+FP", "File_Gamma=1", "-D", *antialiasing, *size)
     tracing = float(re.findall(r"Trace Time:.*?with ([\d.]+) CPU-seconds", cost.said, re.DOTALL)[0])
     return min(cost.seconds, cost.processor_seconds - tracing + tracing / cores)
 
@@ -75,5 +78,5 @@ def beside_mitsuba(name: str) -> str:
 
 def peers() -> Iterator[str]:
     write_meshes()
-    yield from map(beside_povray, ("flake", "swarm", "rings", "gyroid"))
+    yield from map(beside_povray, CLASSICS)
     yield from map(beside_mitsuba, PHOTOGRAPHS)

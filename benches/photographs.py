@@ -1,5 +1,6 @@
 """Path-traced scenes, each described once for both rts and Mitsuba."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -50,6 +51,8 @@ class Scene:
     look_at: Vector
     fov: float
     sky: Vector
+    # The direction of its light, and its intensity.
+    sun: tuple[Vector, float] | None = None
     shapes: list[tuple[str, Material, Vector, Vector, float, float]] = field(default_factory=list)
 
     def add(self, shape: str, material: Material, size: float | Vector, at: Vector, x: float = 0, y: float = 0) -> None:
@@ -62,6 +65,8 @@ class Scene:
             f"camera {{ position: {self.position}, look_at: {self.look_at}, fov: {self.fov}deg }}",
             f"background {{ color: {self.sky} }}",
         ]
+        if self.sun:
+            lines.append(f"sun {{ direction: {self.sun[0]}, intensity: {self.sun[1]} }}")
         for shape, material, size, at, x, y in self.shapes:
             moves = f".scale({size}).rotate_x({x}deg).rotate_y({y}deg).translate({at})"
             lines.append(f"{SHAPES[shape][0]}material: {material[0]} }}{moves}")
@@ -77,6 +82,8 @@ class Scene:
         scene["sensor"] = sensor | {"sampler": {"type": "multijitter"}}
         if any(self.sky):
             scene["sky"] = {"type": "constant", "radiance": rgb(self.sky)}
+        if self.sun:
+            scene["sun"] = {"type": "directional", "direction": self.sun[0], "irradiance": math.pi * self.sun[1]}
         for index, (shape, material, size, at, x, y) in enumerate(self.shapes):
             place = ScalarTransform4f().translate(at).rotate([0, 1, 0], y).rotate([1, 0, 0], x).scale(size)
             scene[f"shape{index}"] = SHAPES[shape][1] | material[1] | {"to_world": place}
@@ -133,4 +140,31 @@ def lamps() -> Scene:
     return scene
 
 
-PHOTOGRAPHS: dict[str, Callable[[], Scene]] = {make.__name__: make for make in (cornell, marbles, studio, lamps)}
+def room() -> Scene:
+    scene = Scene(320, 240, 8, [1.7, 1.4, 2.8], [-0.6, 0.9, -1], 60, [8, 10, 14], sun=([1, -0.8, -0.3], 12))
+    white = matte(0.8, 0.8, 0.8)
+    for side in (-1, 1):
+        scene.add("box", white, [2.2, 0.1, 3.2], [0, 1.5 + 1.6 * side, 0])
+        scene.add("box", white, [2, 1.5, 0.1], [0, 1.5, 3.1 * side])
+        scene.add("box", white, [0.1, 0.5, 1.35], [-2.1, 1.6, 1.85 * side])
+    scene.add("box", white, [0.1, 1.5, 3.2], [2.1, 1.5, 0])
+    scene.add("box", white, [0.1, 0.55, 3.2], [-2.1, 0.55, 0])
+    scene.add("box", white, [0.1, 0.45, 3.2], [-2.1, 2.55, 0])
+    scene.add("sphere", matte(0.7, 0.2, 0.1), 0.5, [0.6, 0.5, -1.6])
+    scene.add("ring", metal(0.25), 0.4, [-0.9, 0.6, -1.8], x=90)
+    return scene
+
+
+def caustic() -> Scene:
+    scene = Scene(320, 240, 8, [0, 4, 6], [0.3, 0.3, 0], 35, [0.02, 0.02, 0.02])
+    scene.add("square", matte(0.6, 0.6, 0.6), 9, [0, 0, 0], x=-90)
+    scene.add("sphere", GLASS, 0.7, [-1.3, 0.7, 0])
+    scene.add("ring", GLASS, 0.55, [0.7, 0.8, 0.3], x=90, y=40)
+    scene.add("box", metal(0), [0.025, 0.6, 1.25], [2.3, 0.61, -0.8], y=25)
+    scene.add("sphere", lamp(1800, 1800, 1800), 0.15, [-5, 5, -2])
+    return scene
+
+
+PHOTOGRAPHS: dict[str, Callable[[], Scene]] = {
+    make.__name__: make for make in (cornell, marbles, studio, lamps, room, caustic)
+}

@@ -23,6 +23,11 @@ def classic() -> Iterator[str]:
     yield f"tinyraytracer: {render(SCENES / 'tinyraytracer.rts')}"
 
 
+def mixed() -> Iterator[str]:
+    for name in ("table", "town", "plot", "gears", "meadow"):
+        yield f"{name}: {render(SCENES / f'{name}.rts', runs=1)}"
+
+
 def growth() -> Iterator[str]:
     def phases(scene: str, *options: object) -> dict[str, float]:
         said = render(SCENES / scene, "--stats", *options).said
@@ -44,6 +49,7 @@ def growth() -> Iterator[str]:
 def functions() -> Iterator[str]:
     few, many = (render(SCENES / "blend.rts", "--set", f"count={count}").seconds for count in (10, 1000))
     yield f"blended spheres: 10 in {few:.2f} s, 1,000 in {many:.2f} s, {many / few:.1f} times as long"
+    yield f"25 Menger sponges: {render(SCENES / 'sponges.rts')}"
 
 
 def solids() -> Iterator[str]:
@@ -55,6 +61,7 @@ BENCHMARKS: list[Callable[[], Iterator[str]]] = [
     peers,
     growth,
     classic,
+    mixed,
     functions,
     solids,
     models,

@@ -79,7 +79,7 @@ impl Picture {
 
     /// The linear colour of each pixel, row by row from the top.
     pub fn linear(&self) -> impl Iterator<Item = [f32; 3]> {
-        self.picture.pixels.iter().map(|pixel| pixel.truncate().into())
+        self.picture.pixels().map(|pixel| pixel.truncate().into())
     }
 
     /// Writes a `.ppm`, `.png`, `.pfm` or `.exr` file, whole or not at all. It refuses a file that is read-only, or

@@ -55,7 +55,7 @@ image { width: 70, height: 45 }",
     );
     for options in ["--method whitted", "--method path --samples 19"] {
         folder.run(&format!("render scene.rts -o whole.pfm {options}"), 0);
-        for (level, part) in ["avx2", "sse4.2", "baseline"].into_iter().zip(1..) {
+        for (level, part) in ["avx512", "avx2", "baseline"].into_iter().zip(1..) {
             let mut command = folder.command(&format!("render scene.rts --shard {part}/3 -o {part}.part {options}"));
             assert!(command.env("RTS_SIMD", level).output().unwrap().status.success());
         }

@@ -80,7 +80,7 @@ fn a_value_that_is_not_finite_is_black_and_reported_once() {
     let folder =
         Folder::with("for i in 0..3 { sphere { center: [i, 0, 0], color: |hit| sqrt(hit.position.y + 0 * i) } }");
     assert_eq!(folder.says("render scene.rts --size 32x32 -o a.pfm", 0).matches("no finite number").count(), 1);
-    assert!(folder.scene().shot().within(32).render().pixels.iter().all(|pixel| pixel.is_finite()));
+    assert!(folder.scene().shot().within(32).render().pixels().all(|pixel| pixel.is_finite()));
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn a_pattern_moves_with_its_shape_and_a_bump_tilts_the_normal() {
 #[test]
 fn a_texture_is_made_linear_once_in_every_format() {
     let folder = Folder::with("background { color: rgb(200, 100, 30) }\nimage { width: 16, height: 16 }");
-    let want = folder.scene().shot().render().pixels[0].truncate();
+    let want = folder.scene().shot().render().pixel(0, 0).truncate();
     for name in ["t.png", "t.ppm", "t.exr"] {
         folder.run(&format!("render scene.rts -o {name}"), 0);
     }
@@ -186,5 +186,5 @@ fn of_two_equal_sdfs_the_later_shows_everywhere() {
 let lump = sdf { distance: |p| length(p) - 0.5 + 0.05 * noise(p * 5) }
 for color in [[1, 0, 0], [0, 1, 0]] { group { material: unlit { color: color }, lump } }",
     );
-    assert!(shown.pixels.iter().all(|pixel| pixel.x == 0.0) && shown.pixels.iter().any(|pixel| pixel.y == 1.0));
+    assert!(shown.pixels().all(|pixel| pixel.x == 0.0) && shown.pixels().any(|pixel| pixel.y == 1.0));
 }

@@ -150,9 +150,8 @@ fn a_coarse_smooth_ball_has_no_black_facets() {
     let truth = picture(&format!("{frame}sphere {{}}"));
     for mirror in ["1", "[1, -1, 1]"] {
         let got = picture(&format!("{frame}{ball}.scale({mirror})"));
-        got.pixels
-            .iter()
-            .zip(&truth.pixels)
+        got.pixels()
+            .zip(truth.pixels())
             .for_each(|(got, want)| assert_near(got.truncate().into(), want.truncate().into(), 0.04));
     }
 }
@@ -234,5 +233,5 @@ fn one_sample_shows_no_seam_between_flush_boxes() {
 camera { position: [0, 0, 5], look_at: [0, 0, 0], fov: 5deg }
 for x in [-0.5, 0.5] { for y in [-0.5, 0.5] { box { center: [x, y, 0], size: 1 } } }",
     );
-    assert!(shown.pixels.iter().all(|pixel| pixel.truncate().to_array() == [0.5, 0.5, 1.0]));
+    assert!(shown.pixels().all(|pixel| pixel.truncate().to_array() == [0.5, 0.5, 1.0]));
 }

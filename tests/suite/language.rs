@@ -105,7 +105,10 @@ fn a_file_gives_the_same_picture_however_it_was_saved() {
     let latin = [b"// \xe9chelle\n", text.as_bytes()].concat();
     let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     for saved in [marked.into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), latin] {
-        assert_eq!(Folder::with(saved).scene().shot().render().pixels, picture(text).pixels);
+        assert_eq!(
+            Folder::with(saved).scene().shot().render().pixels().collect::<Vec<_>>(),
+            picture(text).pixels().collect::<Vec<_>>()
+        );
     }
 }
 

@@ -298,7 +298,7 @@ fn a_lens_blurs_what_is_out_of_focus() {
         let text = format!(
             "image {{ width: 40, height: 40 }}\nbackground {{ color: 0 }}\nsphere {{ radius: 0.3, material: unlit {{ color: 1 }} }}\ncamera {{ position: [0, 0, 5], aperture: 1, focus: {focus} }}"
         );
-        picture(&text).pixels.iter().filter(|pixel| pixel.x > 0.0).count()
+        picture(&text).pixels().filter(|pixel| pixel.x > 0.0).count()
     };
     assert!(lit(3.0) > 4 * lit(5.0));
 }

@@ -26,7 +26,7 @@ const MESH: &str = "mesh { file: \"m/a.obj\" }";
 
 #[track_caller]
 fn color(folder: &Folder) -> [f32; 3] {
-    folder.scene().shot().render().pixels[0].truncate().to_array()
+    folder.scene().shot().render().pixel(0, 0).truncate().to_array()
 }
 
 #[test]

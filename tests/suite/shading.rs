@@ -56,9 +56,30 @@ fn the_camera_frames_the_subject_and_not_the_floor() {
     ] {
         assert_eq!(scene(&format!("{ball}{floor}")).camera, alone, "{floor}");
     }
-    let pixels = picture(ball).pixels;
+    let pixels = picture(ball).pixels().collect::<Vec<_>>();
     assert!(pixels.chunks(30).all(|row| row[0].w == 0.0 && row[29].w == 0.0));
     assert!(pixels.iter().filter(|pixel| pixel.x > 0.5).count() > 100);
+}
+
+#[test]
+fn default_antialiasing_gives_calm_pixels_one_ray_and_finds_every_speck() {
+    let rays = |text: &str| {
+        let scene = scene(text);
+        let progress = rts::tracer::integrator::Progress::default();
+        scene.shot().expose(&mut rts::tracer::film::Film::new(128, 128), 16, &progress, None);
+        progress.rays.into_inner() as f64 / (128.0 * 128.0)
+    };
+    let view = "image { width: 128, height: 128 }\nbackground { color: 0 }
+camera { position: [0, 0, 5], look_at: [0, 0, 0], projection: \"orthographic\", height: 2 }\n";
+    assert!(rays(&format!("{view}sphere {{ radius: 0.5, material: unlit {{ color: 1 }} }}")) < 2.0);
+
+    // Each speck covers a quarter of a pixel, and they lie too far apart for one to lead to the next.
+    let specks = "for i in 0..100 {
+    let center = [i % 10, floor(i / 10), 0] * 0.19 - 0.9 + random(0, [0.02, 0.02, 0])
+    sphere { center: center, radius: sqrt(0.25 / pi) / 64, material: unlit { color: 1 } }
+}";
+    let light: f32 = picture(&format!("{view}{specks}")).pixels().map(|pixel| pixel.x).sum();
+    assert!((light / 25.0 - 1.0).abs() < 0.08, "{light}");
 }
 
 #[test]
@@ -67,7 +88,8 @@ fn default_antialiasing_is_as_good_as_sixteen_rays_and_keeps_thin_things() {
         "image { width: 96, height: 64 }\ncamera { position: [0, 0, 5], look_at: [0, 0, 0] }\nbackground { color: 0 }
         sphere { center: [1.3, 0, 0] }
         quad { corners: [[-2, -2, 0], [-1.99, -2, 0], [-0.99, 2, 0], [-1, 2, 0]], material: unlit { color: 1 } }\n";
-    let [default, truth] = ["", "render { samples: 256 }"].map(|more| picture(&format!("{text}{more}")).pixels);
+    let [default, truth] =
+        ["", "render { samples: 256 }"].map(|more| picture(&format!("{text}{more}")).pixels().collect::<Vec<_>>());
     let line = |pixels: &[glam::Vec4]| pixels.chunks(96).flat_map(|row| &row[..40]).map(|pixel| pixel.x).sum::<f32>();
     assert!((line(&default) / line(&truth) - 1.0).abs() < 0.15);
     assert!(default.iter().zip(&truth).map(|(a, b)| (a.x - b.x).abs()).sum::<f32>() / (truth.len() as f32) < 0.002);

@@ -88,7 +88,7 @@ pub fn picture(text: &str) -> Picture {
 #[track_caller]
 pub fn pixel(text: &str) -> [f32; 3] {
     let frame = "image { width: 1, height: 1 }\ncamera { position: [0, 0, 5], look_at: [0, 0, 0], fov: 0.001deg }\n";
-    picture(&format!("{frame}{text}")).pixels[0].truncate().to_array()
+    picture(&format!("{frame}{text}")).pixel(0, 0).truncate().to_array()
 }
 
 #[track_caller]

@@ -57,6 +57,6 @@ pub fn picture_or_reports(text: &str) {
     if let Some(scene) = evaluation.scene {
         let mut shot = scene.shot();
         shot.settings.depth = Some(shot.settings.depth().min(4));
-        assert_eq!(shot.render().pixels.len(), 12);
+        assert_eq!(shot.render().pixels().count(), 12);
     }
 }

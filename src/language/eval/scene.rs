@@ -12,7 +12,7 @@ use crate::tracer::integrator::{Camera, Method, RenderSettings, Shot};
 use crate::tracer::lights::{Light, Lights};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
-use crate::tracer::world::World;
+use crate::tracer::world::{TooLarge, World};
 use std::sync::Arc;
 
 pub struct Scene {
@@ -92,7 +92,13 @@ impl Scene {
         // In a film, things come into view and leave it.
         let camera_node = placed.node("camera").filter(|_| animation.is_none() && options.reel.is_none());
         let lights: Vec<Light> = placed.lights.iter().map(|(light, _)| light.clone()).collect();
-        let mut world = World::new(placed.shapes, &lights, background?);
+        let Ok(mut world) = World::new(placed.shapes, &lights, background?) else {
+            let most = grouped(TooLarge::MOST_ROWS.into());
+            let message = format!("the scene has more than {most} separate shapes, or fields of materials");
+            let help = "name a group or a material with `let`, and use it many times: its copies cost nothing";
+            machine.reports.add(Diagnostic::error(Code::Limit, message, help).at(Span::default()));
+            return None;
+        };
         let aspect = f64::from(image.width) / f64::from(image.height);
         let aim = |camera| Camera::new(camera, aspect, reel.subject.unwrap_or(world.subject));
         let camera = aim(camera?);

@@ -238,7 +238,7 @@ impl<R: BufRead> Part<R> {
                 words.as_chunks().0.iter().map(|words: &[u32; 4]| words.map(f32::from_bits).into()).collect();
             tile.guides =
                 vectors[pixels..].as_chunks().0.iter().map(|&[albedo, normal]| Guide { albedo, normal }).collect();
-            (tile.samples, tile.sums) = (place[4], vectors[..pixels].to_vec());
+            (tile.samples, tile.sums) = (place[4], vectors[..pixels].into());
         }
         let hash = self.hash.digest();
         if self.words(2)? != [hash as u32, (hash >> 32) as u32] {

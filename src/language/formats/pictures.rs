@@ -59,16 +59,14 @@ impl Format {
                 // The negative scale means little-endian, and the rows run from the bottom.
                 write!(out, "PF\n{width} {height}\n-1.0\n")?;
                 let values =
-                    picture.pixels.chunks(width as usize).rev().flatten().flat_map(|pixel| pixel.truncate().to_array());
+                    (0..height).rev().flat_map(|y| picture.row(y)).flat_map(|pixel| pixel.truncate().to_array());
                 out.write_all(&values.flat_map(f32::to_le_bytes).collect::<Vec<u8>>())
             }
             Self::Exr => {
                 let kind =
                     if picture.look.transparent { ExtendedColorType::Rgba32F } else { ExtendedColorType::Rgb32F };
-                let values = picture
-                    .pixels
-                    .iter()
-                    .flat_map(|pixel| pixel.to_array().into_iter().take(kind.channel_count().into()));
+                let values =
+                    picture.pixels().flat_map(|pixel| pixel.to_array().into_iter().take(kind.channel_count().into()));
                 let bytes = values.flat_map(f32::to_ne_bytes).collect::<Vec<u8>>();
                 let mut file = Cursor::new(Vec::new());
                 OpenExrEncoder::new(&mut file).write_image(&bytes, width, height, kind).map_err(io::Error::other)?;
@@ -97,5 +95,6 @@ pub fn from_png(bytes: &[u8]) -> Option<Picture> {
         // A clear pixel keeps its colour in a coverage that rounds to nothing.
         value.with_w(1.0) * value.w.max(1e-4)
     };
-    Some(Picture { look, pixels: image.into_rgba8().pixels().map(pixel).collect() })
+    let image = image.into_rgba8();
+    Some(Picture::from_fn(look, |x, y| pixel(image.get_pixel(x, y))))
 }

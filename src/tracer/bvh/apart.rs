@@ -6,13 +6,55 @@
 use super::probe::{Probe, SLACK, reach};
 use super::together::{Packet, Visit, Visitor};
 use super::{ITEM, Node, WIDTH};
-use crate::tracer::lanes::{Columns, Double, MOST_LANES, One, WAVE, Wide};
+use crate::tracer::lanes::{Columns, Double, MOST_LANES, Mask, One, WAVE, Wide, Word};
 use fearless_simd::{i32x8, prelude::*, u32x8};
+use std::hint::select_unpredictable;
 
 /// The bits of a mark that hold the ray's row.
 const ROW: u32 = WAVE as u32 - 1;
 /// The most rays in a round.
-const ROUND: usize = 64;
+const ROUND: usize = 256;
+/// In place of the distance to a child that a ray does not meet.
+const MISSED: i32 = i32::MAX;
+
+/// Rays, each with a node or an item. A batch can be written at the end.
+struct Pairs {
+    rows: [u32; ROUND + MOST_LANES],
+    children: [u32; ROUND + MOST_LANES],
+    count: usize,
+}
+
+impl Default for Pairs {
+    fn default() -> Self {
+        Self { rows: [0; _], children: [0; _], count: 0 }
+    }
+}
+
+impl Pairs {
+    #[inline(always)]
+    fn push<L: Wide>(&mut self, rows: Word<L>, children: Word<L>, mask: Mask<L>) {
+        L::pack_words(rows, mask, &mut self.rows[self.count..]);
+        L::pack_words(children, mask, &mut self.children[self.count..]);
+        self.count += mask.count();
+    }
+}
+
+/// The rays of a round, each with its node, and the items that rays have reached. Together they are at most [`ROUND`].
+#[derive(Default)]
+struct Round {
+    walking: Pairs,
+    found: Pairs,
+}
+
+impl Round {
+    /// Adds the wanted children to the next round or to the items.
+    #[inline(always)]
+    fn sort<L: Wide>(&mut self, rows: Word<L>, children: Word<L>, is_wanted: Mask<L>) {
+        let is_item = children.has(ITEM);
+        self.walking.push(rows, children, is_wanted & !is_item);
+        self.found.push(rows, children & !ITEM, is_wanted & is_item);
+    }
+}
 
 /// What is put by for single rays.
 #[derive(Default)]
@@ -21,39 +63,7 @@ pub struct Strays {
     /// The distance to each child, with the ray's row in its low bits.
     marks: Vec<u32>,
     count: usize,
-}
-
-/// The rays of a round, each with its node, and the items that rays have reached. Together they are at most [`ROUND`].
-///
-/// It borrows its lists, so that the counts can stay in registers.
-struct Round<'a> {
-    steps: &'a mut [(u32, u32); ROUND],
-    walking: usize,
-    rows: &'a mut [u32; ROUND + MOST_LANES],
-    items: &'a mut [u32; ROUND + MOST_LANES],
-    found: usize,
-}
-
-/// A node that a ray has been tested against.
-#[derive(Clone, Copy)]
-struct Tested<'a> {
-    /// For each child: the distance at which the ray enters it, with its slot in the low bits; or [`MISSED`].
-    entries: [i32; WIDTH],
-    children: &'a [u32; WIDTH],
-}
-
-const MISSED: i32 = i32::MAX;
-
-impl Round<'_> {
-    /// If the child is wanted, adds it to the next round or to the items.
-    #[inline(always)]
-    fn sort(&mut self, row: u32, child: u32, is_wanted: bool) {
-        self.steps[self.walking % ROUND] = (row, child);
-        self.rows[self.found % ROUND] = row;
-        self.items[self.found % ROUND] = child & !ITEM;
-        self.walking += usize::from(is_wanted & (child & ITEM == 0));
-        self.found += usize::from(is_wanted & (child & ITEM != 0));
-    }
+    round: Box<Round>,
 }
 
 impl Strays {
@@ -72,11 +82,11 @@ impl Strays {
     }
 
     #[inline(always)]
-    pub fn put_by<L: Wide>(&mut self, lanes: L, node: u32, packets: &[Packet]) {
+    pub fn put_by<L: Wide>(&mut self, lanes: L, child: u32, packets: &[Packet]) {
         self.make_room(packets.len() * L::WIDTH);
         for packet in packets {
             let rows = lanes.numbers() + u32::from(packet.row);
-            L::store_words(lanes.word(node), &mut self.children[self.count..]);
+            L::store_words(lanes.word(child), &mut self.children[self.count..]);
             L::pack_words(rows, lanes.mask_of(packet.lanes.into()), &mut self.marks[self.count..]);
             self.count += packet.lanes.count_ones() as usize;
         }
@@ -84,9 +94,9 @@ impl Strays {
 
     /// Walks all that is put by, the earliest first. `root` stands in for node 0.
     #[inline(always)]
-    pub fn walk<S: Simd>(
+    pub fn walk<L: Wide>(
         &mut self,
-        simd: S,
+        lanes: L,
         (root, nodes): (&Node, &[Node]),
         probes: &Columns<Probe>,
         fars: &mut Columns<Double<One>>,
@@ -94,67 +104,69 @@ impl Strays {
     ) {
         self.children[..self.count].reverse();
         self.marks[..self.count].reverse();
-        let (steps, rows, items) = (&mut [(0, 0); _], &mut [0; _], &mut [0; _]);
-        let mut round = Round { steps, walking: 0, rows, items, found: 0 };
-        let mut tested = [Tested { entries: [0; WIDTH], children: &root.children }; ROUND];
         while self.count > 0 {
-            self.take_up(&mut round, fars);
-            while round.walking > 0 {
-                let walking = std::mem::take(&mut round.walking).min(ROUND);
-                for (&(row, index), tested) in round.steps[..walking].iter().zip(&mut tested) {
-                    let node = std::hint::select_unpredictable(index == 0, root, &nodes[index as usize]);
-                    let far = reach(fars.get(row as usize)).get();
-                    let (enter, meets) = probes.get(row as usize).entries(simd, node, far);
-                    let marked = enter & !ROW as i32 | i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-                    meets.select(marked, i32x8::splat(simd, MISSED)).store_array(&mut tested.entries);
-                    tested.children = &node.children;
-                }
-                self.go_on(simd, &tested[..walking], &mut round);
+            self.take_up(lanes, fars);
+            while self.round.walking.count > 0 {
+                self.step(lanes, (root, nodes), probes, fars);
             }
-            let count = std::mem::take(&mut round.found);
-            if count > 0 {
-                visitor(Visit::Pairs { rows: round.rows, items: round.items, count }, fars);
+            let Pairs { rows, children, count } = &mut self.round.found;
+            if *count > 0 {
+                visitor(Visit::Pairs { rows, items: children, count: std::mem::take(count) }, fars);
             }
         }
     }
 
     /// Fills the round with what was put by last, unless its ray has hit something nearer since.
     #[inline(always)]
-    fn take_up(&mut self, round: &mut Round, fars: &Columns<Double<One>>) {
-        let mut left = self.count;
-        for (&mark, &child) in self.marks[..left].iter().zip(&self.children[..left]).rev() {
-            if round.walking + round.found == ROUND {
-                break;
-            }
-            let far = reach(fars.get((mark & ROW) as usize)).get();
-            round.sort(
-                mark & ROW,
-                child,
-                (mark & !ROW).wrapping_sub(SLACK).cast_signed() < far.to_bits().cast_signed(),
-            );
-            left -= 1;
+    fn take_up<L: Wide>(&mut self, lanes: L, fars: &Columns<Double<One>>) {
+        let round = &mut *self.round;
+        while self.count > 0 && round.walking.count + round.found.count + L::WIDTH <= ROUND {
+            let taken = self.count.min(L::WIDTH);
+            self.count -= taken;
+            let marks = lanes.load_words(&self.marks[self.count..]);
+            let far = reach(fars.gather(marks & ROW));
+            let is_in_reach = L::signed_less((marks & !ROW) - SLACK, far.to_bits());
+            round.sort(marks & ROW, lanes.load_words(&self.children[self.count..]), lanes.first(taken) & is_in_reach);
         }
-        self.count = left;
     }
 
-    /// Takes each ray of the last round to the nearest child that it meets, and puts the others by.
+    /// Takes each ray of the round to the nearest child that it meets, and puts the others by.
     #[inline(always)]
-    fn go_on<S: Simd>(&mut self, simd: S, tested: &[Tested], round: &mut Round) {
-        self.make_room(WIDTH * tested.len());
+    fn step<L: Wide>(
+        &mut self,
+        lanes: L,
+        (root, nodes): (&Node, &[Node]),
+        probes: &Columns<Probe>,
+        fars: &Columns<Double<One>>,
+    ) {
+        let simd = lanes.simd();
+        let walking = std::mem::take(&mut self.round.walking.count);
+        self.make_room(WIDTH * walking);
         let mut count = self.count;
         let marks = &mut self.marks[..];
         let put_by = &mut self.children[..marks.len()];
-        for (step, Tested { entries, children }) in tested.iter().enumerate() {
-            let row = round.steps[step % ROUND].0;
-            let entries = i32x8::load_array_ref(simd, entries);
+        let Pairs { rows, children, .. } = &mut self.round.walking;
+        for (&row, child) in rows[..walking].iter().zip(children) {
+            let node = select_unpredictable(*child == 0, root, &nodes[*child as usize]);
+            let far = reach(fars.get(row as usize)).get();
+            let (enter, meets) = probes.get(row as usize).entries(simd, node, far);
+            // The slot in the low bits makes the nearest child one of a kind, and tells which it is.
+            let slots = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+            let entries = meets.select(enter & !ROW as i32 | slots, i32x8::splat(simd, MISSED));
             let nearest = entries.reduce_min();
-            let others = entries.simd_gt(nearest) & entries.simd_lt(MISSED);
+            let others = meets & entries.simd_gt(nearest);
             let room = count..count + WIDTH;
-            (entries.cast_unsigned() & !ROW | row).compress(others).store_slice(&mut marks[room.clone()]);
-            u32x8::load_array_ref(simd, children).compress(others).store_slice(&mut put_by[room]);
+            (enter.cast_unsigned() & !ROW | row).compress(others).store_slice(&mut marks[room.clone()]);
+            u32x8::load_array_ref(simd, &node.children).compress(others).store_slice(&mut put_by[room]);
             count += others.to_bitmask().count_ones() as usize;
-            round.sort(row, children[nearest as usize % WIDTH], nearest < MISSED);
+            *child = select_unpredictable(nearest < MISSED, node.children[nearest as usize % WIDTH], Node::UNUSED);
         }
         self.count = count;
+        // Each batch is read before it can be written over.
+        for first in (0..walking).step_by(L::WIDTH) {
+            let rows = lanes.load_words(&self.round.walking.rows[first..]);
+            let children = lanes.load_words(&self.round.walking.children[first..]);
+            self.round.sort(rows, children, lanes.first(walking - first) & children.ne(Node::UNUSED));
+        }
     }
 }

@@ -43,17 +43,19 @@ struct Node {
 }
 
 impl Node {
+    /// In place of a child.
+    const UNUSED: u32 = u32::MAX;
     const EMPTY: Self =
-        Self { planes: [[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3], children: [u32::MAX; WIDTH] };
+        Self { planes: [[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3], children: [Self::UNUSED; WIDTH] };
 
     fn count(&self) -> usize {
-        self.children.iter().filter(|child| **child != u32::MAX).count()
+        self.children.iter().filter(|child| **child != Self::UNUSED).count()
     }
 
     /// A bit for each slot that is in use.
     #[inline(always)]
     fn used<S: Simd>(&self, simd: S) -> u32 {
-        u32x8::load_array_ref(simd, &self.children).simd_lt(u32::MAX).to_bitmask() as u32
+        u32x8::load_array_ref(simd, &self.children).simd_lt(Self::UNUSED).to_bitmask() as u32
     }
 
     fn bounds(&self, slot: usize) -> Bounds {

@@ -77,11 +77,11 @@ struct Walking<'a, 'v, L> {
     visitor: &'a mut Visitor<'v>,
 }
 
-/// Rays stay together while there are more of them than so many for each packet, and so many more.
-const FEWEST_IN_PACKET: usize = 3;
-const FEWEST_BESIDES: usize = 1;
+/// Rays stay together while there are more of them than so many for each packet of sixteen, and so many more.
+const FEWEST_IN_PACKET: usize = 5;
+const FEWEST_BESIDES: usize = 16;
 /// So many rays that are put by go on without waiting for more, so that what they hit hides what lies behind it.
-const ENOUGH_STRAYS: usize = 128;
+const ENOUGH_STRAYS: usize = 256;
 
 impl Bvh {
     /// Visits the items that each ray of the packets may hit, roughly the nearest first.
@@ -233,7 +233,7 @@ impl<L: Wide> Walking<'_, '_, L> {
     fn finish_strays(&mut self, root: &Node) {
         if self.walk.strays.count() > 0 {
             let Walk { probes, strays, .. } = &mut *self.walk;
-            kernel!(self.lanes, strays.walk(self.lanes.simd(), (root, self.nodes), probes, self.fars, self.visitor));
+            kernel!(self.lanes, strays.walk(self.lanes, (root, self.nodes), probes, self.fars, self.visitor));
         }
     }
 }

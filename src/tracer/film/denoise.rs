@@ -25,10 +25,10 @@ pub fn denoise(film: &Film, picture: &mut Picture, stop: &AtomicBool) -> Option<
     let (width, gain) = (film.width as usize, picture.look.exposure.exp2());
     // The light of each pixel, and the variance of its brightness.
     let (mut light, mut features) =
-        (vec![Vec4::ZERO; picture.pixels.len()], vec![Feature::default(); picture.pixels.len()]);
+        (vec![Vec4::ZERO; width * film.height as usize], vec![Feature::default(); width * film.height as usize]);
     for tile in &film.tiles {
         let count = tile.samples as f32;
-        for (((x, y), sum), guide) in tile.pixels().zip(&tile.sums).zip(&tile.guides) {
+        for (((x, y), sum), guide) in tile.pixels().zip(tile.sums.iter()).zip(&tile.guides) {
             let (at, mean, albedo) =
                 (y as usize * width + x as usize, *sum / count, Vec3A::from_vec4(guide.albedo) / count + DARK);
             let variance = (guide.albedo.w / count - if count > 1.0 { brightness(mean).powi(2) } else { 0.0 }).max(0.0)
@@ -50,9 +50,10 @@ pub fn denoise(film: &Film, picture: &mut Picture, stop: &AtomicBool) -> Option<
             return None;
         }
     }
-    for ((pixel, light), feature) in picture.pixels.iter_mut().zip(light).zip(features) {
-        *pixel = (Vec3A::from_vec4(light) * feature.albedo * gain).extend(pixel.w);
-    }
+    *picture = Picture::from_fn(picture.look, |x, y| {
+        let at = y as usize * width + x as usize;
+        (Vec3A::from_vec4(light[at]) * features[at].albedo * gain).extend(picture.pixel(x, y).w)
+    });
     Some(())
 }
 

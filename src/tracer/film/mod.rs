@@ -10,6 +10,7 @@ pub use picture::Picture;
 pub use shard::Shard;
 
 use glam::Vec4;
+use std::sync::Arc;
 
 pub const TILE: u32 = 32;
 
@@ -22,7 +23,8 @@ pub struct Tile {
     /// How many samples each of its pixels has had.
     pub samples: u32,
     /// Row by row: the sum of the colours, and of the samples that hit something. Empty before the first sample.
-    pub sums: Vec<Vec4>,
+    /// A picture that is developed from them shares them.
+    pub sums: Arc<[Vec4]>,
     /// Likewise, if the render keeps them.
     pub guides: Vec<Guide>,
 }
@@ -85,7 +87,7 @@ impl Film {
             width: TILE.min(width - left),
             height: TILE.min(height - top),
             samples: 0,
-            sums: vec![],
+            sums: Arc::default(),
             guides: vec![],
         };
         let starts = |end: u32| (0..end).step_by(TILE as usize);

@@ -6,14 +6,14 @@
 use super::wavefront::Wavefront;
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{Color, Columns, Double, Mask, One, Point, Ray, Wide, Word, kernel, record};
-use crate::tracer::materials::{Interior, MaterialId};
+use crate::tracer::materials::{AnyBsdf, Interior, MaterialId};
 use crate::tracer::shapes::{ShapeId, ShapeKind};
-use crate::tracer::world::{Goal, Hit, Rank, TIE};
+use crate::tracer::world::{Goal, Hit, Rank, SurfaceHit, TIE};
 
 /// The most surfaces that a straight ray is followed through.
 pub const MOST_CROSSINGS: usize = 1_000_000;
 /// Likewise those of an endless `sdf`, which may never run out of them.
-pub const MOST_ENDLESS_CROSSINGS: usize = 1000;
+pub const MOST_ENDLESS_CROSSINGS: usize = 250;
 
 record! {
     pub struct Boundary {
@@ -193,6 +193,8 @@ impl<L: Wide> Wavefront<'_, L> {
         let lanes = self.lanes;
         let parts = &self.shot.world.parts;
         kernel!(lanes, {
+            let mut surface = SurfaceHit::blank(lanes);
+            let mut bsdf = AnyBsdf::blank(lanes);
             for packet in packets {
                 let row = usize::from(packet.row);
                 let ray: Ray<L> = rays.load(lanes, row);
@@ -200,7 +202,7 @@ impl<L: Wide> Wavefront<'_, L> {
                 let mut left = lanes.mask_of(packet.lanes.into()) & hit.exists();
                 let materials = parts.materials_of(&hit, left);
                 while let Some((class, alike)) = left.take_alike(MaterialId::classes(materials)) {
-                    let mut surface = parts.surface(&ray, &hit, alike);
+                    parts.find_surface(&mut surface, &ray, &hit, alike);
                     let is_entering = ray.direction.dot(surface.normal).lt(0.0);
                     let flags = MaterialId::kind_of(class).flags();
                     let black = Color::even(lanes.float(0.0));
@@ -219,7 +221,7 @@ impl<L: Wide> Wavefront<'_, L> {
                         emission: black,
                     };
                     if flags.transmits || flags.emits {
-                        let bsdf = parts.bsdf(class, materials, &ray, &mut surface);
+                        parts.find_bsdf(&mut bsdf, (class, materials), &ray, &mut surface);
                         boundary.interior = bsdf.interior().unwrap_or(boundary.interior);
                         boundary.emission = bsdf.emission(is_entering).unwrap_or(black);
                     }

@@ -1,7 +1,7 @@
 //! Finds what a wave of paths hits, and hands the hits on in batches that have one class of material.
 
 use super::path::{Path, PathQueue};
-use super::surface::Arrival;
+use super::surface::{Arrival, Shading};
 use super::wavefront::Wavefront;
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{Columns, Double, One, Queue, Wide, Word, each_bit, kernel};
@@ -55,9 +55,10 @@ impl<L: Wide> Wavefront<'_, L> {
             self.cross_rivals(&wave.rays, &packets, hits, beyond);
         }
         kernel!(lanes, {
-            let classes = self.shade_in_place(wave, &packets, &mut found);
+            let room = &mut Shading::blank(lanes);
+            let classes = self.shade_in_place(wave, &packets, &mut found, room);
             for class in each_bit(classes) {
-                self.shade_sorted(class as u32, wave, &mut found);
+                self.shade_sorted(class as u32, wave, &mut found, room);
             }
         });
         self.intersections = Some(found);
@@ -65,7 +66,13 @@ impl<L: Wide> Wavefront<'_, L> {
 
     /// Deals with the misses, and with the hits that fill most of their batch. Gives a bit for each class of the rest.
     #[inline(always)]
-    fn shade_in_place(&mut self, wave: &PathQueue, packets: &[Packet], found: &mut Intersections) -> u32 {
+    fn shade_in_place(
+        &mut self,
+        wave: &PathQueue,
+        packets: &[Packet],
+        found: &mut Intersections,
+        room: &mut Shading<L>,
+    ) -> u32 {
         let lanes = self.lanes;
         let mut classes = 0;
         found.unsorted.clear();
@@ -85,7 +92,7 @@ impl<L: Wide> Wavefront<'_, L> {
             let mut unsorted = 0;
             while let Some((class, alike)) = left.take_alike(MaterialId::classes(materials)) {
                 if 4 * alike.count() >= 3 * L::WIDTH {
-                    self.shade(class, &mut found.arrival(lanes, wave, row), alike);
+                    self.shade(class, &mut found.arrival(lanes, wave, row), alike, room);
                 } else {
                     classes |= 1 << class;
                     unsorted |= alike.bits();
@@ -97,7 +104,7 @@ impl<L: Wide> Wavefront<'_, L> {
     }
 
     #[inline(always)]
-    fn shade_sorted(&mut self, class: u32, wave: &PathQueue, found: &mut Intersections) {
+    fn shade_sorted(&mut self, class: u32, wave: &PathQueue, found: &mut Intersections, room: &mut Shading<L>) {
         let lanes = self.lanes;
         found.sorted.count = 0;
         for packet in &found.unsorted {
@@ -107,7 +114,7 @@ impl<L: Wide> Wavefront<'_, L> {
                 .push(arrival, lanes.mask_of(packet.lanes.into()) & MaterialId::classes(arrival.material).eq(class));
         }
         for row in found.sorted.rows::<L>() {
-            self.shade(class, &mut found.sorted.columns.load(lanes, row), lanes.first(found.sorted.count - row));
+            self.shade(class, &mut found.sorted.columns.load(lanes, row), lanes.first(found.sorted.count - row), room);
         }
     }
 }

@@ -2,12 +2,13 @@
 //!
 //! Sums of floats depend on their order. Each path has a slot to itself, and adds to it surface by surface, so its sum does
 //! not depend on the other paths. Under `whitted` the branches of a sample share a slot, and there it is the samples that
-//! are traced together that are always the same.
+//! are traced together that are always the same. Their order still changes with the number of lanes, so the sums are
+//! taken in 64 bits, whose rounding is far below what a sample keeps.
 
 use crate::tracer::film::Guide;
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, Wide, Word};
 use crate::tracer::math::Rgb;
-use glam::{Vec4, Vec4Swizzles};
+use glam::{DVec4, Vec4, Vec4Swizzles};
 
 /// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
 pub const MOST_SURFACES: u32 = 65_536;
@@ -16,6 +17,8 @@ pub const MOST_SURFACES: u32 = 65_536;
 #[derive(Default)]
 pub struct SampleBuffer {
     /// The colour, and 1 if the camera's ray hit something.
+    sums: Vec<DVec4>,
+    /// The finished sum of each request.
     pub samples: Vec<Vec4>,
     /// Empty unless the film takes them.
     pub guides: Vec<Guide>,
@@ -33,7 +36,7 @@ impl SampleBuffer {
             list.clear();
             list.resize(length, value);
         }
-        fill(&mut self.samples, requests, Vec4::W);
+        fill(&mut self.sums, requests, DVec4::W);
         fill(&mut self.spent, requests, 0);
         fill(&mut self.guides, if is_guided { requests } else { 0 }, Guide::default());
     }
@@ -41,7 +44,7 @@ impl SampleBuffer {
     /// Which slots are not those of forks.
     #[inline(always)]
     pub fn is_request<L: Lanes>(&self, slots: Word<L>) -> Mask<L> {
-        slots.lt((self.samples.len() - self.forks.len()) as u32)
+        slots.lt((self.sums.len() - self.forks.len()) as u32)
     }
 
     /// A new slot for each lane that is on, for a second path of its request.
@@ -49,8 +52,8 @@ impl SampleBuffer {
     pub fn fork<L: Wide>(&mut self, slots: Word<L>, mask: Mask<L>) -> Word<L> {
         let mut slots = slots.to_array();
         for lane in mask.each() {
-            self.forks.push(std::mem::replace(&mut slots[lane], self.samples.len() as u32));
-            self.samples.push(Vec4::ZERO);
+            self.forks.push(std::mem::replace(&mut slots[lane], self.sums.len() as u32));
+            self.sums.push(DVec4::ZERO);
             self.spent.push(0);
             if !self.guides.is_empty() {
                 self.guides.push(Guide::default());
@@ -70,9 +73,9 @@ impl SampleBuffer {
         if mask.any() {
             let values = L::to_fours([light.x, light.y, light.z, cover]);
             let slots = slots.to_array();
-            let samples = &mut self.samples[..];
+            let sums = &mut self.sums[..];
             for lane in mask.each() {
-                samples[slots[lane] as usize] += Vec4::from(values[lane]);
+                sums[slots[lane] as usize] += Vec4::from(values[lane]).as_dvec4();
             }
         }
     }
@@ -93,19 +96,18 @@ impl SampleBuffer {
 
     /// Adds the forks to their requests, takes out what is not finite, and dims the samples that are brighter than `most`.
     pub fn finish(&mut self, most: Option<f32>) {
-        let count = self.samples.len() - self.forks.len();
+        let count = self.sums.len() - self.forks.len();
         for (request, fork) in self.forks.drain(..).map(|request| request as usize).zip(count..) {
-            let light = self.samples[fork];
-            self.samples[request] += light;
+            let light = self.sums[fork];
+            self.sums[request] += light;
             if let Some(&Guide { albedo, .. }) = self.guides.get(fork) {
                 self.guides[request].albedo += albedo;
             }
         }
-        self.samples.truncate(count);
         self.guides.truncate(count);
-        for sample in &mut self.samples {
-            *sample = Vec4::select(sample.is_finite_mask(), *sample, Vec4::ZERO);
-        }
+        let finite = |sample: Vec4| Vec4::select(sample.is_finite_mask(), sample, Vec4::ZERO);
+        self.samples.clear();
+        self.samples.extend(self.sums[..count].iter().map(|sum| finite(sum.as_vec4())));
         if let Some(most) = most {
             for sample in &mut self.samples {
                 *sample *= Rgb::splat(most / sample.xyz().max_element().max(most)).extend(1.0);

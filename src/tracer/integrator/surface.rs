@@ -22,6 +22,19 @@ record! {
     }
 }
 
+/// Room for what is worked out at a batch of hits.
+pub struct Shading<L: Wide> {
+    surface: SurfaceHit<L>,
+    bsdf: AnyBsdf<L>,
+}
+
+impl<L: Wide> Shading<L> {
+    #[inline(always)]
+    pub fn blank(lanes: L) -> Self {
+        Self { surface: SurfaceHit::blank(lanes), bsdf: AnyBsdf::blank(lanes) }
+    }
+}
+
 /// A batch of paths at surfaces whose materials are of one kind.
 pub struct Vertex<'a, L: Wide> {
     pub ray: &'a Ray<L>,
@@ -64,7 +77,7 @@ impl<L: Wide> Vertex<'_, L> {
 impl<L: Wide> Wavefront<'_, L> {
     /// Takes the live lanes, whose materials are of one class, through the stages that follow a hit.
     #[inline(always)]
-    pub(super) fn shade(&mut self, class: u32, arrival: &mut Arrival<L>, live: Mask<L>) {
+    pub(super) fn shade(&mut self, class: u32, arrival: &mut Arrival<L>, live: Mask<L>, room: &mut Shading<L>) {
         let lanes = self.lanes;
         kernel!(lanes, {
             let Arrival { ray, path, hit, material, beyond } = arrival;
@@ -73,8 +86,9 @@ impl<L: Wide> Wavefront<'_, L> {
             if method == Method::Depth {
                 return self.buffer.add(path.slot, Color::even(hit.t.narrow()), live);
             }
-            let mut surface = parts.surface(ray, hit, live);
-            let bsdf = parts.bsdf(class, *material, ray, &mut surface);
+            let Shading { surface, bsdf } = room;
+            parts.find_surface(surface, ray, hit, live);
+            parts.find_bsdf(bsdf, (class, *material), ray, surface);
             if method == Method::Normals {
                 return self.buffer.add(path.slot, (surface.shading + 1.0) * 0.5, live);
             }
@@ -83,13 +97,13 @@ impl<L: Wide> Wavefront<'_, L> {
 
             let slope = ray.direction.dot(surface.normal);
             let mut vertex = Vertex {
-                frame: frame(&surface, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
+                frame: frame(surface, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
                 offset: surface.normal * surface.error.copysign(-slope),
                 flags: bsdf.kind().flags(),
                 ray,
                 path,
-                surface: &surface,
-                bsdf: &bsdf,
+                surface,
+                bsdf,
                 beyond: *beyond,
                 live,
             };

@@ -143,12 +143,12 @@ impl<'w, L: Wide> Wavefront<'w, L> {
     /// and is of no more use.
     pub fn expose(&mut self, tile: &mut Tile, samples: u32) -> Option<()> {
         if let Some(specks) = self.setup.specks.as_ref().filter(|_| tile.samples == 0 && samples == antialias::MANY) {
-            tile.sums = self.antialias(tile, specks)?;
+            tile.sums = self.antialias(tile, specks)?.into();
             tile.samples = samples;
             return Some(());
         }
         let pixels = Request::covering(tile.left as i32, tile.top as i32, tile.width, tile.height);
-        let mut sums = tile.sums.clone();
+        let mut sums = tile.sums.to_vec();
         let mut guides = tile.guides.clone();
         sums.resize(pixels.len(), Vec4::ZERO);
         guides.resize(if self.shot.settings.is_guided() { pixels.len() } else { 0 }, Guide::default());
@@ -178,7 +178,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
             }
         }
         tile.samples = samples;
-        tile.sums = sums;
+        tile.sums = sums.into();
         tile.guides = guides;
         Some(())
     }

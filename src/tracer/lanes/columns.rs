@@ -4,7 +4,7 @@ use super::{Double, Lanes, MOST_LANES, Mask, One, Record, Sink, Source, Wide, Wo
 use std::marker::PhantomData;
 
 /// The most rays in a wave.
-pub const WAVE: usize = 512;
+pub const WAVE: usize = 1024;
 
 /// A batch can be read and written at any row, so there is room for one past the end.
 #[derive(Clone)]

@@ -12,25 +12,30 @@
 
 mod backend;
 mod columns;
+mod gather;
+mod native;
 mod one;
 mod real;
 mod record;
 pub mod series;
+mod table;
 mod vector;
 mod wgsl;
 mod wide;
 mod word;
 
 pub use columns::{Columns, Queue, WAVE};
+pub use native::Native;
+pub(crate) use native::with_wide;
 pub use one::One;
 pub use real::{Double, Float, Operand, Real};
 pub(crate) use record::record;
-pub use record::{Record, Sink, Source, Table};
+pub use record::{Record, Sink, Source};
+pub use table::Table;
 pub(crate) use vector::by_axis;
 pub use vector::{Affine, Color, Point, Ray, Vec3, Vector};
 pub use wgsl::Wgsl;
-pub(crate) use wide::with_wide;
-pub use wide::{MOST_LANES, Native, Wide, each_bit};
+pub use wide::{MOST_LANES, Wide, each_bit};
 pub use word::{Mask, Word};
 
 use backend::{RealOps, WordOps};

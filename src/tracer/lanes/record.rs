@@ -2,7 +2,6 @@
 
 use super::backend::RealOps;
 use super::{Double, Float, Lanes, Mask, One, Real, Vec3, Word};
-use std::marker::PhantomData;
 
 /// Gives a record's fields, in the order of its declaration.
 pub trait Source<L: Lanes> {
@@ -151,7 +150,7 @@ several_fields!([T] [T; 3], [T::Single; 3], array, T: [[0]], T: [[1]], T: [[2]])
 several_fields!([T] [T; 4], [T::Single; 4], array, T: [[0]], T: [[1]], T: [[2]], T: [[3]]);
 
 /// One record as it is stored, which gives the same to every lane.
-struct Row<'a, L> {
+pub(super) struct Row<'a, L> {
     pub lanes: L,
     pub words: &'a [u32],
     pub doubles: &'a [f64],
@@ -178,8 +177,8 @@ const LARGEST: usize = 32;
 
 /// Room for one record.
 pub(super) struct Loose {
-    words: [u32; LARGEST],
-    doubles: [f64; LARGEST],
+    pub words: [u32; LARGEST],
+    pub doubles: [f64; LARGEST],
     /// How many words and doubles are in it.
     filled: (usize, usize),
 }
@@ -212,100 +211,4 @@ pub(super) fn splat<L: Lanes, R: Record<L>>(lanes: L, single: R::Single) -> R {
     let mut loose = Loose::EMPTY;
     single.write(&mut loose);
     loose.read(lanes)
-}
-
-/// A flat array of records, which any form of lanes can gather from.
-#[derive(Clone)]
-pub struct Table<R> {
-    /// Both have a spare row and [`Self::PADDING`] more at their end.
-    pub(super) words: Vec<u32>,
-    pub(super) doubles: Vec<f64>,
-    count: usize,
-    record: PhantomData<R>,
-}
-
-impl<R: Record<One>> Default for Table<R> {
-    fn default() -> Self {
-        let words = vec![0; R::WORDS + Self::PADDING];
-        let doubles = vec![0.0; R::DOUBLES + Self::PADDING];
-        Self { words, doubles, count: 0, record: PhantomData }
-    }
-}
-
-impl<R: Record<One>> Table<R> {
-    /// A gather loads several fields at a time. It may also read row 0 of an empty table, for lanes that are off.
-    const PADDING: usize = 3;
-
-    pub fn len(&self) -> usize {
-        self.count
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.count == 0
-    }
-
-    /// Makes room for so many more, which spares the copies of growing.
-    pub fn reserve(&mut self, more: usize) {
-        self.words.reserve(more * R::WORDS);
-        self.doubles.reserve(more * R::DOUBLES);
-    }
-
-    /// Gives the new row's index.
-    #[inline]
-    pub fn push(&mut self, record: R) -> u32 {
-        self.words.resize(self.words.len() + R::WORDS, 0);
-        self.doubles.resize(self.doubles.len() + R::DOUBLES, 0.0);
-        self.count += 1;
-        self.set(self.count as u32 - 1, record);
-        self.count as u32 - 1
-    }
-
-    /// Keeps the first `count` rows.
-    pub fn truncate(&mut self, count: usize) {
-        self.count = self.count.min(count);
-        self.words.truncate((self.count + 1) * R::WORDS + Self::PADDING);
-        self.doubles.truncate((self.count + 1) * R::DOUBLES + Self::PADDING);
-    }
-
-    #[inline]
-    pub fn set(&mut self, index: u32, record: R) {
-        let mut loose = Loose::EMPTY;
-        record.write(&mut loose);
-        self.words[index as usize * R::WORDS..][..R::WORDS].copy_from_slice(&loose.words[..R::WORDS]);
-        self.doubles[index as usize * R::DOUBLES..][..R::DOUBLES].copy_from_slice(&loose.doubles[..R::DOUBLES]);
-    }
-
-    #[inline(always)]
-    pub fn get(&self, index: u32) -> R {
-        R::read(&mut self.row(One, index))
-    }
-
-    /// One row, in every lane.
-    #[inline(always)]
-    pub fn splat<L: Lanes, W: Record<L, Single = R>>(&self, lanes: L, index: u32) -> W {
-        W::read(&mut self.row(lanes, index))
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = R> {
-        (0..self.count as u32).map(|index| self.get(index))
-    }
-
-    #[inline(always)]
-    fn row<L>(&self, lanes: L, index: u32) -> Row<'_, L> {
-        let words = if R::WORDS == 0 { &[] } else { &self.words[index as usize * R::WORDS..][..R::WORDS] };
-        let doubles = if R::DOUBLES == 0 { &[] } else { &self.doubles[index as usize * R::DOUBLES..][..R::DOUBLES] };
-        Row { lanes, words, doubles }
-    }
-}
-
-impl<R: Record<One>> FromIterator<R> for Table<R> {
-    fn from_iter<T: IntoIterator<Item = R>>(records: T) -> Self {
-        let records = records.into_iter();
-        let mut table = Self::default();
-        table.reserve(records.size_hint().0);
-        for record in records {
-            table.push(record);
-        }
-        table
-    }
 }

@@ -81,6 +81,19 @@ fn each_of_many_lanes_gets_the_bits_that_one_lane_does() {
 }
 
 #[test]
+fn a_table_of_any_length_gives_each_lane_its_row() {
+    fn check<L: Wide>(lanes: L) {
+        for length in 1..40 {
+            let table: Table<Sample> = (0..length).map(Sample::numbered).collect();
+            let rows: [u32; MOST_LANES] = std::array::from_fn(|lane| (lane as u32 * 7 + 3) % length);
+            let batch: Sample<L> = lanes.gather(&table, lanes.load_words(&rows), lanes.mask(true));
+            assert!((0..L::WIDTH).all(|lane| L::lane(batch, lane).bits() == Sample::numbered(rows[lane]).bits()));
+        }
+    }
+    with_wide!(lanes => check(lanes));
+}
+
+#[test]
 fn a_queue_keeps_the_lanes_that_are_on_in_their_order() {
     fn check<L: Wide>(lanes: L) {
         let table: Table<Sample> = (0..2 * WAVE as u32).map(Sample::numbered).collect();

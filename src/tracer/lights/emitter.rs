@@ -32,7 +32,7 @@ record! {
         radiance: [Color<L>; 2],
         /// Elsewhere a ray has to find its surface, to learn what that shows.
         pub is_even: Mask<L>,
-        /// As [`crate::tracer::world::SurfaceHit::owner`].
+        /// Which of all the placed shapes and solids it is, as a hit gives that.
         pub owner: Word<L>,
         form: Word<L>,
         /// Its place among the panels or the sheets.

@@ -63,8 +63,16 @@ macro_rules! materials {
         impl<L: Lanes> AnyBsdf<L> {
             #[inline(always)]
             pub fn new(kind: MaterialKind, fields: &Fields<L>) -> Self {
+                let mut bsdf = Self::blank(fields[0].lanes());
+                bsdf.set(kind, fields);
+                bsdf
+            }
+
+            /// Unlike an assignment, it writes no more than the kind has.
+            #[inline(always)]
+            pub fn set(&mut self, kind: MaterialKind, fields: &Fields<L>) {
                 match kind {
-                    $(MaterialKind::$name => Self::$name(Bsdf::new(fields))),*
+                    $(MaterialKind::$name => *self = Self::$name(Bsdf::new(fields))),*
                 }
             }
 
@@ -98,6 +106,11 @@ materials! {
 }
 
 impl<L: Lanes> AnyBsdf<L> {
+    #[inline(always)]
+    pub fn blank(lanes: L) -> Self {
+        Self::Matte(Bsdf::new(&[Color::even(lanes.float(0.0)); MOST_FIELDS]))
+    }
+
     #[inline(always)]
     pub fn albedo(&self, at: &Frame<L>) -> (Color<L>, Mask<L>) {
         by_kind!(self, |own| own.albedo(at))

@@ -22,7 +22,7 @@ impl MaterialId {
 
     const fn new(kind: MaterialKind, is_patterned: bool, row: u32) -> Self {
         const { assert!(2 * MaterialKind::ALL.len() < 1 << (32 - Self::ROW_BITS)) };
-        assert!(row < 1 << Self::ROW_BITS, "the limit on memory keeps the materials within an id");
+        debug_assert!(row < 1 << Self::ROW_BITS);
         Self((2 * kind as u32 + is_patterned as u32) << Self::ROW_BITS | row)
     }
 
@@ -81,6 +81,12 @@ impl Materials {
         if !matches!(like, Material::Other(recipe) if Arc::strong_count(recipe) > 1) {
             self.fields.reserve(more * like.fields().len());
         }
+    }
+
+    /// Whether one more might not fit in an id.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.fields.len() + MOST_FIELDS >= 1 << MaterialId::ROW_BITS
     }
 
     /// The material must live until no more are added, since it is known by its address.

@@ -35,20 +35,19 @@ impl Shapes {
         is_inside
     }
 
-    /// The curved surface is there if any lane has one.
+    /// It sets `rounded` if any lane has a curved surface.
     #[inline(always)]
-    pub fn patch<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>) -> (Patch<L>, Option<Rounded<L>>) {
+    pub fn patch<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>, rounded: &mut Option<Rounded<L>>) -> Patch<L> {
         let mut patch = Patch { normal: spot.point, error: spot.point.x };
-        let mut rounded = None;
         by_shape!(self, ids, spot.active, |shape, active| {
             let spot = Spot { active, ..*spot };
             patch = active.select(shape.patch(&spot), patch);
             if let Some(own) = shape.rounded(&spot) {
                 let zero = Point::even(ids.lanes().double(0.0));
-                rounded = Some(active.select(own, rounded.unwrap_or(Rounded { normal: zero, lifts: [zero; 2] })));
+                *rounded = Some(active.select(own, rounded.unwrap_or(Rounded { normal: zero, lifts: [zero; 2] })));
             }
         });
-        (patch, rounded)
+        patch
     }
 
     #[inline(always)]

@@ -1,13 +1,18 @@
 //! A line of points in a plane, with a tree over its segments that each lane walks by itself.
 //!
-//! Neighbouring segments lie near each other, so the tree just halves the line. Its nodes are in the order of a walk, and
-//! each names the node to go on with if it is missed, so that a walk needs no stack.
+//! Neighbouring segments lie near each other, so the tree just quarters the line, and a node's place tells its children's.
+//! A lane's whole stack is one word, with four bits for each level: the children that it has yet to visit.
 
-use crate::tracer::lanes::{Double, Float, Lanes, Mask, One, Record, Table, Word, branch, record, repeat};
-use glam::DVec2;
+use crate::tracer::lanes::{Double, Float, Lanes, Mask, One, Record, Table, Word, branch, inlined, record, repeat};
+use glam::{DVec2, Vec2};
 
 /// Cells are this much wider than their segments, in units of the outline's size, which covers a walk's rounding.
 const MARGIN: f32 = 4e-6;
+/// A cell's sides are stored in sixteen bits, as so many steps for each unit of size, counted from [`LOWEST`].
+const STEPS: f32 = 32_000.0;
+const LOWEST: f32 = -1.01;
+/// The most levels that a word has room for. A longer line has several trees.
+const MOST_LEVELS: u32 = 8;
 
 record! {
     pub struct Segment {
@@ -15,14 +20,89 @@ record! {
         pub to: [Double<L>; 2],
     }
 
-    /// A box round some segments, relative to the outline's centre and in units of its size.
-    pub struct Cell {
-        pub min: [Float<L>; 2],
-        pub max: [Float<L>; 2],
-        /// The first node past this one's subtree.
-        skip: Word<L>,
-        /// The first segment in it.
-        segment: Word<L>,
+    /// A [`Cell`] as it is stored: for each axis, the low side in the low half of a word and the high side in the other.
+    struct PackedCell {
+        sides: [Word<L>; 2],
+    }
+
+    /// How far a lane has come.
+    struct Place {
+        /// The children of node `n` are `4 * n` to `4 * n + 3`, and the root is 1.
+        node: Word<L>,
+        /// The lowest four bits are for the children of `node`, the next for those of its parent, and so on.
+        pending: Word<L>,
+    }
+}
+
+/// A box round some segments, relative to the outline's centre and in units of its size.
+pub struct Cell<L: Lanes> {
+    pub min: [Float<L>; 2],
+    pub max: [Float<L>; 2],
+}
+
+impl PackedCell {
+    /// That of a child which is not there.
+    const NONE: u32 = 0;
+
+    fn around(points: impl Iterator<Item = Vec2>) -> Self {
+        let [min, max] = points.fold([Vec2::MAX, Vec2::MIN], |[min, max], point| [min.min(point), max.max(point)]);
+        let low = ((min - MARGIN - LOWEST) * STEPS).floor().as_uvec2();
+        let high = ((max + MARGIN - LOWEST) * STEPS).ceil().as_uvec2();
+        Self { sides: (low | high << 16u32).to_array().map(Into::into) }
+    }
+}
+
+impl<L: Lanes> PackedCell<L> {
+    #[inline(always)]
+    fn unpack(&self) -> Cell<L> {
+        let side = inlined!(|steps: Word<L>| steps.to_float() * STEPS.recip() + LOWEST);
+        let [x, y] = self.sides;
+        Cell { min: [side(x & 0xffff), side(y & 0xffff)], max: [side(x >> 16), side(y >> 16)] }
+    }
+}
+
+impl<L: Lanes> Place<L> {
+    /// Goes up to the nearest node that has a child left to visit, and takes that child out. There must be one.
+    #[inline(always)]
+    fn take_next(mut self) -> (Self, Word<L>) {
+        for levels in [4, 2, 1] {
+            let higher = Self { node: self.node >> (2 * levels), pending: self.pending >> (4 * levels) };
+            self = self.pending.has(!(!0 << (4 * levels))).select(self, higher);
+        }
+        let rest = self.pending & (self.pending - 1);
+        // The bits 1, 2, 4 and 8 stand for the slots 0 to 3.
+        let bit = self.pending ^ rest;
+        let slot = (bit >> 1) - (bit >> 3);
+        (Self { pending: rest, ..self }, (self.node << 2) + slot)
+    }
+}
+
+/// A tree over a run of segments.
+struct Tree {
+    first_segment: u32,
+    /// The number that its first segment has as a child. All the segments are on one level.
+    first_leaf: u32,
+    /// By node, the cells of its children.
+    cells: Table<[PackedCell; 4]>,
+}
+
+impl Tree {
+    /// `points` are as the cells count.
+    fn new(first_segment: usize, points: &[Vec2]) -> Self {
+        let segments = points.len() - 1;
+        let levels = segments.next_power_of_two().ilog2().div_ceil(2).max(1);
+        let first_leaf = 1usize << (2 * levels);
+        let cell_of = |child: usize| {
+            let levels_below = levels - child.max(1).ilog2() / 2;
+            let first = (child << (2 * levels_below)).wrapping_sub(first_leaf);
+            if first >= segments {
+                return PackedCell { sides: [PackedCell::NONE.into(); 2] };
+            }
+            PackedCell::around(points[first..=segments.min(first + (1 << (2 * levels_below)))].iter().copied())
+        };
+        let nodes = 0..(first_leaf + segments).div_ceil(4);
+        let cells = nodes.map(|node| std::array::from_fn(|slot| cell_of(4 * node + slot))).collect();
+        Self { first_segment: first_segment as u32, first_leaf: first_leaf as u32, cells }
     }
 }
 
@@ -34,7 +114,7 @@ pub struct Outline {
     /// For each segment, how much of the whole line comes before it.
     progress: Table<Double<One>>,
     length: f64,
-    cells: Table<Cell>,
+    trees: Vec<Tree>,
 }
 
 impl Outline {
@@ -49,29 +129,11 @@ impl Outline {
             progress.push(length.into());
             length += from.distance(*to);
         }
-        let mut outline = Self { points, center, size, segments, progress, length, cells: Table::default() };
-        if !outline.segments.is_empty() {
-            outline.add_cells(0, outline.segments.len());
-        }
-        outline
-    }
-
-    /// Adds the subtree over a run of segments.
-    fn add_cells(&mut self, first: usize, count: usize) {
-        let scaled =
-            self.points[first..=first + count].iter().map(|point| ((*point - self.center) / self.size).as_vec2());
-        let min = scaled.clone().fold(glam::Vec2::INFINITY, glam::Vec2::min) - MARGIN;
-        let max = scaled.fold(glam::Vec2::NEG_INFINITY, glam::Vec2::max) + MARGIN;
-        self.cells.push(Cell {
-            min: min.to_array().map(Into::into),
-            max: max.to_array().map(Into::into),
-            skip: ((self.cells.len() + 2 * count - 1) as u32).into(),
-            segment: (first as u32).into(),
-        });
-        if count > 1 {
-            self.add_cells(first, count / 2);
-            self.add_cells(first + count / 2, count - count / 2);
-        }
+        let scaled: Vec<Vec2> = points.iter().map(|point| ((*point - center) / size).as_vec2()).collect();
+        let most = 1 << (2 * MOST_LEVELS);
+        let tree_from = |first: usize| Tree::new(first, &scaled[first..scaled.len().min(first + most + 1)]);
+        let trees = (0..points.len() - 1).step_by(most).map(tree_from).collect();
+        Self { points, center, size, segments, progress, length, trees }
     }
 
     /// A point, as the cells count.
@@ -85,27 +147,38 @@ impl Outline {
     pub fn fold<L: Lanes, R: Record<L>>(
         &self,
         active: Mask<L>,
-        state: R,
+        mut state: R,
         may_matter: impl Fn(&Cell<L>, &R) -> Mask<L>,
         visit: impl Fn(R, &Segment<L>, Word<L>) -> R,
     ) -> R {
-        const NO_SEGMENT: u32 = u32::MAX;
         let lanes = active.lanes();
-        let end = self.cells.len() as u32;
-        let (_, state) = repeat!(active & lanes.mask(end > 0), (lanes.word(0), state), |(node, state), active| {
-            // Each lane walks to its next segment, so that the dearer test of a segment serves many at once.
-            let (node, segment) = repeat!(active, (node, lanes.word(NO_SEGMENT)), |(node, _), walking| {
-                let cell: Cell<L> = lanes.gather(&self.cells, node, walking);
-                let is_met = may_matter(&cell, &state);
-                let is_found = is_met & cell.skip.eq(node + 1);
-                let next = is_met.select(node + 1, cell.skip);
-                ((next, is_found.select(cell.segment, NO_SEGMENT)), !is_found & next.lt(end))
+        // Goes down to a node, and notes which of its children may matter.
+        let open = inlined!(|tree: &Tree, node: Word<L>, pending: Word<L>, state: &R, active: Mask<L>| {
+            let cells: [PackedCell<L>; 4] = lanes.gather(&tree.cells, node, active);
+            let bit = inlined!(|slot: usize| {
+                let matters = cells[slot].sides[0].ne(PackedCell::NONE) & may_matter(&cells[slot].unpack(), state);
+                matters.select(lanes.word(1 << slot), 0)
             });
-            let is_found = active & segment.ne(NO_SEGMENT);
-            let state =
-                branch!(is_found, state, visit(state, &lanes.gather(&self.segments, segment, is_found), segment));
-            ((node, state), node.lt(end))
+            Place { node, pending: pending << 4 | (bit(0) | bit(1)) | (bit(2) | bit(3)) }
         });
+        for tree in &self.trees {
+            // The root is the one child of a node 0.
+            let root = Place { node: lanes.word(0), pending: lanes.word(2) };
+            (_, state) = repeat!(active, (root, state), |(place, state), active| {
+                // Each lane walks to its next segment, so that the dearer test of a segment serves many at once.
+                let (place, child) = repeat!(active, (place, lanes.word(0)), |(place, _), walking| {
+                    let (place, child) = place.take_next();
+                    let is_node = walking & child.lt(tree.first_leaf);
+                    let place = branch!(is_node, place, open(tree, child, place.pending, &state, is_node));
+                    ((place, child), is_node & place.pending.ne(0))
+                });
+                let is_found = active & !child.lt(tree.first_leaf);
+                let index = child - tree.first_leaf + tree.first_segment;
+                let state =
+                    branch!(is_found, state, visit(state, &lanes.gather(&self.segments, index, is_found), index));
+                ((place, state), place.pending.ne(0))
+            });
+        }
         state
     }
 
@@ -163,5 +236,26 @@ impl<L: Lanes> Segment<L> {
     pub fn along(&self, point: [Double<L>; 2]) -> Double<L> {
         let [x, y] = self.way();
         ((point[0] - self.from[0]) * x + (point[1] - self.from[1]) * y) / self.length()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tracer::math::random::Sequence;
+
+    #[test]
+    fn a_ring_of_any_number_of_points_encloses_what_its_radius_says() {
+        let mut random = Sequence(1);
+        for count in [17, 64, 65, 1000, 70_000] {
+            let on_ring =
+                |step: u32| DVec2::from_angle(std::f64::consts::TAU * f64::from(step % count) / f64::from(count));
+            let outline = Outline::new((0..=count).map(on_ring).collect(), DVec2::ZERO);
+            for point in (0..500).map(|_| random.point().truncate()).filter(|point| (point.length() - 1.0).abs() > 0.02)
+            {
+                let is_enclosed = outline.encloses::<One>(point.to_array().map(Into::into), true.into());
+                assert_eq!(is_enclosed.get(), point.length() < 1.0, "{count} {point}");
+            }
+        }
     }
 }

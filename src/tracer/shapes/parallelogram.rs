@@ -1,5 +1,5 @@
 use super::{Crossing, Extent, Formulas, Patch, Quad, Search, Shape, Spot, Uv};
-use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Word, branch, record};
+use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Word, branch, inlined, record};
 use crate::tracer::math::{Bounds, ROUNDING, magnitude};
 use glam::{DAffine3, DVec3};
 
@@ -43,14 +43,17 @@ impl<L: Lanes> Formulas<L> for Parallelogram<L> {
         let Ray { origin, direction } = search.ray;
         let offset = origin - self.corner;
         let t = -offset.dot(self.normal) / direction.dot(self.normal);
-        // Shadow rays that start on a wall or end on a panel are within its box, but hardly ever cross its plane.
-        let in_plane = search.accept(t, search.active);
-        branch!(in_plane.exists(), in_plane, {
+        let within_sides = inlined!(|| {
             let offset = offset + direction * t;
             let across = (offset.dot(self.gradients[0]) - 0.5).abs();
             let up = (offset.dot(self.gradients[1]) - 0.5).abs();
-            across.max(up).le(self.reach).select(in_plane, Crossing::none(t.lanes()))
-        })
+            search.accept(t, across.max(up).le(self.reach))
+        });
+        if !search.any_will_do {
+            return within_sides();
+        }
+        // Shadow rays that start on a wall or end on a panel are within its box, but hardly ever cross its plane.
+        branch!(search.active & t.gt(search.near) & t.lt(search.far), Crossing::none(t.lanes()), within_sides())
     }
 
     #[inline(always)]

@@ -16,7 +16,7 @@ impl ShapeId {
 
     #[inline(always)]
     pub const fn new(code: u32, index: u32) -> Self {
-        assert!(index < Self::MOST, "the limit on shapes keeps their number within an id");
+        debug_assert!(index < Self::MOST);
         Self(code << Self::INDEX_BITS | index)
     }
 

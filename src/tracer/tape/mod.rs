@@ -10,6 +10,7 @@ mod compiled;
 mod dissect;
 mod interval;
 mod jet;
+mod jumps;
 mod lanes;
 mod noise;
 mod op;

@@ -10,6 +10,14 @@ use crate::tracer::shapes::ShapeId;
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
+/// A world has more rows in one of its arrays than an id can number. Only raised budgets allow that.
+#[derive(Debug)]
+pub struct TooLarge;
+
+impl TooLarge {
+    pub const MOST_ROWS: u32 = ShapeId::MOST;
+}
+
 /// What an object has from the groups that were dissolved round it.
 #[derive(Clone, Copy)]
 struct Placement<'g> {
@@ -50,7 +58,7 @@ struct Compiler<'g> {
 }
 
 /// The arrays, and the drafts of the assemblies. The first is the root.
-pub fn compile(root: &Group) -> (Parts, Vec<Draft>) {
+pub fn compile(root: &Group) -> Result<(Parts, Vec<Draft>), TooLarge> {
     let mut compiler = Compiler {
         sharing: Sharing::new(root),
         parts: Parts::default(),
@@ -64,15 +72,15 @@ pub fn compile(root: &Group) -> (Parts, Vec<Draft>) {
         let mut draft = Draft::new(job.group, first);
         let placement = Placement { to_local: None, material: None, traits: job.traits, order: 0 };
         if job.is_solid {
-            compiler.add_operands(job.group, placement, &mut draft);
+            compiler.add_operands(job.group, placement, &mut draft)?;
         } else {
-            compiler.add_members(job.group, placement, &mut draft);
+            compiler.add_members(job.group, placement, &mut draft)?;
         }
         draft.members.end = compiler.parts.primitives.len() as u32;
         compiler.drafts.push(draft);
     }
-    compiler.add_meshes_materials();
-    (compiler.parts, compiler.drafts)
+    compiler.add_meshes_materials()?;
+    Ok((compiler.parts, compiler.drafts))
 }
 
 /// Whether a point must lie in the group's first object to lie in the group.
@@ -81,7 +89,7 @@ fn narrows(group: &Group) -> bool {
 }
 
 impl<'g> Compiler<'g> {
-    fn add_members(&mut self, group: &'g Group, placement: Placement<'g>, draft: &mut Draft) {
+    fn add_members(&mut self, group: &'g Group, placement: Placement<'g>, draft: &mut Draft) -> Result<(), TooLarge> {
         let mut waiting = vec![(group, placement)];
         while let Some((group, outer)) = waiting.pop() {
             self.reserve(group);
@@ -91,15 +99,16 @@ impl<'g> Compiler<'g> {
                     Body::Group(inner) if inner.operation.is_none() && self.sharing.is_dissolved(inner) => {
                         waiting.push((inner, outer.of(object)));
                     }
-                    _ => self.add(object, &outer.of(object), draft),
+                    _ => self.add(object, &outer.of(object), draft)?,
                 }
             }
         }
+        Ok(())
     }
 
     /// A solid is the points that lie in all of its first operands and in none of the rest; or, if it has no first ones,
     /// in any of the rest. A chain such as `part = difference { part, hole }.rotate_y(a)` becomes one such solid.
-    fn add_operands(&mut self, group: &'g Group, placement: Placement<'g>, draft: &mut Draft) {
+    fn add_operands(&mut self, group: &'g Group, placement: Placement<'g>, draft: &mut Draft) -> Result<(), TooLarge> {
         draft.intersected = Some(0);
         let mut rest = Vec::new();
         let mut waiting = vec![(group, placement, narrows(group))];
@@ -115,15 +124,13 @@ impl<'g> Compiler<'g> {
                     Body::Group(inner) if fits(inner) && self.sharing.is_dissolved(inner) => {
                         waiting.push((inner, outer.of(object), is_intersected));
                     }
-                    _ if is_intersected => self.add(object, &outer.of(object), draft),
+                    _ if is_intersected => self.add(object, &outer.of(object), draft)?,
                     _ => rest.push((object, outer.of(object))),
                 }
             }
         }
         draft.intersected = Some(self.parts.primitives.len() as u32 - draft.members.start);
-        for (object, placement) in rest {
-            self.add(object, &placement, draft);
-        }
+        rest.iter().try_for_each(|(object, placement)| self.add(object, placement, draft))
     }
 
     /// A large group mostly holds shapes like its middle one, and growing the arrays by steps would need half as much again.
@@ -140,9 +147,12 @@ impl<'g> Compiler<'g> {
     }
 
     #[inline]
-    fn add(&mut self, object: &'g Object, placement: &Placement<'g>, draft: &mut Draft) {
+    fn add(&mut self, object: &'g Object, placement: &Placement<'g>, draft: &mut Draft) -> Result<(), TooLarge> {
         let Placement { mut to_local, material, traits, order } = *placement;
         let index = self.parts.primitives.len() as u32;
+        if index + 1 >= TooLarge::MOST_ROWS || self.parts.materials.is_full() {
+            return Err(TooLarge);
+        }
         let (shape, rank) = match &object.body {
             Body::Shape(shape) => {
                 let baked =
@@ -169,6 +179,7 @@ impl<'g> Compiler<'g> {
             rank: rank.into(),
         });
         self.parts.tags.push(object.tag);
+        Ok(())
     }
 
     fn assembly_of(&mut self, job: Job<'g>) -> u32 {
@@ -178,13 +189,16 @@ impl<'g> Compiler<'g> {
         })
     }
 
-    fn add_meshes_materials(&mut self) {
+    fn add_meshes_materials(&mut self) -> Result<(), TooLarge> {
         let Parts { shapes, materials, mesh_materials, .. } = &mut self.parts;
         for mesh in &shapes.meshes {
-            let ids = mesh
-                .materials()
-                .map(|material| material.map_or(MaterialId::DEFAULT, |material| materials.add(material)));
-            mesh_materials.push(ids.collect());
+            let ids = mesh.materials().map(|material| match material {
+                None => Ok(MaterialId::DEFAULT),
+                Some(_) if materials.is_full() => Err(TooLarge),
+                Some(material) => Ok(materials.add(material)),
+            });
+            mesh_materials.push(ids.collect::<Result<_, _>>()?);
         }
+        Ok(())
     }
 }

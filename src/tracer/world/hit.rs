@@ -63,7 +63,7 @@ impl<L: Lanes> Hit<L> {
             let is_same = found.rank.eq(self.rank);
             let is_earlier = found.t.lt(self.t) | found.t.eq(self.t) & found.shape_part().lt(self.shape_part());
             let shown = (found.rank.gt(self.rank) | is_same & is_earlier).select(found, self);
-            let is_tied = !is_same | self.part.has(Hit::TIED);
+            let is_tied = !is_same | (self.part | found.part).has(Hit::TIED);
             Self {
                 part: is_tied.select(shown.part | Hit::TIED, shown.part),
                 margin: found.margin.max(self.margin),
@@ -161,6 +161,55 @@ impl Goal<'_> {
                 let (filter, far) = ShadowFilter::apply(filters.get(row), far, found.rank, is_found);
                 filters.set(row, filter);
                 fars.set(row, far);
+            }
+        }
+    }
+}
+
+/// What some rays find within an instance, in rows of their own. One ray may have several, one for each placement.
+#[derive(Default)]
+pub(super) struct Detour {
+    fars: Columns<Double<One>>,
+    hits: Columns<Hit>,
+    /// The ceilings or the filters, as the goal has them.
+    words: Columns<Word<One>>,
+}
+
+impl Detour {
+    /// Fills the batch at a row with what is known of some rows outside.
+    #[inline(always)]
+    pub fn start<L: Wide>(&mut self, row: usize, outer_rows: Word<L>, goal: &Goal, fars: &Columns<Double<One>>) {
+        let lanes = outer_rows.lanes();
+        self.fars.store::<L, Double<L>>(lanes, row, fars.gather(outer_rows));
+        self.hits.store(lanes, row, Hit::none(lanes));
+        let words = match goal {
+            Goal::Closest { ceilings, .. } => *ceilings,
+            Goal::Any { filters } => Some(&**filters),
+        };
+        if let Some(words) = words {
+            self.words.store::<L, Word<L>>(lanes, row, words.gather(outer_rows));
+        }
+    }
+
+    /// Its own goal, and its own distances.
+    pub fn goal_like(&mut self, outer: &Goal) -> (Goal<'_>, &mut Columns<Double<One>>) {
+        let goal = match outer {
+            Goal::Closest { ceilings, .. } => {
+                Goal::Closest { hits: &mut self.hits, ceilings: ceilings.and(Some(&self.words)) }
+            }
+            Goal::Any { .. } => Goal::Any { filters: &mut self.words },
+        };
+        (goal, &mut self.fars)
+    }
+
+    /// Hands what one row has found to the ray outside.
+    #[inline(always)]
+    pub fn report(&self, row: usize, outer_row: usize, goal: &mut Goal, fars: &mut Columns<Double<One>>) {
+        match goal {
+            Goal::Closest { .. } => goal.offer_one(outer_row, self.hits.get(row), fars),
+            Goal::Any { filters } => {
+                filters.set(outer_row, filters.get(outer_row) | self.words.get(row));
+                fars.set(outer_row, fars.get(outer_row).min(self.fars.get(row)));
             }
         }
     }

@@ -14,11 +14,26 @@ pub const MOST_LAMPS: usize = 2_000_000;
 /// Where the shape of a hit stands in the world.
 pub struct Placed<L: Lanes> {
     pub shape: Word<L>,
-    /// From the world to the shape's own space, and the lanes in which that changes anything. The others must be left as
-    /// they are: even the identity changes the sign of a zero, and with that a ray's fate would depend on its neighbours.
-    pub to_local: Option<(Affine<L>, Mask<L>)>,
+    /// From the world to the shape's own space. Only the lanes that are moved have one.
+    transform: Affine<L>,
+    is_moved: Mask<L>,
     /// The order of the shape or, in a set operation, that of the whole solid.
     pub owner: Word<L>,
+}
+
+impl<L: Wide> Placed<L> {
+    #[inline(always)]
+    pub fn blank(lanes: L) -> Self {
+        let transform = lanes.splat(Affine::from(&DAffine3::IDENTITY));
+        Self { shape: lanes.word(0), transform, is_moved: lanes.mask(false), owner: lanes.word(0) }
+    }
+
+    /// From the world to the shape's own space, and the lanes in which that changes anything. The others must be left as
+    /// they are: even the identity changes the sign of a zero, and with that a ray's fate would depend on its neighbours.
+    #[inline(always)]
+    pub fn to_local(&self) -> Option<(&Affine<L>, Mask<L>)> {
+        self.is_moved.any().then_some((&self.transform, self.is_moved))
+    }
 }
 
 impl Parts {
@@ -91,10 +106,12 @@ impl Parts {
     }
 
     #[inline(always)]
-    pub(super) fn placed<L: Wide>(&self, hit: &Hit<L>, active: Mask<L>) -> Placed<L> {
+    pub(super) fn place<L: Wide>(&self, placed: &mut Placed<L>, hit: &Hit<L>, active: Mask<L>) {
         let lanes = active.lanes();
         let own: Primitive<L> = lanes.gather(&self.primitives, hit.primitive, active);
-        let mut placed = Placed { shape: own.shape, to_local: None, owner: Rank::order(hit.rank) };
+        placed.shape = own.shape;
+        placed.is_moved = lanes.mask(false);
+        placed.owner = Rank::order(hit.rank);
         let mut is_in_solid = lanes.mask(false);
         self.each_link(
             hit,
@@ -104,26 +121,24 @@ impl Parts {
                 let is_solid = linked & ShapeId::codes(instance.shape).eq(SOLID);
                 placed.owner = (is_solid & !is_in_solid).select(start, placed.owner);
                 is_in_solid = is_in_solid | is_solid;
-                self.go_through(&mut placed.to_local, instance.to_local, linked);
+                self.go_through(placed, instance.to_local, linked);
             },
         );
-        self.go_through(&mut placed.to_local, own.to_local, active);
-        placed
+        self.go_through(placed, own.to_local, active);
     }
 
     /// Adds a further change of space, for some lanes.
     #[inline(always)]
-    fn go_through<L: Wide>(&self, so_far: &mut Option<(Affine<L>, Mask<L>)>, transform: Word<L>, active: Mask<L>) {
+    fn go_through<L: Wide>(&self, placed: &mut Placed<L>, transform: Word<L>, active: Mask<L>) {
         let moves = active & transform.ne(IDENTITY);
         if moves.any() {
             kernel!(moves.lanes(), {
                 let own: Affine<L> = moves.lanes().gather(&self.transforms, transform, moves);
-                *so_far = Some(match *so_far {
-                    Some((outer, was_moved)) => {
-                        (moves.select(was_moved.select(own.after(&outer), own), outer), was_moved | moves)
-                    }
-                    None => (own, moves),
-                });
+                placed.transform = match placed.to_local() {
+                    Some((outer, was_moved)) => moves.select(was_moved.select(own.after(outer), own), *outer),
+                    None => own,
+                };
+                placed.is_moved = placed.is_moved | moves;
             });
         }
     }

@@ -19,6 +19,7 @@ mod surface;
 mod texturing;
 mod trace;
 
+pub use compile::TooLarge;
 pub use group::{Group, Operation};
 pub use hit::{Goal, Hit, ShadowFilter, TIE};
 pub use links::MOST_LAMPS;
@@ -74,22 +75,22 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(shapes: Group, lights: &[Light], background: Background) -> Self {
+    pub fn new(shapes: Group, lights: &[Light], background: Background) -> Result<Self, TooLarge> {
         Self::compile(shapes, lights, background, true)
     }
 
     /// The same world with no trees: the brute force that the trees are tested against.
-    pub fn without_trees(shapes: Group, lights: &[Light], background: Background) -> Self {
+    pub fn without_trees(shapes: Group, lights: &[Light], background: Background) -> Result<Self, TooLarge> {
         Self::compile(shapes, lights, background, false)
     }
 
-    fn compile(shapes: Group, lights: &[Light], background: Background, has_trees: bool) -> Self {
+    fn compile(shapes: Group, lights: &[Light], background: Background, has_trees: bool) -> Result<Self, TooLarge> {
         let count = shapes.count();
         let subject = framing::subject(&shapes);
-        let (mut parts, drafts) = compile::compile(&shapes);
+        let (mut parts, drafts) = compile::compile(&shapes)?;
         drop(shapes);
         parts.assemble(drafts, has_trees);
-        Self { lamps: Lamps::new(parts.lamps(), lights), parts, background, subject, count }
+        Ok(Self { lamps: Lamps::new(parts.lamps(), lights), parts, background, subject, count })
     }
 }
 

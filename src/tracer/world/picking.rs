@@ -1,6 +1,6 @@
 //! What one ray meets, for picking, warnings and tests. It goes the way of every other ray, in a wave of its own.
 
-use super::{Goal, Hit, ShadowFilter, Traversal, World};
+use super::{Goal, Hit, ShadowFilter, SurfaceHit, Traversal, World};
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{self, Columns, Lanes, One, Wide, kernel, with_wide};
 use crate::tracer::materials::{AnyBsdf, Frame, MaterialId};
@@ -75,11 +75,14 @@ impl World {
             let ray: lanes::Ray<L> = lanes.splat(lanes::Ray::new(ray.origin, ray.direction));
             let materials = self.parts.materials_of(&hit, lanes.first(1));
             let material = MaterialId(materials.to_array()[0]);
-            let mut surface = self.parts.surface(&ray, &hit, lanes.first(1));
+            let mut surface = SurfaceHit::blank(lanes);
+            self.parts.find_surface(&mut surface, &ray, &hit, lanes.first(1));
             let is_outside = ray.direction.dot(surface.normal).lt(0.0);
             let is_lamp = MaterialId::kind_of(material.class()).flags().emits;
             let emission = if is_lamp {
-                self.parts.bsdf(material.class(), materials, &ray, &mut surface).emission(is_outside)
+                let mut bsdf = AnyBsdf::blank(lanes);
+                self.parts.find_bsdf(&mut bsdf, (material.class(), materials), &ray, &mut surface);
+                bsdf.emission(is_outside)
             } else {
                 None
             };

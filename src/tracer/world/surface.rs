@@ -7,7 +7,7 @@ use crate::tracer::lanes::{Double, Mask, Point, Ray, Vector, Wide, Word, kernel}
 use crate::tracer::math::ROUNDING;
 use crate::tracer::shapes::{Patch, Rounded, Spot};
 
-/// Where a batch of rays has landed.
+/// Where a batch of rays has landed. It takes kilobytes, so one is filled in place for batch after batch.
 pub struct SurfaceHit<L: Wide> {
     pub distance: Double<L>,
     pub position: Point<L>,
@@ -28,6 +28,23 @@ pub struct SurfaceHit<L: Wide> {
 }
 
 impl<L: Wide> SurfaceHit<L> {
+    #[inline(always)]
+    pub fn blank(lanes: L) -> Self {
+        let zero = Point::even(lanes.double(0.0));
+        Self {
+            distance: zero.x,
+            position: zero,
+            normal: zero,
+            error: zero.x,
+            shading: zero.narrow(),
+            is_bent: lanes.mask(false),
+            lift: None,
+            placed: Placed::blank(lanes),
+            spot: Spot { point: zero, part: lanes.word(0), active: lanes.mask(false) },
+            local_normal: zero,
+        }
+    }
+
     /// Which of all the placed shapes and solids it is on. A later one has a higher number.
     #[inline(always)]
     pub fn owner(&self) -> Word<L> {
@@ -51,7 +68,7 @@ impl<L: Wide> Placed<L> {
     /// Takes a normal from the shape's own space into the world, and leaves it at any length.
     #[inline(always)]
     pub(super) fn normal_in_world(&self, normal: Point<L>) -> Point<L> {
-        match &self.to_local {
+        match self.to_local() {
             Some((to_local, is_moved)) => is_moved.select(to_local.normal_back(normal), normal),
             None => normal,
         }
@@ -59,7 +76,7 @@ impl<L: Wide> Placed<L> {
 
     #[inline(always)]
     pub(super) fn vector_in_world(&self, vector: Point<L>) -> Point<L> {
-        match &self.to_local {
+        match self.to_local() {
             Some((to_local, is_moved)) => is_moved.select(to_local.vector_back(vector), vector),
             None => vector,
         }
@@ -67,45 +84,39 @@ impl<L: Wide> Placed<L> {
 }
 
 impl Parts {
+    /// Fills `surface` in for the active lanes' hits.
     #[inline(always)]
-    pub fn surface<L: Wide>(&self, ray: &Ray<L>, hit: &Hit<L>, active: Mask<L>) -> SurfaceHit<L> {
+    pub fn find_surface<L: Wide>(&self, surface: &mut SurfaceHit<L>, ray: &Ray<L>, hit: &Hit<L>, active: Mask<L>) {
         let lanes = active.lanes();
         kernel!(lanes, {
-            let placed = self.placed(hit, active);
-            let position = ray.at(hit.t);
-            let point = match &placed.to_local {
-                Some((to_local, is_moved)) => is_moved.select(to_local.point(position), position),
-                None => position,
-            };
-            let spot = Spot { point, part: hit.shape_part(), active };
-            let (patch, rounded) = self.shapes.patch(placed.shape, &spot);
+            self.place(&mut surface.placed, hit, active);
+            surface.distance = hit.t;
+            surface.position = ray.at(hit.t);
+            surface.spot = Spot { point: surface.position, part: hit.shape_part(), active };
+            if let Some((to_local, is_moved)) = surface.placed.to_local() {
+                surface.spot.point = is_moved.select(to_local.point(surface.position), surface.position);
+            }
+            let mut rounded = None;
+            let mut patch = self.shapes.patch(surface.placed.shape, &surface.spot, &mut rounded);
             let is_flipped = hit.part.has(Hit::FLIPPED);
-            let local_normal = is_flipped.select(-patch.normal, patch.normal);
+            patch.normal = is_flipped.select(-patch.normal, patch.normal);
+            surface.local_normal = patch.normal;
 
-            let mut patch = Patch { normal: local_normal, ..patch };
-            if let Some((to_local, is_moved)) = &placed.to_local {
-                let normal = to_local.normal_back(local_normal);
+            if let Some((to_local, is_moved)) = surface.placed.to_local() {
+                let normal = to_local.normal_back(patch.normal);
                 let stretch = normal.length().recip();
-                let error = (patch.error + point.magnitude() * ROUNDING) * stretch;
+                let error = (patch.error + surface.spot.point.magnitude() * ROUNDING) * stretch;
                 patch = is_moved.select(Patch { normal: normal * stretch, error }, patch);
             }
             let along_ray = hit.part.has(Hit::TIED).select(lanes.double(ROUNDING + 2.0 * TIE), ROUNDING);
-            let mut surface = SurfaceHit {
-                distance: hit.t,
-                position,
-                normal: patch.normal,
-                error: patch.error + hit.margin.widen() + ray.origin.magnitude() * ROUNDING + hit.t * along_ray,
-                shading: patch.normal.narrow(),
-                is_bent: lanes.mask(false),
-                lift: None,
-                placed,
-                spot,
-                local_normal,
-            };
+            surface.normal = patch.normal;
+            surface.error = patch.error + hit.margin.widen() + ray.origin.magnitude() * ROUNDING + hit.t * along_ray;
+            surface.shading = patch.normal.narrow();
+            surface.is_bent = lanes.mask(false);
+            surface.lift = None;
             if let Some(rounded) = &rounded {
                 kernel!(lanes, surface.round(rounded, ray, is_flipped));
             }
-            surface
         })
     }
 }

@@ -57,14 +57,17 @@ fn random_body(random: &mut Sequence) -> Body {
     })
 }
 
-/// Groups in groups, each placed `copies` times.
-fn random_scene(seed: u64, levels: u32, copies: u32) -> Group {
+/// Groups in groups, each placed `copies` times, and with so many grains of `dust`.
+fn random_scene(seed: u64, [levels, copies, dust]: [u32; 3]) -> Group {
     let mut random = Sequence(seed);
     let mut group = Group::default();
     for level in 0..levels {
         let inner = Arc::new(std::mem::take(&mut group));
         for _ in 0..if level == 0 { 0 } else { copies } {
             group.push(Object::new(Body::Group(inner.clone()), None).transformed(&random_transform(&mut random)));
+        }
+        for _ in 0..dust {
+            group.push(Object::new(Body::Shape(Sphere::new(random.point() * 2.0, 0.003).into()), None));
         }
         for _ in 0..9 {
             group.push(Object::new(random_body(&mut random), None).transformed(&random_transform(&mut random)));
@@ -96,12 +99,13 @@ fn traced_together<L: Wide>(lanes: L, world: &World, rays: &[Ray]) -> Vec<(f64, 
 #[test]
 fn the_trees_agree_with_brute_force_and_no_ray_depends_on_its_neighbours() {
     // The last scene is too large to be dissolved, so it has instances within instances.
-    for (seed, levels, copies, count) in [(1, 1, 0, 500), (2, 3, 4, 500), (3, 30, 1, 500), (4, 4, 45, 35)] {
+    for (seed, size, count) in [(1, [1, 0, 0], 500), (2, [3, 4, 0], 500), (3, [30, 1, 0], 500), (4, [3, 4, 4100], 200)]
+    {
         let black = Background::Plain(Rgb::ZERO);
-        let plain = World::without_trees(random_scene(seed, levels, copies), &[], black.clone());
-        let fast = World::new(random_scene(seed, levels, copies), &[], black);
+        let plain = World::without_trees(random_scene(seed, size), &[], black.clone()).unwrap();
+        let fast = World::new(random_scene(seed, size), &[], black).unwrap();
         let is_nested =
-            |assembly: &Assembly| assembly.intersected.is_empty() && assembly.instances.len() >= copies as usize;
+            |assembly: &Assembly| assembly.intersected.is_empty() && assembly.instances.len() >= size[1] as usize;
         assert!(seed < 4 || fast.parts.assemblies.iter().filter(|assembly| is_nested(assembly)).count() > 1);
         let mut random = Sequence(seed + 100);
         for spread in [4.0, 0.02] {
@@ -138,7 +142,7 @@ fn a_shape_in_nested_instances_stands_where_its_transforms_put_it() {
         order += 77 * inner.count() as u32;
         whole = transforms[77] * whole;
     }
-    let world = World::new(group, &[], Background::Plain(Rgb::ZERO));
+    let world = World::new(group, &[], Background::Plain(Rgb::ZERO)).unwrap();
     assert!(world.parts.assemblies.len() > 2);
     for _ in 0..20 {
         let way = random.point().normalize();
@@ -159,7 +163,7 @@ fn a_ray_never_meets_the_surface_that_it_leaves() {
             let squash =
                 DAffine3::from_translation(DVec3::splat(away)) * DAffine3::from_scale(DVec3::new(1.0, 0.2, 1.0));
             group.push(Object::new(Body::Shape(shape), None).transformed(&squash));
-            let world = World::new(group, &[], Background::Plain(Rgb::ZERO));
+            let world = World::new(group, &[], Background::Plain(Rgb::ZERO)).unwrap();
             for _ in 0..2000 {
                 let from = random.point().normalize();
                 let surface = world.trace(&Ray::new(from * distance + away, -from), f64::INFINITY).unwrap();

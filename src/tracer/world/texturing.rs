@@ -32,15 +32,15 @@ fn take<L: Lanes>(inputs: &Inputs<L>, place: Range<usize>) -> Point<L> {
 }
 
 impl Parts {
-    /// The BSDF at a surface whose materials are of one class. A bump changes the surface's shading normal.
+    /// Sets `bsdf` to that at a surface whose materials are of one class. A bump changes the surface's shading normal.
     #[inline(always)]
-    pub fn bsdf<L: Wide>(
+    pub fn find_bsdf<L: Wide>(
         &self,
-        class: u32,
-        materials: Word<L>,
+        bsdf: &mut AnyBsdf<L>,
+        (class, materials): (u32, Word<L>),
         ray: &Ray<L>,
         surface: &mut SurfaceHit<L>,
-    ) -> AnyBsdf<L> {
+    ) {
         let lanes = materials.lanes();
         kernel!(lanes, {
             let kind = MaterialId::kind_of(class);
@@ -48,7 +48,7 @@ impl Parts {
             if MaterialId::is_patterned(class) {
                 kernel!(lanes, self.paint(&mut fields, kind.fields(), materials, ray, surface));
             }
-            AnyBsdf::new(kind, &fields)
+            bsdf.set(kind, &fields);
         })
     }
 
@@ -119,7 +119,7 @@ impl Parts {
     fn positions<L: Wide>(&self, surface: &SurfaceHit<L>) -> [Point<L>; 2] {
         let SurfaceHit { placed, spot, .. } = surface;
         let is_across = is_across_an_axis(surface.normal);
-        let Some((to_local, is_moved)) = &placed.to_local else {
+        let Some((to_local, is_moved)) = placed.to_local() else {
             let position = branch!(spot.active & is_across, surface.position, {
                 let (anchor, grain) = self.shapes.anchor(placed.shape, spot);
                 onto_face(surface.position, surface.normal, anchor, surface.error + grain)
@@ -148,7 +148,7 @@ impl Parts {
     ) {
         let SurfaceHit { placed, spot, .. } = &*surface;
         let normal = surface.local_normal.normalize();
-        let way = match &placed.to_local {
+        let way = match placed.to_local() {
             Some((to_local, is_moved)) => is_moved.select(to_local.vector(ray.direction), ray.direction),
             None => ray.direction,
         };

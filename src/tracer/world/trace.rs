@@ -1,10 +1,11 @@
 //! Traces a wave of rays through a world.
 //!
-//! A ray keeps its row all the way: entering an instance or a mesh only writes the ray in that space to the same row of
-//! the next [`Level`]. Directions are not scaled back to length 1, so a distance means the same at every level.
+//! A packet keeps its rows all the way: entering an instance or a mesh only writes its rays in that space to the same rows
+//! of the next [`Level`]. Single rays are packed into new rows for that, on a [`Detour`].
+//! Directions are not scaled back to length 1, so a distance means the same at every level.
 
 use super::assembly::Assembly;
-use super::hit::{Goal, Hit};
+use super::hit::{Detour, Goal, Hit};
 use super::primitive::{GROUP, IDENTITY, NONE, Primitive, SOLID};
 use super::{Parts, solid};
 use crate::tracer::bvh::{Packet, Visit, Walk};
@@ -107,12 +108,21 @@ pub struct Traversal<L: Wide> {
     /// Spare ones. Each nested walk takes its own.
     levels: Vec<Level>,
     walks: Vec<Walk>,
+    detours: Vec<Detour>,
+    crossings: Columns<Crossing>,
     solids: solid::Room<L>,
 }
 
 impl<L: Wide> Traversal<L> {
     pub fn new(lanes: L) -> Self {
-        Self { lanes, levels: Vec::new(), walks: Vec::new(), solids: solid::Room::default() }
+        Self {
+            lanes,
+            levels: Vec::new(),
+            walks: Vec::new(),
+            detours: Vec::new(),
+            crossings: Columns::default(),
+            solids: solid::Room::default(),
+        }
     }
 
     /// Traces the rays of some packets as far as `fars`, which it lowers. The hits of a [`Goal::Closest`] need not be reset.
@@ -145,6 +155,15 @@ fn is_entered<L: Lanes>(shape: Word<L>) -> Mask<L> {
     ShapeId::codes(shape).eq(GROUP) | ShapeId::codes(shape).eq(ShapeKind::Mesh as u32)
 }
 
+impl Parts {
+    /// Takes each active ray into the space of its lane's primitive.
+    #[inline(always)]
+    fn in_own_space<L: Wide>(&self, ray: Ray<L>, primitive: &Primitive<L>, active: Mask<L>) -> Ray<L> {
+        let is_moved = active & primitive.to_local.ne(IDENTITY);
+        branch!(is_moved, ray, ray.transformed(&active.lanes().gather(&self.transforms, primitive.to_local, is_moved)))
+    }
+}
+
 impl<L: Wide> Tracing<'_, '_, L> {
     fn assembly(&mut self, assembly: &Assembly, space: Space, packets: &[Packet], fars: &mut Fars) {
         for &item in &assembly.outside {
@@ -168,12 +187,6 @@ impl<L: Wide> Tracing<'_, '_, L> {
             active: active & far.gt(0.0),
             any_will_do: self.goal.any_will_do(),
         }
-    }
-
-    /// It is a call, since most tests find nothing.
-    #[inline(always)]
-    fn offer(&mut self, row: usize, found: Hit<L>, is_found: Mask<L>, fars: &mut Fars) {
-        kernel!(self.lanes, self.goal.offer_batch(row, found, is_found, fars));
     }
 
     /// Tests one primitive against packets.
@@ -202,7 +215,8 @@ impl<L: Wide> Tracing<'_, '_, L> {
                     }
                 }
             });
-            return self.enter(primitive.shape_id(), level, &entering, fars);
+            self.enter(primitive.shape_id(), &mut level, &entering, fars);
+            return self.room.levels.push(level);
         }
         if let Some(solid) = primitive.assembly() {
             return kernel!(lanes, {
@@ -215,25 +229,36 @@ impl<L: Wide> Tracing<'_, '_, L> {
                     );
                     let hit = self.room.solids.cross(parts, solid, &search);
                     if hit.exists().any() {
-                        self.offer(row, entry_at(row).hit_within(hit), hit.exists(), fars);
+                        self.goal.offer_batch(row, entry_at(row).hit_within(hit), hit.exists(), fars);
                     }
                 }
             });
         }
+        // The tests come first and the offers after, so that no test waits for a branch on the one before.
+        let mut crossed = [0; WAVE / 4];
+        let mut any_crossed = 0;
         with_shape!(lanes, parts.shapes, primitive.shape_id(), |shape| {
-            for packet in packets {
+            for (packet, crossed) in packets.iter().zip(&mut crossed) {
                 let row = usize::from(packet.row);
                 let active = self.goal.minding(row, primitive.rank.get(), lanes.mask_of(packet.lanes.into()));
                 let search = self.search(space.rays_at(lanes, row, to_local), fars.load(lanes, row), active);
                 if search.active.any() {
                     let crossing = shape.cross(&search);
-                    let is_found = search.active & crossing.exists();
-                    if is_found.any() {
-                        self.offer(row, entry_at(row).hit(crossing), is_found, fars);
-                    }
+                    self.room.crossings.store(lanes, row, crossing);
+                    *crossed = (search.active & crossing.exists()).bits() as u16;
+                    any_crossed |= *crossed;
                 }
             }
-        })
+        });
+        if any_crossed != 0 {
+            kernel!(lanes, {
+                for (packet, crossed) in packets.iter().zip(crossed).filter(|(_, crossed)| *crossed != 0) {
+                    let row = usize::from(packet.row);
+                    let hit = entry_at(row).hit(self.room.crossings.load(lanes, row));
+                    self.goal.offer_batch(row, hit, lanes.mask_of(crossed.into()), fars);
+                }
+            });
+        }
     }
 
     /// Tests a primitive for each of some rays.
@@ -246,20 +271,13 @@ impl<L: Wide> Tracing<'_, '_, L> {
                 let live = lanes.first(count - first);
                 let primitive: Primitive<L> = lanes.gather(&parts.primitives, lanes.load_words(items), live);
                 let enters = live & is_entered(primitive.shape);
-                entering.extend(
-                    enters.each().map(|lane| (parts.primitives.get(items[lane]).shape_id(), rows[lane], items[lane])),
-                );
+                let shapes = primitive.shape.to_array();
+                entering.extend(enters.each().map(|lane| (ShapeId(shapes[lane]), rows[lane], items[lane])));
                 let live = live & !enters;
                 if !live.any() {
                     continue;
                 }
-                let ray: Ray<L> = space.rays.gather(lanes.load_words(rows));
-                let is_moved = live & primitive.to_local.ne(IDENTITY);
-                let ray = branch!(
-                    is_moved,
-                    ray,
-                    ray.transformed(&lanes.gather(&parts.transforms, primitive.to_local, is_moved))
-                );
+                let ray = parts.in_own_space(space.rays.gather(lanes.load_words(rows)), &primitive, live);
                 let search = self.search(ray, fars.gather(lanes.load_words(rows)), live);
                 let entry_of = |lane: usize| {
                     space.entry_at(rows[lane] as usize).then(items[lane].into(), &parts.primitives.get(items[lane]))
@@ -282,41 +300,45 @@ impl<L: Wide> Tracing<'_, '_, L> {
                 }
             }
         });
-        self.enter_pairs(entering, space, fars);
-    }
-
-    /// Takes rays into instances and meshes, each given by its shape, the ray's row and the primitive. The placements of
-    /// one shape are entered together.
-    fn enter_pairs(&mut self, mut pairs: Vec<(ShapeId, u32, u32)>, space: Space, fars: &mut Fars) {
-        while let Some(&(shape, ..)) = pairs.first() {
-            let mut level = self.room.levels.pop().unwrap_or_default();
-            let mut taken = [0u32; WAVE / 4];
-            pairs.retain(|&(other, row, index)| {
-                let row = row as usize;
-                let (batch, bit) = (&mut taken[row / L::WIDTH], 1 << (row % L::WIDTH));
-                // A ray has one row, so its other placements wait for the next turn.
-                if other != shape || *batch & bit != 0 {
-                    return true;
-                }
-                *batch |= bit;
-                let primitive = self.parts.primitives.get(index);
-                let ray = space.rays.get(row);
-                let moved = primitive
-                    .to_local
-                    .ne(IDENTITY)
-                    .get()
-                    .then(|| ray.transformed(&self.parts.transforms.get(primitive.to_local.get())));
-                level.rays.set(row, moved.unwrap_or(ray));
-                level.entries.set(row, space.entry_at(row).then(index.into(), &primitive));
-                false
-            });
-            let batches = taken[..WAVE / L::WIDTH].iter().enumerate().filter(|(_, lanes)| **lanes != 0);
-            let packets: Packets = batches.map(|(batch, lanes)| Packet::new(batch * L::WIDTH, *lanes)).collect();
-            self.enter(shape, level, &packets, fars);
+        // The placements of one shape are entered together.
+        entering.sort_by_key(|(shape, ..)| *shape);
+        for pairs in entering.chunk_by(|a, b| a.0 == b.0) {
+            self.enter_pairs(pairs, space, fars);
         }
     }
 
-    fn enter(&mut self, shape: ShapeId, mut level: Level, packets: &[Packet], fars: &mut Fars) {
+    /// Takes rays into placements of one instance or mesh. Each is given by the shape, the ray's row and the primitive.
+    fn enter_pairs(&mut self, pairs: &[(ShapeId, u32, u32)], space: Space, fars: &mut Fars) {
+        let (lanes, parts) = (self.lanes, self.parts);
+        let mut level = self.room.levels.pop().unwrap_or_default();
+        let mut detour = self.room.detours.pop().unwrap_or_default();
+        let packets: Packets = Packet::covering::<L>(pairs.len()).collect();
+        kernel!(lanes, {
+            for (row, batch) in (0..).step_by(L::WIDTH).zip(pairs.chunks(L::WIDTH)) {
+                let [rows, indices, ..] = lanes.fours(inlined!(|lane: usize| {
+                    let (_, row, index) = batch[lane.min(batch.len() - 1)];
+                    [row, index, 0, 0]
+                }));
+                let primitive: Primitive<L> = lanes.gather(&parts.primitives, indices, lanes.mask(true));
+                let entry = match space.entries {
+                    Some(entries) => entries.gather(rows),
+                    None => Entry::root(lanes),
+                };
+                level.rays.store(lanes, row, parts.in_own_space(space.rays.gather(rows), &primitive, lanes.mask(true)));
+                level.entries.store(lanes, row, entry.then(indices, &primitive));
+                detour.start(row, rows, &self.goal, fars);
+            }
+        });
+        let (goal, own_fars) = detour.goal_like(&self.goal);
+        Tracing { lanes, parts, goal, room: self.room }.enter(pairs[0].0, &mut level, &packets, own_fars);
+        for (row, (_, outer_row, _)) in pairs.iter().enumerate() {
+            detour.report(row, *outer_row as usize, &mut self.goal, fars);
+        }
+        self.room.detours.push(detour);
+        self.room.levels.push(level);
+    }
+
+    fn enter(&mut self, shape: ShapeId, level: &mut Level, packets: &[Packet], fars: &mut Fars) {
         let parts = self.parts;
         match shape.code() {
             _ if packets.is_empty() => {}
@@ -324,9 +346,8 @@ impl<L: Wide> Tracing<'_, '_, L> {
                 let space = Space { rays: &level.rays, entries: Some(&level.entries) };
                 self.assembly(&parts.assemblies[shape.index() as usize], space, packets, fars);
             }
-            _ => self.mesh(&parts.shapes.meshes[shape.index() as usize], &mut level, packets, fars),
+            _ => self.mesh(&parts.shapes.meshes[shape.index() as usize], level, packets, fars),
         }
-        self.room.levels.push(level);
     }
 
     fn mesh(&mut self, mesh: &Mesh, Level { rays, entries }: &mut Level, packets: &[Packet], fars: &mut Fars) {

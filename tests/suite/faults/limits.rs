@@ -54,7 +54,9 @@ fn a_limit_that_cuts_a_ray_short_is_reported() {
     let doubling = "image { width: 1, height: 1 }\nrender { depth: 60, samples: 1 }
 camera { position: [0, 0, 0], look_at: [0, 0, -1] }
 for i in 1..60 { sphere { radius: i, material: phong { diffuse: 0, reflect: 1, refract: 1, fresnel: false } } }";
-    let layers = format!("{SUNLIT_FLOOR}sdf {{ distance: |p| max(sin(p.y * 3), 2 - p.y), material: glass {{}} }}");
+    // A shadow ray has no need to follow clear glass.
+    let tinted = "glass { color: 0.99, distance: 100 }";
+    let layers = format!("{SUNLIT_FLOOR}sdf {{ distance: |p| max(sin(p.y * 3), 2 - p.y), material: {tinted} }}");
     for (scene, limit) in [(doubling, "65,536 surfaces"), (&layers, "250 of an endless")] {
         let said = Folder::with(scene).says("render scene.rts", 0);
         assert!(said.split_whitespace().collect::<Vec<_>>().join(" ").replace("│ ", "").contains(limit), "{said}");

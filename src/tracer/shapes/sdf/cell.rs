@@ -14,11 +14,17 @@ use std::sync::{Arc, OnceLock};
 
 /// No cell lies deeper below its root.
 pub const DEPTH: u32 = 20;
-/// The most cells across a solid: to tell its parts apart, to tighten a loose bound on its slope, and to confine the
-/// places where there is no bound.
+/// The most cells across a solid: to tell its parts apart, to tighten a loose bound on its slope, to confine the
+/// places where there is no bound, and to confine its jumps.
 const FINEST: f64 = 100.0;
 const FINEST_IF_LOOSE: f64 = 12.0;
 const FINEST_IF_UNKNOWN: f64 = 6.0;
+const FINEST_AT_JUMPS: f64 = 12.0;
+/// The fewest samples across a solid where its function may jump. Every ray takes them all in an endless solid, and in a
+/// fractal no cell is ever found to be empty, so those get fewer.
+const SAMPLES_AT_JUMPS: f64 = 400.0;
+const SAMPLES_IF_ENDLESS: f64 = 100.0;
+const SAMPLES_IF_UNKNOWN: f64 = 40.0;
 /// A run of so many steps takes hardly longer than a run of one.
 const SHORT_TAPE: usize = 30;
 
@@ -112,7 +118,8 @@ impl Cell {
             return fork();
         }
 
-        let may_jump = own.tape.count(Op::may_jump) > 0;
+        let has_jumps = own.tape.count(Op::may_jump) > 0;
+        let may_jump = has_jumps && own.tape.may_jump_in(&ranges(region), field.is_seamless);
         let bound = SlopeBound::of(&own.tape, region, 1.0);
         if !may_jump {
             let middle = own.tape.run(&region.center().to_array(), &mut Vec::with_capacity(slots.len()));
@@ -132,12 +139,22 @@ impl Cell {
         // The bound to go by, if the probes bear it out.
         let is_noisy = own.tape.count(|op| op == Op::Noise) > 0;
         let likely = if is_noisy { SlopeBound::of(&own.tape, region, SlopeBound::USUAL_NOISE) } else { bound };
-        let is_fractal = may_jump && own.tape.size() > 150;
+        let is_fractal = has_jumps && own.tape.size() > 150;
         let is_known = likely.steepest().is_finite() && !is_fractal;
         if !is_known && fineness < FINEST_IF_UNKNOWN {
             return fork();
         }
         let probes = Probes::new(offered.program(), region);
+        if may_jump {
+            let is_chaotic = is_fractal && likely.steepest().max_element() > 100.0 * probes.steepest(DVec3::ONE);
+            let samples = match (likely.steepest().is_finite() && !is_chaotic, field.bounds.is_finite()) {
+                (true, true) if fineness < FINEST_AT_JUMPS => return fork(),
+                (true, true) => SAMPLES_AT_JUMPS,
+                (true, false) => SAMPLES_IF_ENDLESS,
+                (false, _) => SAMPLES_IF_UNKNOWN,
+            };
+            leaf.steps.longest = size / samples;
+        }
         let is_loose = likely.steepest().max_element() > 3.0 * probes.steepest(DVec3::ONE);
         if is_known && is_loose && fineness < FINEST_IF_LOOSE {
             return fork();
@@ -166,14 +183,10 @@ impl Steps {
         } else {
             50.0
         };
-        // Where space is cut into numbered tiles, each is likely to hold something else. Other jumps, as in `repeat`, are
-        // mostly hidden by what follows them.
-        let has_tiles = has(|op| matches!(op, Op::Floor | Op::Ceil | Op::Round | Op::Hash));
-        let may_jump = has(Op::may_jump);
         Self {
-            shortest: size * if may_jump { 1e-5 } else { 1e-6 },
+            shortest: size * if has(Op::may_jump) { 1e-5 } else { 1e-6 },
             fine: size / fine_steps,
-            longest: if may_jump { size / if has_tiles { 100.0 } else { 16.0 } } else { f64::INFINITY },
+            longest: f64::INFINITY,
         }
     }
 }

@@ -25,6 +25,8 @@ pub struct Field {
     /// The longest side of a solid that has an end. For an endless one, the only length that its bounds tell.
     unit: f64,
     pub whole: Arc<Variant>,
+    /// As [`Tape::has_seamless_wraps`].
+    pub is_seamless: bool,
     cut: Option<Bounds>,
     /// Cells whose tapes come out equal share one, so that rays in any of them are sampled together.
     variants: Mutex<FxHashSet<ByTape>>,
@@ -118,6 +120,7 @@ impl Field {
             center,
             cubes: halves.into_iter().map(|half| (half, OnceLock::new())).collect(),
             unit,
+            is_seamless: tape.has_seamless_wraps(),
             whole: Variant::new(tape),
             cut,
             variants: Mutex::default(),

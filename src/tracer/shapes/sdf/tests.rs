@@ -78,6 +78,32 @@ fn crossings_agree_with_tiny_steps() {
 }
 
 #[test]
+fn a_thin_plate_that_lies_between_two_jumps_stops_every_ray() {
+    let [x, ..] = point();
+    let is_in_plate = x.unary(Op::Abs).binary(Op::Less, 0.005);
+    let by_choice = Term::apply(Op::Select, is_in_plate, ball(DVec3::ZERO, 1.0), ball(DVec3::Y * 0.9, 0.1));
+    let by_wrap = ((&x + 0.005).binary(Op::Mod, 5.0) - 0.01).max(ball(DVec3::ZERO, 1.0));
+    let mut random = Sequence(6);
+    for sdf in [by_choice, by_wrap].map(|function| solid(function, None)) {
+        for _ in 0..500 {
+            let origin = random.point() - DVec3::X * 3.0;
+            let ray = Ray::new(origin, (random.point() * 0.5).with_x(0.0) - origin);
+            let (t, _) = cross(&sdf, Query { ray, near: 0.0, far: f64::INFINITY }, true).expect("a ray passed through");
+            assert!((ray.at(t).x + 0.005).abs() < 1e-6);
+        }
+    }
+}
+
+#[test]
+fn only_a_symmetric_shape_repeats_without_seams() {
+    let repeated = |shift: f64| Term::length(&point().map(|x| x.binary(Op::Mod, 0.5) - shift)) - 0.1;
+    assert!(solid(repeated(0.25), None).field.is_seamless);
+    assert!(!solid(repeated(0.2), None).field.is_seamless);
+    // No probe lands on this part.
+    assert!(!solid(repeated(0.2).max(ball(DVec3::splat(50.0), 1.0)), None).field.is_seamless);
+}
+
+#[test]
 fn a_ray_finds_the_same_alone_in_any_batch_and_up_to_any_distance() {
     let mut random = Sequence(3);
     for (name, function) in kinds() {
