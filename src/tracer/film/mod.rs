@@ -39,10 +39,18 @@ pub struct Guide {
 }
 
 impl Guide {
+    /// The albedo of one path, which gathered `light`. If it met no surface, it shows the sky or a light, perhaps by way
+    /// of mirrors. That counts as a pattern, so that a glint stays where it is.
+    #[inline]
+    pub fn albedo_or(&self, light: Vec4) -> Vec4 {
+        if self.normal.w == 0.0 { light } else { self.albedo }
+    }
+
     /// The sum with the guide of one more sample.
     #[inline]
     pub fn with(self, one: &Self, sample: Vec4) -> Self {
-        Self { albedo: self.albedo + one.albedo.with_w(brightness(sample).powi(2)), normal: self.normal + one.normal }
+        let albedo = one.albedo_or(sample).with_w(brightness(sample).powi(2));
+        Self { albedo: self.albedo + albedo, normal: self.normal + one.normal }
     }
 }
 

@@ -83,6 +83,7 @@ impl<L: Wide> Wavefront<'_, L> {
                 let light: Color<L> =
                     path.throughput * radiance * is_shared.select(mis_weight(path.origin.pdf, pdf * frequency), 1.0);
                 self.buffer.add(path.slot, light, is_seen);
+                self.buffer.note_glint(path.slot, light, is_seen & path.is_sharp & lanes.mask(self.is_path()));
             }
         })
     }

@@ -80,6 +80,18 @@ impl SampleBuffer {
         }
     }
 
+    /// Counts a light that is seen in a mirror as a part of the albedo behind it.
+    #[inline(always)]
+    pub fn note_glint<L: Wide>(&mut self, slots: Word<L>, light: Color<L>, mask: Mask<L>) {
+        if mask.any() {
+            let values = L::to_fours([light.x, light.y, light.z, light.lanes().float(0.0)]);
+            let slots = slots.to_array();
+            for lane in mask.each() {
+                self.guides[slots[lane] as usize].albedo += Vec4::from(values[lane]);
+            }
+        }
+    }
+
     /// Counts one more ray for each lane that is on, and gives those whose sample has not had too many.
     #[inline(always)]
     pub fn spend<L: Wide>(&mut self, slots: Word<L>, mask: Mask<L>) -> Mask<L> {
@@ -99,10 +111,12 @@ impl SampleBuffer {
         let count = self.sums.len() - self.forks.len();
         for (request, fork) in self.forks.drain(..).map(|request| request as usize).zip(count..) {
             let light = self.sums[fork];
-            self.sums[request] += light;
-            if let Some(&Guide { albedo, .. }) = self.guides.get(fork) {
-                self.guides[request].albedo += albedo;
+            if let Some(&theirs) = self.guides.get(fork) {
+                let own = &mut self.guides[request];
+                own.albedo = own.albedo_or(self.sums[request].as_vec4()) + theirs.albedo_or(light.as_vec4());
+                own.normal = if own.normal.w == 0.0 { theirs.normal } else { own.normal };
             }
+            self.sums[request] += light;
         }
         self.guides.truncate(count);
         let finite = |sample: Vec4| Vec4::select(sample.is_finite_mask(), sample, Vec4::ZERO);
@@ -111,6 +125,9 @@ impl SampleBuffer {
         if let Some(most) = most {
             for sample in &mut self.samples {
                 *sample *= Rgb::splat(most / sample.xyz().max_element().max(most)).extend(1.0);
+            }
+            for guide in &mut self.guides {
+                guide.albedo = guide.albedo.min(Vec4::splat(most.max(1.0)));
             }
         }
     }

@@ -164,7 +164,7 @@ impl<L: Wide> Wavefront<'_, L> {
         for lane in (*live & path.is_sharp & has_one).each() {
             let guide = &mut self.buffer.guides[slots[lane] as usize];
             if guide.normal.w == 0.0 {
-                *guide = Guide { albedo: albedos[lane].into(), normal: normals[lane].into() };
+                *guide = Guide { albedo: guide.albedo + glam::Vec4::from(albedos[lane]), normal: normals[lane].into() };
             }
         }
     }
