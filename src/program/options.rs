@@ -8,7 +8,7 @@ use rts::disk::Destination;
 use rts::language::eval::Options;
 use rts::language::formats::Format;
 use rts::language::value::{Animation, Limits};
-use rts::tracer::integrator::Method;
+use rts::tracer::integrator::{Method, RenderSettings};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -63,6 +63,9 @@ pub struct PictureOptions {
     /// Rays for each pixel
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
     samples: Option<u32>,
+    /// Stop each part of the picture once its error is this share of white, as in 0.01; --samples is then the most
+    #[arg(long, value_name = "SHARE", value_parser = noise)]
+    noise: Option<f32>,
     /// How the picture is worked out
     #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Method::NAMES).try_map(method))]
     method: Option<Method>,
@@ -105,6 +108,7 @@ impl PictureOptions {
         let Self {
             size,
             samples,
+            noise,
             method,
             seed,
             denoise,
@@ -127,6 +131,7 @@ impl PictureOptions {
         let given = [
             size.map(|(width, height)| format!("--size={width}x{height}")),
             samples.map(|samples| format!("--samples={samples}")),
+            noise.map(|noise| format!("--noise={noise}")),
             method.map(|method| format!("--method={method:?}").to_lowercase()),
             seed.map(|seed| format!("--seed={seed}")),
             threads.map(|threads| format!("--threads={threads}")),
@@ -142,6 +147,7 @@ impl PictureOptions {
         Options {
             size: self.size,
             samples: self.samples,
+            noise: self.noise,
             method: self.method,
             seed: self.seed,
             denoise: self.denoise,
@@ -191,6 +197,14 @@ fn frames(text: &str) -> Result<Frames, String> {
 
 fn method(name: String) -> Result<Method, &'static str> {
     Method::named(&name.to_lowercase()).ok_or("there is no such method")
+}
+
+fn noise(text: &str) -> Result<f32, String> {
+    let [least, most] = RenderSettings::NOISES;
+    let share = text.trim().parse().ok().filter(|share| (least..=most).contains(share));
+    share
+        .map(|share| share as f32)
+        .ok_or_else(|| format!("write a number from {least} to {most}, as in `--noise 0.01`"))
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -60,6 +60,7 @@ pub struct Options {
     pub set: Vec<(String, String)>,
     pub size: Option<(u32, u32)>,
     pub samples: Option<u32>,
+    pub noise: Option<f32>,
     pub method: Option<Method>,
     pub seed: Option<u32>,
     /// The output has no alpha, so it shows the background even if the image is `transparent`.

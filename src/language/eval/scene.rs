@@ -65,6 +65,7 @@ impl Scene {
         settings.denoise = options.denoise;
         settings.method = options.method.unwrap_or(settings.method);
         settings.samples = options.samples.or(settings.samples);
+        settings.noise = options.noise.or(settings.noise);
         settings.seed = options.seed.unwrap_or(settings.seed);
         if u64::from(image.width) * u64::from(image.height) > options.limits.pixels {
             let node = placed.node("image").filter(|_| options.size.is_none());

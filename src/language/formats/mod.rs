@@ -5,4 +5,4 @@ pub mod part;
 mod pictures;
 mod textures;
 
-pub use pictures::{Format, from_png};
+pub use pictures::{Format, from_png, png_encoder, png_pixels};

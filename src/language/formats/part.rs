@@ -52,6 +52,8 @@ pub struct Frame {
     pub look: ImageSettings,
     /// How many samples a finished pixel has.
     pub samples: u32,
+    /// With this, a finished pixel may have fewer.
+    pub noise: Option<f32>,
     pub denoise: bool,
     pub film: Film,
     /// Whether the same frame follows once more, for outputs without alpha.
@@ -66,11 +68,18 @@ impl Frame {
             number,
             look: shot.look(),
             samples: shot.settings.samples(),
+            noise: shot.settings.noise(),
             denoise: shot.settings.denoise,
             film: Film::new(shot.image.width, shot.image.height),
             has_twin: false,
             inputs: Inputs::new(),
         }
+    }
+
+    /// Whether every tile has as many samples as a finished one may have.
+    pub fn is_whole(&self) -> bool {
+        let least = if self.noise.is_some() { 1 } else { self.samples };
+        self.film.tiles.iter().all(|tile| (least..=self.samples).contains(&tile.samples))
     }
 }
 
@@ -88,17 +97,14 @@ struct Heading {
     guides: bool,
     tiles: usize,
     #[serde(default)]
+    dither: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    noise: Option<f32>,
+    #[serde(default)]
     twin: bool,
     #[serde(default)]
     inputs: Inputs,
 }
-
-const TONEMAPS: [(&str, Tonemap); 4] = [
-    ("clamp", Tonemap::Clamp),
-    ("normalize", Tonemap::Normalize),
-    ("reinhard", Tonemap::Reinhard),
-    ("aces", Tonemap::Aces),
-];
 
 /// A file, and the hash of all its bytes so far.
 pub struct Part<T> {
@@ -117,20 +123,25 @@ impl<W: Write> Part<W> {
         self.file.write_all(bytes)
     }
 
-    pub fn add(&mut self, Frame { number, look, samples, denoise, film, has_twin, inputs }: &Frame) -> io::Result<()> {
+    pub fn add(
+        &mut self,
+        Frame { number, look, samples, noise, denoise, film, has_twin, inputs }: &Frame,
+    ) -> io::Result<()> {
         let tiles: Vec<&Tile> = film.tiles.iter().filter(|tile| tile.samples > 0).collect();
         let heading = Heading {
             frame: *number,
             width: film.width,
             height: film.height,
             exposure: look.exposure,
-            tonemap: TONEMAPS.iter().filter(|(_, tonemap)| *tonemap == look.tonemap).map(|(name, _)| *name).collect(),
+            tonemap: look.tonemap.name().into(),
             srgb: look.encoding == Encoding::Srgb,
             transparent: look.transparent,
             samples: *samples,
             denoise: *denoise,
             guides: tiles.iter().any(|tile| !tile.guides.is_empty()),
             tiles: tiles.len(),
+            dither: look.dither,
+            noise: *noise,
             twin: *has_twin,
             inputs: inputs.clone(),
         };
@@ -220,11 +231,13 @@ impl<R: BufRead> Part<R> {
             denoise,
             guides,
             tiles,
+            dither,
+            noise,
             twin,
             inputs,
         } = self.json()?;
         let is_sized = [width, height].iter().all(|side| (1..=Limits::SIDE).contains(side));
-        let &(_, tonemap) = TONEMAPS.iter().find(|(name, _)| *name == tonemap && is_sized).ok_or_else(damaged)?;
+        let tonemap = Tonemap::named(&tonemap).filter(|_| is_sized).ok_or_else(damaged)?;
         let mut film = Film::new(width, height);
         for _ in 0..tiles {
             let place = self.words(5)?;
@@ -251,7 +264,8 @@ impl<R: BufRead> Part<R> {
             tonemap,
             encoding: if srgb { Encoding::Srgb } else { Encoding::Linear },
             transparent,
+            dither,
         };
-        Ok(Frame { number: frame, look, samples, denoise, film, has_twin: twin, inputs })
+        Ok(Frame { number: frame, look, samples, noise, denoise, film, has_twin: twin, inputs })
     }
 }

@@ -1,7 +1,7 @@
 //! Writes pictures.
 
 use crate::tracer::film::{Encoding, ImageSettings, Picture, Tonemap};
-use image::codecs::{openexr::OpenExrEncoder, png::PngEncoder};
+use image::codecs::openexr::OpenExrEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use std::io::{self, Cursor, Write};
 use std::path::Path;
@@ -49,12 +49,13 @@ impl Format {
                     .chunks(3)
                     .try_for_each(|pixel| writeln!(out, "{} {} {}", pixel[0], pixel[1], pixel[2]))
             }
-            Self::Png if picture.look.transparent => PngEncoder::new(out)
-                .write_image(&picture.to_rgba8(), width, height, ExtendedColorType::Rgba8)
-                .map_err(io::Error::other),
-            Self::Png => PngEncoder::new(out)
-                .write_image(&picture.to_rgb8(), width, height, ExtendedColorType::Rgb8)
-                .map_err(io::Error::other),
+            Self::Png => {
+                let mut encoder = png_encoder(out, &picture.look);
+                encoder.set_compression(png::Compression::Fast);
+                let mut writer = encoder.write_header()?;
+                writer.write_image_data(&png_pixels(picture))?;
+                Ok(writer.finish()?)
+            }
             Self::Pfm => {
                 // The negative scale means little-endian, and the rows run from the bottom.
                 write!(out, "PF\n{width} {height}\n-1.0\n")?;
@@ -76,24 +77,39 @@ impl Format {
     }
 }
 
-/// A picture whose eight-bit values are exactly those of a PNG.
+/// An encoder for pictures with this look, whose file says which encoding they have.
+pub fn png_encoder<W: Write>(out: W, look: &ImageSettings) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(out, look.width, look.height);
+    encoder.set_color(if look.transparent { png::ColorType::Rgba } else { png::ColorType::Rgb });
+    match look.encoding {
+        Encoding::Srgb => encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual),
+        Encoding::Linear => encoder.set_source_gamma(png::ScaledFloat::new(1.0)),
+    }
+    encoder
+}
+
+/// What a [`png_encoder`] takes.
+pub fn png_pixels(picture: &Picture) -> Vec<u8> {
+    if picture.look.transparent { picture.to_rgba8() } else { picture.to_rgb8() }
+}
+
+/// A picture whose encoding and eight-bit values are exactly those of a PNG that rts wrote.
 pub fn from_png(bytes: &[u8]) -> Option<Picture> {
+    let is_srgb = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?.info().srgb.is_some();
     let image = image::load_from_memory(bytes).ok()?;
-    let width = image.width();
-    let height = image.height();
-    let transparent = image.color().has_alpha();
     let look = ImageSettings {
-        width,
-        height,
+        width: image.width(),
+        height: image.height(),
         exposure: 0.0,
         tonemap: Tonemap::Clamp,
-        encoding: Encoding::Linear,
-        transparent,
+        encoding: if is_srgb { Encoding::Srgb } else { Encoding::Linear },
+        transparent: image.color().has_alpha(),
+        dither: false,
     };
-    let pixel = |pixel: &image::Rgba<u8>| {
-        let value = glam::Vec4::from(pixel.0.map(f32::from)) / 255.0;
+    let pixel = |&image::Rgba([r, g, b, alpha]): &image::Rgba<u8>| {
+        let color = glam::Vec3::from([r, g, b].map(|byte| look.encoding.decode(byte)));
         // A clear pixel keeps its colour in a coverage that rounds to nothing.
-        value.with_w(1.0) * value.w.max(1e-4)
+        color.extend(1.0) * (f32::from(alpha) / 255.0).max(1e-4)
     };
     let image = image.into_rgba8();
     Some(Picture::from_fn(look, |x, y| pixel(image.get_pixel(x, y))))

@@ -75,11 +75,16 @@ pub const KINDS: &[Kind] = &[
             ),
             field(
                 "tonemap",
-                Type::Choice(&["clamp", "normalize", "reinhard", "aces"]),
+                Type::Choice(&Tonemap::NAMES),
                 Preset::Text("clamp"),
-                "What becomes of values above 1. `\"normalize\"` divides by the largest channel; the last two roll off softly.",
+                "What becomes of values above 1. `\"normalize\"` divides by the largest channel; the last four roll off softly. `\"agx\"` fades bright colours to white as film does, and `\"neutral\"` (Khronos PBR Neutral) keeps colours truest.",
             ),
-            field("encoding", Type::Choice(&["srgb", "linear"]), Preset::Text("srgb"), "The curve of eight-bit files."),
+            field(
+                "encoding",
+                Type::Choice(&["srgb", "linear"]),
+                Preset::Text("srgb"),
+                "The curve of eight-bit files. A PNG says which it has.",
+            ),
             field(
                 "transparent",
                 Type::Bool,
@@ -97,7 +102,8 @@ pub const KINDS: &[Kind] = &[
                 width: width.number() as u32,
                 height: height.number() as u32,
                 exposure: exposure.number() as f32,
-                tonemap: [Tonemap::Clamp, Tonemap::Normalize, Tonemap::Reinhard, Tonemap::Aces][tonemap.choice()],
+                tonemap: Tonemap::named(tonemap.text()).unwrap_or(Tonemap::Clamp),
+                dither: false,
                 transparent: transparent.flag(),
                 encoding: [Encoding::Srgb, Encoding::Linear][encoding.choice()],
             }))
@@ -121,6 +127,12 @@ pub const KINDS: &[Kind] = &[
                 "Rays for each pixel; 1 is the pixel's centre, which is all that `\"depth\"` takes.",
             ),
             field(
+                "noise",
+                Type::Number(Bound::From(RenderSettings::NOISES[0], RenderSettings::NOISES[1])),
+                Auto("none"),
+                "Each part of the picture stops once its estimated error is this share of white, as shown: 0.01 looks clean. `samples` is then the most, and 4,096 unless given.",
+            ),
+            field(
                 "depth",
                 Type::Whole(Bound::From(1.0, 256.0)),
                 Auto("12, and 32 under `\"path\"`"),
@@ -141,10 +153,11 @@ pub const KINDS: &[Kind] = &[
             ),
         ],
         build: Build::Setting(|call| {
-            let [method, samples, depth, seed, clamp, ambient] = call.args();
+            let [method, samples, noise, depth, seed, clamp, ambient] = call.args();
             Ok(Setting::Render(RenderSettings {
                 method: Method::named(method.text()).unwrap_or(Method::Whitted),
                 samples: samples.given().map(|samples| samples.number() as u32),
+                noise: noise.given().map(|noise| noise.number() as f32),
                 depth: depth.given().map(|depth| depth.number() as u32),
                 seed: seed.number() as u32,
                 denoise: false,

@@ -99,6 +99,7 @@ impl<'a> Sequence<'a> {
         let settings = Options { limits: Default::default(), ..options };
         let source = format!("{} {settings:?} {inputs:?}", env!("CARGO_PKG_VERSION"));
         self.progress.samples.store(0, Relaxed);
+        self.progress.spared.store(0, Relaxed);
         self.begun.fetch_add(1, Relaxed);
         Ok(Take { scene, sources: evaluation.sources, inputs, source })
     }
@@ -157,8 +158,8 @@ impl<'a> Sequence<'a> {
     /// Runs `work`, which takes `count` frames, under one progress bar.
     pub fn follow(&self, count: usize, work: impl FnOnce() -> Done) -> Done {
         let share = || {
-            let latest = self.progress.samples.load(Relaxed) as f64 / self.due.load(Relaxed) as f64;
-            (self.begun.load(Relaxed).saturating_sub(1) as f64 + latest.min(1.0)) / count as f64
+            let latest = self.progress.share_of(self.due.load(Relaxed) as f64);
+            (self.begun.load(Relaxed).saturating_sub(1) as f64 + latest) / count as f64
         };
         progress::with_bar(self.picture.quiet, share, work)?;
         if self.picture.stats {

@@ -89,7 +89,8 @@ pub fn run(still: &Still) -> Done {
     }
     if !options.quiet && !is_piped {
         let path = destination.output.path().display();
-        let samples = still.time.map(|_| format!(", {:.0} samples", frame.film.samples()));
+        let samples =
+            (still.time.is_some() || frame.noise.is_some()).then(|| format!(", {:.0} samples", frame.film.samples()));
         say(format!(
             "wrote {path} ({}x{}{}) in {}",
             shot.image.width,
@@ -116,10 +117,7 @@ fn expose(
     let deadline = time.and_then(|time| start.checked_add(time));
     let pixels = f64::from(frame.film.width) * f64::from(frame.film.height);
     let left = pixels * (f64::from(frame.samples) - frame.film.samples());
-    let share = || {
-        (progress.samples.load(Relaxed) as f64 / left)
-            .max(time.map_or(0.0, |time| start.elapsed().div_duration_f64(time)))
-    };
+    let share = || progress.share_of(left).max(time.map_or(0.0, |time| start.elapsed().div_duration_f64(time)));
     with_bar(options.quiet, share, || {
         loop {
             match checkpoints.expose(shot, &mut frame.film, progress, deadline) {

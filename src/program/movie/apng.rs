@@ -1,5 +1,6 @@
 //! Writes animated PNG, one frame at a time.
 
+use rts::language::formats::{png_encoder, png_pixels};
 use rts::tracer::film::{ImageSettings, Picture};
 use std::io::{self, Write};
 
@@ -7,8 +8,7 @@ pub struct Apng<W: Write>(png::Writer<W>);
 
 impl<W: Write> Apng<W> {
     pub fn new(out: W, look: &ImageSettings, count: u32, fps: f64) -> io::Result<Self> {
-        let mut encoder = png::Encoder::new(out, look.width, look.height);
-        encoder.set_color(if look.transparent { png::ColorType::Rgba } else { png::ColorType::Rgb });
+        let mut encoder = png_encoder(out, look);
         encoder.set_animated(count, 0)?;
         let (numerator, denominator) = fraction(1.0 / fps);
         encoder.set_frame_delay(numerator, denominator)?;
@@ -16,7 +16,7 @@ impl<W: Write> Apng<W> {
     }
 
     pub fn add(&mut self, picture: &Picture) -> io::Result<()> {
-        Ok(self.0.write_image_data(&if picture.look.transparent { picture.to_rgba8() } else { picture.to_rgb8() })?)
+        Ok(self.0.write_image_data(&png_pixels(picture))?)
     }
 
     pub fn finish(self) -> io::Result<()> {

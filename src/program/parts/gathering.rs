@@ -145,6 +145,6 @@ impl Gathering {
             }
         }
         let incomplete = || mismatch(format!("the parts leave holes in frame {number}"), "render them again").into();
-        whole.filter(|whole| whole.film.tiles.iter().all(|tile| tile.samples == whole.samples)).ok_or_else(incomplete)
+        whole.filter(Frame::is_whole).ok_or_else(incomplete)
     }
 }

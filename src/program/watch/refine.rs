@@ -53,7 +53,7 @@ pub fn render(shot: &Shot, stop: &Arc<AtomicBool>, viewer: Option<Viewer>) -> Op
         }
         let picture =
             film.develop_unless(stop, shot.look(), shot.settings.denoise || is_noisy && film.samples() < FEW)?;
-        show(Arc::new(picture.over(&film, &under)), progress.samples.load(Relaxed) as f64 / total);
+        show(Arc::new(picture.over(&film, &under)), progress.share_of(total));
     }
     develop(shot, &film).inspect(|picture| show(picture.clone(), 1.0))
 }

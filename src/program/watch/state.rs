@@ -94,7 +94,7 @@ pub fn pick(view: &View, asked: &Value) -> Option<Value> {
     let color = Rgb::from_vec4(
         view.picture.at(center.x / f64::from(shot.image.width), center.y / f64::from(shot.image.height)),
     );
-    let [r, g, b] = view.picture.encode(color);
+    let [r, g, b] = view.picture.look.bytes(color);
     let shape = shot.world.trace(&shot.ray(center), shot.camera.settings.far).map(|surface| {
         let (source, span) = view.loaded.sources.locate(rts::language::source::Span { start: surface.tag, end: surface.tag });
         let line = source.text[source.line(source.line_of(span.start)).range()].trim();

@@ -1,13 +1,17 @@
 //! Sums of samples, kept tile by tile, and the picture that is developed from them.
 
+mod adaptive;
 mod denoise;
 mod look;
 mod picture;
 mod shard;
+mod tonemap;
 
-pub use look::{Encoding, ImageSettings, Tonemap};
+pub use adaptive::NoiseTarget;
+pub use look::{Encoding, ImageSettings};
 pub use picture::Picture;
 pub use shard::Shard;
+pub use tonemap::Tonemap;
 
 use glam::Vec4;
 use std::sync::Arc;
@@ -22,6 +26,8 @@ pub struct Tile {
     pub height: u32,
     /// How many samples each of its pixels has had.
     pub samples: u32,
+    /// How many it seems to need to meet a [`NoiseTarget`], once it has been judged.
+    pub enough: Option<u32>,
     /// Row by row: the sum of the colours, and of the samples that hit something. Empty before the first sample.
     /// A picture that is developed from them shares them.
     pub sums: Arc<[Vec4]>,
@@ -51,6 +57,13 @@ impl Guide {
     pub fn with(self, one: &Self, sample: Vec4) -> Self {
         let albedo = one.albedo_or(sample).with_w(brightness(sample).powi(2));
         Self { albedo: self.albedo + albedo, normal: self.normal + one.normal }
+    }
+
+    /// The variance of the brightness of a pixel that is the `mean` of `count` samples. One sample may be all noise.
+    #[inline]
+    fn variance(&self, mean: Vec4, count: f32) -> f32 {
+        let square = self.albedo.w / count;
+        if count > 1.0 { (square - brightness(mean).powi(2)).max(0.0) / (count - 1.0) } else { square }
     }
 }
 
@@ -95,6 +108,7 @@ impl Film {
             width: TILE.min(width - left),
             height: TILE.min(height - top),
             samples: 0,
+            enough: None,
             sums: Arc::default(),
             guides: vec![],
         };

@@ -1,12 +1,11 @@
 //! A finished picture, and the way from light to bytes.
 
-use super::{Encoding, ImageSettings, Tonemap};
-use super::{Film, TILE, Tile};
-use crate::tracer::math::{Rgb, color};
+use super::{Film, ImageSettings, TILE, Tile};
+use crate::tracer::math::Rgb;
 use glam::Vec4;
 use rayon::prelude::*;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, LazyLock};
 
 /// Linear values with exposure applied: the colour of each pixel, and the share of it that is covered.
 ///
@@ -30,6 +29,13 @@ impl Block {
     fn filled(tile: &Tile, pixel: impl Fn(u32, u32) -> Vec4) -> Self {
         let sums = tile.pixels().map(|(x, y)| pixel(x, y)).collect();
         Self { width: tile.width as usize, sums, samples: 1.0, gain: Vec4::ONE }
+    }
+
+    /// Whether a pixel equals one beside it and one above or below. A flat colour has no bands to hide.
+    #[inline]
+    fn is_flat_at(&self, x: usize, y: usize) -> bool {
+        let equals = |at: usize| self.sums.get(at).is_none_or(|other| *other == self.sums[y * self.width + x]);
+        equals(y * self.width + (x ^ 1).min(self.width - 1)) && equals((y ^ 1) * self.width + x)
     }
 
     #[inline]
@@ -110,78 +116,38 @@ impl Picture {
 
     /// Tone-mapped and encoded: three bytes a pixel.
     pub fn to_rgb8(&self) -> Vec<u8> {
-        self.to_bytes(|pixel| self.encode(Rgb::from_vec4(pixel)))
+        self.to_bytes(Rgb::from_vec4, |bytes, _| bytes)
     }
 
     /// Likewise with alpha, by which the colour is not multiplied.
     pub fn to_rgba8(&self) -> Vec<u8> {
-        self.to_bytes(|pixel| {
-            let [r, g, b] = self.encode(Rgb::from_vec4(pixel) / pixel.w.max(f32::MIN_POSITIVE));
-            [r, g, b, (pixel.w * 255.0 + 0.5) as u8]
-        })
+        self.to_bytes(
+            |pixel| Rgb::from_vec4(pixel) / pixel.w.max(f32::MIN_POSITIVE),
+            |[r, g, b], alpha| [r, g, b, (alpha * 255.0 + 0.5) as u8],
+        )
     }
 
-    fn to_bytes<const N: usize>(&self, encode: impl Fn(Vec4) -> [u8; N] + Sync) -> Vec<u8> {
-        let width = self.look.width as usize;
-        let mut bytes = vec![[0; N]; width * self.look.height as usize];
-        bytes.par_chunks_mut(width).zip(0..self.look.height).with_min_len(8).for_each(|(row, y)| {
-            for (bytes, block) in row.chunks_mut(TILE as usize).zip(self.band(y)) {
-                for (bytes, pixel) in bytes.iter_mut().zip(block.row((y % TILE) as usize)) {
-                    *bytes = encode(pixel);
+    fn to_bytes<const N: usize>(
+        &self,
+        color: impl Fn(Vec4) -> Rgb + Sync,
+        pack: impl Fn([u8; 3], f32) -> [u8; N] + Sync,
+    ) -> Vec<u8> {
+        let look = self.look;
+        let mut bytes = vec![[0; N]; look.width as usize * look.height as usize];
+        bytes.par_chunks_mut(look.width as usize).zip(0..look.height).with_min_len(8).for_each(|(row, y)| {
+            let down = (y % TILE) as usize;
+            for ((bytes, block), left) in
+                row.chunks_mut(TILE as usize).zip(self.band(y)).zip((0..).step_by(TILE as usize))
+            {
+                for (along, (bytes, pixel)) in bytes.iter_mut().zip(block.row(down)).enumerate() {
+                    let rgb = match look.dither && !block.is_flat_at(along, down) {
+                        true => look.dithered_bytes(color(pixel), left + along as u32, y),
+                        false => look.bytes(color(pixel)),
+                    };
+                    *bytes = pack(rgb, pixel.w);
                 }
             }
         });
         bytes.into_flattened()
-    }
-
-    #[inline(always)]
-    pub fn encode(&self, color: Rgb) -> [u8; 3] {
-        let mapped = match self.look.tonemap {
-            Tonemap::Clamp => color,
-            Tonemap::Normalize => color / color.max_element().max(1.0),
-            Tonemap::Reinhard => color / (color + 1.0),
-            Tonemap::Aces => {
-                // Narkowicz's fit to the ACES curve.
-                let x = color.min(Rgb::splat(1e6)) * 0.6;
-                x * (x * 2.51 + 0.03) / (x * (x * 2.43 + 0.59) + 0.14)
-            }
-        };
-        let [r, g, b] = mapped.max(Rgb::ZERO).min(Rgb::ONE).to_array();
-        match self.look.encoding {
-            Encoding::Linear => [r, g, b].map(|v| (v * 255.0 + 0.5) as u8),
-            Encoding::Srgb => [srgb_byte(r), srgb_byte(g), srgb_byte(b)],
-        }
-    }
-}
-
-/// Finer than the narrowest step of the sRGB curve, so that a cell holds at most one.
-const CELLS: usize = 4096;
-
-/// For the cell round each multiple of its width: the byte at its start, and the value from which the next byte is nearer.
-static SRGB_STEPS: LazyLock<Vec<(u8, f32)>> = LazyLock::new(|| {
-    let steps: Vec<f32> = (0..256).map(|byte| color::srgb_to_linear((f64::from(byte) + 0.5) / 255.0) as f32).collect();
-    let cell = |i: usize| steps.partition_point(|step| *step <= (i as f32 - 0.5) / CELLS as f32);
-    (0..=CELLS).map(cell).map(|byte| (byte as u8, steps[byte])).collect()
-});
-
-#[inline(always)]
-fn srgb_byte(linear: f32) -> u8 {
-    // Adding this leaves the nearest whole number in the low bits, which is quicker than a cast.
-    const ROUNDER: f32 = 8_388_608.0;
-    let (byte, step) = SRGB_STEPS[((linear * CELLS as f32 + ROUNDER).to_bits() - ROUNDER.to_bits()) as usize];
-    byte + u8::from(linear >= step)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_table_rounds_as_the_curve_does() {
-        for i in 0..=100_000 {
-            let linear = i as f32 / 100_000.0;
-            let exact = color::linear_to_srgb(linear.into()) * 255.0;
-            assert!((f64::from(srgb_byte(linear)) - exact).abs() < 0.5001, "{linear}");
-        }
     }
 }

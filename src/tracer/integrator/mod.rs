@@ -37,7 +37,7 @@ pub use sample_buffer::MOST_SURFACES;
 pub use sampler::Sampler;
 pub use settings::{Method, RenderSettings};
 
-use super::film::{Film, ImageSettings, Picture};
+use super::film::{Film, ImageSettings, NoiseTarget, Picture, Tile};
 use super::lanes::{Wide, with_wide};
 use super::math::Ray;
 use super::world::World;
@@ -61,16 +61,25 @@ pub struct Shot<'w> {
 #[derive(Default)]
 pub struct Progress {
     pub samples: AtomicU64,
+    /// The samples that tiles are expected to do without, since they will be clean sooner.
+    pub spared: AtomicU64,
     pub rays: AtomicU64,
     pub stop: Arc<AtomicBool>,
 }
 
+impl Progress {
+    /// How far it has come, from 0 to 1, in work that takes at most so many samples.
+    pub fn share_of(&self, most: f64) -> f64 {
+        (self.samples.load(Relaxed) as f64 / (most - self.spared.load(Relaxed) as f64).max(1.0)).min(1.0)
+    }
+}
+
 impl Shot<'_> {
-    /// Brings every tile of the film to `samples` rays a pixel. After a stop, each tile is as it was, or finished.
+    /// Brings every tile of the film to `samples` rays a pixel, unless it is clean sooner. A stop leaves no tile in pieces.
     /// No tile is begun after `until`. Gives whether all are finished.
     pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool {
         with_wide!(lanes => self.expose_with(lanes, film, samples, progress, until));
-        film.tiles.iter().all(|tile| tile.samples >= samples)
+        film.tiles.iter().all(|tile| tile.is_finished(samples))
     }
 
     fn expose_with<L: Wide>(
@@ -82,19 +91,36 @@ impl Shot<'_> {
         until: Option<Instant>,
     ) {
         let setup = Setup::new(self);
-        let unfinished = Mutex::new(film.tiles.iter_mut().filter(|tile| tile.samples < samples));
+        let unfinished = Mutex::new(film.tiles.iter_mut().filter(|tile| !tile.is_finished(samples)));
         let next = || unfinished.lock().ok()?.next().filter(|_| until.is_none_or(|until| Instant::now() < until));
         // The queues take much room, so each thread has one set, and takes tile after tile.
         (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(|_| {
             let mut wavefront = None;
             while let Some(tile) = next() {
                 let wavefront = wavefront.get_or_insert_with(|| Wavefront::new(lanes, self, &setup, &progress.stop));
-                let added = samples - tile.samples;
-                let Some(()) = wavefront.expose(tile, samples) else { break };
-                progress.rays.fetch_add(std::mem::take(&mut wavefront.rays), Relaxed);
-                progress.samples.fetch_add(u64::from(added) * tile.sums.len() as u64, Relaxed);
+                let Some(()) = self.expose_tile(wavefront, tile, samples, progress) else { break };
             }
         });
+    }
+
+    /// Finishes one tile, and counts the work.
+    fn expose_tile<L: Wide>(
+        &self,
+        wavefront: &mut Wavefront<L>,
+        tile: &mut Tile,
+        samples: u32,
+        progress: &Progress,
+    ) -> Option<()> {
+        let target = self.settings.noise().map(|noise| NoiseTarget { noise, look: self.look() });
+        let (pixels, most) = (u64::from(tile.width * tile.height), self.settings.samples());
+        let (had, expected) = (tile.samples, tile.expected(most));
+        tile.finish(samples, target, |tile, samples| wavefront.expose(tile, samples))?;
+        progress.rays.fetch_add(std::mem::take(&mut wavefront.rays), Relaxed);
+        progress.samples.fetch_add(u64::from(tile.samples - had) * pixels, Relaxed);
+        // The difference wraps round where a tile turns out to need more.
+        let spared = (u64::from(expected) * pixels).wrapping_sub(u64::from(tile.expected(most)) * pixels);
+        progress.spared.fetch_add(spared, Relaxed);
+        Some(())
     }
 
     /// As [`Self::expose`] up to the shot's samples, pass by pass, so that the whole picture improves together.
@@ -111,7 +137,7 @@ impl Shot<'_> {
     /// The samples that the next pass brings the film to, unless it is finished.
     pub fn next_pass(&self, film: &Film, has_deadline: bool) -> Option<u32> {
         let wanted = self.settings.samples();
-        let least = film.tiles.iter().map(|tile| tile.samples).min().filter(|least| *least < wanted)?;
+        let least = film.tiles.iter().filter(|tile| !tile.is_finished(wanted)).map(|tile| tile.samples).min()?;
         // With a deadline the passes stay short, so that no part of the picture is far behind. Without one, they take
         // enough samples of a pixel to fill a batch, whose rays are then much alike.
         let more = if has_deadline { (least / 4).max(1) } else { (3 * least).max(wavefront::ABREAST) };

@@ -22,12 +22,12 @@ impl Method {
         matches!(self, Self::Normals | Self::Depth)
     }
 
-    /// Data is written as it is.
+    /// Data is written as it is, and only `path` is dithered.
     pub(super) fn look(self, image: ImageSettings) -> ImageSettings {
         if self.is_data() {
             ImageSettings { tonemap: Tonemap::Clamp, encoding: Encoding::Linear, ..image }
         } else {
-            image
+            ImageSettings { dither: self == Self::Path, ..image }
         }
     }
 }
@@ -37,6 +37,8 @@ impl Method {
 pub struct RenderSettings {
     pub method: Method,
     pub samples: Option<u32>,
+    /// The error at which a part of the picture stops, as a share of white.
+    pub noise: Option<f32>,
     pub depth: Option<u32>,
     pub seed: u32,
     pub clamp: Option<f32>,
@@ -45,13 +47,24 @@ pub struct RenderSettings {
 }
 
 impl RenderSettings {
+    /// The least and the most that `noise` may be.
+    pub const NOISES: [f64; 2] = [0.0001, 1.0];
+
+    /// With a `noise`, this is the most.
     pub fn samples(&self) -> u32 {
         match self.method {
             // The mean of two depths is the depth of no surface.
             Method::Depth => 1,
+            _ if self.noise().is_some() => self.samples.unwrap_or(4096),
             Method::Path => self.samples.unwrap_or(256),
             Method::Whitted | Method::Normals => self.samples.unwrap_or(16),
         }
+    }
+
+    /// Data has no noise.
+    #[inline]
+    pub fn noise(&self) -> Option<f32> {
+        self.noise.filter(|_| !self.method.is_data())
     }
 
     /// Whether a pixel may get fewer than its samples where the picture is calm. It must then get them in one go.
@@ -64,10 +77,10 @@ impl RenderSettings {
         [self.samples() == 1, self.may_spare(), self.is_guided()]
     }
 
-    /// Whether the film takes the denoiser's guides.
+    /// Whether the film takes the guides, which the denoiser and the estimate of noise go by.
     #[inline]
     pub fn is_guided(&self) -> bool {
-        self.method == Method::Path || self.denoise && !self.method.is_data()
+        self.method == Method::Path || (self.denoise || self.noise.is_some()) && !self.method.is_data()
     }
 
     pub fn depth(&self) -> u32 {

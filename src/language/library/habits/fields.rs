@@ -25,6 +25,7 @@ pub fn field(kind: &Kind, word: &str) -> Option<&'static str> {
         ("phong_size exponent", "shininess"),
         ("fuzz rough", "roughness"),
         ("spp aa antialias antialiasing", "samples"),
+        ("noise_threshold adaptive_threshold", "noise"),
         ("max_depth max_trace_level bounces", "depth"),
         ("integrator mode", "method"),
         ("w", "width"),

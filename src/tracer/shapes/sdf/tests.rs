@@ -80,7 +80,7 @@ fn crossings_agree_with_tiny_steps() {
 #[test]
 fn a_thin_plate_that_lies_between_two_jumps_stops_every_ray() {
     let [x, ..] = point();
-    let is_in_plate = x.unary(Op::Abs).binary(Op::Less, 0.005);
+    let is_in_plate = x.clone().unary(Op::Abs).binary(Op::Less, 0.005);
     let by_choice = Term::apply(Op::Select, is_in_plate, ball(DVec3::ZERO, 1.0), ball(DVec3::Y * 0.9, 0.1));
     let by_wrap = ((&x + 0.005).binary(Op::Mod, 5.0) - 0.01).max(ball(DVec3::ZERO, 1.0));
     let mut random = Sequence(6);
