@@ -1,6 +1,25 @@
 //! From numbers that are uniform in [0, 1) to choices, points and directions.
 
-use super::lanes::{Double, Float, Lanes, Mask, Vec3, Vector, series::circle};
+use super::lanes::{Double, Float, Lanes, Mask, Vec3, Vector, Word, series::circle};
+
+/// Wellons's `lowbias32`.
+#[inline(always)]
+pub fn stir<L: Lanes>(x: Word<L>) -> Word<L> {
+    let x = (x ^ (x >> 16)) * 0x7feb_352d;
+    let x = (x ^ (x >> 15)) * 0x846c_a68b;
+    x ^ (x >> 16)
+}
+
+/// Three new numbers that have no pattern in common with the old, for a sample that was rejected.
+#[inline(always)]
+pub fn redrawn<L: Lanes>([a, b, c]: [Float<L>; 3]) -> [Float<L>; 3] {
+    #[inline(always)]
+    fn uniform<L: Lanes>(seed: Word<L>) -> Float<L> {
+        (stir(seed) >> 9 | 1f32.to_bits()).as_float() - 1.0
+    }
+    let seed = stir(stir(a.to_bits()) + b.to_bits()) + c.to_bits();
+    [uniform(seed + 0x68bc_21eb), uniform(seed + 0x02e5_be93), uniform(seed + 0x967a_889b)]
+}
 
 /// Picks the first or the second of two things by their weights. Gives whether it is the first, and a fresh number from
 /// what is left of `u`.

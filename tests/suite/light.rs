@@ -1,4 +1,4 @@
-//! Materials and lamps against their own densities, the conservation of energy, and closed forms.
+//! Materials and lamps against their own densities and closed forms.
 
 use crate::support::{assert_near, picture, pixel, scene};
 use glam::{DVec3, Vec2, Vec3, Vec3A};
@@ -40,13 +40,13 @@ fn follows(name: &str, mut draw: impl FnMut(Vec3) -> Option<DVec3>, pdf: impl Fn
     assert!(cells > 2.0 && chi < cells + 5.0 * (2.0 * cells).sqrt(), "{name}: {chi} over {cells} cells");
 }
 
-fn bsdf(material: &str) -> AnyBsdf<One> {
+pub fn bsdf(material: &str) -> AnyBsdf<One> {
     let world = scene(&format!("sphere {{ material: {material} }}")).world;
     world.trace(&Ray::new(DVec3::ZERO, DVec3::X), 9.0).unwrap().material
 }
 
 /// A point whose normal is z.
-fn facing(cosine: f32, ior_ratio: f32) -> Frame<One> {
+pub fn facing(cosine: f32, ior_ratio: f32) -> Frame<One> {
     Frame {
         normal: Vec3A::Z.into(),
         view: Vec3A::new((1.0 - cosine * cosine).sqrt(), 0.0, cosine).into(),
@@ -57,7 +57,7 @@ fn facing(cosine: f32, ior_ratio: f32) -> Frame<One> {
     }
 }
 
-fn sample(bsdf: &AnyBsdf<One>, at: &Frame<One>, u: Vec3) -> BsdfSample {
+pub fn sample(bsdf: &AnyBsdf<One>, at: &Frame<One>, u: Vec3) -> BsdfSample {
     bsdf.sample(at, &u.to_array().map(Into::into))
 }
 
@@ -92,6 +92,7 @@ fn each_materials_samples_follow_its_density() {
         "metal { roughness: 0.5 }",
         "metal { roughness: 1 }",
         "glass { roughness: 0.6 }",
+        "glass { roughness: 1 }",
         "plastic { roughness: 0.4 }",
         "plastic { roughness: 0 }",
         "phong { specular: 4, shininess: 12, reflect: 0.3 }",
@@ -105,24 +106,6 @@ fn each_materials_samples_follow_its_density() {
                     .map(|drawn| drawn.direction.widen().get())
             };
             follows(material, draw, |d| bsdf.eval(&at, d.as_vec3a().into()).pdf.get());
-        }
-    }
-}
-
-#[test]
-fn no_physical_material_gains_energy() {
-    for roughness in [0.0, 0.1, 0.4, 1.0] {
-        for material in ["metal {", "glass {", "plastic {", "plastic { ior: 1.1,", "plastic { ior: 3,"] {
-            let bsdf = bsdf(&format!("{material} color: 1, roughness: {roughness} }}"));
-            for at in [facing(1.0, 0.6), facing(0.6, 0.6), facing(0.1, 0.6), facing(0.8, 1.5)] {
-                let mut random = Sequence(2);
-                let samples = (0..30_000).map(|_| sample(&bsdf, &at, (random.point() * 0.499_999 + 0.5).as_vec3()));
-                let flux = |drawn: BsdfSample| {
-                    drawn.weight.x.get() / if drawn.direction.z.get() < 0.0 { at.gain.get() } else { 1.0 }
-                };
-                let energy = samples.map(|drawn| f64::from(flux(drawn))).sum::<f64>() / 30_000.0;
-                assert!(energy < 1.01 && (roughness > 0.0 || energy > 0.9), "{material} {roughness}: {energy}");
-            }
         }
     }
 }

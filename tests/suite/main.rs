@@ -7,8 +7,10 @@
     reason = "they need files and processes"
 )]
 
+mod albedos;
 mod command;
 mod docs;
+mod energy;
 #[cfg(unix)]
 mod farm;
 mod faults;

@@ -5,6 +5,7 @@
 
 use crate::tracer::lanes::{Float, Lanes, Mask, One, Table, Word, record};
 use crate::tracer::math::random;
+use crate::tracer::sampling::stir;
 use std::sync::LazyLock;
 
 const SETS: u32 = 32;
@@ -25,14 +26,6 @@ record! {
         point: Word<L>,
         state: Word<L>,
     }
-}
-
-/// Wellons's `lowbias32`.
-#[inline(always)]
-fn stir<L: Lanes>(x: Word<L>) -> Word<L> {
-    let x = (x ^ (x >> 16)) * 0x7feb_352d;
-    let x = (x ^ (x >> 15)) * 0x846c_a68b;
-    x ^ (x >> 16)
 }
 
 impl<L: Lanes> Sampler<L> {

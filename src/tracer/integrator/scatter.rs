@@ -45,7 +45,7 @@ impl<L: Wide> Vertex<'_, L> {
             }),
             ..*self.path
         };
-        (Ray { origin: self.start(is_beyond), direction: sample.direction.widen() }, path)
+        (self.leaving(sample.direction, is_beyond), path)
     }
 }
 

@@ -10,6 +10,9 @@ use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior};
 use crate::tracer::sampling::mis_weight;
 use crate::tracer::world::{Hit, SurfaceHit};
 
+/// From this depth on, a ray that a bent normal keeps inside glass may be going round in circles.
+const TRAPPED: u32 = 8;
+
 record! {
     /// A path that has hit something.
     pub struct Arrival {
@@ -56,6 +59,29 @@ impl<L: Wide> Vertex<'_, L> {
         self.surface.position + is_beyond.select(-self.offset, self.offset)
     }
 
+    /// The ray that leaves in a sampled direction. A smoothed or bumped normal may send it to the wrong side of the true
+    /// surface. It is then mirrored in that, so that its light is neither lost nor let through.
+    #[inline(always)]
+    pub fn leaving(&self, direction: Vector<L>, is_beyond: Mask<L>) -> Ray<L> {
+        let direction = branch!(self.surface.is_bent, direction, {
+            let normal = self.surface.normal.narrow();
+            let normal = (self.frame.is_outside ^ is_beyond).select(normal, -normal);
+            direction - normal * (2.0 * direction.dot(normal).min(0.0))
+        });
+        Ray { origin: self.start(is_beyond), direction: direction.widen() }
+    }
+
+    /// Bent normals can focus rays into orbits of total reflection, whose light would be lost. The true surface has none
+    /// that attract rays, so it takes over.
+    #[inline(always)]
+    fn free_trapped(&mut self) {
+        let Frame { normal, ior_ratio, is_outside, .. } = self.frame;
+        let is_total = (ior_ratio.square() * (1.0 - self.frame.cosine().square())).ge(1.0);
+        let is_trapped = self.surface.is_bent & is_total & !self.path.depth.lt(TRAPPED);
+        let outward = self.surface.normal.narrow();
+        self.frame.normal = is_trapped.select(is_outside.select(outward, -outward), normal);
+    }
+
     /// The normal by which lamps are picked.
     #[inline(always)]
     pub fn horizon(&self) -> Vector<L> {
@@ -97,7 +123,7 @@ impl<L: Wide> Wavefront<'_, L> {
 
             let slope = ray.direction.dot(surface.normal);
             let mut vertex = Vertex {
-                frame: frame(surface, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
+                frame: frame(surface, bsdf, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
                 offset: surface.normal * surface.error.copysign(-slope),
                 flags: bsdf.kind().flags(),
                 ray,
@@ -138,6 +164,7 @@ impl<L: Wide> Wavefront<'_, L> {
         let was_unknown = beyond.eq(vertex.beyond) & !is_outside & within.eq(AIR);
         vertex.beyond = beyond;
         vertex.frame.ior_ratio = was_unknown.select(interior.ior, here.ior) / there.ior;
+        vertex.free_trapped();
         // Without the light that is mirrored back inside, which only bounces find, the gain would leave things too dark.
         if vertex.frame.follows_diffuse {
             let is_pane = shapes.lanes_where(surface.shape(), live, |shape| shape.is_pane());
@@ -197,12 +224,26 @@ impl<L: Wide> Wavefront<'_, L> {
 
 /// `slope` is the dot product of the ray's direction and the true normal.
 #[inline(always)]
-fn frame<L: Wide>(surface: &SurfaceHit<L>, view: Vector<L>, slope: Float<L>, follows_diffuse: bool) -> Frame<L> {
+fn frame<L: Wide>(
+    surface: &SurfaceHit<L>,
+    bsdf: &AnyBsdf<L>,
+    view: Vector<L>,
+    slope: Float<L>,
+    follows_diffuse: bool,
+) -> Frame<L> {
     let side = -slope.sign();
     let normal = surface.shading * side;
-    // A smoothed or bumped normal may turn away from the viewer. This tips it back until it does not.
+    // A smoothed or bumped normal may turn away from the viewer, and is tipped back. At about half of the true cosine, the
+    // mirrored ray just clears the true surface.
+    let flags = bsdf.kind().flags();
+    let least = if flags.has_fresnel { slope.abs() * 0.5 } else { slope.abs().min(0.01) };
     let cosine = normal.dot(view);
-    let normal = branch!(surface.is_bent & cosine.lt(0.0), normal, (normal + view * (0.01 - cosine)).normalize());
+    let normal = branch!(surface.is_bent & cosine.lt(least), normal, {
+        let sideways = (normal - view * cosine).normalize_or(view);
+        // In glass a ray that only just cleared the surface would creep along it for good, so it is tipped as far again.
+        let cosine = if flags.transmits { (2.0 * least - cosine).min(1.0) } else { least };
+        (sideways * (1.0 - cosine.square()).sqrt() + view * cosine).normalize()
+    });
     let one = side.constant(1.0);
     Frame { normal, view, ior_ratio: one, gain: one, is_outside: side.gt(0.0), follows_diffuse }
 }

@@ -27,11 +27,19 @@ pub struct Flags {
     pub transmits: bool,
     /// Its highlights stand for the mirror images of lights, which it must therefore not show as well.
     pub has_highlights: bool,
+    /// It turns into a mirror as the view grazes it, and so must not be seen far more obliquely than its true surface is.
+    pub has_fresnel: bool,
 }
 
 impl Flags {
-    pub const NONE: Self =
-        Self { scatters: false, glows: false, emits: false, transmits: false, has_highlights: false };
+    pub const NONE: Self = Self {
+        scatters: false,
+        glows: false,
+        emits: false,
+        transmits: false,
+        has_highlights: false,
+        has_fresnel: false,
+    };
     pub const SCATTERS: Self = Self { scatters: true, ..Self::NONE };
 }
 
@@ -121,6 +129,12 @@ pub trait Bsdf<L: Lanes>: Record<L> {
     #[inline(always)]
     fn delta_lobes(&self, _at: &Frame<L>) -> Option<DeltaLobes<L>> {
         None
+    }
+
+    /// Where [`Flags::has_highlights`] holds, and they are not black.
+    #[inline(always)]
+    fn shows_highlights(&self, lanes: L) -> Mask<L> {
+        lanes.mask(false)
     }
 
     /// What it shows with no light at all.

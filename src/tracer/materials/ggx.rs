@@ -1,9 +1,15 @@
 //! Rough surfaces as tiny mirrors, whose normals follow the GGX distribution.
+//!
+//! Light that one facet sends into another is not lost. It leaves in the same pattern as the light that gets away at once
+//! (Turquin, 2019). So a value is divided by the [`super::albedo`] of one bounce, and a sample that is masked is drawn again.
 
 use super::{Draws, Frame};
-use crate::tracer::lanes::{Float, Lanes, Mask, Vector, branch, record};
-use crate::tracer::sampling::on_sphere;
+use crate::tracer::lanes::{Float, Lanes, Mask, Vector, branch, record, repeat};
+use crate::tracer::sampling::{on_sphere, redrawn};
 use std::f32::consts::PI;
+
+/// After so many masked samples, the last that was on the right side is taken. Hardly any lane needs them all.
+const MOST_DRAWS: u32 = 16;
 
 record! {
     pub(super) struct Ggx {
@@ -20,10 +26,24 @@ pub(super) struct Reflection<L: Lanes> {
     pub value: Float<L>,
 }
 
+/// Where one facet sends the viewer's ray.
+pub(super) struct Bounce<L: Lanes> {
+    pub direction: Vector<L>,
+    /// With the normal on the side that it is meant to leave by.
+    pub cosine: Float<L>,
+    /// A number in [0, 1) that had no say in the direction.
+    pub spare: Float<L>,
+}
+
 impl<L: Lanes> Ggx<L> {
     #[inline(always)]
     pub fn new(roughness: Float<L>) -> Self {
         Self { alpha: roughness.square() }
+    }
+
+    #[inline(always)]
+    pub fn roughness(self) -> Float<L> {
+        self.alpha.sqrt()
     }
 
     #[inline(always)]
@@ -70,6 +90,34 @@ impl<L: Lanes> Ggx<L> {
             let drawn = at.normal.about(on_sphere(height, (1.0 - height.square()).safe_sqrt(), u[1]));
             self.stretched(at, drawn + view)
         })
+    }
+
+    /// A direction in which light gets away. Its density is that of one `bounce`, times the share that is unmasked, divided
+    /// by the albedo. `bounce` is given a facet and a number in [0, 1).
+    #[inline(always)]
+    pub fn sample_unmasked(
+        self,
+        at: &Frame<L>,
+        u: &Draws<L>,
+        is_smooth: Mask<L>,
+        bounce: impl Fn(Vector<L>, Float<L>) -> Bounce<L>,
+    ) -> Vector<L> {
+        let first = bounce(is_smooth.select(at.normal, self.sample(at, u)), u[2]);
+        let is_masked = branch!(!is_smooth, !is_smooth, self.masks(&first));
+        let start = (first.direction, *u, is_masked.lanes().word(1));
+        let (direction, ..) = repeat!(is_masked, start, |(earlier, u, draws), _| {
+            let u = redrawn(u);
+            let next = bounce(self.sample(at, &u), u[2]);
+            let direction = next.cosine.gt(0.0).select(next.direction, earlier);
+            ((direction, u, draws + 1), self.masks(&next) & draws.lt(MOST_DRAWS - 1))
+        });
+        direction
+    }
+
+    /// Whether, by chance, another facet is in the way.
+    #[inline(always)]
+    fn masks(self, bounce: &Bounce<L>) -> Mask<L> {
+        bounce.cosine.le(0.0) | bounce.spare.ge(self.unmasked(bounce.cosine))
     }
 
     #[inline(always)]

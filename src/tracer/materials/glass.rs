@@ -1,8 +1,8 @@
-use super::ggx::Ggx;
+use super::ggx::{Bounce, Ggx};
 use super::optics::fresnel;
-use super::{Bsdf, BsdfSample, BsdfValue, DeltaLobes, Draws, Fields, Flags, Frame, Interior};
-use crate::tracer::lanes::{Color, Lanes, Mask, Vector, branch, by_axis, record, series::log2};
-use std::f32::consts::{LN_2, PI};
+use super::{Bsdf, BsdfSample, BsdfValue, DeltaLobes, Draws, Fields, Flags, Frame, Interior, albedo};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, branch, by_axis, inlined, record, series::log2};
+use std::f32::consts::{FRAC_1_PI, LN_2, PI};
 
 record! {
     pub struct Glass {
@@ -24,8 +24,19 @@ impl<L: Lanes> Glass<L> {
     }
 }
 
+/// Mirrors or refracts at a facet, as `u` picks.
+#[inline(always)]
+fn bounce<L: Lanes>(at: &Frame<L>, facet: Vector<L>, u: Float<L>) -> Bounce<L> {
+    let (reflectance, cos_out) = fresnel(facet.dot(at.view).max(1e-6), at.ior_ratio);
+    let is_mirrored = u.lt(reflectance);
+    let direction = is_mirrored.select(at.mirrored(facet), at.refracted(facet, at.ior_ratio, cos_out)).normalize();
+    let cosine = direction.dot(at.normal);
+    let (into_lobe, lobe) = is_mirrored.select((u, reflectance), (u - reflectance, 1.0 - reflectance));
+    Bounce { direction, cosine: is_mirrored.select(cosine, -cosine), spare: into_lobe / lobe }
+}
+
 impl<L: Lanes> Bsdf<L> for Glass<L> {
-    const FLAGS: Flags = Flags { transmits: true, ..Flags::SCATTERS };
+    const FLAGS: Flags = Flags { transmits: true, has_fresnel: true, ..Flags::SCATTERS };
     const FIELDS: usize = 4;
 
     /// With a `distance`, the colour is what is left after that far inside.
@@ -45,7 +56,7 @@ impl<L: Lanes> Bsdf<L> for Glass<L> {
         (self.interior.tint, self.takes_light(at))
     }
 
-    /// Walter's model.
+    /// Walter's model, with the light of further bounces.
     #[inline(always)]
     fn eval(&self, at: &Frame<L>, direction: Vector<L>) -> BsdfValue<L> {
         let cosine = at.normal.dot(direction);
@@ -59,26 +70,21 @@ impl<L: Lanes> Bsdf<L> for Glass<L> {
         let transmittance = 1.0 - fresnel(cos_in, at.ior_ratio).0;
         let pdf = transmittance * self.facets.visible_density(at, facet) * cos_in * cos_out / sum.length_squared();
         let pdf = (cos_in.gt(0.0) & cos_out.gt(0.0)).select(pdf, 0.0);
-        let refracted = self.passed(at) * (PI * pdf * self.facets.unmasked(cosine));
+        let refracted = PI * pdf * self.facets.unmasked(cosine);
 
-        let (value, pdf) = cosine
-            .gt(0.0)
-            .select((Color::even(reflectance * mirrored.value), reflectance * mirrored.pdf), (refracted, pdf));
-        let is_rough = !self.is_smooth(at);
-        BsdfValue::glossy(is_rough.select(value, 0.0), is_rough.select(pdf, 0.0))
+        let is_mirrored = cosine.gt(0.0);
+        let albedo = albedo::of_glass(at.cosine(), self.facets.roughness(), at.ior_ratio);
+        let value = is_mirrored.select(reflectance * mirrored.value, refracted) / albedo;
+        let value = (!self.is_smooth(at)).select(value, 0.0);
+        BsdfValue::glossy((!is_mirrored).select(self.passed(at), 1.0) * value, value * FRAC_1_PI)
     }
 
     #[inline(always)]
     fn sample(&self, at: &Frame<L>, u: &Draws<L>) -> BsdfSample<L> {
         let is_smooth = self.is_smooth(at);
-        let facet = is_smooth.select(at.normal, self.facets.sample(at, u));
-        let (reflectance, cos_out) = fresnel(facet.dot(at.view).max(1e-6), at.ior_ratio);
-        let is_mirrored = u[2].lt(reflectance);
-        let direction = is_mirrored.select(at.mirrored(facet), at.refracted(facet, at.ior_ratio, cos_out)).normalize();
-        branch!(!is_smooth, BsdfSample::delta(direction, (!is_mirrored).select(self.passed(at), 1.0)), {
-            let is_on_its_side = !(is_mirrored ^ direction.dot(at.normal).gt(0.0));
-            at.sampled(direction, self.eval(at, direction)).only(is_on_its_side)
-        })
+        let direction = self.facets.sample_unmasked(at, u, is_smooth, inlined!(|facet, u| bounce(at, facet, u)));
+        let delta = BsdfSample::delta(direction, direction.dot(at.normal).lt(0.0).select(self.passed(at), 1.0));
+        branch!(!is_smooth, delta, at.sampled(direction, self.eval(at, direction)))
     }
 
     #[inline(always)]

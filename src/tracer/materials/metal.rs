@@ -1,6 +1,7 @@
-use super::ggx::{Ggx, Reflection};
-use super::{Bsdf, BsdfSample, BsdfValue, Draws, Fields, Flags, Frame};
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, branch, record};
+use super::ggx::{Bounce, Ggx, Reflection};
+use super::{Bsdf, BsdfSample, BsdfValue, Draws, Fields, Flags, Frame, albedo};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, branch, by_axis, inlined, record};
+use std::f32::consts::FRAC_1_PI;
 
 record! {
     pub struct Metal {
@@ -17,10 +18,18 @@ impl<L: Lanes> Metal<L> {
         let white = slant.square().square() * slant;
         self.color * (1.0 - white) + white
     }
+
+    /// The light of any number of bounces, for each unit that gets away after one. Every further bounce tints it by the mean
+    /// reflectance, so the sum is a geometric series, and a rough metal has a deeper colour.
+    #[inline(always)]
+    fn all_bounces(&self, albedo: Float<L>) -> Color<L> {
+        let mean = self.color * (20.0 / 21.0) + 1.0 / 21.0;
+        by_axis!(mean = mean => (1.0 - mean.min(1.0) * (1.0 - albedo)).recip())
+    }
 }
 
 impl<L: Lanes> Bsdf<L> for Metal<L> {
-    const FLAGS: Flags = Flags::SCATTERS;
+    const FLAGS: Flags = Flags { has_fresnel: true, ..Flags::SCATTERS };
     const FIELDS: usize = 2;
 
     #[inline(always)]
@@ -35,13 +44,18 @@ impl<L: Lanes> Bsdf<L> for Metal<L> {
 
     #[inline(always)]
     fn eval(&self, at: &Frame<L>, direction: Vector<L>) -> BsdfValue<L> {
-        let Reflection { cosine, pdf, value } = self.facets.reflection(at, direction);
-        BsdfValue::glossy(self.reflectance(cosine) * value, pdf)
+        let Reflection { cosine, value, .. } = self.facets.reflection(at, direction);
+        let albedo = albedo::of_mirrors(at.cosine(), self.facets.roughness());
+        BsdfValue::glossy(self.reflectance(cosine) * self.all_bounces(albedo) * value, value * FRAC_1_PI / albedo)
     }
 
     #[inline(always)]
     fn sample(&self, at: &Frame<L>, u: &Draws<L>) -> BsdfSample<L> {
-        let direction = at.mirrored(self.facets.sample(at, u));
+        let bounce = inlined!(|facet, spare| {
+            let direction = at.mirrored(facet);
+            Bounce { direction, cosine: direction.dot(at.normal), spare }
+        });
+        let direction = self.facets.sample_unmasked(at, u, self.facets.is_smooth(), bounce);
         let mirror = BsdfSample::delta(direction, self.reflectance(at.cosine()));
         branch!(!self.facets.is_smooth(), mirror, at.sampled(direction, self.eval(at, direction)))
     }

@@ -1,5 +1,6 @@
 //! Materials, each in its own file. A new one implements [`Bsdf`], and gets a line in the list below.
 
+mod albedo;
 mod bsdf;
 mod emissive;
 mod ggx;
@@ -134,6 +135,11 @@ impl<L: Lanes> AnyBsdf<L> {
     #[inline(always)]
     pub fn delta_lobes(&self, at: &Frame<L>) -> Option<DeltaLobes<L>> {
         by_kind!(self, |own| own.delta_lobes(at))
+    }
+
+    #[inline(always)]
+    pub fn shows_highlights(&self, lanes: L) -> Mask<L> {
+        by_kind!(self, |own| own.shows_highlights(lanes))
     }
 
     #[inline(always)]

@@ -118,6 +118,11 @@ impl<L: Lanes> Bsdf<L> for Phong<L> {
     }
 
     #[inline(always)]
+    fn shows_highlights(&self, _: L) -> Mask<L> {
+        self.specular.is_any()
+    }
+
+    #[inline(always)]
     fn emission(&self, _: Mask<L>) -> Option<Color<L>> {
         Some(self.ambient)
     }

@@ -1,7 +1,7 @@
 use super::ggx::{Ggx, Reflection};
 use super::optics::fresnel;
-use super::{Bsdf, BsdfSample, BsdfValue, Draws, Fields, Flags, Frame};
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, record};
+use super::{Bsdf, BsdfSample, BsdfValue, Draws, Fields, Flags, Frame, albedo};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, branch, record};
 
 record! {
     /// A clear coat over matte, which gets the light that the coat lets through.
@@ -20,25 +20,48 @@ impl<L: Lanes> Plastic<L> {
         fresnel(cosine, self.ior.recip()).0
     }
 
+    /// What the coat gives back of even light. Seen at a slant, a rough one mirrors far less than a smooth one.
+    #[inline(always)]
+    fn coat_albedo(&self, at: &Frame<L>) -> Float<L> {
+        let is_smooth = self.facets.is_smooth();
+        let smooth = branch!(is_smooth, self.ior, self.coat(at.cosine()));
+        branch!(!is_smooth, smooth, albedo::of_coat(at.cosine(), self.facets.roughness(), self.ior.recip()))
+    }
+
     /// How often a sample comes from the coat.
     #[inline(always)]
-    fn coat_chance(&self, at: &Frame<L>) -> Float<L> {
+    fn coat_chance(&self, at: &Frame<L>, coat_albedo: Float<L>) -> Float<L> {
         if !at.follows_diffuse {
             return self.ior.constant(1.0);
         }
-        let coat = self.coat(at.cosine()).max(0.15);
+        let coat = coat_albedo.max(0.15);
         coat / (coat + (1.0 - coat) * self.color.max_element())
     }
 
     /// What the matte part gives back of even light.
     #[inline(always)]
-    fn base(&self, at: &Frame<L>) -> Color<L> {
-        self.color * (1.0 - self.coat(at.cosine()))
+    fn base(&self, coat_albedo: Float<L>) -> Color<L> {
+        self.color * (1.0 - coat_albedo)
+    }
+
+    #[inline(always)]
+    fn value(&self, at: &Frame<L>, coat_albedo: Float<L>, direction: Vector<L>) -> BsdfValue<L> {
+        // A fit to the coat's mean reflectance, kept just under it.
+        let mean = 0.99 * (self.ior - 1.0) / (4.085_67 + 1.000_71 * self.ior);
+        let through = (1.0 - self.coat(at.normal.dot(direction).max(1e-6))) / (1.0 - mean);
+        let base = at.eval_lambert(self.base(coat_albedo) * through, direction);
+        let chance = self.coat_chance(at, coat_albedo);
+        let Reflection { cosine, pdf, value } = self.facets.reflection(at, direction);
+        BsdfValue {
+            glossy: Color::even(self.coat(cosine) * value),
+            pdf: chance * pdf + (1.0 - chance) * base.pdf,
+            ..base
+        }
     }
 }
 
 impl<L: Lanes> Bsdf<L> for Plastic<L> {
-    const FLAGS: Flags = Flags::SCATTERS;
+    const FLAGS: Flags = Flags { has_fresnel: true, ..Flags::SCATTERS };
     const FIELDS: usize = 3;
 
     #[inline(always)]
@@ -53,31 +76,23 @@ impl<L: Lanes> Bsdf<L> for Plastic<L> {
 
     #[inline(always)]
     fn eval(&self, at: &Frame<L>, direction: Vector<L>) -> BsdfValue<L> {
-        // A fit to the coat's mean reflectance, kept just under it.
-        let mean = 0.99 * (self.ior - 1.0) / (4.085_67 + 1.000_71 * self.ior);
-        let through = (1.0 - self.coat(at.normal.dot(direction).max(1e-6))) / (1.0 - mean);
-        let base = at.eval_lambert(self.base(at) * through, direction);
-        let chance = self.coat_chance(at);
-        let Reflection { cosine, pdf, value } = self.facets.reflection(at, direction);
-        BsdfValue {
-            glossy: Color::even(self.coat(cosine) * value),
-            pdf: chance * pdf + (1.0 - chance) * base.pdf,
-            ..base
-        }
+        self.value(at, self.coat_albedo(at), direction)
     }
 
     #[inline(always)]
     fn sample(&self, at: &Frame<L>, u: &Draws<L>) -> BsdfSample<L> {
-        let chance = self.coat_chance(at);
+        let coat_albedo = self.coat_albedo(at);
+        let chance = self.coat_chance(at, coat_albedo);
         let is_coat = u[2].lt(chance);
         let direction =
             is_coat.select(at.mirrored(self.facets.sample(at, u)), at.sample_lambert(self.color, u).direction);
-        let mirror = BsdfSample::delta(direction, Color::even(self.coat(at.cosine()) / chance));
-        (is_coat & self.facets.is_smooth()).select(mirror, at.sampled(direction, self.eval(at, direction)))
+        let mirror = BsdfSample::delta(direction, Color::even(coat_albedo / chance));
+        (is_coat & self.facets.is_smooth())
+            .select(mirror, at.sampled(direction, self.value(at, coat_albedo, direction)))
     }
 
     #[inline(always)]
     fn ambient_response(&self, at: &Frame<L>) -> Option<Color<L>> {
-        Some(self.base(at))
+        Some(self.base(self.coat_albedo(at)))
     }
 }
