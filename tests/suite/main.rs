@@ -40,6 +40,7 @@ mod pixel_values;
 mod reports;
 mod shading;
 mod shards;
+mod sunlight;
 mod support;
 mod trial;
 mod warnings;

@@ -106,7 +106,9 @@ impl Scene {
         let opening = reel.opening.map_or(camera, aim);
         let has_sky = settings.method == Method::Path
             && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(_)));
-        if lights.is_empty() && world.lamps.emitters.all.is_empty() && !has_sky {
+        if let Some(suns) = (settings.method == Method::Whitted).then(|| world.background.suns()).flatten() {
+            world.lamps.lights = Lights::with_suns(&lights, suns);
+        } else if lights.is_empty() && world.lamps.emitters.all.is_empty() && !has_sky {
             world.lamps.lights = Lights::new(&[default_light(&opening)]);
         }
         let scene = Self {

@@ -148,7 +148,7 @@ pub const KINDS: &[Kind] = &[
             field(
                 "ambient",
                 Type::Color,
-                Auto("a quarter of the background's mean colour"),
+                Auto("a quarter of the background's mean colour, or all but the sun of one that has a sun"),
                 "Under `\"whitted\"`, matte surfaces also show `color * ambient`, so shadows are not black.",
             ),
         ],

@@ -207,6 +207,7 @@ impl<L: Wide> Wavefront<'_, L> {
                     depth: lanes.word(0),
                     is_sharp: lanes.mask(true),
                     sees_lights: lanes.mask(false),
+                    is_highlighted: lanes.mask(false),
                     origin: Origin::none(lanes),
                 };
                 queue.rays.store(lanes, row, lens.ray(projection, point, on_lens));

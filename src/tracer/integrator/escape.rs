@@ -18,6 +18,9 @@ impl<L: Wide> Wavefront<'_, L> {
             let path: Path<L> = wave.paths.load(lanes, row);
             let endless = lanes.double(f64::INFINITY);
             self.pass_lights(&ray, &path, endless, active);
+            for sun in shot.world.lamps.lights.of_sky.clone() {
+                self.pass_light(sun, &ray, &path, endless, active & path.origin.pdf.gt(0.0));
+            }
 
             let is_from_camera = path.depth.eq(0);
             let is_hidden =
@@ -32,10 +35,18 @@ impl<L: Wide> Wavefront<'_, L> {
                     throughput * mis_weight(path.origin.pdf, sky_map.pdfs(ray.direction, is_shared))
                 );
             }
-            let light = shown.select(throughput * shot.world.background.radiance(ray.direction, shown), 0.0);
+            let light = shown.select(throughput * self.background(&ray, &path, shown), 0.0);
             let uncovered = is_from_camera.select(lanes.float(-1.0), 0.0);
             self.buffer.add_covering(path.slot, light, uncovered, active & (is_from_camera | light.is_any()));
         })
+    }
+
+    /// What paths see of the background. Its suns are left out where their lights have served the last surface.
+    #[inline(always)]
+    pub(super) fn background(&self, ray: &Ray<L>, path: &Path<L>, active: Mask<L>) -> Color<L> {
+        let radiance = self.shot.world.background.radiance(ray.direction, active);
+        let Some(suns) = self.setup.suns else { return radiance };
+        branch!(path.origin.pdf.gt(0.0) | path.is_highlighted, radiance, suns.removed_from(radiance, ray.direction))
     }
 
     /// Adds the lights with a size that paths pass through before `far`.

@@ -20,6 +20,8 @@ record! {
         pub is_sharp: Mask<L>,
         /// Whether lights that have a size show to it.
         pub sees_lights: Mask<L>,
+        /// Whether it was mirrored by a surface that has shown the lights as highlights.
+        pub is_highlighted: Mask<L>,
         pub origin: Origin<L>,
     }
 

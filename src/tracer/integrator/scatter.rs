@@ -37,6 +37,7 @@ impl<L: Wide> Vertex<'_, L> {
             depth: self.path.depth + 1,
             is_sharp: self.path.is_sharp & is_delta,
             sees_lights: lanes.mask(self.frame.follows_diffuse || !self.flags.has_highlights),
+            is_highlighted: self.bsdf.shows_highlights(lanes) & !is_beyond,
             origin: branch!(serves_earlier, own, {
                 self.earlier_origin(
                     is_through.select(self.frame.ior_ratio, 1.0),
@@ -102,11 +103,7 @@ impl<L: Wide> Wavefront<'_, L> {
             self.waiting.push(&ray, &path, going);
             let ended = active & !going;
             if ended.any() {
-                self.buffer.add(
-                    path.slot,
-                    path.throughput * self.shot.world.background.radiance(ray.direction, ended),
-                    ended,
-                );
+                self.buffer.add(path.slot, path.throughput * self.background(&ray, &path, ended), ended);
             }
         })
     }

@@ -10,7 +10,7 @@ use super::specks::Specks;
 use super::{Lens, Method, Shot, antialias};
 use crate::tracer::film::{Guide, TILE, Tile};
 use crate::tracer::lanes::{WAVE, Wide};
-use crate::tracer::lights::SkyMap;
+use crate::tracer::lights::{SkyMap, Suns};
 use crate::tracer::math::Rgb;
 use crate::tracer::world::Traversal;
 use glam::Vec4;
@@ -65,6 +65,8 @@ pub struct Setup<'w> {
     pub ambient: Rgb,
     /// Where the background is sampled as a light.
     pub sky_map: Option<&'w SkyMap>,
+    /// Where the background's suns are among the lights.
+    pub suns: Option<&'w Suns>,
     pub deepest: u32,
     /// If pixels may get fewer samples where the picture is calm.
     pub specks: Option<Specks>,
@@ -74,11 +76,15 @@ impl<'w> Setup<'w> {
     pub fn new(shot: &Shot<'w>) -> Self {
         let (mean, sky_map) = shot.world.background.survey();
         let settings = shot.settings;
+        let suns = shot.world.background.suns().filter(|_| !shot.world.lamps.lights.of_sky.is_empty());
+        // A sky with a sun is meant to light the scene, so the rest of it counts in full, as it does under `path`.
+        let ambient = suns.map_or(mean / 4.0, |suns| (mean - suns.mean()).max(Rgb::ZERO));
         Self {
             lens: shot.camera.lens(shot.image.width, shot.image.height),
             has_sky: mean != Rgb::ZERO,
-            ambient: settings.ambient.unwrap_or(mean / 4.0),
+            ambient: settings.ambient.unwrap_or(ambient),
             sky_map: sky_map.filter(|_| settings.method == Method::Path),
+            suns,
             deepest: settings.depth(),
             specks: (settings.may_spare() && settings.samples() == antialias::MANY).then(|| Specks::of(shot)),
         }

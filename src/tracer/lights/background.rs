@@ -1,7 +1,7 @@
 //! What a ray shows if it hits nothing.
 
-use super::SkyMap;
 use super::sky_survey::Survey;
+use super::{SkyMap, Suns};
 use crate::tracer::lanes::{Color, Mask, Point, Wide, by_axis, kernel};
 use crate::tracer::materials::pattern::{Reads, evaluate_color};
 use crate::tracer::math::Rgb;
@@ -19,7 +19,7 @@ pub struct Sky {
     pub function: Arc<Compiled>,
     /// How many rows of a panorama do justice to it.
     rows: usize,
-    survey: OnceLock<(Rgb, Option<SkyMap>)>,
+    survey: OnceLock<(Rgb, Option<SkyMap>, Suns)>,
 }
 
 impl Background {
@@ -44,14 +44,29 @@ impl Background {
 
     /// Its mean colour, and a map of it if it is uneven. The first call must not come from a worker thread.
     pub fn survey(&self) -> (Rgb, Option<&SkyMap>) {
-        let sky = match self {
-            Self::Plain(color) => return (*color, None),
-            Self::Sky(sky) => sky,
-        };
-        let (mean, map) = sky.survey.get_or_init(|| {
-            let survey = Survey::of(&sky.function, sky.rows);
-            (survey.mean, SkyMap::new(survey))
-        });
-        (*mean, map.as_ref())
+        match self {
+            Self::Plain(color) => (*color, None),
+            Self::Sky(sky) => {
+                let (mean, map, _) = sky.surveyed();
+                (*mean, map.as_ref())
+            }
+        }
+    }
+
+    /// Its suns, if it has any. They come of the same survey.
+    pub fn suns(&self) -> Option<&Suns> {
+        let Self::Sky(sky) = self else { return None };
+        let (.., suns) = sky.surveyed();
+        (!suns.is_empty()).then_some(suns)
+    }
+}
+
+impl Sky {
+    fn surveyed(&self) -> &(Rgb, Option<SkyMap>, Suns) {
+        self.survey.get_or_init(|| {
+            let survey = Survey::of(&self.function, self.rows);
+            let suns = Suns::find(&self.function, &survey);
+            (survey.mean, SkyMap::new(survey), suns)
+        })
     }
 }

@@ -8,6 +8,7 @@ mod panel;
 mod sample;
 mod sky_cell;
 mod sky_map;
+mod sky_suns;
 mod sky_survey;
 mod tree;
 
@@ -17,12 +18,14 @@ pub use light::{Beam, Light, Luminaire};
 pub use panel::Panel;
 pub use sample::{LightSample, Site};
 pub use sky_map::SkyMap;
+pub use sky_suns::Suns;
 pub use tree::LightTree;
 
 use super::bvh::{Bvh, is_within_reach};
 use super::lanes::Table;
 use super::math::Bounds;
 use glam::DVec3;
+use std::ops::Range;
 
 /// So few lights with a size are all tested against a ray, with no tree.
 const FEW_BULBS: usize = 4;
@@ -46,6 +49,8 @@ pub struct Lights {
     /// Those that have a size, and that a ray may therefore pass through: some in a tree, and the rest.
     pub bulbs: Option<Bvh>,
     pub other_sized: Vec<u32>,
+    /// Those that stand for the background's suns. They are in neither of the above, since most rays see the real ones.
+    pub of_sky: Range<u32>,
 }
 
 impl Lights {
@@ -63,8 +68,16 @@ impl Lights {
             all: lights.iter().map(Luminaire::new).collect(),
             bulbs: has_many.then(|| Bvh::over(bulbs.len(), |place| Some((bounds_of(bulbs[place])?, bulbs[place])))),
             other_sized,
+            of_sky: 0..0,
             tree: LightTree::new(&sources),
         }
+    }
+
+    pub fn with_suns(lights: &[Light], suns: &Suns) -> Self {
+        let all: Vec<Light> = lights.iter().cloned().chain(suns.lights()).collect();
+        let mut lights = Self { of_sky: lights.len() as u32..all.len() as u32, ..Self::new(&all) };
+        lights.other_sized.retain(|index| !lights.of_sky.contains(index));
+        lights
     }
 
     #[inline(always)]

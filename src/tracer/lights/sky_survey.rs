@@ -43,7 +43,7 @@ impl Reading {
     }
 }
 
-fn colors_at(function: &Compiled, cells: &[Cell], mut take: impl FnMut(Cell, Rgb)) {
+pub fn colors_at(function: &Compiled, cells: &[Cell], mut take: impl FnMut(Cell, Rgb)) {
     function.for_each(cells, |cell| cell.center().to_array(), |cell, color| take(*cell, color.max(Rgb::ZERO)));
 }
 
@@ -92,6 +92,17 @@ impl Survey {
             readings = quarters.into_flattened();
         }
         Self { mean: mean.max(DVec3::ZERO).as_vec3a(), level, grid, quartered }
+    }
+
+    /// The cells that were not quartered and whose centres are brighter than this, each with its brightness.
+    pub fn brighter_than(&self, least: f32) -> impl Iterator<Item = (Cell, f32)> {
+        let level = self.level;
+        let rows = (0..).zip(&self.grid);
+        let grid = rows.flat_map(move |(y, row)| (0..).zip(row).map(move |(x, seen)| (Cell { level, x, y }, *seen)));
+        let mut finer: Vec<_> = self.quartered.values().flatten().map(|it| (it.cell, it.color.element_sum())).collect();
+        // A map's order may differ between machines, and sums depend on it.
+        finer.sort_unstable_by_key(|(cell, _)| (cell.level, cell.y, cell.x));
+        grid.chain(finer).filter(move |(cell, seen)| *seen > least && !self.quartered.contains_key(cell))
     }
 }
 

@@ -111,7 +111,7 @@ background {{ color: |d| sum([disc(d, to) for to in suns]) / 8 + ({rest}) }}"
 }
 
 #[test]
-fn the_ambient_light_is_a_quarter_of_the_mean_wherever_the_sun_stands() {
+fn the_ambient_light_is_the_rest_of_the_sky_wherever_the_sun_stands() {
     for turn in [0.0, 0.6, 17.3] {
         // The sun is under the floor, so that only the ambient light tells of it.
         let scene = format!(
@@ -119,7 +119,7 @@ fn the_ambient_light_is_a_quarter_of_the_mean_wherever_the_sun_stands() {
 plane {{ color: 1 }}\nlight {{ position: [0, 9, 0], intensity: 1e-9 }}",
             SUNS[0]
         );
-        assert_within(mean(&render(&scene)), 0.5 / 4.0, 0.01, &scene);
+        assert_within(mean(&render(&scene)), 0.25, 0.01, &scene);
     }
 }
 
