@@ -139,8 +139,9 @@ fn bent_normals_lose_no_light_off_a_convex_shape_at_one_bounce() {
 
 #[test]
 fn bent_normals_lose_no_light_in_glass() {
-    for shape in ["glass { roughness: 0", "glass { roughness: 0.4"].into_iter().flat_map(bent) {
-        let level = mean(&furnace("method: \"path\", samples: 64, depth: 64", &shape));
+    let rippled = "sphere { material: glass { bump: |hit| 0.02 * noise(8 * hit.position) } }".to_owned();
+    for shape in ["glass { roughness: 0", "glass { roughness: 0.4"].into_iter().flat_map(bent).chain([rippled]) {
+        let level = mean(&furnace("method: \"path\", samples: 64, depth: 256", &shape));
         assert!((level - 1.0).abs() < 0.02, "{shape}: {level}");
     }
 }

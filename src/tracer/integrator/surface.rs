@@ -7,7 +7,7 @@ use super::wavefront::Wavefront;
 use crate::tracer::film::Guide;
 use crate::tracer::lanes::{Color, Float, Mask, Point, Ray, Vector, Wide, Word, branch, kernel, record};
 use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior};
-use crate::tracer::sampling::mis_weight;
+use crate::tracer::sampling::{mis_weight, stir};
 use crate::tracer::world::{Hit, SurfaceHit};
 
 /// From this depth on, a ray that a bent normal keeps inside glass may be going round in circles.
@@ -71,15 +71,18 @@ impl<L: Wide> Vertex<'_, L> {
         Ray { origin: self.start(is_beyond), direction: direction.widen() }
     }
 
-    /// Bent normals can focus rays into orbits of total reflection, whose light would be lost. The true surface has none
-    /// that attract rays, so it takes over.
+    /// Bent normals can focus rays into orbits of total reflection, whose light would be lost. A true sphere has such
+    /// orbits too. So the two normals take turns by chance, and neither's orbits last.
     #[inline(always)]
     fn free_trapped(&mut self) {
-        let Frame { normal, ior_ratio, is_outside, .. } = self.frame;
+        let Frame { normal, view, ior_ratio, is_outside, .. } = self.frame;
         let is_total = (ior_ratio.square() * (1.0 - self.frame.cosine().square())).ge(1.0);
         let is_trapped = self.surface.is_bent & is_total & !self.path.depth.lt(TRAPPED);
-        let outward = self.surface.normal.narrow();
-        self.frame.normal = is_trapped.select(is_outside.select(outward, -outward), normal);
+        self.frame.normal = branch!(is_trapped, normal, {
+            let outward = self.surface.normal.narrow();
+            let is_true = stir(view.x.to_bits() + self.path.depth).has(1);
+            is_true.select(is_outside.select(outward, -outward), normal)
+        });
     }
 
     /// The normal by which lamps are picked.
