@@ -83,6 +83,28 @@ camera { position: [0, 0, 5], look_at: [0, 0, 0], projection: \"orthographic\", 
 }
 
 #[test]
+fn default_antialiasing_keeps_dust_that_is_no_shape_of_its_own() {
+    let view = "image { width: 96, height: 96 }
+camera { position: [0, 0, 8], look_at: [0, 0, 0] }\n";
+    for dust in [
+        "background { color: 0 }
+let spots = [random([-2, -2, 0], [2, 2, 0]) for i in 0..300]
+mesh {
+    vertices: [spots[floor(i / 3)] + [[0, 0, 0], [0.06, 0, 0], [0, 0.06, 0]][i % 3] for i in 0..900]
+    faces: [3 * i + [0, 1, 2] for i in 0..300]
+    material: unlit { color: 1 }
+}",
+        "background { color: 0 }
+sdf { distance: |p| max(length([..(p.xy % 0.31 - 0.155), p.z]) - 0.025, length(p) - 2), material: unlit { color: 1 } }",
+        "background { color: |d| if hash(floor(d * 170)) > 0.98 { 1 } else { 0 } }\nsphere { radius: 0.1, color: 0 }",
+    ] {
+        let light = |more: &str| picture(&format!("{view}{dust}\n{more}")).pixels().map(|pixel| pixel.x).sum::<f32>();
+        let share = light("") / light("render { samples: 64 }");
+        assert!((share - 1.0).abs() < 0.15, "{dust}: {share}");
+    }
+}
+
+#[test]
 fn default_antialiasing_is_as_good_as_sixteen_rays_and_keeps_thin_things() {
     let text =
         "image { width: 96, height: 64 }\ncamera { position: [0, 0, 5], look_at: [0, 0, 0] }\nbackground { color: 0 }

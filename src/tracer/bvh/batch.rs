@@ -1,38 +1,55 @@
 //! Walks the tree with one batch of rays, for a caller that keeps its work in registers.
 
 use super::probe::{Probe, reach};
-use super::{Bvh, ITEM, STACK, WIDTH};
+use super::{Bvh, ITEM, Node, STACK, WIDTH};
 use crate::tracer::lanes::{Double, Mask, Ray, Wide, each_bit};
 use arrayvec::ArrayVec;
+use fearless_simd::prelude::*;
 
 impl Bvh {
     /// Hands `visit` each item that some of the active rays may meet between `near` and `far`, with those rays. It answers
-    /// with how far to look from now on. Whatever the rays, the items that they meet come in one order.
+    /// with how far to look from now on. With `is_ordered`, the items come roughly from near to far along the first ray, which
+    /// pays if that answer falls.
     #[inline(always)]
     pub fn walk_batch<L: Wide>(
         &self,
         ray: &Ray<L>,
         [near, far]: [Double<L>; 2],
-        active: Mask<L>,
+        (active, is_ordered): (Mask<L>, bool),
         mut visit: impl FnMut(u32, Mask<L>) -> Double<L>,
     ) {
         let lanes = active.lanes();
         let probe = Probe::new(ray, self.origin);
         let near = near.narrow();
         let mut far = reach(far);
-        let mut stack = ArrayVec::<(u32, u32), { STACK + 1 }>::new();
-        stack.push((0, active.bits()));
-        while let Some((child, bits)) = stack.pop() {
-            if child & ITEM != 0 {
-                far = reach(visit(child & !ITEM, lanes.mask_of(bits)));
-                continue;
-            }
-            let node = &self.nodes[child as usize];
-            for slot in each_bit(node.used(lanes.simd())).map(|slot| slot % WIDTH) {
-                let met = probe.meets(node, slot, near, far).bits() & bits;
-                if met != 0 {
-                    stack.push((node.children[slot], met));
+        let leader = is_ordered.then(|| L::lane(probe, active.bits().trailing_zeros() as usize));
+        // Each is a node, one of its slots, and the rays that met that.
+        let mut stack = ArrayVec::<(&Node, usize, u32), { STACK + WIDTH }>::new();
+        let mut next = Some((&self.nodes[0], active.bits()));
+        loop {
+            if let Some((node, bits)) = next.take() {
+                let first = stack.len();
+                let mut slots = 0;
+                for slot in each_bit(node.used(lanes.simd())).map(|slot| slot % WIDTH) {
+                    let met = probe.meets(node, slot, near, far).bits() & bits;
+                    if met != 0 {
+                        stack.push((node, slot, met));
+                        slots |= 1 << slot;
+                    }
                 }
+                if let Some(leader) = &leader {
+                    let places = leader.places(lanes.simd(), node, slots).to_array();
+                    stack[first..].sort_unstable_by_key(|(_, slot, _)| -places[*slot]);
+                }
+            }
+            let Some((node, slot, mut bits)) = stack.pop() else { return };
+            if is_ordered {
+                bits &= probe.meets(node, slot, near, far).bits();
+            }
+            match node.children[slot] {
+                _ if bits == 0 => {}
+                child if child & ITEM != 0 => far = reach(visit(child & !ITEM, lanes.mask_of(bits))),
+                child => next = Some((&self.nodes[child as usize], bits)),
             }
         }
     }

@@ -25,7 +25,10 @@ impl<L: Lanes> Probe<L> {
     /// `origin` is the tree's.
     #[inline(always)]
     pub fn new(ray: &Ray<L>, origin: DVec3) -> Self {
-        let slope = by_axis!(way = ray.direction.narrow() => way.recip().clamp(-1e18, 1e18));
+        let slope = ray.direction.narrow().recip();
+        // A ray along a plane must not give infinities. Within a huge instance, all three slopes are steep.
+        let steepest = (slope.abs().min_element() * 1e9).clamp(1e18, 1e36);
+        let slope = by_axis!(along = slope => along.clamp(-steepest, steepest));
         let start = (ray.origin - Point::splat(slope.lanes(), origin)).narrow() * slope;
         let octant = (slope.x.to_bits() >> 31) | (slope.y.to_bits() >> 31) << 1 | (slope.z.to_bits() >> 31) << 2;
         Self { slope, start, octant }

@@ -33,12 +33,17 @@ fn nearest<L: Wide>(lanes: L, tree: &Bvh, boxes: &[Bounds], rays: &[Ray]) -> [Ve
     for packet in &packets {
         let row = usize::from(packet.row);
         let range = [lanes.double(0.0), lanes.double(f64::INFINITY)];
-        tree.walk_batch(&columns.load(lanes, row), range, lanes.mask_of(packet.lanes.into()), |item, active| {
-            for row in active.each().map(|lane| row + lane) {
-                by_batch[row] = by_batch[row].min(entry(&boxes[item as usize], &rays[row]));
-            }
-            lanes.load_doubles(&by_batch[row..])
-        });
+        tree.walk_batch(
+            &columns.load(lanes, row),
+            range,
+            (lanes.mask_of(packet.lanes.into()), true),
+            |item, active| {
+                for row in active.each().map(|lane| row + lane) {
+                    by_batch[row] = by_batch[row].min(entry(&boxes[item as usize], &rays[row]));
+                }
+                lanes.load_doubles(&by_batch[row..])
+            },
+        );
     }
     by_batch.truncate(rays.len());
     [(0..rays.len()).map(|row| fars.get(row).get()).collect(), by_batch]

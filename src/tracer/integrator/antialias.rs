@@ -11,7 +11,7 @@ use crate::tracer::film::Tile;
 use crate::tracer::lanes::Wide;
 use glam::Vec4;
 
-const FEW: u32 = 4;
+pub const FEW: u32 = 4;
 pub const MANY: u32 = 16;
 /// Spreads of the samples' square roots, which go much as levels of sRGB do. Below the first, about five levels, one
 /// sample is within a level of sixteen; below the second, four are.
@@ -46,11 +46,12 @@ impl<L: Wide> Wavefront<'_, L> {
             *count = wanted;
         };
         if specks.touch(tile) {
-            for place in tile.pixels().filter(|(x, y)| specks.cover(*x, *y)).map(|(x, y)| place_of(x, y)) {
-                raise(&mut requests, &mut counts[place], place, MANY);
+            for (x, y) in tile.pixels() {
+                raise(&mut requests, &mut counts[place_of(x, y)], place_of(x, y), specks.samples_at(x, y));
             }
         }
         let mut raised = Vec::new();
+        let mut is_first_round = true;
         while !requests.is_empty() {
             self.serve(&requests, |place, sample| {
                 let Pixel { sum, least, most } = pixels[place];
@@ -58,8 +59,13 @@ impl<L: Wide> Wavefront<'_, L> {
                 pixels[place] = Pixel { sum: sum + sample, least: least.min(shown), most: most.max(shown) };
             })?;
             requests.clear();
+            // A spot that one ray has found by chance is seldom alone: a glint, or a dot of a pattern.
+            let has_spot =
+                std::mem::take(&mut is_first_round) && doubtful.iter().any(|place| is_spot(&pixels, *place, across));
             for place in doubtful.drain(..) {
                 let wanted = if counts[place] < MANY { samples_for(&pixels, place, across) } else { MANY };
+                let may_hide_more = has_spot || specks.is_starry && pixels[place].sum.w == 0.0;
+                let wanted = if may_hide_more { wanted.max(FEW) } else { wanted };
                 if wanted > counts[place] {
                     raise(&mut requests, &mut counts[place], place, wanted);
                     raised.push(place);
@@ -84,6 +90,17 @@ impl<L: Wide> Wavefront<'_, L> {
 fn around(place: usize, across: usize) -> [usize; 9] {
     let (above, below) = (place - across, place + across);
     [above - 1, above, above + 1, place - 1, place, place + 1, below - 1, below, below + 1]
+}
+
+/// Whether a pixel stands out from neighbours that are much alike.
+#[inline(always)]
+fn is_spot(pixels: &[Pixel], place: usize, across: usize) -> bool {
+    let step = |other: usize| (pixels[place].most - pixels[other].most).abs().max_element();
+    if step(place - 1) < 2.0 * GENTLE {
+        return false;
+    }
+    let others = || around(place, across).into_iter().filter(|other| *other != place).map(|other| pixels[other].most);
+    (others().fold(Vec4::ZERO, Vec4::max) - others().fold(Vec4::INFINITY, Vec4::min)).max_element() < GENTLE
 }
 
 #[inline(always)]

@@ -66,7 +66,7 @@ impl<L: Wide> Wavefront<'_, L> {
                 bulbs.walk_batch(
                     ray,
                     [lanes.double(0.0), far],
-                    active,
+                    (active, false),
                     #[inline(always)]
                     |index, active| {
                         self.pass_light(index, ray, path, far, active);

@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 
 /// A cell is quartered while more than this share of the sky's light is in doubt in it.
 const TOLERANCE: f64 = 2e-4;
+/// The grid does justice to what is at most so many times as bright as the mean.
+const DIM: f64 = 4.0;
 /// The level of the smallest cells, which are less than a second of arc wide.
 pub const FINEST: u32 = 20;
 /// About how many steps of the function are run for each level. It limits how many cells are quartered there.
@@ -79,6 +81,8 @@ impl Survey {
         let mut readings: Vec<Reading> = (0..FACES).map(face).collect();
         let most = (STEPS_FOR_A_LEVEL / 4 / (function.tape.size() + 1)).clamp(256, 2048);
         for _ in 0..FINEST {
+            // Loose bounds on clouds leave much in doubt, but what cannot be bright hides no sun.
+            readings.retain(|reading| reading.range.high > DIM * mean.element_sum());
             let doubtful = most_doubtful(readings, level, mean.element_sum() * TOLERANCE, most);
             let quarter = |slots: &mut Vec<Centered>, whole: &Reading| {
                 whole.cell.quarters().map(|cell| Reading::take(function, cell, slots))

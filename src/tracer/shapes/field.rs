@@ -78,6 +78,10 @@ impl Extent for Sdf {
         Sdf::bounds(self).transformed(transform)
     }
 
+    fn finest(&self) -> f64 {
+        if self.may_scatter() { 0.0 } else { self.width() }
+    }
+
     /// A root is found to about this share of the solid's size.
     fn grain(&self) -> f64 {
         let bounds = Sdf::bounds(self);

@@ -209,6 +209,11 @@ pub trait Extent {
         size.x.min(size.y).max(size.x.max(size.y).min(size.z))
     }
 
+    /// How narrow a part of it may be that stands apart from the rest.
+    fn finest(&self) -> f64 {
+        self.width()
+    }
+
     /// Whether it has an inside.
     fn is_solid(&self) -> bool {
         true

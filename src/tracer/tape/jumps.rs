@@ -42,6 +42,11 @@ impl Tape {
         })
     }
 
+    /// Whether it repeats or draws on chance, and so may have many small spots that lie apart.
+    pub fn may_speckle(&self) -> bool {
+        self.count(|op| op.wraps() || matches!(op, Op::Floor | Op::Round | Op::Hash | Op::Voronoi | Op::Texel)) > 0
+    }
+
     /// Whether it may jump within a region, leaving its wraps aside if they are `seamless`.
     pub fn may_jump_in(&self, region: &[Interval], seamless: bool) -> bool {
         let mut ranges = Vec::new();

@@ -5,7 +5,7 @@ use super::{Group, Parts};
 use crate::tracer::bvh::{Bvh, is_within_reach};
 use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::shapes::ShapeKind;
-use glam::{DAffine3, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -62,8 +62,8 @@ pub struct Assembly {
     pub instances: Vec<Instance>,
     pub lamps: Vec<u32>,
     pub bounds: Bounds,
-    /// The width of its narrowest shape.
-    pub width: f64,
+    /// The width of its narrowest shape, and of the narrowest part that a shape may have.
+    pub widths: DVec2,
     /// In a solid, faces that are closer than this count as flush.
     pub tolerance: f64,
 }
@@ -72,17 +72,17 @@ pub struct Assembly {
 #[derive(Clone, Copy)]
 struct Survey {
     bounds: Bounds,
-    width: f64,
+    widths: DVec2,
     grain: f64,
 }
 
 impl Survey {
-    const EMPTY: Self = Self { bounds: Bounds::EMPTY, width: f64::INFINITY, grain: 0.0 };
+    const EMPTY: Self = Self { bounds: Bounds::EMPTY, widths: DVec2::INFINITY, grain: 0.0 };
 
     fn join(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(other.bounds),
-            width: self.width.min(other.width),
+            widths: self.widths.min(other.widths),
             grain: self.grain.max(other.grain),
         }
     }
@@ -101,7 +101,7 @@ impl Assembly {
         instances: Vec::new(),
         lamps: Vec::new(),
         bounds: Bounds::EMPTY,
-        width: f64::INFINITY,
+        widths: DVec2::INFINITY,
         tolerance: 0.0,
     };
 
@@ -179,12 +179,12 @@ impl Parts {
             .with_extent(self.primitives.get(index).shape_id(), |shape| shape.piece_under(&placing, piece, count))
     }
 
-    /// The width of the narrowest shape in a primitive, in its assembly's units.
-    pub fn width_of(&self, index: u32) -> f64 {
+    /// As [`Assembly::widths`] for a primitive, in its assembly's units.
+    pub fn widths_of(&self, index: u32) -> DVec2 {
         let primitive = self.primitives.get(index);
         let own = match primitive.assembly() {
-            Some(inner) => self.assemblies[inner].width,
-            None => self.shapes.with_extent(primitive.shape_id(), |shape| shape.width()),
+            Some(inner) => self.assemblies[inner].widths,
+            None => self.shapes.with_extent(primitive.shape_id(), |shape| DVec2::new(shape.width(), shape.finest())),
         };
         let shrinking = |placing: DAffine3| DVec3::AXES.map(|axis| placing.transform_vector3(axis).length());
         own * self.placing(index).map_or(1.0, |placing| DVec3::from(shrinking(placing)).min_element())
@@ -217,16 +217,19 @@ impl Parts {
         };
         // Nothing asks about the root as a whole, and it may have millions of members.
         let surveyed = if is_root { 0..0 } else { members.clone() };
-        let survey =
-            |index| Survey { bounds: self.bounds_of(index), width: self.width_of(index), grain: self.grain_of(index) };
-        let Survey { bounds, width, grain } =
+        let survey = |index| Survey {
+            bounds: self.bounds_of(index),
+            widths: self.widths_of(index),
+            grain: self.grain_of(index),
+        };
+        let Survey { bounds, widths, grain } =
             surveyed.into_par_iter().with_min_len(SERIAL).map(survey).reduce(|| Survey::EMPTY, Survey::join);
         let bounds =
             intersected.clone().map(|index| self.bounds_of(index)).reduce(Bounds::intersection).unwrap_or(bounds);
         let bounds = if bounds.is_empty() { Bounds::EMPTY } else { bounds };
         let size = if bounds.is_finite() { bounds.size().min_element() } else { 0.0 };
         let tolerance = if is_solid { grain.max(size * 1e-9) } else { 0.0 };
-        Assembly { members, intersected, tree, outside, instances, lamps, bounds, width, tolerance }
+        Assembly { members, intersected, tree, outside, instances, lamps, bounds, widths, tolerance }
     }
 
     /// The tree over some members, and those that stay outside it.

@@ -17,7 +17,7 @@ const DEEPEST: u32 = 40;
 #[derive(Clone, Copy, Default)]
 struct Use {
     placements: u64,
-    /// How many primitives it compiles to, and how deep the instances among them nest.
+    /// The most primitives that it compiles to, and how deep the instances among them nest.
     size: u64,
     nesting: u32,
     is_dissolved: bool,
@@ -46,8 +46,8 @@ impl Sharing {
             let mut own = Use { size: group.objects().len() as u64, ..uses[&std::ptr::from_ref(group)] };
             for inner in group.groups() {
                 let used = uses[&std::ptr::from_ref(inner)];
-                let is_merged = used.is_dissolved && (inner.operation.is_none() || group.operation.is_some());
-                own.size = own.size.saturating_add(if is_merged { used.size } else { 1 }) - 1;
+                // A solid in a plain group counts in full, since it is merged if that group becomes an operand.
+                own.size = own.size.saturating_add(if used.is_dissolved { used.size } else { 1 }) - 1;
                 own.nesting = own.nesting.max(used.nesting + u32::from(!used.is_dissolved));
             }
             let copies = own.size.saturating_mul(own.placements - 1);

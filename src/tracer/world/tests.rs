@@ -174,3 +174,38 @@ fn a_ray_never_meets_the_surface_that_it_leaves() {
         }
     }
 }
+
+#[test]
+fn a_solid_in_a_shared_group_is_not_copied_for_each_placement_as_an_operand() {
+    let union_of = |objects: &mut dyn Iterator<Item = Object>| {
+        let mut union = Group::default();
+        union.operation = Some(Operation::Union);
+        objects.for_each(|object| union.push(object));
+        Object::new(Body::Group(union.into()), None)
+    };
+    let alone = |object: Object| {
+        let mut group = Group::default();
+        group.push(object);
+        group
+    };
+    let mut random = Sequence(1);
+    let ball = |_| Object::new(Body::Shape(Sphere::new(random.point(), 0.1).into()), None);
+    let part = Arc::new(alone(union_of(&mut (0..300).map(ball))));
+    let whole = union_of(&mut (0..300).map(|_| Object::new(Body::Group(part.clone()), None)));
+    assert!(World::new(alone(whole), &[], Background::Plain(Rgb::ZERO)).unwrap().parts.primitives.len() < 1000);
+}
+
+#[test]
+fn a_ray_within_a_chain_of_balls_comes_out_at_its_far_end() {
+    let mut chain = Group::default();
+    chain.operation = Some(Operation::Union);
+    (0..200)
+        .for_each(|x| chain.push(Object::new(Body::Shape(Sphere::new(DVec3::X * f64::from(x), 0.75).into()), None)));
+    let mut group = Group::default();
+    group.push(Object::new(Body::Group(chain.into()), None));
+    let world = World::new(group, &[], Background::Plain(Rgb::ZERO)).unwrap();
+    for (start, way, distance) in [(-5.0, 1.0, 4.25), (0.0, 1.0, 199.75), (100.0, -1.0, 100.75), (205.0, -1.0, 5.25)] {
+        let surface = world.trace(&Ray::new(DVec3::X * start, DVec3::X * way), f64::INFINITY).unwrap();
+        assert!((surface.distance - distance).abs() < 1e-9, "{start}");
+    }
+}

@@ -87,7 +87,7 @@ impl<L: Wide> Formulas<L> for Mesh {
             self.tree().walk_batch(
                 &ray,
                 [search.near, search.far],
-                search.active,
+                (search.active, true),
                 #[inline(always)]
                 |index, active| {
                     let triangle: Triangle<L> = lanes.splat(self.triangle(index));
@@ -109,7 +109,7 @@ impl<L: Wide> Formulas<L> for Mesh {
         self.tree().walk_batch(
             &search.ray,
             [search.near, search.far],
-            active,
+            (active, false),
             #[inline(always)]
             |index, active| {
                 let single = self.triangle(index);

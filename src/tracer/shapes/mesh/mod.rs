@@ -4,6 +4,7 @@ mod cavities;
 mod data;
 mod formulas;
 mod normals;
+mod pieces;
 mod shells;
 mod topology;
 
@@ -37,6 +38,8 @@ pub struct Triangles {
     v_ends: bool,
     /// The running sums of the triangles' areas, once it is a lamp.
     areas: OnceLock<Vec<f64>>,
+    /// As [`Extent::finest`].
+    finest: OnceLock<f64>,
 }
 
 impl Triangles {
@@ -62,6 +65,7 @@ impl Triangles {
             fans,
             v_ends,
             areas: OnceLock::new(),
+            finest: OnceLock::new(),
         }
     }
 
@@ -173,6 +177,10 @@ impl Extent for Mesh {
 
     fn rough_bounds_under(&self, transform: &DAffine3) -> Bounds {
         self.tree().bounds_under(&(*transform * DAffine3::from_translation(self.origin())))
+    }
+
+    fn finest(&self) -> f64 {
+        *self.shared.finest.get_or_init(|| pieces::narrowest(&self.shared.data))
     }
 
     fn is_solid(&self) -> bool {

@@ -127,12 +127,13 @@ impl Cell {
                 return Self::Uniform { is_inside: middle < 0.0 };
             }
         }
-        let mut leaf = Leaf { variant: offered.clone(), bound, steps: Steps::new(&own, size) };
+        let detail = if own.choices > 0 { field.detail_in(region) } else { size };
+        let mut leaf = Leaf { variant: offered.clone(), bound, steps: Steps::new(&own, detail) };
         if !may_jump && bound.spread.length() < 0.25 * bound.middle.length() {
             return Self::Leaf(Box::new(leaf));
         }
-        // No cell of an endless solid may be much wider than it is far from the origin.
-        if fineness < if own.choices > 0 { 0.9 } else { 0.4 } {
+        // No cell may be much wider than the length that its steps go by.
+        if fineness * (detail / size) < if own.choices > 0 { 0.9 } else { 0.4 } {
             return fork();
         }
 
@@ -160,11 +161,14 @@ impl Cell {
             return fork();
         }
 
-        leaf.steps.fine = leaf.steps.fine.min(probes.grain()).max(size * 1e-5);
+        leaf.steps.fine = leaf.steps.fine.min(probes.grain()).max(detail * 1e-5);
         if is_noisy || !is_known {
+            // A choice may cut the noise off nearly everywhere, so that the probes miss the few steep peaks that are left.
+            let is_cut_off = is_known && own.choices > 0 && probes.is_mostly_smooth(region);
+            let likely = if is_cut_off { SlopeBound::of(&own.tape, region, SlopeBound::STEEP_NOISE) } else { likely };
             leaf.bound = bound.estimated(&probes, is_known.then_some(likely));
             // Such a function is crooked at every scale, so there is no use in waiting for it to run straight.
-            leaf.steps.shortest = (leaf.steps.fine / 4.0).min(size / 1000.0);
+            leaf.steps.shortest = (leaf.steps.fine / 4.0).min(detail / 1000.0);
         } else {
             leaf.bound = bound.rounded(&probes);
         }

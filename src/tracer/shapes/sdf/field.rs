@@ -134,6 +134,14 @@ impl Field {
         if self.bounds.is_finite() { self.unit } else { self.unit.max(magnitude(point)) }
     }
 
+    /// The length that the small parts in a region are measured against. They mostly stand near the origin, as on a huge
+    /// floor.
+    pub fn detail_in(&self, region: Bounds) -> f64 {
+        let size = self.size_at(region.center());
+        let away = magnitude(DVec3::ZERO.clamp(region.min, region.max));
+        if self.bounds.is_finite() { (16.0 * away).clamp(size / 1000.0, size) } else { size }
+    }
+
     pub fn variant(&self, tape: Tape) -> Arc<Variant> {
         let mut variants = self.variants.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(ByTape(known)) = variants.get(&tape) {

@@ -60,6 +60,11 @@ impl Sdf {
         !bounds.is_empty() && self.field.whole.tape.run(&extent::ranges(bounds), &mut Vec::new()).low == 0.0
     }
 
+    /// Whether its function is of the kind that makes dust.
+    pub fn may_scatter(&self) -> bool {
+        self.function.tape.may_speckle()
+    }
+
     pub fn contains(&self, point: DVec3) -> bool {
         self.bounds().holds(point)
             && self.field.variant_at(point).tape.run(&point.to_array(), &mut Vec::with_capacity(64)) < 0.0

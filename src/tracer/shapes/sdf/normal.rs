@@ -61,9 +61,9 @@ pub fn find_all<S: Simd>(
 fn on_surface(values: [f64; 4], step: f64, scale: f64) -> (DVec3, f64) {
     let [a, b, c, d] = values.map(|value| value.min(VOID));
     let rise = DVec3::new((a - c) + (b - d), (a - b) + (c - d), (a - b) + (d - c));
-    // What is left of the value tells how far off the point is.
+    // What is left of the value tells how far off the point is, or several times less where the root is a multiple one.
     let distance = (a + b + c + d).abs() * step * rise.length_recip();
-    (rise.normalize_or(DVec3::Y), (2.0 * distance).min(scale * 1e-5) + scale * 4.0 * PRECISION)
+    (rise.normalize_or(DVec3::Y), (8.0 * distance).min(scale * 1e-5) + scale * 4.0 * PRECISION)
 }
 
 fn face_normal(face: u32) -> DVec3 {

@@ -61,6 +61,12 @@ impl Probes {
         self.slopes.iter().map(|slope| ((slope - middle) * weights).length()).fold(0.0, f64::max)
     }
 
+    /// Whether the slope hardly changes across the region at half of the points or more.
+    pub fn is_mostly_smooth(&self, region: Bounds) -> bool {
+        let is_smooth = |(bend, slope): &(&f64, &DVec3)| **bend * region.size().max_element() <= 0.1 * slope.length();
+        2 * self.bends.iter().zip(&self.slopes).filter(is_smooth).count() >= LANES
+    }
+
     /// The way within which the slope may turn round: the size of the function's finest features.
     pub fn grain(&self) -> f64 {
         let bend = typical_most(self.bends);

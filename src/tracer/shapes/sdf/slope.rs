@@ -20,8 +20,9 @@ pub struct SlopeBound {
 }
 
 impl SlopeBound {
-    /// The share of its proven bound that the slope of noise usually keeps to.
+    /// The share of its proven bound that the slope of noise usually keeps to, and the share that it hardly ever passes.
     pub const USUAL_NOISE: f64 = 0.07;
+    pub const STEEP_NOISE: f64 = 0.2;
 
     /// What intervals give, if the slope of noise is taken at a share of its bound.
     pub fn of(tape: &Tape, region: Bounds, noise_share: f64) -> Self {

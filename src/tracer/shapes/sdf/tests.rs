@@ -34,6 +34,13 @@ fn kinds() -> Vec<(&'static str, Term)> {
         ("blend", (0..40).fold(ball(DVec3::ZERO, 0.3), blend)),
         ("endless hills", &y - noise(1.0) * 0.5 - noise(4.0) * 0.1),
         ("one rough hill on a plain", (&y - hill * (noise(12.0) + 1.0)).max(ball(DVec3::ZERO, 3.0))),
+        ("a few spikes on a plain", (&y - (noise(2.0) - 0.4).max(Term::ZERO) * 4.0).max(ball(DVec3::ZERO, 5.0))),
+        (
+            "a pebble on a huge sheet",
+            (y.clone().unary(Op::Abs) - 0.05)
+                .max(ball(DVec3::ZERO, 1e3))
+                .min(ball(DVec3::ZERO, 0.5) + noise(6.0) * 0.1),
+        ),
         ("balls on the ground", (&y + 0.5).min(ball(DVec3::ZERO, 0.5)).min(ball(DVec3::splat(0.6), 0.1))),
         ("lattice", Term::length(&point().map(|x| x.binary(Op::Mod, 0.5) - 0.25)) - 0.1),
         ("no number outside", Term::from(0.3) - ball(DVec3::ZERO, 1.0).unary(Op::Neg).unary(Op::Sqrt)),

@@ -30,6 +30,17 @@ struct Gathering<'a, L: Wide> {
     parts: &'a Parts,
     far: Double<L>,
     hair: Double<L>,
+    /// Whether the solid at hand may leave out what lies behind an operand that the ray enters.
+    may_cull: bool,
+}
+
+/// What is known of a solid once its operands are gathered.
+pub struct Gathered<L: Wide> {
+    /// Where the sweep can start, and how far the steps hold.
+    pub start: Double<L>,
+    pub horizon: Double<L>,
+    /// The rays that may meet the solid at all.
+    pub active: Mask<L>,
 }
 
 impl<L: Wide> Operand<L> {
@@ -52,7 +63,8 @@ impl<L: Wide> Operand<L> {
 }
 
 impl<L: Wide> Room<L> {
-    /// Writes the steps. Gives where the sweep can start, and which rays may meet the solid at all.
+    /// Writes the steps. A ray from outside a union ends where it enters an operand, so with `may_cull` those behind that
+    /// are left out.
     #[inline(always)]
     pub(super) fn gather(
         &mut self,
@@ -60,15 +72,17 @@ impl<L: Wide> Room<L> {
         solid: usize,
         search: &Search<L>,
         hair: Double<L>,
-    ) -> (Double<L>, Mask<L>) {
+        may_cull: bool,
+    ) -> Gathered<L> {
         self.steps.clear();
         self.convex.clear();
         self.followed.clear();
-        let gathering = Gathering { parts, far: search.far + hair * 2.0, hair };
+        let gathering = Gathering { parts, far: search.far + hair * 2.0, hair, may_cull };
         let range = Span { enter: search.near, exit: hair.lanes().double(f64::INFINITY) };
         let whole =
             Operand { ray: search.ray, range, active: search.active, rank: 0, is_flipped: false, is_negated: false };
         let found = self.gather_solid(&gathering, solid, &whole);
+        let gathering = Gathering { far: gathering.far.min(found.horizon + hair * 4.0), may_cull: false, ..gathering };
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Gather(solid, operand) => drop(self.gather_solid(&gathering, solid, &operand)),
@@ -80,10 +94,10 @@ impl<L: Wide> Room<L> {
 
     /// Writes the steps of its shapes, and leaves tasks for the solids in it and for its end.
     #[inline(always)]
-    fn gather_solid(&mut self, gathering: &Gathering<L>, solid: usize, own: &Operand<L>) -> (Double<L>, Mask<L>) {
+    fn gather_solid(&mut self, gathering: &Gathering<L>, solid: usize, own: &Operand<L>) -> Gathered<L> {
         let lanes = own.active.lanes();
         kernel!(lanes, {
-            let Gathering { parts, far, hair } = *gathering;
+            let Gathering { parts, far, hair, may_cull } = *gathering;
             let assembly = &parts.assemblies[solid];
             let is_union = assembly.intersected.is_empty();
             let mut inner = Operand { is_negated: false, ..*own };
@@ -123,7 +137,7 @@ impl<L: Wide> Room<L> {
                 if !own.is_negated {
                     self.steps.extend([Step::Open, close]);
                 }
-                return (ends[0].t, inner.active);
+                return Gathered { start: ends[0].t, horizon: whole.exit, active: inner.active };
             }
             self.steps.push(Step::Open);
             self.tasks.push(Task::Finish(close));
@@ -138,32 +152,41 @@ impl<L: Wide> Room<L> {
             for &index in &assembly.outside {
                 self.gather_member(gathering, index, &rest);
             }
+            let mut horizon = whole.exit;
             if let Some(tree) = &assembly.tree {
+                let culls = may_cull && is_union;
                 let far = rest.range.exit.min(far);
                 tree.walk_batch(
                     &rest.ray,
                     [rest.range.enter, far],
-                    rest.active,
+                    (rest.active, culls),
                     #[inline(always)]
                     |index, active| {
-                        self.gather_member(gathering, index, &Operand { active, ..rest });
-                        far
+                        let crossing = self.gather_member(gathering, index, &Operand { active, ..rest });
+                        if !culls {
+                            return far;
+                        }
+                        let is_ahead = active & crossing.gt(rest.range.enter + hair * 2.0);
+                        horizon = is_ahead.select(horizon.min(crossing + hair * 4.0), horizon);
+                        far.min(horizon + hair * 4.0)
                     },
                 );
             }
-            (ends[0].t, inner.active)
+            Gathered { start: ends[0].t, horizon, active: inner.active }
         })
     }
 
+    /// Gives where each ray first crosses it, as far as that is known.
     #[inline(always)]
-    fn gather_member(&mut self, gathering: &Gathering<L>, index: u32, outer: &Operand<L>) {
+    fn gather_member(&mut self, gathering: &Gathering<L>, index: u32, outer: &Operand<L>) -> Double<L> {
         let lanes = outer.active.lanes();
         kernel!(lanes, {
             let parts = gathering.parts;
             let primitive = parts.primitives.get(index);
             let member = outer.member(parts, &primitive);
             if let Some(solid) = primitive.assembly() {
-                return self.tasks.push(Task::Gather(solid, member));
+                self.tasks.push(Task::Gather(solid, member));
+                return lanes.double(f64::INFINITY);
             }
             let shape = primitive.shape_id();
             if let Some(span) = parts.shapes.span(shape, &member.ray) {
@@ -174,7 +197,7 @@ impl<L: Wide> Room<L> {
                     let Span { enter, exit } = is_met.select(span, Span::whole_if(lanes.mask(false)));
                     self.add_convex([member.boundary(index, enter), member.boundary(index, exit)], member.is_negated);
                 }
-                return;
+                return is_met.select(span.enter, f64::INFINITY);
             }
             let mut followed = Followed {
                 shape,
@@ -188,6 +211,7 @@ impl<L: Wide> Room<L> {
             followed.look_from(parts, member.range.enter, member.active);
             self.steps.push(Step::Followed { index: self.followed.len() as u32, is_negated: member.is_negated });
             self.followed.push(followed);
+            followed.next.t
         })
     }
 

@@ -12,6 +12,7 @@ use super::{Hit, Parts};
 use crate::tracer::lanes::{Double, Mask, Ray, Wide, Word, kernel, record};
 use crate::tracer::math::ROUNDING;
 use crate::tracer::shapes::{Crossing, Search, ShapeId};
+use gather::Gathered;
 
 /// Flush faces are the farther apart along a ray, the more it slants. This covers rays down to a few degrees off the face.
 const SLANT: f64 = 16.0;
@@ -90,16 +91,26 @@ impl<L: Wide> Room<L> {
             let tolerance = search.ray.origin.magnitude() * ROUNDING + parts.assemblies[solid].tolerance;
             let margin = tolerance.narrow() * slowness;
             let hair = margin.widen() * SLANT;
-            let (start, active) = self.gather(parts, solid, search, hair);
-            if !active.any() {
-                return Hit::none(lanes);
+            let mut hit = Hit::none(lanes);
+            let mut left = search.active;
+            // The second turn is for the rays that start within a union, and find no end of it before their horizon.
+            for may_cull in [true, false] {
+                let Gathered { start, horizon, active } =
+                    self.gather(parts, solid, &Search { active: left, ..*search }, hair, may_cull);
+                if !active.any() {
+                    break;
+                }
+                let (Boundary { t, key, primitive, part }, is_found) =
+                    self.sweep(parts, &Search { active, far: search.far.min(horizon), ..*search }, start, hair);
+                // Glass counts as tinted, since an opaque operand may lie behind it.
+                let rank = key << 1 | super::Rank::TINTED;
+                hit = is_found.select(Hit { t, primitive, part, rank, margin: margin * 2.0, ..hit }, hit);
+                left = active & !is_found & horizon.lt(search.far);
+                if !left.any() {
+                    break;
+                }
             }
-            let (Boundary { t, key, primitive, part }, is_found) =
-                self.sweep(parts, &Search { active, ..*search }, start, hair);
-            // Glass counts as tinted, since an opaque operand may lie behind it.
-            let rank = key << 1 | super::Rank::TINTED;
-            let none = Hit::none(lanes);
-            is_found.select(Hit { t, primitive, part, rank, margin: margin * 2.0, ..none }, none)
+            hit
         })
     }
 }
