@@ -91,7 +91,13 @@ pub struct Film {
 impl Film {
     /// The tile that holds a pixel.
     pub fn tile_at(&mut self, x: u32, y: u32) -> Option<&mut Tile> {
-        self.tiles.get_mut((y / TILE) as usize * self.width.div_ceil(TILE) as usize + (x / TILE) as usize)
+        let index = self.index_at(x, y);
+        self.tiles.get_mut(index)
+    }
+
+    #[inline]
+    fn index_at(&self, x: u32, y: u32) -> usize {
+        (y / TILE) as usize * self.width.div_ceil(TILE) as usize + (x / TILE) as usize
     }
 
     /// The samples that its pixels have had, on average.

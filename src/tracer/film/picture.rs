@@ -108,10 +108,19 @@ impl Picture {
     /// Fills the tiles of `film` that have no sample yet from a picture of any size.
     pub fn over(mut self, film: &Film, under: &Self) -> Self {
         let share = |at: u32, side: u32| (f64::from(at) + 0.5) / f64::from(side);
-        for (tile, block) in film.tiles.iter().zip(&mut self.blocks).filter(|(tile, _)| tile.samples == 0) {
-            *block = Block::filled(tile, |x, y| under.at(share(x, film.width), share(y, film.height)));
-        }
+        self.repaint(film, |tile| tile.samples == 0, |x, y| under.at(share(x, film.width), share(y, film.height)));
         self
+    }
+
+    /// Gives new pixels to the chosen tiles of the film that it was developed from.
+    pub(super) fn repaint(
+        &mut self,
+        film: &Film,
+        is_chosen: impl Fn(&Tile) -> bool,
+        pixel: impl Fn(u32, u32) -> Vec4 + Sync,
+    ) {
+        let chosen: Vec<_> = film.tiles.iter().zip(&mut self.blocks).filter(|(tile, _)| is_chosen(tile)).collect();
+        chosen.into_par_iter().for_each(|(tile, block)| *block = Block::filled(tile, &pixel));
     }
 
     /// Tone-mapped and encoded: three bytes a pixel.
