@@ -2,6 +2,7 @@
 
 use crate::support::{assert_near, picture, pixel, scene};
 use glam::{DVec3, Vec2, Vec3, Vec3A};
+use rts::tracer::film::Film;
 use rts::tracer::lanes::{self, Native, One, Wide};
 use rts::tracer::lights::{Emitter, LightSample, Site};
 use rts::tracer::materials::{AnyBsdf, BsdfSample, Frame};
@@ -273,6 +274,25 @@ fn denoising_brings_a_picture_nearer_the_truth() {
     let truth = render(256, false);
     let error = |bytes: Vec<u8>| bytes.iter().zip(&truth).map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>();
     assert!(error(render(4, true)) * 3 < error(render(4, false)) * 2);
+}
+
+#[test]
+fn denoising_keeps_a_glint_small_and_a_caustic_out_of_the_albedo() {
+    let scene = scene(
+        "image { width: 64, height: 48 }\nrender { method: \"path\", samples: 16 }\nbackground { color: 0.1 }
+        camera { position: [0, 3, 8], look_at: [0, 0.8, 0] }\nsun { direction: [1, -1, -0.5], angle: 12deg }
+        plane { color: 0.3 }\nsphere { center: [-1.2, 1, 0], material: metal {} }
+        sphere { center: [1.2, 1, 0], material: glass {} }",
+    );
+    let shot = scene.shot();
+    let mut film = Film::new(64, 48);
+    shot.expose(&mut film, 16, &Default::default(), None);
+    let white = |denoise| film.develop(shot.look(), denoise).pixels().filter(|pixel| pixel.x > 1.0).count();
+    assert!((1..=white(false)).contains(&white(true)), "{} {}", white(false), white(true));
+    // The lowest tiles show only the floor.
+    assert!(
+        film.tiles[2..].iter().flat_map(|tile| &tile.guides).all(|guide| (guide.albedo.x / 16.0 - 0.3).abs() < 1e-4)
+    );
 }
 
 #[test]

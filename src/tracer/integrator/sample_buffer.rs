@@ -52,11 +52,13 @@ impl SampleBuffer {
     pub fn fork<L: Wide>(&mut self, slots: Word<L>, mask: Mask<L>) -> Word<L> {
         let mut slots = slots.to_array();
         for lane in mask.each() {
-            self.forks.push(std::mem::replace(&mut slots[lane], self.sums.len() as u32));
+            let request = std::mem::replace(&mut slots[lane], self.sums.len() as u32);
+            self.forks.push(request);
             self.sums.push(DVec4::ZERO);
             self.spent.push(0);
-            if !self.guides.is_empty() {
-                self.guides.push(Guide::default());
+            // A fork of a path that has its surface already looks for no other.
+            if let Some(&guide) = self.guides.get(request as usize) {
+                self.guides.push(Guide { albedo: Vec4::ZERO, ..guide });
             }
         }
         mask.lanes().load_words(&slots)

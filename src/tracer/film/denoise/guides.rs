@@ -126,7 +126,10 @@ impl Guides {
         let light = region.map(inlined!(|at: Batch<L>| {
             let color = bounded(Means::at(region, film, at).color, gain);
             let light = color * albedo.color(at).0.recip();
-            planes(light, noise.get(at)[0] * (brightness(light) / (brightness(color) + TINY)).square())
+            let [variance, count] = noise.get(at);
+            // Two or three samples often agree by chance, so they are doubted by a share that soon vanishes.
+            let doubt = (4.0 / (count.square() * count).min(1e6).square()).min(1.0);
+            planes(light, (variance / (brightness(color) + TINY).square() + doubt) * brightness(light).square())
         }))?;
         Some((Self { features, albedo, noise }, light))
     }
