@@ -8,7 +8,7 @@ use super::sheet::{Batch, Region, Sheet, Tap, brightness, planes, tap};
 use crate::tracer::lanes::{Wide, inlined};
 
 const NEIGHBOURS: [Tap; 5] = [tap(1, 0, 1.0), tap(1, 1, 1.0), tap(2, 0, 1.0), tap(2, 1, 1.0), tap(1, 2, 1.0)];
-const STRICTNESS: Strictness = Strictness { normal: 5.0, albedo: 0.45 };
+const STRICTNESS: Strictness = Strictness { normal: 5.2, albedo: 0.37 };
 /// What an unlike neighbour still counts, so that a pixel with no like one has a limit too.
 const STRANGER: f32 = 0.001;
 /// A pixel may have so many times its neighbours' mean, and so many of their standard deviations more.

@@ -12,11 +12,11 @@ const BRIGHTEST: f32 = 1e10;
 /// Less than any variance that matters, for divisors that may be zero.
 pub const TINY: f32 = 1e-12;
 /// Among albedos much darker than this, differences count for little.
-const DIM_ALBEDO: f32 = 0.185;
+const DIM_ALBEDO: f32 = 0.15;
 /// How much it counts that a pixel lies off another's plane, by a share of the distance.
-const OFF_PLANE: f32 = 20.0;
+const OFF_PLANE: f32 = 23.0;
 /// How much less a normal counts if the pixel's samples disagree on it.
-const UNSURE_NORMAL: f32 = 80.0;
+const UNSURE_NORMAL: f32 = 100.0;
 
 pub struct Guides {
     /// The normal, the distance, the tint of the albedo, and 1 where there are guides at all.
@@ -48,9 +48,9 @@ pub struct Center<L: Wide> {
     pub own: Feature<L>,
     /// How the distance changes with a step to the right, and with one down.
     slopes: [Float<L>; 2],
-    pub by_normal: Float<L>,
+    by_normal: Float<L>,
     by_distance: Float<L>,
-    by_albedo: f32,
+    by_albedo: Float<L>,
 }
 
 /// The means of the samples of a batch of pixels.
@@ -156,12 +156,24 @@ impl Guides {
             slopes: [slope(AXES[0]), slope(AXES[1])],
             by_normal: strictness.normal / (1.0 + spread * UNSURE_NORMAL),
             by_distance: OFF_PLANE / (own.distance + 1e-20),
-            by_albedo: strictness.albedo,
+            by_albedo: at.lanes.float(strictness.albedo),
         }
     }
 }
 
 impl<L: Wide> Center<L> {
+    /// With less regard for the guides, and least for the normal.
+    #[inline(always)]
+    pub fn relaxed(self, by: Float<L>) -> Self {
+        let others = (1.0 + by * 0.14).recip();
+        Self {
+            by_normal: self.by_normal / (1.0 + by),
+            by_distance: self.by_distance * others,
+            by_albedo: self.by_albedo * others,
+            ..self
+        }
+    }
+
     /// From 1 down to 0, for the pixel that the tap leads to. `misfit` is what else tells against it.
     #[inline(always)]
     pub fn likeness(&self, other: &Feature<L>, tap: Tap, misfit: Float<L>) -> Float<L> {

@@ -9,25 +9,25 @@ use crate::tracer::lanes::{Color, Float, Wide, inlined};
 
 /// Each stands for its opposite too.
 const DIRECTIONS: [Tap; 10] = [
-    tap(1, 0, 35.0),
-    tap(0, 1, 35.0),
-    tap(1, 1, 28.0),
-    tap(1, -1, 28.0),
-    tap(2, 0, 20.0),
-    tap(0, 2, 20.0),
-    tap(2, 1, 18.0),
-    tap(1, 2, 18.0),
-    tap(2, -1, 18.0),
-    tap(-1, 2, 18.0),
+    tap(1, 0, 6.7),
+    tap(0, 1, 6.7),
+    tap(1, 1, 5.1),
+    tap(1, -1, 5.1),
+    tap(2, 0, 3.4),
+    tap(0, 2, 3.4),
+    tap(2, 1, 2.6),
+    tap(1, 2, 2.6),
+    tap(2, -1, 2.6),
+    tap(-1, 2, 2.6),
 ];
 /// How much the colour's bend along a direction tells against that, and how much its slope does.
-const BEND: f32 = 0.275;
-const SLOPE: f32 = 1.22;
+const BEND: f32 = 0.12;
+const SLOPE: f32 = 0.35;
 /// The most variance that one sample leaves, for each unit of the squared slope and bend of the smoothed colour.
-const NOISE_OF_SLOPE: f32 = 0.067;
-const NOISE_OF_BEND: f32 = 0.78;
+const NOISE_OF_SLOPE: f32 = 0.12;
+const NOISE_OF_BEND: f32 = 0.48;
 /// How much a change counts beside the pixel's own noise. It keeps a glint out of the calm pixels round it.
-const BEYOND_OWN_NOISE: f32 = 0.0076;
+const BEYOND_OWN_NOISE: f32 = 0.0015;
 
 /// From the smoothed light to the colour and the coverage.
 pub fn finish<L: Wide>(

@@ -12,7 +12,7 @@ pub struct Pass {
     /// A quarter of them: the others are these, turned.
     pub taps: &'static [Tap],
     strictness: Strictness,
-    /// How much less normals count where the light is noisy for its brightness.
+    /// How much less the guides count where the light is noisy for its brightness.
     lenience: f32,
     /// How much a difference of light counts beside its noise: that of the pixels, and that of the patches round them.
     pixel: f32,
@@ -23,42 +23,44 @@ pub struct Pass {
 #[rustfmt::skip]
 pub const PASSES: [Pass; 6] = [
     Pass {
-        taps: &[tap(1, 0, 0.62), tap(1, 1, 0.5), tap(2, 0, 1.4), tap(2, 1, 0.41), tap(1, 2, 0.41)],
-        strictness: Strictness { normal: 58.0, albedo: 3.3 }, lenience: 5.6, pixel: 0.13, patch: 3.8,
+        taps: &[tap(1, 0, 0.69), tap(1, 1, 0.5), tap(2, 0, 1.9), tap(2, 1, 0.43), tap(1, 2, 0.43)],
+        strictness: Strictness { normal: 83.0, albedo: 3.4 }, lenience: 10.0, pixel: 0.18, patch: 3.2,
     },
     Pass {
-        taps: &[tap(2, 0, 0.65), tap(4, 1, 2.0)],
-        strictness: Strictness { normal: 490.0, albedo: 9.8 }, lenience: 86.0, pixel: 0.37, patch: 0.61,
+        taps: &[tap(2, 0, 0.32), tap(4, 1, 2.0)],
+        strictness: Strictness { normal: 530.0, albedo: 38.0 }, lenience: 200.0, pixel: 0.19, patch: 0.94,
     },
     Pass {
-        taps: &[tap(2, 6, 0.35), tap(8, 1, 0.9)],
-        strictness: Strictness { normal: 500.0, albedo: 3.3 }, lenience: 125.0, pixel: 0.03, patch: 0.35,
+        taps: &[tap(2, 6, 0.48), tap(8, 1, 1.1)],
+        strictness: Strictness { normal: 610.0, albedo: 3.7 }, lenience: 82.0, pixel: 0.021, patch: 0.57,
     },
     Pass {
-        taps: &[tap(9, -2, 1.15), tap(9, 10, 0.45)],
-        strictness: Strictness { normal: 60.0, albedo: 0.25 }, lenience: 55.0, pixel: 0.38, patch: 0.1,
+        taps: &[tap(9, -2, 1.1), tap(9, 10, 0.34)],
+        strictness: Strictness { normal: 38.0, albedo: 1.3 }, lenience: 11.0, pixel: 0.35, patch: 0.19,
     },
     Pass {
-        taps: &[tap(16, 7, 0.65), tap(6, 23, 0.55)],
-        strictness: Strictness { normal: 50.0, albedo: 1.0 }, lenience: 55.0, pixel: 0.33, patch: 0.1,
+        taps: &[tap(16, 7, 0.92), tap(6, 23, 0.8)],
+        strictness: Strictness { normal: 60.0, albedo: 0.74 }, lenience: 11.0, pixel: 0.36, patch: 0.19,
     },
     Pass {
-        taps: &[tap(1, 0, 0.7), tap(1, 1, 0.53), tap(3, 1, 0.83)],
-        strictness: Strictness { normal: 25.0, albedo: 0.19 }, lenience: 310.0, pixel: 0.5, patch: 6.8,
+        taps: &[tap(1, 0, 0.7), tap(1, 1, 0.62), tap(3, 1, 1.0)],
+        strictness: Strictness { normal: 31.0, albedo: 0.71 }, lenience: 1300.0, pixel: 0.49, patch: 16.0,
     },
 ];
 const MOST_TAPS: usize = 20;
 
 /// A pixel's noise is the mean variance of its patch, and so many times its own.
-const OWN_VARIANCE: f32 = 2.5;
+const OWN_VARIANCE: f32 = 1.8;
+/// What an unlike pixel still counts in a patch. One on an outline may have no like neighbour, and no noise of its own.
+const STRANGER: f32 = 0.029;
 /// How much a neighbour's noise excuses a difference, beside the pixel's own.
-const THEIR_NOISE: f32 = 0.54;
+const THEIR_NOISE: f32 = 0.64;
 /// How much a difference of hue counts, beside one of brightness.
 const HUE: f32 = 0.42;
 /// In the fit, the square of a pass's first step counts as this much of a squared difference of normals.
-const STEP: f32 = 0.002;
+const STEP: f32 = 0.0034;
 /// Holds back a fit to neighbours that hardly differ.
-const RIDGE: f32 = 7e-5;
+const RIDGE: f32 = 1.1e-4;
 
 /// Leaves the result in `light`.
 pub fn smooth<L: Wide>(region: &Region<L>, guides: &Guides, light: &mut Sheet<4>, spare: &mut Sheet<4>) -> Option<()> {
@@ -80,7 +82,8 @@ impl Pass {
         let (own, own_variance) = light.color(at);
         let (mut total, mut sum, mut variances) = (at.lanes.float(1.0), brightness(own), own_variance);
         for tap in ADJACENT {
-            let weight = center.likeness(&guides.at(at.step(tap)), tap, at.lanes.float(0.0));
+            let other = guides.at(at.step(tap));
+            let weight = center.likeness(&other, tap, at.lanes.float(0.0)) + other.presence * STRANGER;
             let (theirs, variance) = light.color(at.step(tap));
             (total, sum, variances) =
                 (total + weight, sum + weight * brightness(theirs), variances + weight * variance);
@@ -120,8 +123,8 @@ impl Filter<'_> {
     #[inline(always)]
     fn weigh<L: Wide>(&self, at: Batch<L>, weights: &mut [Float<L>]) {
         let (own, [level, noise]) = (self.light.color(at).0, self.patches.get(at));
-        let mut center = self.guides.center(at, self.pass.strictness);
-        center.by_normal = center.by_normal / (1.0 + noise / (level.square() + TINY) * self.pass.lenience);
+        let center =
+            self.guides.center(at, self.pass.strictness).relaxed(noise / (level.square() + TINY) * self.pass.lenience);
         for (&tap, weight) in self.taps.iter().zip(weights) {
             let there = at.step(tap);
             let (difference, [their_level, their_noise]) = (self.light.color(there).0 - own, self.patches.get(there));
