@@ -9,23 +9,25 @@ use crate::tracer::lanes::{Color, Float, Wide, inlined};
 
 /// Each stands for its opposite too.
 const DIRECTIONS: [Tap; 10] = [
-    tap(1, 0, 6.7),
-    tap(0, 1, 6.7),
-    tap(1, 1, 5.1),
-    tap(1, -1, 5.1),
-    tap(2, 0, 3.4),
-    tap(0, 2, 3.4),
-    tap(2, 1, 2.6),
-    tap(1, 2, 2.6),
-    tap(2, -1, 2.6),
-    tap(-1, 2, 2.6),
+    tap(1, 0, 6.3),
+    tap(0, 1, 6.3),
+    tap(1, 1, 4.4),
+    tap(1, -1, 4.4),
+    tap(2, 0, 2.7),
+    tap(0, 2, 2.7),
+    tap(2, 1, 2.1),
+    tap(1, 2, 2.1),
+    tap(2, -1, 2.1),
+    tap(-1, 2, 2.1),
 ];
 /// How much the colour's bend along a direction tells against that, and how much its slope does.
-const BEND: f32 = 0.12;
+const BEND: f32 = 0.11;
 const SLOPE: f32 = 0.35;
 /// The most variance that one sample leaves, for each unit of the squared slope and bend of the smoothed colour.
-const NOISE_OF_SLOPE: f32 = 0.12;
-const NOISE_OF_BEND: f32 = 0.48;
+const NOISE_OF_SLOPE: f32 = 0.42;
+const NOISE_OF_BEND: f32 = 0.5;
+/// How much of that is taken to be left, however noisy the light was.
+const LEAST_SHARE: f32 = 0.08;
 /// How much a change counts beside the pixel's own noise. It keeps a glint out of the calm pixels round it.
 const BEYOND_OWN_NOISE: f32 = 0.0015;
 
@@ -85,7 +87,9 @@ fn noise_left<L: Wide>(guides: &Guides, colors: &Sheet<4>, at: Batch<L>) -> Floa
     let (along, down) = (slope_and_bend(colors, at, AXES[0]), slope_and_bend(colors, at, AXES[1]));
     let slopes = along.0.length_squared() + down.0.length_squared();
     let most = (slopes * NOISE_OF_SLOPE + (along.1 + down.1).length_squared() * NOISE_OF_BEND) / count;
-    variance * (most / (variance + most + TINY)) + TINY
+    // A variance that is far more than that was the light's, and is no reason to blur a pattern.
+    let share = most / (variance + most + TINY);
+    variance * share * (share + LEAST_SHARE) + TINY
 }
 
 #[inline(always)]

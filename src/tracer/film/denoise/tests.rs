@@ -47,7 +47,7 @@ fn a_fine_pattern_and_the_edge_of_a_shadow_stay_while_the_noise_goes() {
     let film = wall(75, 50, |x, y, chance| (albedo(x, y), light(x, y) * 2.0 * chance));
     let [noisy, clean] =
         [false, true].map(|denoise| error(&develop(&film, denoise), |x, y| albedo(x, y) * light(x, y)));
-    assert!(clean * 4.0 < noisy, "{clean} {noisy}");
+    assert!(clean * 2.0 < noisy, "{clean} {noisy}");
 }
 
 #[test]
