@@ -8,6 +8,7 @@
 )]
 
 mod albedos;
+mod caustics;
 mod command;
 mod docs;
 mod energy;

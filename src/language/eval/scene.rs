@@ -8,7 +8,7 @@ use crate::language::library;
 use crate::language::source::Span;
 use crate::language::value::{Assembly, Build, Made, Setting};
 use crate::tracer::film::ImageSettings;
-use crate::tracer::integrator::{Camera, Method, RenderSettings, Shot};
+use crate::tracer::integrator::{Camera, LastSurvey, Method, RenderSettings, Shot};
 use crate::tracer::lights::{Light, Lights};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
@@ -26,11 +26,18 @@ pub struct Scene {
     pub reel: Reel,
     /// The functions in its fields, and where each is given.
     functions: Vec<(Arc<Compiled>, Span)>,
+    last_survey: LastSurvey,
 }
 
 impl Scene {
     pub fn shot(&self) -> Shot<'_> {
-        Shot { world: &self.world, camera: self.camera, image: self.image, settings: self.settings }
+        Shot {
+            world: &self.world,
+            camera: self.camera,
+            image: self.image,
+            settings: self.settings,
+            last_survey: &self.last_survey,
+        }
     }
 
     /// What rendering has found out so far.
@@ -120,6 +127,7 @@ impl Scene {
             frame: options.frame,
             reel: options.reel.unwrap_or(Reel { opening: Some(camera.settings), ..reel }),
             functions: std::mem::take(&mut machine.functions.all),
+            last_survey: LastSurvey::default(),
         };
         for warning in warnings::of_scene(&scene, camera_node.as_deref(), &placed.lights) {
             machine.reports.add(warning);

@@ -1,6 +1,6 @@
 //! The camera, and the first stage: a ray for each sample of a pixel.
 
-use super::path::{Origin, Path, PathQueue};
+use super::path::{Claim, Origin, Path, PathQueue};
 use super::sampler::Sampler;
 use super::wavefront::{Request, Wavefront};
 use crate::tracer::lanes::series::{circle, cos_sin};
@@ -201,6 +201,7 @@ impl<L: Wide> Wavefront<'_, L> {
                 let point = [x.to_float().widen() + across.widen(), y.to_float().widen() + down.widen()];
                 let path = Path {
                     throughput: Color::even(lanes.float(1.0)),
+                    boost: lanes.float(1.0),
                     sampler,
                     medium: lanes.word(self.camera_medium),
                     slot: lanes.numbers() + (first_slot + row as u32),
@@ -208,6 +209,7 @@ impl<L: Wide> Wavefront<'_, L> {
                     is_sharp: lanes.mask(true),
                     sees_lights: lanes.mask(false),
                     is_highlighted: lanes.mask(false),
+                    claim: lanes.word(Claim::FREE),
                     origin: Origin::none(lanes),
                 };
                 queue.rays.store(lanes, row, lens.ray(projection, point, on_lens));

@@ -1,8 +1,8 @@
 //! What paths see that is no surface: the background, and the lights that they pass through.
 
 use super::Method;
-use super::path::{Path, PathQueue};
-use super::wavefront::Wavefront;
+use super::path::{Claim, Path, PathQueue};
+use super::wavefront::{Task, Wavefront};
 use crate::tracer::lanes::{Color, Double, Mask, Ray, Wide, branch, kernel};
 use crate::tracer::lights::Luminaire;
 use crate::tracer::sampling::mis_weight;
@@ -12,6 +12,9 @@ impl<L: Wide> Wavefront<'_, L> {
     #[inline(always)]
     pub(super) fn escape(&mut self, wave: &PathQueue, row: usize, active: Mask<L>) {
         let lanes = self.lanes;
+        if let Task::Photons(_) = self.task {
+            return;
+        }
         kernel!(lanes, {
             let shot = self.shot;
             let ray: Ray<L> = wave.rays.load(lanes, row);
@@ -35,7 +38,13 @@ impl<L: Wide> Wavefront<'_, L> {
                     throughput * mis_weight(path.origin.pdf, sky_map.pdfs(ray.direction, is_shared))
                 );
             }
-            let light = shown.select(throughput * self.background(&ray, &path, shown), 0.0);
+            let mut radiance = self.background(&ray, &path, shown);
+            if let Some(caustics) = self.foresight.caustics {
+                let peak = caustics.peak_of(radiance);
+                radiance = (!path.is_probe()).select(radiance - peak, 0.0)
+                    + caustics.admits(&path, &ray, lanes.word(Claim::SKY)).select(peak, 0.0);
+            }
+            let light = shown.select(throughput * radiance, 0.0);
             let uncovered = is_from_camera.select(lanes.float(-1.0), 0.0);
             self.buffer.add_covering(path.slot, light, uncovered, active & (is_from_camera | light.is_any()));
         })
@@ -84,7 +93,10 @@ impl<L: Wide> Wavefront<'_, L> {
             let lights = &self.shot.world.lamps.lights;
             let light: Luminaire<L> = lights.all.splat(lanes, index);
             let (radiance, pdf) = light.seen(ray, path.origin.behind.widen(), far);
-            let is_seen = active & pdf.gt(0.0);
+            let mut is_seen = active & pdf.gt(0.0);
+            if let Some(caustics) = self.foresight.caustics.filter(|_| is_seen.any()) {
+                is_seen = is_seen & caustics.admits(path, ray, caustics.of_light(&light, lanes.word(index)));
+            }
             if is_seen.any() {
                 let is_shared = is_seen & path.origin.pdf.gt(0.0);
                 let frequency = match self.is_path() {

@@ -12,12 +12,15 @@
 //! | [`scatter`] | Samples the BSDF, and queues the paths that go on for a later wave |
 //! | [`shadow`] | Traces the lights' samples, and adds those that arrive |
 //!
-//! [`wavefront`] runs them, and [`sample_buffer`] takes what they add.
+//! [`wavefront`] runs them, and [`sample_buffer`] takes what they add. Under `path`, a [`survey`] comes first, for
+//! [`guiding`] and for [`caustics`].
 
 mod antialias;
 mod boundary;
 mod camera;
+mod caustics;
 mod escape;
+mod guiding;
 mod intersect;
 mod medium;
 mod next_event;
@@ -29,6 +32,7 @@ mod settings;
 mod shadow;
 mod specks;
 mod surface;
+mod survey;
 mod wavefront;
 
 pub use boundary::{MOST_CROSSINGS, MOST_ENDLESS_CROSSINGS};
@@ -36,17 +40,18 @@ pub use camera::{Camera, CameraSettings, Lens, Projection};
 pub use sample_buffer::MOST_SURFACES;
 pub use sampler::Sampler;
 pub use settings::{Method, RenderSettings};
+pub use survey::LastSurvey;
 
 use super::film::{Film, ImageSettings, NoiseTarget, Picture, Tile};
 use super::lanes::{Wide, with_wide};
 use super::math::Ray;
 use super::world::World;
 use glam::DVec2;
-use rayon::prelude::*;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
-use wavefront::{Setup, Wavefront};
+use survey::Survey;
+use wavefront::{Crew, Foresight, Setup, Wavefront};
 
 /// All that a picture depends on.
 #[derive(Clone, Copy)]
@@ -55,6 +60,7 @@ pub struct Shot<'w> {
     pub camera: Camera,
     pub image: ImageSettings,
     pub settings: RenderSettings,
+    pub last_survey: &'w LastSurvey,
 }
 
 /// Lets other threads follow a render, and stop it.
@@ -91,16 +97,26 @@ impl Shot<'_> {
         until: Option<Instant>,
     ) {
         let setup = Setup::new(self);
-        let unfinished = Mutex::new(film.tiles.iter_mut().filter(|tile| !tile.is_finished(samples)));
-        let next = || unfinished.lock().ok()?.next().filter(|_| until.is_none_or(|until| Instant::now() < until));
-        // The queues take much room, so each thread has one set, and takes tile after tile.
-        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(|_| {
-            let mut wavefront = None;
-            while let Some(tile) = next() {
-                let wavefront = wavefront.get_or_insert_with(|| Wavefront::new(lanes, self, &setup, &progress.stop));
-                let Some(()) = self.expose_tile(wavefront, tile, samples, progress) else { break };
+        let crew = Crew { lanes, shot: self, setup: &setup, foresight: Foresight::default(), stop: &progress.stop };
+        let is_in_time = || until.is_none_or(|until| Instant::now() < until);
+        let expose = |crew: Crew<L>, film: &mut Film, samples: u32| {
+            let unfinished = film.tiles.iter_mut().filter(|tile| !tile.is_finished(samples));
+            let in_time = unfinished.take_while(|_| is_in_time());
+            crew.map(in_time, |wavefront, tile| self.expose_tile(wavefront, tile, samples, progress))
+        };
+        if self.settings.method != Method::Path {
+            return drop(expose(crew, film, samples));
+        }
+        let Some(survey) = Survey::of(crew) else { return };
+        while let Some(least) =
+            film.tiles.iter().filter(|tile| !tile.is_finished(samples)).map(|tile| tile.samples).min()
+        {
+            let epoch = survey.epoch_of(least);
+            let end = epoch.end.min(samples);
+            if survey.during(epoch, crew, |crew| expose(crew, film, end)).flatten().is_none() || !is_in_time() {
+                break;
             }
-        });
+        }
     }
 
     /// Finishes one tile, and counts the work.
@@ -148,6 +164,10 @@ impl Shot<'_> {
     pub fn ray(&self, DVec2 { x, y }: DVec2) -> Ray {
         let lens = self.camera.lens(self.image.width, self.image.height);
         lens.ray(self.camera.settings.projection, [x.into(), y.into()], [0.0.into(); 2]).get()
+    }
+
+    fn pixels(&self) -> usize {
+        self.image.width as usize * self.image.height as usize
     }
 
     /// The same view with at most this many pixels on its longer side.

@@ -1,5 +1,7 @@
 //! Next-event estimation: samples the lights from a surface, and queues a shadow ray for each sample.
 
+use super::caustics::Caustics;
+use super::path::Claim;
 use super::sampler::Sampler;
 use super::shadow::{EVEN, SKY, Shadow};
 use super::surface::Vertex;
@@ -27,6 +29,14 @@ struct Draw<L: Wide> {
     active: Mask<L>,
 }
 
+/// Which lamp a sample is of.
+struct Aim<L: Wide> {
+    /// As [`Shadow::target`].
+    target: Word<L>,
+    /// That of a probe for it, or [`Claim::FREE`] if it gets none.
+    claim: Word<L>,
+}
+
 impl<L: Wide> Wavefront<'_, L> {
     #[inline(always)]
     pub(super) fn next_event(&mut self, vertex: &mut Vertex<L>) {
@@ -51,10 +61,24 @@ impl<L: Wide> Wavefront<'_, L> {
         if let Some(sky_map) = self.setup.sky_map {
             kernel!(lanes, {
                 let [u @ .., _, _] = sampler.draw(active);
-                self.receive(&lit, &sky_map.samples(u, active), lanes.float(1.0), lanes.word(SKY), active);
+                let claim = lanes.word(self.foresight.caustics.map_or(Claim::FREE, Caustics::of_sky));
+                let aim = Aim { target: lanes.word(SKY), claim };
+                self.receive(&lit, &sky_map.samples(u, active), lanes.float(1.0), aim, active);
             });
         }
+        if let Some(photons) = self.foresight.photons.filter(|_| !vertex.flags.transmits) {
+            kernel!(lanes, self.gather_photons(photons, vertex, &mut sampler, active));
+        }
         vertex.path.sampler = sampler;
+    }
+
+    #[inline(always)]
+    fn aim_at(&self, light: &Luminaire<L>, index: Word<L>) -> Aim<L> {
+        let claim = match self.foresight.caustics {
+            Some(caustics) => caustics.of_light(light, index),
+            None => self.lanes.word(Claim::FREE),
+        };
+        Aim { target: self.lanes.word(EVEN), claim }
     }
 
     /// `whitted` takes every light, so that its picture has no noise.
@@ -65,16 +89,28 @@ impl<L: Wide> Wavefront<'_, L> {
         let once = lanes.float(1.0);
         let is_choosy = self.is_path() && lights.tree.has_choice();
         for place in 0..if is_choosy { lights.tree.always.len() } else { lights.all.len() } {
-            let light: Luminaire<L> =
-                lights.all.splat(lanes, if is_choosy { lights.tree.always[place].0 } else { place as u32 });
+            let index = if is_choosy { lights.tree.always[place].0 } else { place as u32 };
+            let light: Luminaire<L> = lights.all.splat(lanes, index);
             let [u @ .., _, _] = if light.has_size().any() { sampler.draw(lit.active) } else { [once; 4] };
-            self.receive(lit, &light.sample(lit.site.position, u), once, lanes.word(EVEN), lit.active);
+            self.receive(
+                lit,
+                &light.sample(lit.site.position, u),
+                once,
+                self.aim_at(&light, lanes.word(index)),
+                lit.active,
+            );
         }
         if is_choosy {
             kernel!(lanes, {
                 for Draw { lamp, u, frequency, active } in &lit.draw_from(&lights.tree, sampler) {
                     let light: Luminaire<L> = lanes.gather(&lights.all, *lamp, *active);
-                    self.receive(lit, &light.sample(lit.site.position, *u), *frequency, lanes.word(EVEN), *active);
+                    self.receive(
+                        lit,
+                        &light.sample(lit.site.position, *u),
+                        *frequency,
+                        self.aim_at(&light, *lamp),
+                        *active,
+                    );
                 }
             });
         }
@@ -107,18 +143,23 @@ impl<L: Wide> Wavefront<'_, L> {
             let emitters = &world.lamps.emitters;
             let emitter: Emitter<L> = self.lanes.gather(&emitters.all, draw.lamp, draw.active);
             let sample = emitters.sample(&world.parts.shapes, &emitter, &lit.site, draw.u, draw.active);
-            self.receive(lit, &sample, draw.frequency, (!emitter.is_even).select(emitter.owner, EVEN), draw.active);
+            let claim = match self.foresight.caustics {
+                Some(caustics) => caustics.of_emitter(&emitter),
+                None => self.lanes.word(Claim::FREE),
+            };
+            let aim = Aim { target: (!emitter.is_even).select(emitter.owner, EVEN), claim };
+            self.receive(lit, &sample, draw.frequency, aim, draw.active);
         })
     }
 
-    /// Weighs a light's sample by the BSDF and by MIS, and queues its shadow ray. `target` is as [`Shadow::target`].
+    /// Weighs a light's sample by the BSDF and by MIS, and queues its shadow ray.
     #[inline(always)]
     fn receive(
         &mut self,
         lit: &Lit<L>,
         sample: &LightSample<L>,
         frequency: Float<L>,
-        target: Word<L>,
+        Aim { target, claim }: Aim<L>,
         active: Mask<L>,
     ) {
         let lanes = self.lanes;
@@ -136,7 +177,8 @@ impl<L: Wide> Wavefront<'_, L> {
             }
             // No path can find a light with no size, nor under `whitted` bring one to a diffuse lobe through glass.
             let crosses_glass = !has_size | lanes.mask(!frame.follows_diffuse);
-            let filter = crosses_glass.select(lanes.word(ShadowFilter::CROSSES_GLASS), ShadowFilter::STOPPED_BY_ALL);
+            let mut filter =
+                crosses_glass.select(lanes.word(ShadowFilter::CROSSES_GLASS), ShadowFilter::STOPPED_BY_ALL);
             let far = (sample.distance * (1.0 - SHORT) - surface.error * 4.0).abs();
             let mut ray = Ray { origin: lit.site.position, direction: sample.direction };
             let mut shadow = Shadow { value, slot: path.slot, medium: path.medium, target };
@@ -145,7 +187,14 @@ impl<L: Wide> Wavefront<'_, L> {
                 ray.origin = lit.vertex.start(is_beyond);
                 shadow.medium = is_beyond.select(lit.vertex.beyond, path.medium);
             }
-            self.cast_shadows(ray, far, filter, shadow, active);
+            let mut probe = None;
+            if self.shot.world.parts.has_glass && !lit.vertex.flags.transmits && claim.ne(Claim::FREE).any() {
+                let (path, may_probe) = lit.vertex.probe(claim, &response, sample.pdf * frequency);
+                let noting = lanes.word(ShadowFilter::CROSSES_GLASS | ShadowFilter::NOTES_GLASS);
+                filter = may_probe.select(noting, filter);
+                probe = Some(path);
+            }
+            self.cast_shadows(ray, far, filter, (shadow, probe.as_ref()), active);
         })
     }
 }

@@ -9,6 +9,9 @@ record! {
     pub struct Path {
         /// The share of the light along it that reaches the pixel.
         pub throughput: Color<L>,
+        /// What that is multiplied by at the next bounce that is no delta. Until then, a path shares what it finds with
+        /// a scout of [`super::guiding`]; and the scout, for which this is 0, ends there.
+        pub boost: Float<L>,
         pub sampler: Sampler<L>,
         /// The glasses that it is in, as [`super::medium::Media`] numbers them.
         pub medium: Word<L>,
@@ -22,6 +25,8 @@ record! {
         pub sees_lights: Mask<L>,
         /// Whether it was mirrored by a surface that has shown the lights as highlights.
         pub is_highlighted: Mask<L>,
+        /// A [`Claim`].
+        pub claim: Word<L>,
         pub origin: Origin<L>,
     }
 
@@ -34,6 +39,33 @@ record! {
         pub pdf: Float<L>,
         /// How far behind the ray's start the surface appears, through glass and mirrors.
         pub behind: Float<L>,
+    }
+}
+
+/// Which light a path may take, where [`super::caustics`] are found in other ways. A probe's claim names its one lamp: the
+/// sky, a light, or else the owner of an emitter.
+pub struct Claim;
+
+impl Claim {
+    /// All that it finds.
+    pub const FREE: u32 = u32::MAX;
+    /// All but what small lamps give it through glass or off mirrors, which its last surface has gathered already.
+    pub const NO_CAUSTICS: u32 = u32::MAX - 1;
+    pub const SKY: u32 = u32::MAX - 2;
+    /// Is added to the index of a light.
+    pub const LIGHT: u32 = 1 << 31;
+}
+
+impl<L: Lanes> Path<L> {
+    #[inline(always)]
+    pub fn is_probe(&self) -> Mask<L> {
+        self.claim.lt(Claim::NO_CAUSTICS)
+    }
+
+    /// Whether the light of a small lamp at the end of its ray would be a caustic that has been gathered already.
+    #[inline(always)]
+    pub fn leaves_caustics(&self) -> Mask<L> {
+        self.claim.eq(Claim::NO_CAUSTICS) & self.origin.pdf.eq(0.0)
     }
 }
 

@@ -1,9 +1,8 @@
 //! The light that the samples which are being traced have gathered so far.
 //!
-//! Sums of floats depend on their order. Each path has a slot to itself, and adds to it surface by surface, so its sum does
-//! not depend on the other paths. Under `whitted` the branches of a sample share a slot, and there it is the samples that
-//! are traced together that are always the same. Their order still changes with the number of lanes, so the sums are
-//! taken in 64 bits, whose rounding is far below what a sample keeps.
+//! Sums of floats depend on their order. A path's probes share its slot, and under `whitted` so do all its branches. Their
+//! order changes with the number of lanes and with the other paths of the wave, so the sums are taken in 64 bits, whose
+//! rounding is far below what a sample keeps.
 
 use crate::tracer::film::Guide;
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, Wide, Word};
@@ -37,8 +36,14 @@ impl SampleBuffer {
             list.resize(length, value);
         }
         fill(&mut self.sums, requests, DVec4::W);
+        self.forks.clear();
         fill(&mut self.spent, requests, 0);
         fill(&mut self.guides, if is_guided { requests } else { 0 }, Guide::default());
+    }
+
+    /// The sum of the channels in a slot, or 0 if that is not finite.
+    pub fn brightness(&self, slot: u32) -> f32 {
+        Some(self.sums[slot as usize].as_vec4().xyz().element_sum()).filter(|sum| sum.is_finite()).unwrap_or(0.0)
     }
 
     /// Which slots are not those of forks.

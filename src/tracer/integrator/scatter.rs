@@ -3,10 +3,11 @@
 //! `whitted` follows glossy lobes only, and both ways where a surface mirrors and refracts. `path` follows one sample of
 //! the whole BSDF, until the path leaves or loses at Russian roulette.
 
+use super::caustics::SHARP;
 use super::medium::AIR;
-use super::path::{Origin, Path};
+use super::path::{Claim, Origin, Path};
 use super::surface::Vertex;
-use super::wavefront::Wavefront;
+use super::wavefront::{Task, Wavefront};
 use crate::tracer::lanes::{Color, Float, Mask, Ray, Wide, branch, kernel};
 use crate::tracer::materials::{BsdfSample, DeltaLobes};
 use crate::tracer::math::Rgb;
@@ -17,13 +18,14 @@ const FAINT: f32 = 3e-5;
 /// to find that light, and often the path's last.
 const ROULETTE: f32 = 2.5;
 const ROULETTE_UNDER_SKY: f32 = 14.0;
+const SCOUTS_ROULETTE: f32 = 300.0;
 /// Clear glass mirrors little, but that little often shows a lamp. It is followed this many times as often as its share.
 const GLINTS: f32 = 4.0;
 
 impl<L: Wide> Vertex<'_, L> {
     /// The ray and the path that go on along a sample.
     #[inline(always)]
-    fn onward(&self, sample: &BsdfSample<L>) -> (Ray<L>, Path<L>) {
+    pub fn onward(&self, sample: &BsdfSample<L>) -> (Ray<L>, Path<L>) {
         let lanes = self.live.lanes();
         let is_beyond = sample.direction.dot(self.frame.normal).lt(0.0);
         let is_delta = sample.pdf.eq(0.0);
@@ -31,13 +33,17 @@ impl<L: Wide> Vertex<'_, L> {
         // A mirror that the camera sees is itself the surface that is lit, as a rough one is.
         let serves_earlier = self.live & (is_through | is_delta & !self.path.is_sharp);
         let own = Origin { horizon: self.horizon(), pdf: sample.pdf, behind: lanes.float(0.0) };
+        let has_gathered = sample.pdf.lt(SHARP) & lanes.mask(!self.flags.transmits);
+        let own_claim = has_gathered.select(lanes.word(Claim::NO_CAUSTICS), Claim::FREE);
         let path = Path {
-            throughput: self.path.throughput * sample.weight,
+            throughput: self.path.throughput * sample.weight * is_delta.select(lanes.float(1.0), self.path.boost),
+            boost: is_delta.select(self.path.boost, 1.0),
             medium: is_beyond.select(self.beyond, self.path.medium),
             depth: self.path.depth + 1,
             is_sharp: self.path.is_sharp & is_delta,
             sees_lights: lanes.mask(self.frame.follows_diffuse || !self.flags.has_highlights),
             is_highlighted: self.bsdf.shows_highlights(lanes) & !is_beyond,
+            claim: is_delta.select(self.path.claim, own_claim),
             origin: branch!(serves_earlier, own, {
                 self.earlier_origin(
                     is_through.select(self.frame.ior_ratio, 1.0),
@@ -117,12 +123,25 @@ impl<L: Wide> Wavefront<'_, L> {
             kernel!(lanes, self.fork(vertex, &mut sample, u[2]));
         }
         let (ray, mut path) = vertex.onward(&sample);
-        let chance = path.throughput.max_element() * if self.setup.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE };
+        let mut chance = path.throughput.max_element() * if self.setup.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE };
+        if self.foresight.beacons.is_some() {
+            // A scout has a low throughput just because it heads for bright light, which may lie behind a pane.
+            let is_scout = path.boost.eq(0.0);
+            chance =
+                path.throughput.max_element() * is_scout.select(lanes.float(SCOUTS_ROULETTE), path.boost * ROULETTE);
+        }
         // The throughput that a path loses on entering glass, it gets back on leaving.
         let is_in_glass = vertex.live & path.medium.ne(AIR);
         let chance = branch!(is_in_glass, chance, chance * self.media.get(path.medium, is_in_glass).ior.square());
         path.throughput = path.throughput * chance.min(1.0).recip();
-        self.waiting.push(&ray, &path, vertex.live & fate.lt(chance));
+        let going = vertex.live & fate.lt(chance);
+        if let Some(beacons) = self.foresight.beacons.filter(|_| !vertex.flags.transmits) {
+            kernel!(lanes, self.scout(beacons, vertex, &sample, &mut path));
+        }
+        if let Task::Trial(..) = self.task {
+            path.slot = kernel!(lanes, self.note_bounces(&ray, &path, going & sample.pdf.gt(0.0)));
+        }
+        self.waiting.push(&ray, &path, going);
     }
 
     /// At clear glass a path always goes through, and sometimes sends a second one along the mirrored ray, which takes the

@@ -6,6 +6,7 @@
 use super::boundary::{Boundary, MOST_CROSSINGS, packets_of};
 use super::medium::AIR;
 use super::next_event::SHORT;
+use super::path::{Claim, Path};
 use super::wavefront::Wavefront;
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{Color, Columns, Double, Lanes, Mask, One, Ray, WAVE, Wide, Word, kernel, record};
@@ -36,6 +37,8 @@ pub struct ShadowQueue {
     fars: Columns<Double<One>>,
     filters: Columns<Word<One>>,
     shadows: Columns<Shadow>,
+    /// For the rays whose filters note glass: the probe that goes on if they meet any.
+    probes: Columns<Path>,
     packets: Vec<Packet>,
     /// How many rows of the last batch are taken.
     filled: usize,
@@ -63,7 +66,7 @@ impl<L: Wide> Wavefront<'_, L> {
         ray: Ray<L>,
         far: Double<L>,
         filter: Word<L>,
-        shadow: Shadow<L>,
+        (shadow, probe): (Shadow<L>, Option<&Path<L>>),
         active: Mask<L>,
     ) {
         let lanes = self.lanes;
@@ -75,7 +78,7 @@ impl<L: Wide> Wavefront<'_, L> {
             self.shadows.packets.push(Packet::new(self.shadows.packets.len() * L::WIDTH, 0));
             self.shadows.filled = 0;
         }
-        let ShadowQueue { rays, fars, filters, shadows, packets, filled, has_targets } = &mut self.shadows;
+        let ShadowQueue { rays, fars, filters, shadows, probes, packets, filled, has_targets } = &mut self.shadows;
         let Some(packet) = packets.last_mut() else { return };
         let row = usize::from(packet.row) + *filled;
         *has_targets |= (active & shadow.target.lt(SKY)).any();
@@ -84,6 +87,9 @@ impl<L: Wide> Wavefront<'_, L> {
             fars.store(lanes, row, far);
             filters.store(lanes, row, filter);
             shadows.store(lanes, row, shadow);
+            if let Some(probe) = probe {
+                probes.store(lanes, row, *probe);
+            }
             *filled = L::WIDTH;
             packet.lanes = active.bits() as u16;
         } else {
@@ -91,6 +97,9 @@ impl<L: Wide> Wavefront<'_, L> {
             fars.pack(row, far, active);
             filters.pack(row, filter, active);
             shadows.pack(row, shadow, active);
+            if let Some(probe) = probe {
+                probes.pack(row, *probe, active);
+            }
             *filled += count;
             packet.lanes = !(!0u32 << *filled) as u16;
         }
@@ -117,7 +126,11 @@ impl<L: Wide> Wavefront<'_, L> {
             fars,
             Goal::Any { filters },
         );
-        if world.parts.has_tinted_glass || *has_targets {
+        let has_targets = *has_targets;
+        if world.parts.has_glass && self.foresight.caustics.is_some() {
+            kernel!(lanes, self.send_probes());
+        }
+        if world.parts.has_tinted_glass || has_targets {
             self.follow_shadows();
         }
         kernel!(lanes, {
@@ -136,6 +149,32 @@ impl<L: Wide> Wavefront<'_, L> {
         });
         self.shadows.packets.clear();
         self.shadows.has_targets = false;
+    }
+
+    /// Turns the rays that have met glass, and nothing else, into probes.
+    #[inline(always)]
+    fn send_probes(&mut self) {
+        let lanes = self.lanes;
+        let ShadowQueue { rays, fars, filters, probes, packets, .. } = &mut self.shadows;
+        for packet in packets {
+            let row = usize::from(packet.row);
+            let filter: Word<L> = filters.load(lanes, row);
+            let far: Double<L> = fars.load(lanes, row);
+            let has_met = filter.has(ShadowFilter::NOTES_GLASS) & filter.has(ShadowFilter::HAS_MET);
+            let mut going = lanes.mask_of(packet.lanes.into()) & has_met & far.ge(0.0);
+            if !going.any() {
+                continue;
+            }
+            fars.store(lanes, row, (!going).select(far, -1.0));
+            let ray: Ray<L> = rays.load(lanes, row);
+            let probe: Path<L> = probes.load(lanes, row);
+            let is_sky = going & probe.claim.eq(Claim::SKY);
+            if let Some(caustics) = self.foresight.caustics.filter(|_| is_sky.any()) {
+                let peak = caustics.peak_of(self.shot.world.background.radiance(ray.direction, is_sky));
+                going = going & (!is_sky | peak.is_any());
+            }
+            self.waiting.push(&ray, &probe, going);
+        }
     }
 
     /// The rays that nothing has stopped, but whose values are not yet known.

@@ -2,8 +2,8 @@
 
 use super::Method;
 use super::medium::AIR;
-use super::path::{Origin, Path};
-use super::wavefront::Wavefront;
+use super::path::{Claim, Origin, Path};
+use super::wavefront::{Task, Wavefront};
 use crate::tracer::film::Guide;
 use crate::tracer::lanes::{Color, Float, Mask, Point, Ray, Vector, Wide, Word, branch, kernel, record};
 use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior};
@@ -139,6 +139,9 @@ impl<L: Wide> Wavefront<'_, L> {
             if let Some(interior) = bsdf.interior() {
                 kernel!(lanes, self.cross_boundary(&mut vertex, &interior));
             }
+            if let Task::Photons(_) = self.task {
+                return kernel!(lanes, self.carry_photons(&mut vertex, hit));
+            }
             if self.shot.settings.is_guided() && (vertex.live & vertex.path.is_sharp).any() {
                 kernel!(lanes, self.note_guides(&vertex));
             }
@@ -146,6 +149,11 @@ impl<L: Wide> Wavefront<'_, L> {
                 kernel!(lanes, self.add_emission(&vertex));
             }
             vertex.live = vertex.live & vertex.path.depth.lt(self.setup.deepest);
+            let probes = vertex.live & vertex.path.is_probe();
+            if vertex.flags.transmits && probes.any() {
+                kernel!(lanes, self.refract_probes(&vertex, probes));
+            }
+            vertex.live = vertex.live & !probes;
             if vertex.flags.scatters && vertex.live.any() {
                 self.scatter(&mut vertex);
             }
@@ -205,7 +213,14 @@ impl<L: Wide> Wavefront<'_, L> {
         let Some(emission) = bsdf.emission(frame.is_outside) else { return };
         // A lamp that the last bounce finds belongs to the direct light of the last surface that is shaded.
         let is_shown = self.lanes.mask(flags.emits) | path.depth.lt(self.setup.deepest);
-        let active = *live & is_shown & emission.is_any();
+        let mut active = *live & is_shown & emission.is_any();
+        let in_doubt = active & (path.is_probe() | path.leaves_caustics());
+        if let Some(caustics) = self.foresight.caustics.filter(|_| in_doubt.any()) {
+            let emitters = &self.shot.world.lamps.emitters;
+            let (index, is_lamp) = emitters.of_owners(surface.owner(), in_doubt & self.lanes.mask(flags.emits));
+            let lamp = caustics.of_emitter(&self.lanes.gather(&emitters.all, index, is_lamp));
+            active = active & caustics.admits(path, ray, is_lamp.select(lamp, Claim::FREE));
+        }
         let mut light = path.throughput * emission;
         if flags.emits {
             let emitters = &self.shot.world.lamps.emitters;

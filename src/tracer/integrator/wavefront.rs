@@ -1,12 +1,15 @@
 //! One thread's work: from requests for samples, through the stages, to the sums of a tile.
 
 use super::boundary::Inspector;
+use super::caustics::{Caustics, PhotonMap, Volley};
+use super::guiding::{Beacons, Segment};
 use super::intersect::Intersections;
 use super::medium::Media;
 use super::path::Waiting;
 use super::sample_buffer::SampleBuffer;
 use super::shadow::ShadowQueue;
 use super::specks::Specks;
+use super::survey::Focus;
 use super::{Lens, Method, Shot, antialias};
 use crate::tracer::film::{Guide, TILE, Tile};
 use crate::tracer::lanes::{WAVE, Wide};
@@ -14,6 +17,8 @@ use crate::tracer::lights::{SkyMap, Suns};
 use crate::tracer::math::Rgb;
 use crate::tracer::world::Traversal;
 use glam::Vec4;
+use rayon::prelude::*;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The most requests that are served together. Several waves' worth keeps the waves full as paths end.
@@ -91,11 +96,63 @@ impl<'w> Setup<'w> {
     }
 }
 
+/// What a [`super::survey`] has found, as far as it is known yet.
+#[derive(Clone, Copy, Default)]
+pub struct Foresight<'w> {
+    pub beacons: Option<&'w Beacons>,
+    pub caustics: Option<&'w Caustics>,
+    pub photons: Option<&'w PhotonMap>,
+}
+
+/// What the paths are traced for.
+#[derive(Default)]
+pub enum Task {
+    #[default]
+    Picture,
+    Trial(Focus, Vec<Segment>),
+    Photons(Volley),
+}
+
+/// All that the threads need to make their wavefronts.
+#[derive(Clone, Copy)]
+pub struct Crew<'w, L> {
+    pub lanes: L,
+    pub shot: &'w Shot<'w>,
+    pub setup: &'w Setup<'w>,
+    pub foresight: Foresight<'w>,
+    pub stop: &'w AtomicBool,
+}
+
+impl<'w, L: Wide> Crew<'w, L> {
+    /// Does each job on some thread, and gives the results in the order of the jobs; or `None`, once one of them has.
+    pub fn map<J: Send, T: Send>(
+        self,
+        jobs: impl Iterator<Item = J> + Send,
+        work: impl Fn(&mut Wavefront<'w, L>, J) -> Option<T> + Sync,
+    ) -> Option<Vec<T>> {
+        let jobs = Mutex::new(jobs.enumerate());
+        let next = || jobs.lock().ok()?.next();
+        // The queues take much room, so each thread has one set, and takes job after job.
+        let of_thread = |_| {
+            let mut wavefront = None;
+            let own = std::iter::from_fn(next);
+            own.map(|(index, job)| Some((index, work(wavefront.get_or_insert_with(|| Wavefront::new(self)), job)?)))
+                .collect::<Option<Vec<_>>>()
+        };
+        let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+        let mut results: Vec<_> = threads.map(of_thread).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
+        results.sort_unstable_by_key(|(index, _)| *index);
+        Some(results.into_iter().map(|(_, result)| result).collect())
+    }
+}
+
 /// The queues of all the stages.
 pub struct Wavefront<'w, L: Wide> {
     pub lanes: L,
     pub shot: &'w Shot<'w>,
     pub setup: &'w Setup<'w>,
+    pub foresight: Foresight<'w>,
+    pub task: Task,
     pub traversal: Traversal<L>,
     pub waiting: Waiting,
     /// These two are taken out while their stages run.
@@ -111,11 +168,13 @@ pub struct Wavefront<'w, L: Wide> {
 }
 
 impl<'w, L: Wide> Wavefront<'w, L> {
-    pub fn new(lanes: L, shot: &'w Shot<'w>, setup: &'w Setup<'w>, stop: &'w AtomicBool) -> Self {
+    fn new(Crew { lanes, shot, setup, foresight, stop }: Crew<'w, L>) -> Self {
         let mut wavefront = Self {
             lanes,
             shot,
             setup,
+            foresight,
+            task: Task::Picture,
             traversal: Traversal::new(lanes),
             waiting: Waiting::default(),
             intersections: None,
@@ -206,6 +265,13 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         let settings = self.shot.settings;
         self.buffer.reset(requests.len(), settings.is_guided());
         self.media.forget();
+        self.trace_paths(requests)?;
+        self.buffer.finish(settings.clamp.filter(|_| !settings.method.is_data()));
+        Some(())
+    }
+
+    /// Takes the waiting paths, and a new one for each request, through the stages to their ends.
+    pub(super) fn trace_paths(&mut self, requests: &[Request]) -> Option<()> {
         let mut fresh = requests.chunks(WAVE).zip((0..).step_by(WAVE));
         loop {
             let wave = match self.waiting.take_full() {
@@ -233,7 +299,6 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         if self.buffer.is_overspent {
             self.shot.world.parts.overruns.surfaces.store(true, Relaxed);
         }
-        self.buffer.finish(settings.clamp.filter(|_| !settings.method.is_data()));
         Some(())
     }
 }

@@ -42,6 +42,16 @@ impl Background {
         }
     }
 
+    /// As [`Self::radiance`], for one direction.
+    pub fn along(&self, direction: glam::DVec3) -> Rgb {
+        let mut radiance = Rgb::ZERO;
+        match self {
+            Self::Plain(color) => radiance = *color,
+            Self::Sky(sky) => sky.function.for_each(&[direction], |own| own.to_array(), |_, color| radiance = color),
+        }
+        radiance.max(Rgb::ZERO)
+    }
+
     /// Its mean colour, and a map of it if it is uneven. The first call must not come from a worker thread.
     pub fn survey(&self) -> (Rgb, Option<&SkyMap>) {
         match self {

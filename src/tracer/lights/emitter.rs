@@ -27,7 +27,7 @@ const RAREST: f32 = 1e30;
 record! {
     pub struct Emitter {
         /// A ball round it.
-        ball: Sphere<L>,
+        pub ball: Sphere<L>,
         /// What its front and its back show, where it is even.
         radiance: [Color<L>; 2],
         /// Elsewhere a ray has to find its surface, to learn what that shows.
@@ -230,6 +230,10 @@ impl Emitters {
             emitters.owners.push(emitter.owner.get());
         }
         emitters
+    }
+
+    pub fn of_owner(&self, owner: u32) -> Option<Emitter> {
+        self.owners.binary_search(&owner).ok().map(|index| self.all.get(index as u32))
     }
 
     /// The emitters that these owners are, and which of the active lanes have one.

@@ -67,10 +67,10 @@ record! {
     /// Any [`Light`], in one form.
     pub struct Luminaire {
         /// For a sun, the direction towards it, and the sine of its radius.
-        position: Point<L>,
-        radius: Double<L>,
+        pub position: Point<L>,
+        pub radius: Double<L>,
         color: Color<L>,
-        is_sun: Mask<L>,
+        pub is_sun: Mask<L>,
         falls_off: Mask<L>,
         has_beam: Mask<L>,
         axis: Point<L>,

@@ -9,6 +9,8 @@ use glam::{DVec2, DVec3, Vec2};
 use rustc_hash::FxHashMap;
 
 pub struct SkyMap {
+    /// The greatest sum of the channels that was seen.
+    pub peak: f32,
     /// The level of the grid.
     level: u32,
     /// Running sums of weights: along each row, and over the rows.
@@ -23,7 +25,7 @@ impl SkyMap {
     pub(super) fn new(mut survey: Survey) -> Option<Self> {
         let level = survey.level;
         let mean = survey.mean.element_sum();
-        let mut map = Self { level, cells: Vec::new(), rows: Vec::new(), quarters: FxHashMap::default() };
+        let mut map = Self { peak: 0.0, level, cells: Vec::new(), rows: Vec::new(), quarters: FxHashMap::default() };
         let mut brightest = survey.grid.iter().flatten().copied().fold(0.0, f32::max);
         for &cell in survey.quartered.keys().filter(|cell| cell.level == level) {
             let peak = brightest_in(&survey, cell);
@@ -36,6 +38,7 @@ impl SkyMap {
         if brightest <= 4.0 * mean {
             return None;
         }
+        map.peak = brightest;
         map.cells = (0..survey.grid.len()).map(|y| map.weigh_row(&survey.grid, y, mean)).collect();
         map.rows = running_sums(map.cells.iter().map(|row| row[row.len() - 1]));
         (map.rows[map.rows.len() - 1] > 0.0).then_some(map)

@@ -1,6 +1,6 @@
 //! What a material is asked, and what it answers.
 
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, Record, Vector, record};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Record, Vector, record};
 use crate::tracer::sampling::cosine_weighted;
 use std::f32::consts::FRAC_1_PI;
 
@@ -158,6 +158,15 @@ pub trait Bsdf<L: Lanes>: Record<L> {
     #[inline(always)]
     fn interior(&self) -> Option<Interior<L>> {
         None
+    }
+}
+
+impl Frame<One> {
+    /// The outside of a surface that faces along z, for asking what a material is like.
+    pub fn plain(view: Vector<One>) -> Self {
+        let one = One.float(1.0);
+        let normal = glam::Vec3A::Z.into();
+        Self { normal, view, ior_ratio: one, gain: one, is_outside: true.into(), follows_diffuse: true }
     }
 }
 

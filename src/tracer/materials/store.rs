@@ -1,7 +1,7 @@
 //! The materials of a world, as one flat table of their fields.
 
 use super::pattern::{Function, Reads};
-use super::{AnyBsdf, Fields, MOST_FIELDS, Material, MaterialKind};
+use super::{AnyBsdf, Fields, Frame, MOST_FIELDS, Material, MaterialKind};
 use crate::tracer::lanes::{Color, Lanes, Mask, One, Table, Word, record};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
@@ -139,6 +139,28 @@ impl Materials {
             *field = self.field(ids, index, active).value;
         }
         fields
+    }
+
+    /// Whether it may have a delta lobe anywhere, or be passed through.
+    pub fn may_be_specular(&self, id: MaterialId) -> bool {
+        let kind = MaterialId::kind_of(id.class());
+        if !kind.is_glossy() || kind.flags().transmits {
+            return kind.flags().transmits;
+        }
+        let at = Frame::plain(glam::Vec3A::new(0.6, 0.0, 0.8).into());
+        // What varies is tried at both ends, and the first and the last lobe are sampled.
+        [0.0, 1.0].into_iter().any(|varying| {
+            let fields = std::array::from_fn(|index| match index < kind.fields() {
+                true => self.field::<One>(id.0.into(), index, true.into()),
+                false => self.fields.get(0),
+            });
+            let fields = fields.map(|field| field.function.eq(Field::FIXED).select(field.value, varying));
+            let bsdf = AnyBsdf::new(kind, &fields);
+            [0.0, 0.999_999].into_iter().any(|lobe: f32| {
+                let sample = bsdf.sample(&at, &[0.5, 0.5, lobe].map(Into::into));
+                (sample.pdf.eq(0.0) & sample.weight.is_any()).get()
+            })
+        })
     }
 
     /// As [`Material::typical`].

@@ -83,12 +83,16 @@ impl ShadowFilter {
     pub const CROSSES_GLASS: u32 = Rank::OPAQUE;
     /// Is set on a ray that has crossed glass which changes its light.
     pub const TINTED: u32 = Rank::TINTED;
+    /// It also looks for clear glass, so that [`Self::HAS_MET`] can be relied on.
+    pub const NOTES_GLASS: u32 = 2;
+    /// Is set on a ray that has met a surface.
+    pub const HAS_MET: u32 = 4;
 
     /// The filter and the distance of a ray, once a surface of this rank has been found on it.
     #[inline(always)]
     fn apply<L: Lanes>(filter: Word<L>, far: Double<L>, rank: Word<L>, is_found: Mask<L>) -> (Word<L>, Double<L>) {
         let is_blocked = is_found & (Rank::is_opaque(rank) | !filter.has(Self::CROSSES_GLASS));
-        (is_found.select(filter | (rank & Self::TINTED), filter), (!is_blocked).select(far, -1.0))
+        (is_found.select(filter | (rank & Self::TINTED) | Self::HAS_MET, filter), (!is_blocked).select(far, -1.0))
     }
 }
 
@@ -111,7 +115,8 @@ impl Goal<'_> {
     pub(super) fn minding<L: Wide>(&self, row: usize, rank: u32, active: Mask<L>) -> Mask<L> {
         match self {
             Self::Any { filters } if rank & (Rank::OPAQUE | Rank::TINTED) == 0 => {
-                active & !filters.load::<L, Word<L>>(active.lanes(), row).has(ShadowFilter::CROSSES_GLASS)
+                let filter: Word<L> = filters.load(active.lanes(), row);
+                active & (!filter.has(ShadowFilter::CROSSES_GLASS) | filter.has(ShadowFilter::NOTES_GLASS))
             }
             _ => active,
         }

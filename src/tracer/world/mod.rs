@@ -15,6 +15,7 @@ mod picking;
 mod primitive;
 mod sharing;
 mod solid;
+mod specular;
 mod surface;
 mod texturing;
 mod trace;

@@ -2,7 +2,7 @@
 
 use super::{Goal, Hit, ShadowFilter, SurfaceHit, Traversal, World};
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{self, Columns, Lanes, One, Wide, kernel, with_wide};
+use crate::tracer::lanes::{self, Columns, One, Wide, kernel, with_wide};
 use crate::tracer::materials::{AnyBsdf, Frame, MaterialId};
 use crate::tracer::math::{Ray, Rgb};
 use glam::DVec3;
@@ -33,10 +33,7 @@ impl Surface {
     /// Whether any light comes out of it or through it.
     pub fn lets_light_out(&self) -> bool {
         let flags = self.material.kind().flags();
-        let up = glam::Vec3A::Z.into();
-        let one = One.float(1.0);
-        let head_on =
-            Frame { normal: up, view: up, ior_ratio: one, gain: one, is_outside: true.into(), follows_diffuse: false };
+        let head_on = Frame::plain(glam::Vec3A::Z.into());
         let refracts = self.material.delta_lobes(&head_on).is_some_and(|lobes| lobes.refracted.weight.is_any().get());
         flags.emits || flags.transmits || refracts
     }

@@ -37,7 +37,7 @@ fn a_light_without_falloff_keeps_its_strength_through_glass_and_off_a_mirror() {
     let light = "light { position: [0, 3, 0], radius: 0.5 }";
     let passed = 0.96 / 1.04;
     assert_within(lit(&(pane(2.0, 1.5) + light)), 0.5 * passed, 0.04, "a pane");
-    let slab = "box { center: [0, 1.2, 0], size: [40, 1.6, 40], material: glass {} }\n";
+    let slab = "box { center: [0, 1.2, 0], size: [4, 1.6, 4], material: glass {} }\n";
     assert_within(lit(&format!("{slab}{light}")), 0.5 * passed, 0.04, "a slab");
     let bulb = "sphere { center: [0, 3, 0], radius: 0.6, material: glass { ior: 1 } }\n";
     assert_within(lit(&format!("{bulb}{light}")), 0.5, 0.04, "a bulb");

@@ -1,0 +1,119 @@
+//! The light of small lamps that reaches a surface through glass or off mirrors, which a BSDF's samples hardly ever find.
+//!
+//! Each such path of light belongs to exactly one of three ways of finding it, so no weights are needed:
+//!
+//! - A [`probe`] takes it if it only goes through glass, and the lamp is also seen straight along its first direction: a
+//!   pane, a bulb. That is as sharp and as clean as a plain shadow ray.
+//! - A photon takes it otherwise. Photons are sent where [`aim`] finds them of use, carried by [`shooting`], and read from
+//!   a [`map`]. Each epoch of samples has new ones and a finer map, so the blur goes to nothing.
+//! - The camera's own path keeps it if the lamp is large, or the surface nearly a mirror.
+
+mod aim;
+mod importance;
+mod map;
+mod probe;
+mod shooting;
+
+pub use aim::Aim;
+pub use map::PhotonMap;
+pub use shooting::Volley;
+
+use super::Shot;
+use super::path::{Claim, Path};
+use super::survey::Focus;
+use super::wavefront::Setup;
+use crate::tracer::lanes::{Color, Double, Lanes, Mask, Point, Ray, Word};
+use crate::tracer::lights::{Emitter, Luminaire};
+use crate::tracer::math::Bounds;
+use glam::DVec3;
+
+/// A lamp is small if the sine of its radius, seen from the focus, is below this.
+const SMALL: f64 = 0.25;
+/// What a sky shows beyond so many times its mean counts as a small lamp.
+const SKY_PEAK: f32 = 16.0;
+/// A BSDF finds a small lamp well enough by itself in directions where its density is above this.
+pub const SHARP: f32 = 100.0;
+/// Endless mirrors cast photons as far from the focus as so many times the size of the view.
+const REACH: f64 = 8.0;
+
+/// Says which light is taken from the camera's paths.
+pub struct Caustics {
+    pub focus: Focus,
+    /// Only light whose first specular surface lies in here.
+    region: Bounds,
+    /// If the sky has peaks: the radiance at which they begin.
+    sky_limit: Option<f32>,
+}
+
+impl Caustics {
+    /// There are none unless a shot has both a small lamp and a specular surface.
+    pub fn of(shot: &Shot, setup: &Setup, focus: Focus) -> Option<(Self, Aim)> {
+        let world = shot.world;
+        let limit = SKY_PEAK * world.background.survey().0.max_element();
+        let sky_limit = setup.sky_map.filter(|map| map.peak > limit).map(|_| limit);
+        let mut caustics = Self { focus, region: Bounds::EMPTY, sky_limit };
+        let is_small = |claim: Word<_>| claim.ne(Claim::FREE).get();
+        let has_small_lamp = sky_limit.is_some()
+            || world.lamps.lights.all.iter().any(|light| is_small(caustics.of_light(&light, 0.into())))
+            || world.lamps.emitters.all.iter().any(|emitter| is_small(caustics.of_emitter(&emitter)));
+        if !has_small_lamp {
+            return None;
+        }
+        let members = world.parts.specular_members().into_iter();
+        let mut members: Vec<(u32, Bounds)> = members.map(|member| (member, world.parts.bounds_of(member))).collect();
+        let reach = REACH * (focus.radius + focus.center.distance(shot.camera.position));
+        let finite = members.iter().map(|(_, bounds)| *bounds).filter(Bounds::is_finite);
+        let region = finite.fold(Bounds::around(focus.center, DVec3::splat(reach)), Bounds::union);
+        // Rays start a hair off the surfaces, which must not take them out of it.
+        caustics.region = Bounds::around(region.center(), region.size() * 0.501);
+        members.iter_mut().for_each(|(_, bounds)| *bounds = bounds.intersection(caustics.region));
+        members.retain(|(_, bounds)| !bounds.is_empty());
+        (!members.is_empty()).then(|| (caustics, Aim::at(members)))
+    }
+
+    #[inline(always)]
+    fn is_small<L: Lanes>(&self, center: Point<L>, radius: Double<L>) -> Mask<L> {
+        let offset = center - Point::splat(radius.lanes(), self.focus.center);
+        radius.square().lt((offset.length_squared() + self.focus.radius.powi(2)) * SMALL.powi(2))
+    }
+
+    /// The [`Claim`] of a probe for a light, or [`Claim::FREE`] if that is not small.
+    #[inline(always)]
+    pub fn of_light<L: Lanes>(&self, light: &Luminaire<L>, index: Word<L>) -> Word<L> {
+        let is_small = light.is_sun.select(light.radius.lt(SMALL), self.is_small(light.position, light.radius));
+        (is_small & light.has_size()).select(index | Claim::LIGHT, Claim::FREE)
+    }
+
+    /// Likewise. What an uneven emitter shows is known only to a ray that has hit it.
+    #[inline(always)]
+    pub fn of_emitter<L: Lanes>(&self, emitter: &Emitter<L>) -> Word<L> {
+        (emitter.is_even & self.is_small(emitter.ball.center, emitter.ball.radius)).select(emitter.owner, Claim::FREE)
+    }
+
+    /// Likewise for the peaks of the sky.
+    pub fn of_sky(&self) -> u32 {
+        if self.sky_limit.is_some() { Claim::SKY } else { Claim::FREE }
+    }
+
+    /// The part of the sky's radiance that counts as a small lamp.
+    #[inline(always)]
+    pub fn peak_of<L: Lanes>(&self, radiance: Color<L>) -> Color<L> {
+        let brightest = radiance.max_element();
+        let limit = self.sky_limit.unwrap_or(f32::INFINITY);
+        brightest.gt(limit).select(radiance * (1.0 - limit / brightest), 0.0)
+    }
+
+    #[inline(always)]
+    fn covers<L: Lanes>(&self, point: Point<L>) -> Mask<L> {
+        let above = point - Point::splat(point.lanes(), self.region.min);
+        let below = Point::splat(point.lanes(), self.region.max) - point;
+        above.min_element().min(below.min_element()).ge(0.0)
+    }
+
+    /// Which paths may take the light that their rays have found. `lamp` is what [`Self::of_light`] and its like give.
+    #[inline(always)]
+    pub fn admits<L: Lanes>(&self, path: &Path<L>, ray: &Ray<L>, lamp: Word<L>) -> Mask<L> {
+        let is_caustic = lamp.ne(Claim::FREE) & self.covers(ray.origin);
+        path.is_probe().select(is_caustic & lamp.eq(path.claim), !(is_caustic & path.leaves_caustics()))
+    }
+}
