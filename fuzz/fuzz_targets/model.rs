@@ -3,8 +3,8 @@
 #![no_main]
 
 use rts::language::formats::models::{Library, read};
-use rts::tracer::shapes::mesh::{Corners, Mesh, MeshData, NONE, Triangles};
 use rts::language::value::FileError;
+use rts::tracer::shapes::mesh::{Corners, Mesh, MeshData, NONE, Triangles};
 use std::path::Path;
 
 fn check_error(error: FileError) {
