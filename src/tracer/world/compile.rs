@@ -136,14 +136,16 @@ impl<'g> Compiler<'g> {
     /// A large group mostly holds shapes like its middle one, and growing the arrays by steps would need half as much again.
     fn reserve(&mut self, group: &Group) {
         let more = group.objects().len();
-        if let Some(Object { body: Body::Shape(shape), material, .. }) =
-            group.objects().get(more / 2).filter(|_| more > 1000)
-        {
-            self.parts.primitives.reserve(more);
-            self.parts.tags.reserve(more);
-            self.parts.shapes.reserve(shape, more);
-            material.iter().for_each(|material| self.parts.materials.reserve(material, more));
+        let Some(middle) = group.objects().get(more / 2).filter(|_| more > 1000) else { return };
+        self.parts.primitives.reserve(more);
+        self.parts.tags.reserve(more);
+        if middle.to_local.is_some() {
+            self.parts.transforms.reserve(more);
         }
+        if let Body::Shape(shape) = &middle.body {
+            self.parts.shapes.reserve(shape, more);
+        }
+        middle.material.iter().for_each(|material| self.parts.materials.reserve(material, more));
     }
 
     #[inline]

@@ -7,8 +7,8 @@
 //! Trial photons then show which patches of the faces send light to where the camera looks, and those are cut finer.
 
 use super::importance::Importance;
+use super::landing::Photon;
 use super::map::PhotonMap;
-use super::shooting::Photon;
 use crate::tracer::integrator::guiding::Trial;
 use crate::tracer::integrator::survey::Focus;
 use crate::tracer::integrator::wavefront::Crew;
@@ -24,6 +24,7 @@ const MOST_BOXES: usize = 256;
 const TRIALS: u32 = 5;
 /// A patch is cut into quarters while it would get so many photons of a trial.
 const CROWDED: f64 = 64.0;
+/// Fewer photons than this in view tell nothing.
 const FRUITFUL: f64 = 32.0;
 /// Photons for each sample of a pixel, where caustics are all the light; and the least share of that where they are none.
 const PHOTONS: f64 = 0.4;

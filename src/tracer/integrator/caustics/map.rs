@@ -6,7 +6,7 @@
 //! it the direction and the colour, and whether the light lies on its own surface or on another in the same column.
 
 use super::SHARP;
-use super::shooting::Photon;
+use super::landing::Photon;
 use crate::tracer::integrator::medium::AIR;
 use crate::tracer::integrator::sampler::Sampler;
 use crate::tracer::integrator::shadow::{EVEN, Shadow};

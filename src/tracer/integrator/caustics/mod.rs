@@ -4,19 +4,21 @@
 //!
 //! - A [`probe`] takes it if it only goes through glass, and the lamp is also seen straight along its first direction: a
 //!   pane, a bulb. That is as sharp and as clean as a plain shadow ray.
-//! - A photon takes it otherwise. Photons are sent where [`aim`] finds them of use, carried by [`shooting`], and read from
+//! - A photon takes it otherwise. Photons go from [`aim`] through [`shooting`], [`carrying`] and [`landing`] to
 //!   a [`map`]. Each epoch of samples has new ones and a finer map, so the blur goes to nothing.
 //! - The camera's own path keeps it if the lamp is large, or the surface nearly a mirror.
 
 mod aim;
+mod carrying;
 mod importance;
+mod landing;
 mod map;
 mod probe;
 mod shooting;
 
 pub use aim::Aim;
+pub use carrying::Volley;
 pub use map::PhotonMap;
-pub use shooting::Volley;
 
 use super::Shot;
 use super::path::{Claim, Path};

@@ -1,72 +1,34 @@
-//! Carries photons from the small lamps, along delta lobes alone, to the surfaces that take light. They go through the same
-//! stages as the camera's paths.
+//! Sends waves of photons from the small lamps to the patches that [`super::aim`] has drawn.
 
 use super::Caustics;
 use super::aim::{Aim, Draw};
+use super::carrying::{Landing, Volley};
+use super::landing::Photon;
 use crate::tracer::integrator::boundary::packets_of;
 use crate::tracer::integrator::medium::AIR;
 use crate::tracer::integrator::next_event::SHORT;
 use crate::tracer::integrator::path::{Claim, Origin, Path};
 use crate::tracer::integrator::sampler::Sampler;
-use crate::tracer::integrator::surface::Vertex;
 use crate::tracer::integrator::wavefront::{Task, Wavefront};
 use crate::tracer::lanes::{
-    Color, Columns, Double, Float, Lanes, MOST_LANES, Mask, One, Point, Ray, WAVE, Wide, Word, kernel, record,
+    Color, Columns, Double, Float, MOST_LANES, Mask, One, Point, Ray, WAVE, Wide, Word, kernel, record,
 };
 use crate::tracer::lights::{Emitter, LightSample, LightTree, Luminaire, Site};
-use crate::tracer::world::{Goal, Hit, NONE, ShadowFilter};
-use glam::{DVec3, Vec3};
+use crate::tracer::world::{Goal, NONE, ShadowFilter};
+use glam::DVec3;
 use std::f32::consts::PI;
-
-/// Light that has landed on a surface.
-#[derive(Clone, Copy)]
-pub struct Photon {
-    /// From the centre of the focus, in its pixels.
-    pub position: Vec3,
-    /// The surface's, on the side that the photon came from.
-    pub normal: Vec3,
-    /// Towards where it came from.
-    pub direction: Vec3,
-    pub flux: Vec3,
-    /// How many surfaces it has met, this one included.
-    pub depth: u32,
-    pub patch: u32,
-}
 
 record! {
     /// How a photon left its lamp.
-    struct Departure {
+    pub struct Departure {
         /// From where its path starts towards the lamp, and how far away that is.
-        back: Ray<L>,
-        distance: Double<L>,
+        pub back: Ray<L>,
+        pub distance: Double<L>,
         /// The [`Claim`] of its lamp, or [`Claim::FREE`] if there is no photon.
-        lamp: Word<L>,
+        pub lamp: Word<L>,
         /// For a light, this is that of a radiance of 1.
-        flux: Color<L>,
+        pub flux: Color<L>,
     }
-
-    struct Landing {
-        /// From just clear of the surface, towards where the photon came from.
-        back: Ray<L>,
-        normal: Point<L>,
-        throughput: Color<L>,
-        /// How far behind the ray's start the photon's own start appears, if that is in the air.
-        behind: Double<L>,
-        slot: Word<L>,
-        depth: Word<L>,
-        /// Whether it has only come through glass.
-        is_through: Mask<L>,
-    }
-}
-
-/// What a wave of photons has found so far.
-#[derive(Default)]
-pub struct Volley {
-    /// By slot: the member of the root that it met first.
-    first_met: Vec<u32>,
-    landings: Vec<Landing>,
-    /// For taking a batch of them apart.
-    room: Columns<Landing>,
 }
 
 /// Which lamps a wave of photons comes from: the one of a number, or else one that a tree picks for each.
@@ -83,7 +45,7 @@ fn picks_of(tree: &LightTree) -> impl Iterator<Item = Option<u32>> {
 }
 
 impl<'w, L: Wide> Wavefront<'w, L> {
-    fn caustics(&self) -> &'w Caustics {
+    pub(super) fn caustics(&self) -> &'w Caustics {
         self.foresight.caustics.expect("photons are shot only where there are caustics")
     }
 
@@ -246,7 +208,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
     }
 
     /// The rows of those rays that a filter lets through. Each comes with its row, in rising order, and its length.
-    fn unblocked(&mut self, ways: impl Iterator<Item = (usize, Ray, f64)>, filter: u32) -> Vec<usize> {
+    pub(super) fn unblocked(&mut self, ways: impl Iterator<Item = (usize, Ray, f64)>, filter: u32) -> Vec<usize> {
         let mut rays = Columns::default();
         let mut fars = Columns::<Double<One>>::default();
         let mut filters = Columns::default();
@@ -258,128 +220,6 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         }));
         self.traversal.trace(&self.shot.world.parts, &rays, &packets, &mut fars, Goal::Any { filters: &mut filters });
         packets.iter().flat_map(|packet| packet.rows()).filter(|row| fars.get(*row).get() >= 0.0).collect()
-    }
-
-    /// Lands photons on a surface, and sends them on along its delta lobes.
-    #[inline(always)]
-    pub(in crate::tracer::integrator) fn carry_photons(&mut self, vertex: &mut Vertex<L>, hit: &Hit<L>) {
-        let lanes = self.lanes;
-        let is_first = vertex.path.depth.eq(1);
-        let live = vertex.live & (!is_first | self.caustics().covers(vertex.surface.position));
-        let way = vertex.path.origin.behind + vertex.surface.distance.narrow();
-        let Task::Photons(volley) = &mut self.task else { return };
-        let members = hit.instance.eq(NONE).select(hit.primitive, hit.instance).to_array();
-        let slots = vertex.path.slot.to_array();
-        (live & is_first).each().for_each(|lane| volley.first_met[slots[lane] as usize] = members[lane]);
-        if !vertex.flags.scatters {
-            return;
-        }
-        let lands = live & !is_first & vertex.bsdf.takes_light(&vertex.frame) & lanes.mask(!vertex.flags.transmits);
-        if lands.any() {
-            let landing = Landing {
-                back: Ray { origin: vertex.start(lanes.mask(false)), direction: -vertex.ray.direction },
-                normal: vertex.surface.normal * -vertex.ray.direction.dot(vertex.surface.normal).sign(),
-                throughput: vertex.path.throughput,
-                behind: (way / self.media.get(vertex.path.medium, lands).ior).widen(),
-                slot: vertex.path.slot,
-                depth: vertex.path.depth,
-                is_through: vertex.path.is_sharp,
-            };
-            let room = &mut volley.room;
-            room.store(lanes, 0, landing);
-            volley.landings.extend(lands.each().map(|lane| room.get(lane)));
-        }
-        if vertex.bsdf.kind().is_glossy() {
-            self.bounce_photons(vertex, way, live & vertex.path.depth.lt(self.setup.deepest));
-        }
-    }
-
-    /// `way` is how far behind the surface the photon's start appears.
-    #[inline(always)]
-    fn bounce_photons(&mut self, vertex: &mut Vertex<L>, way: Float<L>, live: Mask<L>) {
-        let lanes = self.lanes;
-        // Flux stays the same in the denser glass, where the camera's paths find a greater radiance.
-        vertex.frame.gain = vertex.frame.ior_ratio.square() / vertex.frame.gain;
-        let [u @ .., fate] = vertex.path.sampler.draw(live);
-        let sample = vertex.bsdf.sample(&vertex.frame, &u);
-        let is_beyond = sample.direction.dot(vertex.frame.normal).lt(0.0);
-        let mut weight = sample.weight;
-        if let Some(total) = vertex.bsdf.total_reflectance(&vertex.frame) {
-            weight = weight * total.max(1.0).recip();
-        }
-        // Veach's correction, by which a smoothed normal spreads light as it does for the camera's paths.
-        let (view, shading, true_normal) = (vertex.frame.view, vertex.frame.normal, vertex.surface.normal.narrow());
-        let correction = (view.dot(shading) * sample.direction.dot(true_normal))
-            / (view.dot(true_normal) * sample.direction.dot(shading));
-        let throughput =
-            vertex.path.throughput * weight * vertex.surface.is_bent.select(correction.abs().min(8.0), 1.0);
-        let chance = (throughput.max_element() * 4.0).min(1.0);
-        let path = Path {
-            throughput: throughput * chance.recip(),
-            medium: is_beyond.select(vertex.beyond, vertex.path.medium),
-            depth: vertex.path.depth + 1,
-            is_sharp: vertex.path.is_sharp & is_beyond & lanes.mask(vertex.flags.transmits),
-            origin: Origin { behind: is_beyond.select(way / vertex.frame.ior_ratio, way), ..vertex.path.origin },
-            ..*vertex.path
-        };
-        let ray = vertex.leaving(sample.direction, is_beyond);
-        self.waiting.push(&ray, &path, live & sample.pdf.eq(0.0) & fate.lt(chance));
-    }
-
-    /// For each of up to a wave of landings: whether a probe would take that light, since it came through glass alone and
-    /// its lamp is seen straight along its last direction.
-    fn are_probed(&mut self, landings: &[Landing], departures: &Columns<Departure>) -> Vec<bool> {
-        let stretches: Vec<Option<[f64; 2]>> = landings
-            .iter()
-            .map(|landing| {
-                let lamp = departures.get(landing.slot.get() as usize).lamp.get();
-                landing.is_through.get().then(|| self.stretch_of(lamp, &landing.back)).flatten()
-            })
-            .collect();
-        let up_to = |row: usize, end: usize| Some((row, landings[row].back, stretches[row]?[end]));
-        let clear = self.unblocked((0..landings.len()).filter_map(|row| up_to(row, 0)), ShadowFilter::CROSSES_GLASS);
-        let mut are_probed = vec![false; landings.len()];
-        clear.iter().for_each(|row| are_probed[*row] = true);
-        // A ray may pass through the ball round an emitter and miss the emitter.
-        let through_balls = clear.iter().filter_map(|row| up_to(*row, 1)).filter(|(_, _, far)| *far > 0.0);
-        self.unblocked(through_balls, ShadowFilter::CROSSES_GLASS).into_iter().for_each(|row| are_probed[row] = false);
-        are_probed
-    }
-
-    /// Where a ray comes to a lamp, if it does. For an emitter, also where it leaves the ball round that, and else 0.
-    fn stretch_of(&self, lamp: u32, ray: &Ray) -> Option<[f64; 2]> {
-        let world = self.shot.world;
-        if lamp == Claim::SKY {
-            let peak = self.caustics().peak_of(world.background.along(ray.direction.get()).into());
-            return peak.is_any().get().then_some([f64::INFINITY, 0.0]);
-        }
-        if lamp & Claim::LIGHT != 0 {
-            let light = world.lamps.lights.all.get(lamp & !Claim::LIGHT);
-            let (radiance, _) = light.seen(ray, 0.0.into(), f64::INFINITY.into());
-            let distance = light.is_sun.select(One.double(f64::INFINITY), (light.position - ray.origin).length());
-            return radiance.is_any().get().then_some([(distance - light.radius).get(), 0.0]);
-        }
-        let chord = world.lamps.emitters.of_owner(lamp)?.ball.chord(ray);
-        let [enter, exit] = [chord.enter.get(), chord.exit.get()];
-        (enter <= exit && exit > 0.0).then_some([enter * (1.0 - SHORT), exit * (1.0 + SHORT)])
-    }
-
-    fn photon(&self, landing: &Landing, departure: &Departure, patch: u32) -> Option<Photon> {
-        let lamp = departure.lamp.get();
-        let mut flux = departure.flux * landing.throughput;
-        if lamp != Claim::SKY && lamp & Claim::LIGHT != 0 {
-            let light = self.shot.world.lamps.lights.all.get(lamp & !Claim::LIGHT);
-            flux = flux * light.seen(&departure.back, landing.behind, f64::INFINITY.into()).0;
-        }
-        let focus = self.caustics().focus;
-        (flux.is_any().get() && flux.get().is_finite()).then(|| Photon {
-            position: ((landing.back.origin.get() - focus.center) / focus.pixel).as_vec3(),
-            normal: landing.normal.get().as_vec3(),
-            direction: landing.back.direction.get().as_vec3(),
-            flux: flux.get().into(),
-            depth: landing.depth.get(),
-            patch,
-        })
     }
 }
 
