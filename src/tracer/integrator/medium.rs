@@ -75,10 +75,19 @@ impl Media {
 
     /// Forgets those of the last samples. A glass with a pattern is another medium at every point.
     pub fn forget(&mut self) {
-        for medium in self.kept..self.all.len() {
+        self.truncate(self.kept);
+    }
+
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// Forgets all but the first so many.
+    pub fn truncate(&mut self, count: usize) {
+        for medium in count..self.all.len() {
             self.known.remove(&self.all.get(medium as u32).key());
         }
-        self.all.truncate(self.kept);
+        self.all.truncate(count);
     }
 
     #[inline(always)]

@@ -214,6 +214,7 @@ impl<L: Wide> Wavefront<'_, L> {
         for ray in &followed {
             inspector.rays.set(ray.row, self.shadows.rays.get(ray.row));
         }
+        let known = self.media.count();
         while !followed.is_empty() && !self.is_stopped() {
             self.inspect(&mut inspector, followed.iter().map(|ray| (ray.row, ray.far + ray.leeway)));
             followed.retain_mut(|ray| {
@@ -224,6 +225,8 @@ impl<L: Wide> Wavefront<'_, L> {
                 goes_on
             });
         }
+        // In a foam of glasses, the media that only these rays met would soon fill the memory.
+        self.media.truncate(known);
         self.inspector = Some(inspector);
     }
 
