@@ -97,6 +97,32 @@ box {{ center: [1.7, 0.5, 0], size: [0.1, 1, 2], material: metal {{}} }}"
 }
 
 #[test]
+fn a_lamp_keeps_its_light_beside_a_ceiling_within_glass_and_behind_a_close_pane() {
+    let mean = |text: &str| {
+        let view = "image { width: 32, height: 32 }\nrender { method: \"path\", samples: 512 }\nbackground { color: 0 }
+camera { position: [0, 1.5, 3], look_at: [0, 0, 0] }\nplane {}\n";
+        level(&picture(&format!("{view}{text}"))).0
+    };
+    let assert_alike = |own: &str, twin: &str, share: f32| {
+        let (got, want) = (mean(own), mean(twin) * share);
+        assert!((got / want - 1.0).abs() < 0.05, "{got} for {want}:\n{own}");
+    };
+    let strip = "box { center: [0, -0.5, 0], size: [9, 2, 9], material: glass { ior: 1.33 } }
+box { center: [-2, 2.97, 0], size: [1, 0.02, 0.1], material: emissive { intensity: 100 } }\n";
+    assert_alike(&format!("{strip}disk {{ center: [-2, 3, 0], color: 0 }}"), strip, 1.0);
+
+    // Without falloff, the light's strength goes by how far away the floor appears from within the glass.
+    let globe = "sphere { center: [0, 3, 0], radius: 0.6, material: glass {} }\n";
+    let light = "light { position: [0, 3, 0], radius: 0.1 }";
+    let apparent = |distance: f32| 0.6 + (distance - 0.6) * 1.5;
+    assert_alike(&format!("{globe}{light}"), light, (apparent(3.3) / 3.3).powi(2));
+
+    let mirrored = "sun { direction: [1, -0.2, 0], angle: 1deg }\ndisk { center: [0.7, 2, 0], normal: [-1, -0.6, 0], material: metal {} }\n";
+    let pane = "box { center: [0, 1.5, 2.998], size: [0.1, 0.1, 0.001], material: glass { ior: 1.01 } }";
+    assert_alike(&format!("{mirrored}{pane}"), mirrored, 1.0);
+}
+
+#[test]
 fn a_caustic_does_not_leak_under_a_wall() {
     let wall = "background { color: 0 }
 sun { direction: [-1, -1, 0], angle: 1deg }

@@ -8,12 +8,14 @@ use super::caustics::{Aim, Caustics, PhotonMap};
 use super::guiding::{Beacons, Trial};
 use super::wavefront::{Crew, Foresight};
 use super::{Camera, Shot};
-use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{self, Columns, WAVE, Wide};
-use crate::tracer::world::{Goal, Hit, Traversal};
-use glam::{DVec2, DVec3};
+use crate::tracer::lanes::Wide;
+use glam::DVec3;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// How many paths find the focus.
+const GLANCE: usize = 2048;
 
 /// The part of the world that the picture mostly shows.
 #[derive(Clone, Copy)]
@@ -26,30 +28,21 @@ pub struct Focus {
 }
 
 impl Focus {
-    /// There is none if the camera sees no surface.
-    fn of<L: Wide>(lanes: L, shot: &Shot) -> Option<Self> {
-        let side = WAVE.isqrt();
-        let size = DVec2::new(shot.image.width.into(), shot.image.height.into());
-        let mut rays = Columns::default();
-        let mut fars = Columns::default();
-        let mut hits = Columns::<Hit>::default();
-        for row in 0..side * side {
-            let ray = shot.ray((DVec2::new((row % side) as f64, (row / side) as f64) + 0.5) * size / side as f64);
-            rays.set(row, lanes::Ray::new(ray.origin, ray.direction));
-            fars.set(row, shot.camera.settings.far.into());
-        }
-        let packets: Vec<Packet> = Packet::covering::<L>(side * side).collect();
-        let goal = Goal::Closest { hits: &mut hits, ceilings: None };
-        Traversal::new(lanes).trace(&shot.world.parts, &rays, &packets, &mut fars, goal);
-        let rows = (0..side * side).filter(|row| hits.get(*row).exists().get());
-        let points: Vec<DVec3> = rows.map(|row| rays.get(row).at(hits.get(row).t).get()).collect();
+    /// It goes by the first surfaces that are no mirrors or clear glass, and there is none if the camera sees no such.
+    fn of<L: Wide>(crew: Crew<L>) -> Option<Self> {
+        let shot = crew.shot;
+        let eye = Self { center: shot.camera.position, radius: 1.0, pixel: 1.0 };
+        let glance = Trial::of_paths(crew, eye, GLANCE)?;
+        let seen = glance.landings().filter(|(_, is_seen)| *is_seen);
+        let points: Vec<DVec3> = seen.map(|(place, _)| eye.center + place.as_dvec3()).collect();
         let median = |of: &dyn Fn(DVec3) -> f64| {
             let mut values: Vec<f64> = points.iter().copied().map(of).collect();
             values.sort_by(f64::total_cmp);
             values.get(values.len() / 2).copied()
         };
         let center = DVec3::new(median(&|point| point.x)?, median(&|point| point.y)?, median(&|point| point.z)?);
-        let pixel = shot.camera.height_at(median(&|point| point.distance(shot.camera.position))?) / size.y;
+        let pixel = shot.camera.height_at(median(&|point| point.distance(shot.camera.position))?)
+            / f64::from(shot.image.height);
         let radius = median(&|point| point.distance(center))?.max(pixel);
         pixel.is_normal().then_some(Self { center, radius, pixel })
     }
@@ -103,7 +96,7 @@ impl Survey {
     }
 
     fn new<L: Wide>(crew: Crew<L>) -> Option<Self> {
-        let Some(focus) = Focus::of(crew.lanes, crew.shot) else { return Some(Self::default()) };
+        let Some(focus) = Focus::of(crew) else { return (!crew.stop.load(Relaxed)).then(Self::default) };
         let plain = |trial: Trial| Self { beacons: trial.beacons(), ..Self::default() };
         let Some((caustics, aim)) = Caustics::of(crew.shot, crew.setup, focus) else {
             return Trial::run(crew, focus).map(plain);
@@ -143,7 +136,7 @@ impl Survey {
         let known = lock(&self.photons).take().filter(|(first, _)| *first == epoch.start);
         let photons = match known {
             Some((_, photons)) => photons,
-            None => Arc::new(aim.photon_map(crew, caustics.focus, epoch.clone())?),
+            None => Arc::new(aim.photon_map(crew, caustics, epoch.clone())?),
         };
         *lock(&self.photons) = Some((epoch.start, photons.clone()));
         Some(work(Crew { foresight: Foresight { photons: Some(&photons), ..crew.foresight }, ..crew }))

@@ -6,9 +6,12 @@ use std::f32::consts::PI;
 /// A spot of a floor, seen from just above it.
 const FLOOR: &str = "image { width: 8, height: 8 }\ncamera { position: [0, 0.2, 0], look_at: [0, 0, 0], fov: 1deg }\n";
 
+/// The median pixel. A light without falloff makes a rare firefly of a ray that has run far along a slab.
 fn lit(scene: &str) -> f32 {
     let settings = "render { method: \"path\", samples: 4096 }\nbackground { color: 0 }\n";
-    mean(&render(&format!("{FLOOR}{settings}disk {{ radius: 0.01, color: 0.5 }}\n{scene}")))
+    let mut pixels = render(&format!("{FLOOR}{settings}disk {{ radius: 0.01, color: 0.5 }}\n{scene}"));
+    pixels.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    pixels[pixels.len() / 2][0]
 }
 
 fn pane(y: f64, ior: f64) -> String {
@@ -37,7 +40,7 @@ fn a_light_without_falloff_keeps_its_strength_through_glass_and_off_a_mirror() {
     let light = "light { position: [0, 3, 0], radius: 0.5 }";
     let passed = 0.96 / 1.04;
     assert_within(lit(&(pane(2.0, 1.5) + light)), 0.5 * passed, 0.04, "a pane");
-    let slab = "box { center: [0, 1.2, 0], size: [4, 1.6, 4], material: glass {} }\n";
+    let slab = "box { center: [0, 1.2, 0], size: [40, 1.6, 40], material: glass {} }\n";
     assert_within(lit(&format!("{slab}{light}")), 0.5 * passed, 0.04, "a slab");
     let bulb = "sphere { center: [0, 3, 0], radius: 0.6, material: glass { ior: 1 } }\n";
     assert_within(lit(&format!("{bulb}{light}")), 0.5, 0.04, "a bulb");

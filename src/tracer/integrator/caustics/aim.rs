@@ -6,6 +6,7 @@
 //!
 //! Trial photons then show which patches of the faces send light to where the camera looks, and those are cut finer.
 
+use super::Caustics;
 use super::importance::Importance;
 use super::landing::Photon;
 use super::map::PhotonMap;
@@ -21,6 +22,9 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 const MOST_BOXES: usize = 256;
+/// A box is wider than its shapes by this share of its diagonal. The photons of a face that lies right beside a lamp would
+/// differ greatly in their flux.
+const MARGIN: f64 = 0.05;
 const TRIALS: u32 = 5;
 /// A patch is cut into quarters while it would get so many photons of a trial.
 const CROWDED: f64 = 64.0;
@@ -106,10 +110,9 @@ impl Aim {
         if count == 1 {
             self.targets.extend(members.iter().map(|(member, _)| (*member, self.boxes.len() as u32)));
             let bounds = members.iter().map(|(_, bounds)| *bounds).fold(Bounds::EMPTY, Bounds::union);
-            // A flat mirror must lie within its box, and not in its faces.
             return self
                 .boxes
-                .push(Bounds::around(bounds.center(), bounds.size() / 2.0 + bounds.size().length() * 1e-4));
+                .push(Bounds::around(bounds.center(), bounds.size() / 2.0 + bounds.size().length() * MARGIN));
         }
         let axis = Bounds::of_points(members.iter().map(|(_, bounds)| bounds.center())).size().max_position();
         let cut = members.len() * (count / 2) / count;
@@ -147,7 +150,9 @@ impl Aim {
             // A surface typically shows about a sixth of the light that falls on it.
             let shown = seen / 6.0;
             let share = shown / (shown + f64::from(paths.brightness)).max(1e-30);
-            self.need = share.sqrt().max(LEAST_NEED);
+            // Where a few photons carry most of that light, more are needed.
+            let unevenness = (100.0 / self.effective.max(1.0)).clamp(1.0, 4.0);
+            self.need = (share * unevenness).sqrt().clamp(LEAST_NEED, 1.0);
         }
         Some(self)
     }
@@ -158,10 +163,10 @@ impl Aim {
     }
 
     /// Gives `None` if the render is stopped.
-    pub fn photon_map<L: Wide>(&self, crew: Crew<L>, focus: Focus, epoch: Range<u32>) -> Option<PhotonMap> {
+    pub fn photon_map<L: Wide>(&self, crew: Crew<L>, caustics: &Caustics, epoch: Range<u32>) -> Option<PhotonMap> {
         let samples = crew.shot.pixels() as f64 * epoch.len() as f64;
-        let count = (samples * PHOTONS * self.need).clamp(FEWEST, MOST);
-        Some(PhotonMap::new(&self.shoot(crew, count as usize, epoch.start)?, focus, epoch.end))
+        let count = ((samples * PHOTONS * self.need).min(MOST) / caustics.sources.len() as f64).max(FEWEST);
+        Some(PhotonMap::new(&self.shoot(crew, count as usize, epoch.start)?, caustics.focus, epoch.end))
     }
 
     /// Spreads so many draws evenly over the patches' chances. Each `round` gives other photons.

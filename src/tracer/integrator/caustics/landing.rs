@@ -28,47 +28,67 @@ impl<L: Wide> Wavefront<'_, L> {
     /// For each of up to a wave of landings: whether a probe would take that light, since it came through glass alone and
     /// its lamp is seen straight along its last direction.
     pub(super) fn are_probed(&mut self, landings: &[Landing], departures: &Columns<Departure>) -> Vec<bool> {
-        let stretches: Vec<Option<[f64; 2]>> = landings
-            .iter()
-            .map(|landing| {
-                let lamp = departures.get(landing.slot.get() as usize).lamp.get();
-                landing.is_through.get().then(|| self.stretch_of(lamp, &landing.back)).flatten()
-            })
-            .collect();
-        let up_to = |row: usize, end: usize| Some((row, landings[row].back, stretches[row]?[end]));
-        let clear = self.unblocked((0..landings.len()).filter_map(|row| up_to(row, 0)), ShadowFilter::CROSSES_GLASS);
+        let lamp_of = |row: usize| departures.get(landings[row].slot.get() as usize).lamp.get();
+        let stretch = |row: usize| self.stretch_of(lamp_of(row), &landings[row].back);
+        let stretches: Vec<Option<[f64; 2]>> =
+            (0..landings.len()).map(|row| landings[row].is_through.get().then(|| stretch(row)).flatten()).collect();
+        let ways = (0..landings.len()).filter_map(|row| Some((row, landings[row].back, stretches[row]?[0])));
         let mut are_probed = vec![false; landings.len()];
-        clear.iter().for_each(|row| are_probed[*row] = true);
-        // A ray may pass through the ball round an emitter and miss the emitter.
-        let through_balls = clear.iter().filter_map(|row| up_to(*row, 1)).filter(|(_, _, far)| *far > 0.0);
-        self.unblocked(through_balls, ShadowFilter::CROSSES_GLASS).into_iter().for_each(|row| are_probed[row] = false);
+        let mut inspector = self.inspector.take().unwrap_or_default();
+        // Each is a row, and what is left of its way through the ball round an emitter.
+        let mut in_balls = Vec::new();
+        for row in self.unblocked(ways, ShadowFilter::CROSSES_GLASS) {
+            match stretches[row] {
+                Some([enter, exit]) if exit > enter => {
+                    let back = landings[row].back;
+                    inspector.rays.set(row, Ray { origin: back.at(enter.into()), ..back });
+                    in_balls.push((row, exit - enter));
+                }
+                _ => are_probed[row] = true,
+            }
+        }
+        // A probe meets no more surfaces than this.
+        for _ in 0..=self.setup.deepest {
+            self.inspect(&mut inspector, in_balls.iter().copied());
+            in_balls.retain_mut(|(row, far)| {
+                let Some(first) = inspector.boundaries_of(*row).first() else { return false };
+                are_probed[*row] = first.owner.get() == lamp_of(*row) && first.emission.is_any().get();
+                *far -= first.distance.get();
+                first.is_glass.get()
+            });
+            if in_balls.is_empty() {
+                break;
+            }
+        }
+        self.inspector = Some(inspector);
         are_probed
     }
 
-    /// Where a ray comes to a lamp, if it does. For an emitter, also where it leaves the ball round that, and else 0.
+    /// Where a ray comes to a lamp, if it does; and where it leaves the ball round that, if it is an emitter.
     fn stretch_of(&self, lamp: u32, ray: &Ray) -> Option<[f64; 2]> {
         let world = self.shot.world;
         if lamp == Claim::SKY {
             let peak = self.caustics().peak_of(world.background.along(ray.direction.get()).into());
-            return peak.is_any().get().then_some([f64::INFINITY, 0.0]);
+            return peak.is_any().get().then_some([f64::INFINITY; 2]);
         }
         if lamp & Claim::LIGHT != 0 {
             let light = world.lamps.lights.all.get(lamp & !Claim::LIGHT);
             let (radiance, _) = light.seen(ray, 0.0.into(), f64::INFINITY.into());
             let distance = light.is_sun.select(One.double(f64::INFINITY), (light.position - ray.origin).length());
-            return radiance.is_any().get().then_some([(distance - light.radius).get(), 0.0]);
+            return radiance.is_any().get().then_some([(distance - light.radius).get(); 2]);
         }
         let chord = world.lamps.emitters.of_owner(lamp)?.ball.chord(ray);
         let [enter, exit] = [chord.enter.get(), chord.exit.get()];
-        (enter <= exit && exit > 0.0).then_some([enter * (1.0 - SHORT), exit * (1.0 + SHORT)])
+        (enter <= exit && exit > 0.0).then_some([(enter * (1.0 - SHORT)).max(0.0), exit * (1.0 + SHORT)])
     }
 
-    pub(super) fn photon(&self, landing: &Landing, departure: &Departure, patch: u32) -> Option<Photon> {
+    /// `ior` is that of the medium that it started in.
+    pub(super) fn photon(&self, landing: &Landing, departure: &Departure, ior: f32, patch: u32) -> Option<Photon> {
         let lamp = departure.lamp.get();
         let mut flux = departure.flux * landing.throughput;
         if lamp != Claim::SKY && lamp & Claim::LIGHT != 0 {
             let light = self.shot.world.lamps.lights.all.get(lamp & !Claim::LIGHT);
-            flux = flux * light.seen(&departure.back, landing.behind, f64::INFINITY.into()).0;
+            flux = flux * light.seen(&departure.back, landing.behind * f64::from(ior), f64::INFINITY.into()).0;
         }
         let focus = self.caustics().focus;
         (flux.is_any().get() && flux.get().is_finite()).then(|| Photon {

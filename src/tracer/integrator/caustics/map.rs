@@ -28,13 +28,13 @@ const MIDDLE: u32 = 1 << (BITS - 1);
 /// A square is cut if it or a neighbour has so many photons, in the epochs up to [`FIRST_SAMPLES`].
 const DENSE: f32 = 64.0;
 const FIRST_SAMPLES: f32 = 64.0;
+/// A square that holds small things is cut already if it has so many.
+const FEWEST_CUT: usize = 4;
 /// How many photons a square keeps.
 const KEPT: u32 = 8;
 /// A photon is counted along each axis that its normal has this much of. A reader takes the axis that it has most of,
 /// which is at least 0.577.
 const FACING: f32 = 0.4;
-/// A square that is wider than so many of the smallest may reach under a wall, so a shadow ray goes to its photon.
-const NEAR: f32 = 2.0;
 /// In place of a square's first photon.
 const NO_SQUARE: u32 = u32::MAX;
 const CUT: u32 = u32::MAX - 1;
@@ -65,7 +65,6 @@ struct Gathered<L: Wide> {
     light: Color<L>,
     /// It comes to the photon at a distance of 1.
     way: Ray<L>,
-    is_far: Mask<L>,
     active: Mask<L>,
 }
 
@@ -147,6 +146,18 @@ fn entries_of(index: usize, photon: &Photon, scale: f32) -> impl Iterator<Item =
     })
 }
 
+/// Whether a square's photons lie on several surfaces that are near each other. Those fill only a part of it each, and would
+/// come out too dark. `width` is the square's, as the photons' positions count.
+fn is_cluttered(run: &[Entry], photons: &[Photon], width: f32) -> bool {
+    let pairs = run.iter().zip(&run[run.len() / 2..]).map(|(a, b)| [a, b].map(|own| &photons[own.photon as usize]));
+    let is_apart = |[a, b]: &[&Photon; 2]| {
+        let chord = a.position - b.position;
+        chord.length() < 3.0 * width
+            && (a.normal.dot(b.normal) < 0.8 || chord.dot(a.normal + b.normal).abs() > 0.3 * width)
+    };
+    8 * pairs.filter(is_apart).count() > run.len()
+}
+
 impl PhotonMap {
     /// `samples` is the count at the end of its epoch.
     pub fn new(photons: &[Photon], focus: Focus, samples: u32) -> Self {
@@ -175,7 +186,11 @@ impl PhotonMap {
                 entries.chunk_by(|a, b| a.order >> (2 * level) == b.order >> (2 * level)).collect();
             let crowded = runs.iter().filter(|run| level > 0 && run.len() >= dense).map(|run| place_of(run));
             // The neighbours are cut too, or a bright square's light would be smeared all over a dark one beside it.
-            let cut: FxHashSet<Place> = crowded.flat_map(Place::with_neighbours).collect();
+            let mut cut: FxHashSet<Place> = crowded.flat_map(Place::with_neighbours).collect();
+            let width = (1 << level) as f32 / scale;
+            let cluttered =
+                runs.iter().filter(|run| level > 0 && run.len() >= FEWEST_CUT && is_cluttered(run, photons, width));
+            cut.extend(cluttered.map(|run| place_of(run)));
             let key_of = |Place { facing, at }: Place| key::<One>(at.map(Into::into), facing.into(), level);
             squares.extend(cut.iter().map(|place| Square {
                 key: key_of(*place),
@@ -289,7 +304,6 @@ impl PhotonMap {
         Some(Gathered {
             light,
             way: Ray { origin, direction: way },
-            is_far: width.gt(NEAR),
             active: active & is_on_surface & is_in_depth & response.pdf.lt(SHARP),
         })
     }
@@ -306,16 +320,15 @@ impl<L: Wide> Wavefront<'_, L> {
         active: Mask<L>,
     ) {
         let lanes = self.lanes;
-        let Some(Gathered { light, way, is_far, active }) = map.gather(vertex, sampler, self.setup.deepest, active)
-        else {
+        let Some(Gathered { light, way, active }) = map.gather(vertex, sampler, self.setup.deepest, active) else {
             return;
         };
         let value = light * vertex.path.throughput;
-        self.buffer.add(vertex.path.slot, value, active & !is_far);
-        if (active & is_far).any() {
+        // A square may reach under a wall.
+        if active.any() {
             let shadow = Shadow { value, slot: vertex.path.slot, medium: lanes.word(AIR), target: lanes.word(EVEN) };
             let filter = lanes.word(ShadowFilter::CROSSES_GLASS);
-            self.cast_shadows(way, lanes.double(1.0), filter, (shadow, None), active & is_far);
+            self.cast_shadows(way, lanes.double(1.0), filter, (shadow, None), active);
         }
     }
 }

@@ -45,6 +45,8 @@ pub struct Caustics {
     region: Bounds,
     /// If the sky has peaks: the radiance at which they begin.
     sky_limit: Option<f32>,
+    /// Each draw of a photon is made once for each of these.
+    sources: Vec<shooting::Source>,
 }
 
 impl Caustics {
@@ -53,12 +55,9 @@ impl Caustics {
         let world = shot.world;
         let limit = SKY_PEAK * world.background.survey().0.max_element();
         let sky_limit = setup.sky_map.filter(|map| map.peak > limit).map(|_| limit);
-        let mut caustics = Self { focus, region: Bounds::EMPTY, sky_limit };
-        let is_small = |claim: Word<_>| claim.ne(Claim::FREE).get();
-        let has_small_lamp = sky_limit.is_some()
-            || world.lamps.lights.all.iter().any(|light| is_small(caustics.of_light(&light, 0.into())))
-            || world.lamps.emitters.all.iter().any(|emitter| is_small(caustics.of_emitter(&emitter)));
-        if !has_small_lamp {
+        let mut caustics = Self { focus, region: Bounds::EMPTY, sky_limit, sources: Vec::new() };
+        caustics.sources = caustics.sources_among(&world.lamps);
+        if caustics.sources.is_empty() {
             return None;
         }
         let members = world.parts.specular_members().into_iter();

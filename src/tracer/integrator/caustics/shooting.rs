@@ -13,7 +13,7 @@ use crate::tracer::integrator::wavefront::{Task, Wavefront};
 use crate::tracer::lanes::{
     Color, Columns, Double, Float, MOST_LANES, Mask, One, Point, Ray, WAVE, Wide, Word, kernel, record,
 };
-use crate::tracer::lights::{Emitter, LightSample, LightTree, Luminaire, Site};
+use crate::tracer::lights::{Emitter, Lamps, LightSample, LightTree, Luminaire, Site};
 use crate::tracer::world::{Goal, NONE, ShadowFilter};
 use glam::DVec3;
 use std::f32::consts::PI;
@@ -33,15 +33,27 @@ record! {
 
 /// Which lamps a wave of photons comes from: the one of a number, or else one that a tree picks for each.
 #[derive(Clone, Copy)]
-enum Source {
+pub enum Source {
     Lights(Option<u32>),
     Emitters(Option<u32>),
     Sky,
 }
 
-/// Each way in which the surfaces sample a tree's lamps.
-fn picks_of(tree: &LightTree) -> impl Iterator<Item = Option<u32>> {
-    tree.always.iter().map(|(lamp, _)| Some(*lamp)).chain(tree.has_choice().then_some(None))
+impl Caustics {
+    /// Each way in which surfaces sample the lamps, as far as it may give a small one.
+    pub(super) fn sources_among(&self, Lamps { lights, emitters }: &Lamps) -> Vec<Source> {
+        let picks_of = |tree: &LightTree, claim_of: &dyn Fn(u32) -> Word<One>, count: usize| {
+            let is_small = |lamp: &u32| claim_of(*lamp).get() != Claim::FREE;
+            let always = tree.always.iter().map(|(lamp, _)| *lamp).filter(is_small).map(Some);
+            let may_pick_one = tree.has_choice() && (0..count as u32).any(|lamp| is_small(&lamp));
+            always.chain(may_pick_one.then_some(None)).collect::<Vec<_>>().into_iter()
+        };
+        let of_light = |lamp: u32| self.of_light(&lights.all.get(lamp), lamp.into());
+        let of_emitter = |lamp: u32| self.of_emitter(&emitters.all.get(lamp));
+        let lights = picks_of(&lights.tree, &of_light, lights.all.len()).map(Source::Lights);
+        let emitters = picks_of(&emitters.tree, &of_emitter, emitters.all.len()).map(Source::Emitters);
+        lights.chain(emitters).chain(self.sky_limit.map(|_| Source::Sky)).collect()
+    }
 }
 
 impl<'w, L: Wide> Wavefront<'w, L> {
@@ -51,18 +63,14 @@ impl<'w, L: Wide> Wavefront<'w, L> {
 
     /// The photons of up to a wave of draws, in an order that does not depend on the lanes.
     pub(super) fn shoot(&mut self, aim: &Aim, draws: &[Draw], round: u32) -> Option<Vec<Photon>> {
-        let lamps = &self.shot.world.lamps;
-        let lights = picks_of(&lamps.lights.tree).map(Source::Lights);
-        let emitters = picks_of(&lamps.emitters.tree).map(Source::Emitters);
-        let sky = self.caustics().sky_limit.map(|_| Source::Sky);
         let mut departures = Columns::default();
         let mut photons = Vec::new();
-        for (number, source) in (0..).zip(lights.chain(emitters).chain(sky)) {
+        for (number, source) in (0..).zip(self.caustics().sources.iter().copied()) {
             let mut samplers = Columns::default();
             kernel!(self.lanes, self.depart(aim, draws, [round, number], source, &mut departures, &mut samplers));
             self.media.forget();
             self.buffer.reset(draws.len(), false);
-            self.launch(aim, draws, &departures, &samplers);
+            let media = self.launch(aim, draws.len(), &departures, &samplers);
             self.task = Task::Photons(Volley { first_met: vec![NONE; draws.len()], ..Volley::default() });
             self.trace_paths(&[])?;
             let Task::Photons(Volley { first_met, mut landings, .. }) = std::mem::take(&mut self.task) else { break };
@@ -76,7 +84,8 @@ impl<'w, L: Wide> Wavefront<'w, L> {
                 let are_probed = self.are_probed(landings, &departures);
                 for (landing, _) in landings.iter().zip(are_probed).filter(|(_, is_probed)| !is_probed) {
                     let departure = departures.get(landing.slot.get() as usize);
-                    photons.extend(self.photon(landing, &departure, draw_of(landing).patch));
+                    let ior = self.media.get::<One>(media[landing.slot.get() as usize].into(), true.into()).ior.get();
+                    photons.extend(self.photon(landing, &departure, ior, draw_of(landing).patch));
                 }
             }
         }
@@ -168,21 +177,28 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         }
     }
 
-    /// Starts a path for each photon that nothing stops on its way from the lamp.
-    fn launch(&mut self, aim: &Aim, draws: &[Draw], departures: &Columns<Departure>, samplers: &Columns<Sampler>) {
+    /// Starts a path for each photon that nothing stops on its way from the lamp. Gives the medium that each starts in.
+    fn launch(
+        &mut self,
+        aim: &Aim,
+        count: usize,
+        departures: &Columns<Departure>,
+        samplers: &Columns<Sampler>,
+    ) -> Vec<u32> {
         let lanes = self.lanes;
-        let rows = (0..draws.len()).map(|row| (row, departures.get(row)));
+        let rows = (0..count).map(|row| (row, departures.get(row)));
         let rows = rows.filter(|(_, departure)| departure.lamp.get() != Claim::FREE);
         let ways = rows.map(|(row, own)| (row, own.back, own.distance.get() * (1.0 - SHORT) - clearance(&own)));
         let clear = self.unblocked(ways, ShadowFilter::STOPPED_BY_ALL);
-        // A lamp in clear glass needs no medium: its rays find out when they leave.
+        // Only a lamp within some box can be in glass.
         let is_in_box = |row: &usize| {
-            let bounds = aim.boxes[aim.patches[draws[*row].patch as usize].target as usize];
-            self.shot.world.parts.has_tinted_glass && bounds.holds(departures.get(*row).back.origin.get())
+            let Departure { back, distance, .. } = departures.get(*row);
+            let may_be_in_glass = self.shot.world.parts.has_glass && distance.is_finite().get();
+            may_be_in_glass && aim.boxes.iter().any(|bounds| bounds.holds(back.origin.get()))
         };
         let inside: Vec<usize> = clear.iter().copied().filter(is_in_box).collect();
         let starts: Vec<DVec3> = inside.iter().map(|row| departures.get(*row).back.origin.get()).collect();
-        let mut media = vec![AIR; draws.len() + MOST_LANES];
+        let mut media = vec![AIR; count + MOST_LANES];
         inside.into_iter().zip(self.media_at(&starts)).for_each(|(row, medium)| media[row] = medium);
         kernel!(lanes, {
             for packet in packets_of::<L>(clear.into_iter()) {
@@ -205,6 +221,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
                 self.waiting.push(&ray, &path, lanes.mask_of(packet.lanes.into()));
             }
         });
+        media
     }
 
     /// The rows of those rays that a filter lets through. Each comes with its row, in rising order, and its length.

@@ -40,8 +40,11 @@ pub struct Trial {
 impl Trial {
     /// Gives `None` if the render is stopped.
     pub fn run<L: Wide>(crew: Crew<L>, focus: Focus) -> Option<Self> {
+        Self::of_paths(crew, focus, (crew.shot.pixels() / 2).clamp(8192, 65_536))
+    }
+
+    pub fn of_paths<L: Wide>(crew: Crew<L>, focus: Focus, paths: usize) -> Option<Self> {
         let image = crew.shot.image;
-        let paths = (crew.shot.pixels() / 2).clamp(8192, 65_536);
         // Roberts's R2 sequence spreads any number of points evenly.
         let request = |number: usize| Request {
             x: ((number as f64 * 0.754_877_666_246_693).fract() * f64::from(image.width)) as i32,
