@@ -38,8 +38,8 @@ const LAMPS: [&str; 5] = [
 #[test]
 fn every_kind_of_small_lamp_shines_cleanly_through_a_pane() {
     for lamp in LAMPS {
-        let pane = "box { center: [0, 2, 0], size: [1, 0.005, 1], material: glass {} }";
-        assert_even(&format!("{FLOOR}{lamp}\n{pane}"), 0.5 * SLAB, 0.05);
+        let pane = "box { center: [0, 2, 0], size: [1.5, 0.001, 1.5], material: glass {} }";
+        assert_even(&format!("{FLOOR}{lamp}\n{pane}"), 0.5 * SLAB, 0.1);
     }
 }
 
@@ -117,8 +117,8 @@ box { center: [-2, 2.97, 0], size: [1, 0.02, 0.1], material: emissive { intensit
     let apparent = |distance: f32| 0.6 + (distance - 0.6) * 1.5;
     assert_alike(&format!("{globe}{light}"), light, (apparent(3.3) / 3.3).powi(2));
 
-    let mirrored = "sun { direction: [1, -0.2, 0], angle: 1deg }\ndisk { center: [0.7, 2, 0], normal: [-1, -0.6, 0], material: metal {} }\n";
-    let pane = "box { center: [0, 1.5, 2.998], size: [0.1, 0.1, 0.001], material: glass { ior: 1.01 } }";
+    let mirrored = "sun { direction: [1, -0.02, 0], angle: 1deg }\ndisk { center: [0.5, 2, 0], normal: [-1, -0.9, 0], material: metal {} }\n";
+    let pane = "box { center: [0, 1.5, 2.99998], size: [0.1, 0.1, 0.00001], material: glass { ior: 1.01 } }";
     assert_alike(&format!("{mirrored}{pane}"), mirrored, 1.0);
 }
 

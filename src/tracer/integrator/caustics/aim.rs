@@ -33,8 +33,8 @@ const FRUITFUL: f64 = 32.0;
 /// Photons for each sample of a pixel, where caustics are all the light; and the least share of that where they are none.
 const PHOTONS: f64 = 0.4;
 const LEAST_NEED: f64 = 0.01;
-/// The fewest and the most photons of an epoch.
-const FEWEST: f64 = 4096.0;
+/// The fewest photons for each sample, however small the picture; and the most of an epoch.
+const FEWEST: f64 = 1024.0;
 const MOST: f64 = 2e6;
 
 /// A rectangle on a face of a box.
@@ -125,7 +125,7 @@ impl Aim {
     /// Gives `None` if the render is stopped.
     pub fn refined<L: Wide>(mut self, crew: Crew<L>, focus: Focus, paths: &Trial) -> Option<Self> {
         let importance = Importance::new(paths, focus);
-        let count = (crew.shot.pixels() / 16).clamp(2048, 16_384).max(4 * self.patches.len());
+        let count = (crew.shot.pixels() / 16).clamp(4096, 16_384).max(4 * self.patches.len());
         for trial in 0..TRIALS {
             let mut squares = vec![0.0; self.patches.len()];
             let mut seen = 0.0;
@@ -164,8 +164,8 @@ impl Aim {
 
     /// Gives `None` if the render is stopped.
     pub fn photon_map<L: Wide>(&self, crew: Crew<L>, caustics: &Caustics, epoch: Range<u32>) -> Option<PhotonMap> {
-        let samples = crew.shot.pixels() as f64 * epoch.len() as f64;
-        let count = ((samples * PHOTONS * self.need).min(MOST) / caustics.sources.len() as f64).max(FEWEST);
+        let for_each_sample = (crew.shot.pixels() as f64 * PHOTONS * self.need).max(FEWEST);
+        let count = ((for_each_sample * epoch.len() as f64).min(MOST) / caustics.sources.len() as f64).max(FEWEST);
         Some(PhotonMap::new(&self.shoot(crew, count as usize, epoch.start)?, caustics.focus, epoch.end))
     }
 
