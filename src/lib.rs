@@ -19,6 +19,9 @@ pub use embed::{Error, Picture, Scene};
 // A module uses only those that are listed above it here.
 
 #[doc(hidden)]
+pub mod sync;
+
+#[doc(hidden)]
 pub mod tracer;
 
 #[doc(hidden)]

@@ -1,10 +1,10 @@
 //! The one way in which a scene reads files. It remembers what was read, and what could not be.
 
 use super::frozen::{Frozen, Searches};
-use super::lock;
 use super::reading::{Stamp, hash, read};
 use super::search::look_for;
 use crate::language::value::{Decoded, Decoder, FileError, Host};
+use crate::sync::lock;
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};

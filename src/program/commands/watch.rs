@@ -4,9 +4,10 @@ use crate::program::failure::{Done, Failure};
 use crate::program::options::PictureOptions;
 use crate::program::watch::{self, Bell, Board, Event, Job, terminal};
 use crate::program::{session, signals};
-use rts::disk::{Output, lock, reason};
+use rts::disk::{Output, reason};
 use rts::language::diag::Code;
 use rts::stderr::say;
+use rts::sync::lock;
 use std::io::IsTerminal;
 use std::sync::{Arc, Mutex};
 

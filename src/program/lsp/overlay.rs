@@ -2,9 +2,10 @@
 
 use super::buffers::{Buffers, identity};
 use crossbeam_channel::{RecvTimeoutError, bounded};
-use rts::disk::{Disk, lock};
+use rts::disk::Disk;
 use rts::language::syntax::Script;
 use rts::language::value::{Decoded, Decoder, FileError, Host};
+use rts::sync::lock;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};

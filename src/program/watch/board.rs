@@ -1,11 +1,11 @@
 //! What the watch has to show. A reader gets the latest, and may miss what came between.
 
 use super::{Controls, Loaded};
-use rts::disk::lock;
 use rts::language::diag::{Diagnostic, words::printable};
 use rts::language::source::Sources;
 use rts::report;
 use rts::stderr::{self, say};
+use rts::sync::lock;
 use rts::tracer::film::Picture;
 use rts::tracer::integrator::Camera;
 use std::sync::{Arc, Condvar, Mutex};

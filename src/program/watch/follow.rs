@@ -5,7 +5,8 @@
 
 use super::{Bell, Board, Event, route};
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use rts::disk::{Disk, lock};
+use rts::disk::Disk;
+use rts::sync::lock;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};

@@ -97,7 +97,7 @@ pub fn follow(board: &Board, heading: &str, drawing: &std::sync::Mutex<()>) {
             .iter()
             .map(|line| 1 + console::measure_text_width(line).saturating_sub(1) / usize::from(columns.max(1)))
             .sum();
-        let drawing = rts::disk::lock(drawing);
+        let drawing = rts::sync::lock(drawing);
         let now = Some((posted.pictures, spare, columns, rows));
         // The terminal holds its screen still until all is drawn.
         put("\x1b[?2026h");

@@ -3,6 +3,7 @@
 
 use super::split::{Box32, Cluster, Entry};
 use super::{Bvh, FREE_DEPTH, ITEM, Node, WIDTH};
+use crate::sync::lock;
 use crate::tracer::math::Bounds;
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -99,11 +100,10 @@ fn distribute(cluster: Cluster<'_>, depth: usize) -> (Node, ArrayVec<(usize, Clu
 
 /// Adds a subtree to `all`, and gives the index of its root.
 fn build(cluster: Cluster<'_>, depth: usize, all: &Mutex<Vec<Node>>) -> u32 {
-    let lock = || all.lock().unwrap_or_else(PoisonError::into_inner);
     if cluster.entries.len() <= SERIAL {
         let mut nodes = Vec::with_capacity(cluster.entries.len() / 3 + 1);
         build_serially(cluster, depth, &mut nodes);
-        let mut all = lock();
+        let mut all = lock(all);
         let start = all.len() as u32;
         let moved = |child: u32| if child & ITEM == 0 { child + start } else { child };
         all.extend(nodes.iter().map(|node| Node { children: node.children.map(moved), ..*node }));
@@ -111,13 +111,13 @@ fn build(cluster: Cluster<'_>, depth: usize, all: &Mutex<Vec<Node>>) -> u32 {
     }
     let (node, inner) = distribute(cluster, depth);
     let index = {
-        let mut all = lock();
+        let mut all = lock(all);
         all.push(node);
         all.len() - 1
     };
     Vec::from_iter(inner).into_par_iter().with_max_len(1).for_each(|(slot, part)| {
         let child = build(part, depth + 1, all);
-        lock()[index].children[slot] = child;
+        lock(all)[index].children[slot] = child;
     });
     index as u32
 }

@@ -8,11 +8,12 @@ use super::caustics::{Aim, Caustics, PhotonMap};
 use super::guiding::{Beacons, Trial};
 use super::wavefront::{Crew, Foresight};
 use super::{Camera, Shot};
+use crate::sync::lock;
 use crate::tracer::lanes::Wide;
 use glam::DVec3;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// How many paths find the focus.
 const GLANCE: usize = 2048;
@@ -70,10 +71,6 @@ struct Key {
 /// Keeps the last survey of a world, since a render is made of many passes.
 #[derive(Default)]
 pub struct LastSurvey(Mutex<Option<(Key, Arc<Survey>)>>);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl Survey {
     /// Gives `None` if the render is stopped.

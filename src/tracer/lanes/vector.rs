@@ -156,6 +156,11 @@ impl<L: RealOps<E>, E: From<f32>> Vec3<L, E> {
     }
 
     #[inline(always)]
+    pub fn element_sum(self) -> Real<L, E> {
+        self.x + self.y + self.z
+    }
+
+    #[inline(always)]
     pub fn max_element(self) -> Real<L, E> {
         self.x.max(self.y).max(self.z)
     }

@@ -104,7 +104,7 @@ impl Suns {
         for Sun { cone, .. } in &self.all {
             is_in_sun = is_in_sun | direction.dot(Point::splat(lanes, cone.axis)).ge(cone.cosine);
         }
-        let brightness = radiance.x + radiance.y + radiance.z;
+        let brightness = radiance.element_sum();
         (is_in_sun & brightness.gt(self.ceiling)).select(radiance * (self.ceiling / brightness), radiance)
     }
 }

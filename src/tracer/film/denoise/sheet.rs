@@ -120,7 +120,7 @@ pub fn planes<L: Wide>(color: Color<L>, more: Float<L>) -> [Float<L>; 4] {
 
 #[inline(always)]
 pub fn brightness<L: Wide>(color: Color<L>) -> Float<L> {
-    (color.x + color.y + color.z) * (1.0 / 3.0)
+    color.element_sum() * (1.0 / 3.0)
 }
 
 impl<L: Wide> Region<'_, L> {

@@ -116,7 +116,7 @@ impl<L: Wide> Wavefront<'_, L> {
         let firsts = self.buffer.is_request(path.slot).bits();
         let slots = self.buffer.fork(path.slot, active);
         let (origins, directions) = (ray.origin.to_array(), ray.direction.to_array());
-        let throughput = path.throughput.x + path.throughput.y + path.throughput.z;
+        let throughput = path.throughput.element_sum();
         let [pdfs, throughputs] = [path.origin.pdf.to_bits().to_array(), throughput.to_bits().to_array()];
         let (depths, own_slots) = (path.depth.to_array(), slots.to_array());
         segments.extend(active.each().map(|lane| Segment {

@@ -2,13 +2,14 @@
 
 use super::cell::Cell;
 use super::{REACH, extent};
+use crate::sync::lock;
 use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::tape::{Op, Program, Tape};
 use glam::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 /// How much wider each octree of an endless solid is than the one inside it.
 const RING: f64 = 16.0;
@@ -83,13 +84,12 @@ impl Field {
         let tape = tape.with_extremes();
         let corners = cut.map(|cut| [cut.min, cut.max].map(|corner| corner.to_array().map(f64::to_bits)));
         let key = FxBuildHasher.hash_one((&tape, corners));
-        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        let twin = known().get(&key).and_then(Weak::upgrade);
+        let twin = lock(&KNOWN).get(&key).and_then(Weak::upgrade);
         if let Some(twin) = twin.filter(|twin| twin.cut == cut && twin.whole.tape == tape) {
             return twin;
         }
         let field = Arc::new(Self::new(tape, cut));
-        let mut known = known();
+        let mut known = lock(&KNOWN);
         // The dead are cleared out whenever the table would have to grow, which leaves room for as many again.
         if known.len() == known.capacity() {
             known.retain(|_, field| field.strong_count() > 0);
@@ -143,7 +143,7 @@ impl Field {
     }
 
     pub fn variant(&self, tape: Tape) -> Arc<Variant> {
-        let mut variants = self.variants.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut variants = lock(&self.variants);
         if let Some(ByTape(known)) = variants.get(&tape) {
             return known.clone();
         }
