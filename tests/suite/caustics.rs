@@ -2,7 +2,7 @@
 
 use crate::support::{picture, scene};
 use rts::tracer::film::{Film, Picture};
-use rts::tracer::integrator::Progress;
+use rts::tracer::integrator::{Progress, Shot};
 
 /// A small piece of a floor that shows half of its light.
 const FLOOR: &str = "image { width: 16, height: 16 }
@@ -18,6 +18,11 @@ fn level(picture: &Picture) -> (f32, f32) {
     let count = picture.pixels().count() as f32;
     let mean = picture.pixels().map(|pixel| pixel.x).sum::<f32>() / count;
     (mean, (picture.pixels().map(|pixel| (pixel.x / mean - 1.0).powi(2)).sum::<f32>() / count).sqrt())
+}
+
+/// With no probes, photons or guiding.
+fn plain_picture(text: &str) -> Picture {
+    Shot { last_survey: None, ..scene(text).shot() }.render()
 }
 
 #[track_caller]
@@ -48,6 +53,8 @@ fn a_lamp_in_a_thin_bulb_lights_the_floor() {
     let bulb =
         "difference { material: glass {}, sphere { radius: 0.3 }, sphere { radius: 0.29 } }.translate([0, 3, 0])";
     assert_even(&format!("{FLOOR}{}\n{bulb}", LAMPS[2]), 0.5 * SLAB, 0.02);
+    let patterned = LAMPS[2].replace("intensity", "color: |hit| 1 + 10 * hit.position.x, intensity");
+    assert_even(&format!("{FLOOR}{patterned}\n{bulb}"), 0.5 * SLAB, 0.2);
 }
 
 #[test]
@@ -69,23 +76,22 @@ fn a_mirror_lights_a_shaded_floor_as_the_lamp_behind_it_would() {
 
 #[test]
 fn caustics_agree_with_plain_path_tracing() {
-    let text = |color: &str, side: u32, samples: u32| {
+    let text = |side: u32, samples: u32| {
         format!(
             "image {{ width: {side}, height: {side} }}
 render {{ method: \"path\", samples: {samples} }}
 camera {{ position: [0, 5, 4], look_at: [0.3, 0, 0], fov: 30deg }}
 background {{ color: 0 }}
 plane {{ color: 0.6 }}
-sphere {{ center: [-3, 4, 0], radius: 0.65, material: emissive {{ color: {color}, intensity: 30 }} }}
+sphere {{ center: [-3, 4, 0], radius: 0.65, material: emissive {{ intensity: 30 }} }}
 disk {{ center: [-1, 1.2, 1.2], normal: [-1, 1, 0], radius: 0.6, material: glass {{}} }}
 sphere {{ center: [-0.5, 0.9, -0.5], radius: 0.6, material: glass {{ color: 0.6, distance: 1 }} }}
 box {{ center: [0.9, -0.2, 0.6], size: [1, 0.8, 1], material: glass {{ ior: 1.33 }} }}
 box {{ center: [1.7, 0.5, 0], size: [0.1, 1, 2], material: metal {{}} }}"
         )
     };
-    // A lamp with a pattern sends no photons.
-    let plain = picture(&text("|hit| 1 + 1e-9 * hit.position.x", 24, 4096));
-    let own = picture(&text("1", 96, 256));
+    let plain = plain_picture(&text(24, 4096));
+    let own = picture(&text(96, 256));
     for block in 0..9 {
         let mean = |picture: &Picture| {
             let side = picture.look.width / 3;
@@ -122,6 +128,73 @@ box { center: [-2, 2.97, 0], size: [1, 0.02, 0.1], material: emissive { intensit
     assert_alike(&format!("{mirrored}{pane}"), mirrored, 1.0);
 }
 
+/// The mean of a scene over that of plain path tracing; and its noise, by two seeds.
+fn beside_plain_paths(scene: &str) -> (f32, f32) {
+    let text = |side: u32, samples: u32, seed: u32| {
+        let settings = format!("render {{ method: \"path\", samples: {samples}, seed: {seed} }}");
+        format!("image {{ width: {side}, height: {side} }}\n{settings}\n{scene}")
+    };
+    let plain = level(&plain_picture(&text(16, 4096, 0))).0;
+    let [own, other] = [0, 1].map(|seed| picture(&text(64, 64, seed)));
+    let squares = own.pixels().zip(other.pixels()).map(|(a, b)| (a.x - b.x).powi(2) / 2.0);
+    (level(&own).0 / plain, (squares.sum::<f32>() / (64.0 * 64.0)).sqrt() / plain)
+}
+
+#[test]
+fn pebbles_a_few_pixels_wide_get_all_of_a_mirrors_light() {
+    let (share, _) = beside_plain_paths(
+        "background { color: 0 }
+camera { position: [0, 2, 2], look_at: [0, 0, 0], fov: 30deg }
+box { center: [3, 2.5, 0], size: [0.01, 5, 6], material: metal {} }
+sun { direction: [1, -1, 0], angle: 15deg }
+for i in 0..1000 { sphere { center: [random() * 2 - 1, random() * 0.1, random() * 2 - 1], radius: 0.035 } }",
+    );
+    assert!((share - 1.0).abs() < 0.04, "{share}");
+}
+
+#[test]
+fn lamps_of_any_make_shine_out_of_a_bulb() {
+    for lamp in [
+        "sphere { radius: 0.1, material: emissive { color: |hit| 200 + 1500 * hit.position.x } }",
+        "torus { radius: 0.1, tube: 0.03, material: emissive { color: |hit| 200 + 1500 * hit.position.x } }",
+        "difference { material: emissive { intensity: 200 }, sphere { radius: 0.1 }, box { size: [1, 1, 0.05] } }",
+        "sdf { distance: |p| sd_box(p, 0.08) - 0.02, material: emissive { intensity: 200 } }",
+    ] {
+        let (share, noise) = beside_plain_paths(&format!(
+            "background {{ color: 0 }}
+camera {{ position: [0, 0.5, 0.5], look_at: [0, 0, 0] }}
+plane {{}}
+group {{ sphere {{ radius: 0.3, material: glass {{}} }}, {lamp} }}.translate([0, 1.5, 0])"
+        ));
+        assert!((share - 1.0).abs() < 0.05 && noise < 0.2, "{share}, noise {noise}: {lamp}");
+    }
+}
+
+#[test]
+fn a_long_filament_in_solid_glass_lights_the_floor_evenly() {
+    let (share, noise) = beside_plain_paths(
+        "background { color: 0 }
+camera { position: [0, 1.5, 3], look_at: [0, 0, 0], fov: 30deg }
+plane {}
+cylinder { from: [-0.9, 4, 0], to: [0.9, 4, 0], radius: 0.03, material: emissive { intensity: 40 } }
+cylinder { from: [-1, 4, 0], to: [1, 4, 0], radius: 0.1, material: glass {} }",
+    );
+    assert!((share - 1.0).abs() < 0.04 && noise < 0.07, "{share}, noise {noise}");
+}
+
+#[test]
+fn rough_glass_and_metal_cast_clean_caustics() {
+    let (share, noise) = beside_plain_paths(
+        "background { color: 0 }
+camera { position: [0, 0.5, 0], look_at: [0, 0, 0] }
+plane {}
+sphere { center: [-1, 4, 0], radius: 0.1, material: emissive { intensity: 1000 } }
+box { center: [-0.5, 2, 0], size: [1, 0.02, 1], material: glass { roughness: 0.2 } }
+box { center: [1, 1, 0], size: [0.1, 2, 2], material: metal { roughness: 0.2 } }",
+    );
+    assert!((share - 1.0).abs() < 0.04 && noise < 0.2, "{share}, noise {noise}");
+}
+
 #[test]
 fn a_caustic_does_not_leak_under_a_wall() {
     let wall = "background { color: 0 }
@@ -142,6 +215,18 @@ fn the_sky_through_a_small_opening_is_found_by_most_samples() {
     assert_even(&format!("{FLOOR}{SKYLIGHT}"), want, 0.1);
     let pane = "box { center: [0, 3.1, 0], size: [1, 0.01, 1], material: glass {} }";
     assert_even(&format!("{FLOOR}{SKYLIGHT}{pane}"), want * SLAB, 0.1);
+}
+
+#[test]
+fn guiding_agrees_with_plain_path_tracing_in_a_room_with_a_deep_window() {
+    let room = "camera { position: [1.7, 1.4, 2.8], look_at: [1, 0.9, -1], fov: 40deg }
+background { color: 10 }
+sun { direction: [1, -0.8, -0.3], intensity: 4, angle: 40deg }
+difference { box { size: [4.4, 5.4, 6.4] }, box { size: [4, 5, 6] }, box { center: [-2.1, 0, 0], size: [0.5, 1, 1] } }";
+    for pane in ["", "box { center: [-2.1, 0, 0], size: [0.01, 1.1, 1.1], material: glass {} }"] {
+        let (share, noise) = beside_plain_paths(&format!("{room}\n{pane}"));
+        assert!((share - 1.0).abs() < 0.02 && noise < 0.17, "{share}, noise {noise}");
+    }
 }
 
 #[test]

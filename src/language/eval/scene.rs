@@ -36,7 +36,7 @@ impl Scene {
             camera: self.camera,
             image: self.image,
             settings: self.settings,
-            last_survey: &self.last_survey,
+            last_survey: Some(&self.last_survey),
         }
     }
 

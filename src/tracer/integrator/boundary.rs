@@ -5,7 +5,7 @@
 
 use super::wavefront::Wavefront;
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{Color, Columns, Double, Mask, One, Point, Ray, Wide, Word, kernel, record};
+use crate::tracer::lanes::{Color, Columns, Double, Mask, One, Point, Ray, Vector, Wide, Word, kernel, record};
 use crate::tracer::materials::{AnyBsdf, Interior, MaterialId};
 use crate::tracer::shapes::{ShapeId, ShapeKind};
 use crate::tracer::world::{Goal, Hit, Rank, SurfaceHit, TIE};
@@ -20,6 +20,7 @@ record! {
         pub distance: Double<L>,
         /// Just behind it.
         onward: Point<L>,
+        pub normal: Vector<L>,
         pub owner: Word<L>,
         pub is_entering: Mask<L>,
         pub is_glass: Mask<L>,
@@ -209,6 +210,7 @@ impl<L: Wide> Wavefront<'_, L> {
                     let mut boundary = Boundary {
                         distance: hit.t,
                         onward: surface.clear_towards(ray.direction),
+                        normal: surface.normal.narrow(),
                         owner: surface.owner(),
                         is_entering,
                         is_glass: lanes.mask(flags.transmits),

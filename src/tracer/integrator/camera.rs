@@ -201,7 +201,7 @@ impl<L: Wide> Wavefront<'_, L> {
                 let point = [x.to_float().widen() + across.widen(), y.to_float().widen() + down.widen()];
                 let path = Path {
                     throughput: Color::even(lanes.float(1.0)),
-                    boost: lanes.float(1.0),
+                    boosts: [lanes.float(1.0); 2],
                     sampler,
                     medium: lanes.word(self.camera_medium),
                     slot: lanes.numbers() + (first_slot + row as u32),

@@ -60,7 +60,8 @@ pub struct Shot<'w> {
     pub camera: Camera,
     pub image: ImageSettings,
     pub settings: RenderSettings,
-    pub last_survey: &'w LastSurvey,
+    /// Without one, `path` is plain path tracing, which the other ways of finding light are tested against.
+    pub last_survey: Option<&'w LastSurvey>,
 }
 
 /// Lets other threads follow a render, and stop it.
@@ -104,10 +105,10 @@ impl Shot<'_> {
             let in_time = unfinished.take_while(|_| is_in_time());
             crew.map(in_time, |wavefront, tile| self.expose_tile(wavefront, tile, samples, progress))
         };
-        if self.settings.method != Method::Path {
+        let Some(last_survey) = self.last_survey.filter(|_| self.settings.method == Method::Path) else {
             return drop(expose(crew, film, samples));
-        }
-        let Some(survey) = Survey::of(crew) else { return };
+        };
+        let Some(survey) = Survey::of(crew, last_survey) else { return };
         while let Some(least) =
             film.tiles.iter().filter(|tile| !tile.is_finished(samples)).map(|tile| tile.samples).min()
         {
@@ -164,6 +165,11 @@ impl Shot<'_> {
     pub fn ray(&self, DVec2 { x, y }: DVec2) -> Ray {
         let lens = self.camera.lens(self.image.width, self.image.height);
         lens.ray(self.camera.settings.projection, [x.into(), y.into()], [0.0.into(); 2]).get()
+    }
+
+    /// How wide a pixel is at a distance from the camera.
+    fn pixel_at(&self, distance: f64) -> f64 {
+        self.camera.height_at(distance) / f64::from(self.image.height)
     }
 
     fn pixels(&self) -> usize {

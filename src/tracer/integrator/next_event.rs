@@ -19,6 +19,8 @@ struct Lit<'a, 'v, L: Wide> {
     vertex: &'a Vertex<'v, L>,
     site: Site<L>,
     active: Mask<L>,
+    /// Where the light of small lamps has gone on as photons, and must not be counted again.
+    is_carried: Mask<L>,
 }
 
 /// Lamps to sample: one for each active lane, two numbers to sample it by, and how often it is sampled on average.
@@ -50,7 +52,13 @@ impl<L: Wide> Wavefront<'_, L> {
             position = position + *lift;
         }
         let mut sampler = vertex.path.sampler;
-        let lit = Lit { vertex, site: Site { position, normal: vertex.horizon() }, active };
+        let relays = active & vertex.relays_caustics();
+        let caustics = self.foresight.caustics.filter(|_| relays.any());
+        let is_carried = match caustics {
+            Some(caustics) => relays & caustics.covers(position),
+            None => lanes.mask(false),
+        };
+        let lit = Lit { vertex, site: Site { position, normal: vertex.horizon() }, active, is_carried };
         let lamps = &self.shot.world.lamps;
         if !lamps.lights.all.is_empty() {
             kernel!(lanes, self.sample_lights(&lit, &mut sampler));
@@ -63,11 +71,16 @@ impl<L: Wide> Wavefront<'_, L> {
                 let [u @ .., _, _] = sampler.draw(active);
                 let claim = lanes.word(self.foresight.caustics.map_or(Claim::FREE, Caustics::of_sky));
                 let aim = Aim { target: lanes.word(SKY), claim };
-                self.receive(&lit, &sky_map.samples(u, active), lanes.float(1.0), aim, active);
+                let mut sample = sky_map.samples(u, active);
+                if let Some(caustics) = caustics {
+                    let radiance = self.shot.world.background.radiance(sample.direction, is_carried);
+                    sample.value = sample.value * is_carried.select(1.0 - caustics.peak_share(radiance), 1.0);
+                }
+                self.receive(&lit, &sample, lanes.float(1.0), aim, active);
             });
         }
         if let Some(photons) = self.foresight.photons.filter(|_| !vertex.flags.transmits) {
-            kernel!(lanes, self.gather_photons(photons, vertex, &mut sampler, active));
+            kernel!(lanes, self.gather_photons(photons, vertex, &mut sampler, active & !relays));
         }
         vertex.path.sampler = sampler;
     }
@@ -171,7 +184,8 @@ impl<L: Wide> Wavefront<'_, L> {
             let weight = has_size.select(mis_weight(sample.pdf * frequency, response.pdf), 1.0);
             let diffuse = if frame.follows_diffuse { response.diffuse * weight } else { response.diffuse };
             let value = (diffuse + response.glossy * weight) * path.throughput * sample.value * frequency.recip();
-            let active = active & value.is_any();
+            let is_counted = lit.is_carried & claim.ne(Claim::FREE) & claim.ne(Claim::SKY);
+            let active = active & value.is_any() & !is_counted;
             if !active.any() {
                 return;
             }
@@ -191,7 +205,7 @@ impl<L: Wide> Wavefront<'_, L> {
             if self.shot.world.parts.has_glass && !lit.vertex.flags.transmits && claim.ne(Claim::FREE).any() {
                 let (path, may_probe) = lit.vertex.probe(claim, &response, sample.pdf * frequency);
                 let noting = lanes.word(ShadowFilter::CROSSES_GLASS | ShadowFilter::NOTES_GLASS);
-                filter = may_probe.select(noting, filter);
+                filter = (may_probe & !target.lt(SKY)).select(noting, filter);
                 probe = Some(path);
             }
             self.cast_shadows(ray, far, filter, (shadow, probe.as_ref()), active);

@@ -9,9 +9,9 @@ record! {
     pub struct Path {
         /// The share of the light along it that reaches the pixel.
         pub throughput: Color<L>,
-        /// What that is multiplied by at the next bounce that is no delta. Until then, a path shares what it finds with
-        /// a scout of [`super::guiding`]; and the scout, for which this is 0, ends there.
-        pub boost: Float<L>,
+        /// What that is multiplied by at the next surface that takes light, and at the one after. Until then, a path shares
+        /// what it finds with the scouts of [`super::guiding`]; and a scout, for which one of these is 0, ends there.
+        pub boosts: [Float<L>; 2],
         pub sampler: Sampler<L>,
         /// The glasses that it is in, as [`super::medium::Media`] numbers them.
         pub medium: Word<L>,
@@ -51,7 +51,12 @@ impl Claim {
     pub const FREE: u32 = u32::MAX;
     /// All but what small lamps give it through glass or off mirrors, which its last surface has gathered already.
     pub const NO_CAUSTICS: u32 = u32::MAX - 1;
-    pub const SKY: u32 = u32::MAX - 2;
+    /// Likewise, once it has come off a polished surface that is no delta.
+    pub const IN_CAUSTIC: u32 = u32::MAX - 2;
+    /// As `NO_CAUSTICS`, but for the light that comes by delta lobes alone. A polished surface gathers no other, since it
+    /// would show the photons of a broad caustic as blotches.
+    pub const NO_SHARP_CAUSTICS: u32 = u32::MAX - 3;
+    pub const SKY: u32 = u32::MAX - 4;
     /// Is added to the index of a light.
     pub const LIGHT: u32 = 1 << 31;
 }
@@ -59,13 +64,31 @@ impl Claim {
 impl<L: Lanes> Path<L> {
     #[inline(always)]
     pub fn is_probe(&self) -> Mask<L> {
-        self.claim.lt(Claim::NO_CAUSTICS)
+        self.claim.lt(Claim::NO_SHARP_CAUSTICS)
+    }
+
+    #[inline(always)]
+    pub fn is_scout(&self) -> Mask<L> {
+        self.boosts[0].min(self.boosts[1]).eq(0.0)
+    }
+
+    /// The brightest channel of its throughput, once it shares nothing with scouts.
+    #[inline(always)]
+    pub fn promise(&self) -> Float<L> {
+        self.throughput.max_element() * self.boosts[0] * self.boosts[1]
     }
 
     /// Whether the light of a small lamp at the end of its ray would be a caustic that has been gathered already.
     #[inline(always)]
     pub fn leaves_caustics(&self) -> Mask<L> {
-        self.claim.eq(Claim::NO_CAUSTICS) & self.origin.pdf.eq(0.0)
+        let has_gathered = self.claim.eq(Claim::NO_CAUSTICS) | self.claim.eq(Claim::NO_SHARP_CAUSTICS);
+        self.claim.eq(Claim::IN_CAUSTIC) | has_gathered & self.origin.pdf.eq(0.0)
+    }
+
+    /// Whether an earlier surface has gathered all the caustics that come along its ray.
+    #[inline(always)]
+    pub fn has_caustics(&self) -> Mask<L> {
+        self.claim.eq(Claim::IN_CAUSTIC) | self.claim.eq(Claim::NO_CAUSTICS)
     }
 }
 

@@ -18,7 +18,7 @@ const FAINT: f32 = 3e-5;
 /// to find that light, and often the path's last.
 const ROULETTE: f32 = 2.5;
 const ROULETTE_UNDER_SKY: f32 = 14.0;
-const SCOUTS_ROULETTE: f32 = 300.0;
+const SCOUTS_ROULETTE: f32 = 100.0;
 /// Clear glass mirrors little, but that little often shows a lamp. It is followed this many times as often as its share.
 const GLINTS: f32 = 4.0;
 
@@ -34,10 +34,11 @@ impl<L: Wide> Vertex<'_, L> {
         let serves_earlier = self.live & (is_through | is_delta & !self.path.is_sharp);
         let own = Origin { horizon: self.horizon(), pdf: sample.pdf, behind: lanes.float(0.0) };
         let has_gathered = sample.pdf.lt(SHARP) & lanes.mask(!self.flags.transmits);
-        let own_claim = has_gathered.select(lanes.word(Claim::NO_CAUSTICS), Claim::FREE);
+        let gathered = self.bsdf.is_polished(lanes).select(lanes.word(Claim::NO_SHARP_CAUSTICS), Claim::NO_CAUSTICS);
+        let own_claim = has_gathered.select(gathered, Claim::FREE);
+        let own_claim = self.relays_caustics().select(lanes.word(Claim::IN_CAUSTIC), own_claim);
         let path = Path {
-            throughput: self.path.throughput * sample.weight * is_delta.select(lanes.float(1.0), self.path.boost),
-            boost: is_delta.select(self.path.boost, 1.0),
+            throughput: self.path.throughput * sample.weight,
             medium: is_beyond.select(self.beyond, self.path.medium),
             depth: self.path.depth + 1,
             is_sharp: self.path.is_sharp & is_delta,
@@ -63,6 +64,12 @@ impl<L: Wide> Wavefront<'_, L> {
         if !self.is_path() {
             self.next_event(vertex);
             return kernel!(self.lanes, self.scatter_whitted(vertex));
+        }
+        if self.foresight.beacons.is_some() {
+            vertex.apply_boost();
+            if !vertex.live.any() {
+                return;
+            }
         }
         // A material may give back more than it gets. The camera sees that, but light must not grow at each bounce.
         if let Some(total) = vertex.bsdf.total_reflectance(&vertex.frame) {
@@ -126,9 +133,7 @@ impl<L: Wide> Wavefront<'_, L> {
         let mut chance = path.throughput.max_element() * if self.setup.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE };
         if self.foresight.beacons.is_some() {
             // A scout has a low throughput just because it heads for bright light, which may lie behind a pane.
-            let is_scout = path.boost.eq(0.0);
-            chance =
-                path.throughput.max_element() * is_scout.select(lanes.float(SCOUTS_ROULETTE), path.boost * ROULETTE);
+            chance = path.is_scout().select(path.throughput.max_element() * SCOUTS_ROULETTE, path.promise() * ROULETTE);
         }
         // The throughput that a path loses on entering glass, it gets back on leaving.
         let is_in_glass = vertex.live & path.medium.ne(AIR);

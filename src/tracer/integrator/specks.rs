@@ -38,7 +38,7 @@ impl View<'_> {
     fn pixel_at(&self, bounds: Bounds) -> f64 {
         let camera = &self.shot.camera;
         let farthest = ((bounds.center() - camera.position).abs() + bounds.size() / 2.0).length();
-        camera.height_at(farthest) / f64::from(self.shot.image.height)
+        self.shot.pixel_at(farthest)
     }
 
     /// The corners of a rectangle of pixels round all that a box may cover, unless it is behind the camera.

@@ -85,6 +85,12 @@ impl<L: Wide> Vertex<'_, L> {
         });
     }
 
+    /// Where it only passes caustics on to an earlier surface, which has gathered them from the photons.
+    #[inline(always)]
+    pub fn relays_caustics(&self) -> Mask<L> {
+        self.path.has_caustics() & self.bsdf.is_polished(self.live.lanes())
+    }
+
     /// The normal by which lamps are picked.
     #[inline(always)]
     pub fn horizon(&self) -> Vector<L> {

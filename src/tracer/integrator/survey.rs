@@ -42,8 +42,7 @@ impl Focus {
             values.get(values.len() / 2).copied()
         };
         let center = DVec3::new(median(&|point| point.x)?, median(&|point| point.y)?, median(&|point| point.z)?);
-        let pixel = shot.camera.height_at(median(&|point| point.distance(shot.camera.position))?)
-            / f64::from(shot.image.height);
+        let pixel = shot.pixel_at(median(&|point| point.distance(shot.camera.position))?);
         let radius = median(&|point| point.distance(center))?.max(pixel);
         pixel.is_normal().then_some(Self { center, radius, pixel })
     }
@@ -74,8 +73,8 @@ pub struct LastSurvey(Mutex<Option<(Key, Arc<Survey>)>>);
 
 impl Survey {
     /// Gives `None` if the render is stopped.
-    pub fn of<L: Wide>(crew: Crew<L>) -> Option<Arc<Self>> {
-        let Shot { camera, image, settings, last_survey, .. } = *crew.shot;
+    pub fn of<L: Wide>(crew: Crew<L>, last_survey: &LastSurvey) -> Option<Arc<Self>> {
+        let Shot { camera, image, settings, .. } = *crew.shot;
         let key = Key {
             camera,
             size: [image.width, image.height],

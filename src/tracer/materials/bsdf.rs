@@ -123,6 +123,12 @@ pub trait Bsdf<L: Lanes>: Record<L> {
         at.gain.lanes().mask(Self::FLAGS.scatters)
     }
 
+    /// Where all of its lobes are so narrow that it casts caustics, though they may be no deltas.
+    #[inline(always)]
+    fn is_polished(&self, lanes: L) -> Mask<L> {
+        lanes.mask(false)
+    }
+
     /// Whether [`Self::sample`] has anything to give when diffuse lobes are not followed.
     const IS_GLOSSY: bool = Self::FLAGS.scatters;
 

@@ -10,6 +10,8 @@ use std::f32::consts::PI;
 
 /// After so many masked samples, the last that was on the right side is taken. Hardly any lane needs them all.
 const MOST_DRAWS: u32 = 16;
+/// Below this roughness a highlight is some fifteen times as bright as a matte surface, and is a firefly to whatever it lights.
+const POLISHED: f32 = 0.36;
 
 record! {
     pub(super) struct Ggx {
@@ -49,6 +51,11 @@ impl<L: Lanes> Ggx<L> {
     #[inline(always)]
     pub fn is_smooth(self) -> Mask<L> {
         self.alpha.lt(1e-3)
+    }
+
+    #[inline(always)]
+    pub fn is_polished(self) -> Mask<L> {
+        self.alpha.lt(POLISHED * POLISHED)
     }
 
     /// Smith's masking: the share of the facets that can be seen from a direction with this cosine.

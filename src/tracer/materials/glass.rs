@@ -88,6 +88,11 @@ impl<L: Lanes> Bsdf<L> for Glass<L> {
     }
 
     #[inline(always)]
+    fn is_polished(&self, _: L) -> Mask<L> {
+        self.facets.is_polished()
+    }
+
+    #[inline(always)]
     fn takes_light(&self, at: &Frame<L>) -> Mask<L> {
         !self.is_smooth(at)
     }

@@ -61,6 +61,11 @@ impl<L: Lanes> Bsdf<L> for Metal<L> {
     }
 
     #[inline(always)]
+    fn is_polished(&self, _: L) -> Mask<L> {
+        self.facets.is_polished()
+    }
+
+    #[inline(always)]
     fn takes_light(&self, _: &Frame<L>) -> Mask<L> {
         !self.facets.is_smooth()
     }

@@ -133,6 +133,11 @@ impl<L: Lanes> AnyBsdf<L> {
     }
 
     #[inline(always)]
+    pub fn is_polished(&self, lanes: L) -> Mask<L> {
+        by_kind!(self, |own| own.is_polished(lanes))
+    }
+
+    #[inline(always)]
     pub fn delta_lobes(&self, at: &Frame<L>) -> Option<DeltaLobes<L>> {
         by_kind!(self, |own| own.delta_lobes(at))
     }

@@ -141,7 +141,7 @@ impl Materials {
         fields
     }
 
-    /// Whether it may have a delta lobe anywhere, or be passed through.
+    /// Whether it may have a delta lobe or be polished anywhere, or be passed through.
     pub fn may_be_specular(&self, id: MaterialId) -> bool {
         let kind = MaterialId::kind_of(id.class());
         if !kind.is_glossy() || kind.flags().transmits {
@@ -158,7 +158,7 @@ impl Materials {
             let bsdf = AnyBsdf::new(kind, &fields);
             [0.0, 0.999_999].into_iter().any(|lobe: f32| {
                 let sample = bsdf.sample(&at, &[0.5, 0.5, lobe].map(Into::into));
-                (sample.pdf.eq(0.0) & sample.weight.is_any()).get()
+                ((sample.pdf.eq(0.0) | bsdf.is_polished(One)) & sample.weight.is_any()).get()
             })
         })
     }

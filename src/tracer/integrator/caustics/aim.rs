@@ -22,8 +22,7 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 const MOST_BOXES: usize = 256;
-/// A box is wider than its shapes by this share of its diagonal. The photons of a face that lies right beside a lamp would
-/// differ greatly in their flux.
+/// A box is wider than its shapes by this share of its diagonal at least.
 const MARGIN: f64 = 0.05;
 const TRIALS: u32 = 5;
 /// A patch is cut into quarters while it would get so many photons of a trial.
@@ -77,13 +76,22 @@ pub struct Aim {
     effective: f64,
 }
 
+/// The photons of a face that lies right beside a lamp would differ greatly in their flux. So a box keeps its distance from
+/// its shapes, and from a long lamp among them by that lamp's own size.
+fn with_margin(bounds: Bounds, emitters: &[Bounds]) -> Bounds {
+    let housed = emitters.iter().filter(|emitter| bounds.holds(emitter.center()));
+    let margin = housed.map(|emitter| emitter.size().x / 2.0).fold(bounds.size().length() * MARGIN, f64::max);
+    Bounds::around(bounds.center(), bounds.size() / 2.0 + margin)
+}
+
 impl Aim {
-    /// It takes the specular members of the root, each with its box.
-    pub fn at(mut members: Vec<(u32, Bounds)>) -> Self {
+    /// It takes the specular members of the root, each with its box; and the boxes of the emitters that may lie among them.
+    pub fn at(mut members: Vec<(u32, Bounds)>, emitters: &[Bounds]) -> Self {
         let mut aim =
             Self { boxes: Vec::new(), targets: FxHashMap::default(), patches: Vec::new(), need: 1.0, effective: 0.0 };
         let count = members.len().min(MOST_BOXES);
         aim.add_boxes(&mut members, count);
+        aim.boxes.iter_mut().for_each(|bounds| *bounds = with_margin(*bounds, emitters));
         for (target, bounds) in (0..).zip(&aim.boxes) {
             let size = bounds.size();
             let whole = 2.0 * size.dot(DVec3::new(size.y, size.z, size.x));
@@ -110,9 +118,7 @@ impl Aim {
         if count == 1 {
             self.targets.extend(members.iter().map(|(member, _)| (*member, self.boxes.len() as u32)));
             let bounds = members.iter().map(|(_, bounds)| *bounds).fold(Bounds::EMPTY, Bounds::union);
-            return self
-                .boxes
-                .push(Bounds::around(bounds.center(), bounds.size() / 2.0 + bounds.size().length() * MARGIN));
+            return self.boxes.push(bounds);
         }
         let axis = Bounds::of_points(members.iter().map(|(_, bounds)| bounds.center())).size().max_position();
         let cut = members.len() * (count / 2) / count;
@@ -125,7 +131,7 @@ impl Aim {
     /// Gives `None` if the render is stopped.
     pub fn refined<L: Wide>(mut self, crew: Crew<L>, focus: Focus, paths: &Trial) -> Option<Self> {
         let importance = Importance::new(paths, focus);
-        let count = (crew.shot.pixels() / 16).clamp(4096, 16_384).max(4 * self.patches.len());
+        let count = (crew.shot.pixels() / 8).clamp(4096, 32_768).max(4 * self.patches.len());
         for trial in 0..TRIALS {
             let mut squares = vec![0.0; self.patches.len()];
             let mut seen = 0.0;
@@ -140,7 +146,8 @@ impl Aim {
                 self.patches.iter().zip(squares).map(|(patch, squares)| (squares * patch.chance).sqrt()).collect();
             let total: f64 = merits.iter().sum();
             for (patch, merit) in self.patches.iter_mut().zip(merits).filter(|_| total.is_normal()) {
-                patch.chance = 0.75 * merit / total + 0.15 * patch.chance + 0.1 * patch.prior;
+                // A patch that one trial happens to find nothing in must not starve: its few photons would be blotches.
+                patch.chance = 0.5 * merit / total + 0.4 * patch.chance + 0.1 * patch.prior;
             }
             for _ in 0..2 {
                 let is_crowded = |patch: &mut Patch| patch.chance * count as f64 > CROWDED;
@@ -166,7 +173,7 @@ impl Aim {
     pub fn photon_map<L: Wide>(&self, crew: Crew<L>, caustics: &Caustics, epoch: Range<u32>) -> Option<PhotonMap> {
         let for_each_sample = (crew.shot.pixels() as f64 * PHOTONS * self.need).max(FEWEST);
         let count = ((for_each_sample * epoch.len() as f64).min(MOST) / caustics.sources.len() as f64).max(FEWEST);
-        Some(PhotonMap::new(&self.shoot(crew, count as usize, epoch.start)?, caustics.focus, epoch.end))
+        PhotonMap::new(crew, &self.shoot(crew, count as usize, epoch.start)?, caustics.focus, epoch)
     }
 
     /// Spreads so many draws evenly over the patches' chances. Each `round` gives other photons.

@@ -1,4 +1,4 @@
-//! Carries photons along delta lobes alone, and notes where they meet a surface that takes light. They go through the same
+//! Carries photons along delta lobes and off polished surfaces, and notes where they meet a surface that takes light. They go through the same
 //! stages as the camera's paths.
 
 use crate::tracer::integrator::path::{Origin, Path};
@@ -33,13 +33,16 @@ pub struct Volley {
 }
 
 impl<L: Wide> Wavefront<'_, L> {
-    /// Lands photons on a surface, and sends them on along its delta lobes.
+    /// Lands photons on a surface, and sends them on along its narrow lobes.
     #[inline(always)]
     pub(in crate::tracer::integrator) fn carry_photons(&mut self, vertex: &mut Vertex<L>, hit: &Hit<L>) {
         let lanes = self.lanes;
         let is_first = vertex.path.depth.eq(1);
         let live = vertex.live & (!is_first | self.caustics().covers(vertex.surface.position));
-        let way = vertex.path.origin.behind + vertex.surface.distance.narrow();
+        // A light without falloff goes by how far away the first surface appears that spreads its light.
+        let is_spread = vertex.path.origin.pdf.gt(0.0);
+        let way = vertex.path.origin.behind + (!is_spread).select(vertex.surface.distance.narrow(), 0.0);
+        let behind = is_spread.select(way, way / self.media.get(vertex.path.medium, live).ior);
         let Task::Photons(volley) = &mut self.task else { return };
         let members = hit.instance.eq(NONE).select(hit.primitive, hit.instance).to_array();
         let slots = vertex.path.slot.to_array();
@@ -48,12 +51,13 @@ impl<L: Wide> Wavefront<'_, L> {
             return;
         }
         let lands = live & !is_first & vertex.bsdf.takes_light(&vertex.frame) & lanes.mask(!vertex.flags.transmits);
+        let lands = lands & !(is_spread & vertex.bsdf.is_polished(lanes));
         if lands.any() {
             let landing = Landing {
                 back: Ray { origin: vertex.start(lanes.mask(false)), direction: -vertex.ray.direction },
                 normal: vertex.surface.normal * -vertex.ray.direction.dot(vertex.surface.normal).sign(),
                 throughput: vertex.path.throughput,
-                behind: (way / self.media.get(vertex.path.medium, lands).ior).widen(),
+                behind: behind.widen(),
                 slot: vertex.path.slot,
                 depth: vertex.path.depth,
                 is_through: vertex.path.is_sharp,
@@ -63,13 +67,13 @@ impl<L: Wide> Wavefront<'_, L> {
             volley.landings.extend(lands.each().map(|lane| room.get(lane)));
         }
         if vertex.bsdf.kind().is_glossy() {
-            self.bounce_photons(vertex, way, live & vertex.path.depth.lt(self.setup.deepest));
+            self.bounce_photons(vertex, [way, behind], live & vertex.path.depth.lt(self.setup.deepest));
         }
     }
 
-    /// `way` is how far behind the surface the photon's start appears.
+    /// `way` is how far behind the surface the photon's start appears, and `behind` is as [`Landing::behind`].
     #[inline(always)]
-    fn bounce_photons(&mut self, vertex: &mut Vertex<L>, way: Float<L>, live: Mask<L>) {
+    fn bounce_photons(&mut self, vertex: &mut Vertex<L>, [way, behind]: [Float<L>; 2], live: Mask<L>) {
         let lanes = self.lanes;
         // Flux stays the same in the denser glass, where the camera's paths find a greater radiance.
         vertex.frame.gain = vertex.frame.ior_ratio.square() / vertex.frame.gain;
@@ -87,15 +91,18 @@ impl<L: Wide> Wavefront<'_, L> {
         let throughput =
             vertex.path.throughput * weight * vertex.surface.is_bent.select(correction.abs().min(8.0), 1.0);
         let chance = (throughput.max_element() * 4.0).min(1.0);
+        let is_delta = sample.pdf.eq(0.0);
+        let pdf = vertex.path.origin.pdf.max(sample.pdf);
+        let behind = pdf.gt(0.0).select(behind, is_beyond.select(way / vertex.frame.ior_ratio, way));
         let path = Path {
             throughput: throughput * chance.recip(),
             medium: is_beyond.select(vertex.beyond, vertex.path.medium),
             depth: vertex.path.depth + 1,
-            is_sharp: vertex.path.is_sharp & is_beyond & lanes.mask(vertex.flags.transmits),
-            origin: Origin { behind: is_beyond.select(way / vertex.frame.ior_ratio, way), ..vertex.path.origin },
+            is_sharp: vertex.path.is_sharp & is_delta & is_beyond & lanes.mask(vertex.flags.transmits),
+            origin: Origin { pdf, behind, ..vertex.path.origin },
             ..*vertex.path
         };
         let ray = vertex.leaving(sample.direction, is_beyond);
-        self.waiting.push(&ray, &path, live & sample.pdf.eq(0.0) & fate.lt(chance));
+        self.waiting.push(&ray, &path, live & (is_delta | vertex.bsdf.is_polished(lanes)) & fate.lt(chance));
     }
 }

@@ -64,7 +64,7 @@ impl<L: Wide> Wavefront<'_, L> {
         are_probed
     }
 
-    /// Where a ray comes to a lamp, if it does; and where it leaves the ball round that, if it is an emitter.
+    /// Where a ray comes to a lamp that gets probes, if it does; and where it leaves the ball round that, if it is an emitter.
     fn stretch_of(&self, lamp: u32, ray: &Ray) -> Option<[f64; 2]> {
         let world = self.shot.world;
         if lamp == Claim::SKY {
@@ -77,7 +77,8 @@ impl<L: Wide> Wavefront<'_, L> {
             let distance = light.is_sun.select(One.double(f64::INFINITY), (light.position - ray.origin).length());
             return radiance.is_any().get().then_some([(distance - light.radius).get(); 2]);
         }
-        let chord = world.lamps.emitters.of_owner(lamp)?.ball.chord(ray);
+        let emitter = world.lamps.emitters.of_owner(lamp).filter(|emitter| emitter.is_even.get())?;
+        let chord = emitter.ball.chord(ray);
         let [enter, exit] = [chord.enter.get(), chord.exit.get()];
         (enter <= exit && exit > 0.0).then_some([(enter * (1.0 - SHORT)).max(0.0), exit * (1.0 + SHORT)])
     }
@@ -88,7 +89,7 @@ impl<L: Wide> Wavefront<'_, L> {
         let mut flux = departure.flux * landing.throughput;
         if lamp != Claim::SKY && lamp & Claim::LIGHT != 0 {
             let light = self.shot.world.lamps.lights.all.get(lamp & !Claim::LIGHT);
-            flux = flux * light.seen(&departure.back, landing.behind * f64::from(ior), f64::INFINITY.into()).0;
+            flux = flux * light.seen(&departure.start().0, landing.behind * f64::from(ior), f64::INFINITY.into()).0;
         }
         let focus = self.caustics().focus;
         (flux.is_any().get() && flux.get().is_finite()).then(|| Photon {

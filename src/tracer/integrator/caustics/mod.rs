@@ -3,18 +3,23 @@
 //! Each such path of light belongs to exactly one of three ways of finding it, so no weights are needed:
 //!
 //! - A [`probe`] takes it if it only goes through glass, and the lamp is also seen straight along its first direction: a
-//!   pane, a bulb. That is as sharp and as clean as a plain shadow ray.
+//!   pane, a bulb. That is as sharp and as clean as a plain shadow ray. An [`uneven`] lamp gets none.
 //! - A photon takes it otherwise. Photons go from [`aim`] through [`shooting`], [`carrying`] and [`landing`] to
 //!   a [`map`]. Each epoch of samples has new ones and a finer map, so the blur goes to nothing.
 //! - The camera's own path keeps it if the lamp is large, or the surface nearly a mirror.
+//!
+//! Glass and metal that are only a little rough count as specular here.
 
 mod aim;
+mod breadth;
 mod carrying;
 mod importance;
 mod landing;
 mod map;
 mod probe;
 mod shooting;
+mod squares;
+mod uneven;
 
 pub use aim::Aim;
 pub use carrying::Volley;
@@ -24,19 +29,21 @@ use super::Shot;
 use super::path::{Claim, Path};
 use super::survey::Focus;
 use super::wavefront::Setup;
-use crate::tracer::lanes::{Color, Double, Lanes, Mask, Point, Ray, Word};
-use crate::tracer::lights::{Emitter, Luminaire};
+use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Point, Ray, Word};
+use crate::tracer::lights::{Emitter, Lamps, Luminaire};
 use crate::tracer::math::Bounds;
 use glam::DVec3;
 
 /// A lamp is small if the sine of its radius, seen from the focus, is below this.
-const SMALL: f64 = 0.25;
+const SMALL: f64 = 0.6;
 /// What a sky shows beyond so many times its mean counts as a small lamp.
 const SKY_PEAK: f32 = 16.0;
 /// A BSDF finds a small lamp well enough by itself in directions where its density is above this.
 pub const SHARP: f32 = 100.0;
 /// Endless mirrors cast photons as far from the focus as so many times the size of the view.
 const REACH: f64 = 8.0;
+/// Room is made round so many emitters, should they lie in glass.
+const MOST_HOUSED: usize = 1024;
 
 /// Says which light is taken from the camera's paths.
 pub struct Caustics {
@@ -69,7 +76,19 @@ impl Caustics {
         caustics.region = Bounds::around(region.center(), region.size() * 0.501);
         members.iter_mut().for_each(|(_, bounds)| *bounds = bounds.intersection(caustics.region));
         members.retain(|(_, bounds)| !bounds.is_empty());
-        (!members.is_empty()).then(|| (caustics, Aim::at(members)))
+        (!members.is_empty()).then(|| {
+            let aim = Aim::at(members, &caustics.largest_emitters(&world.lamps));
+            (caustics, aim)
+        })
+    }
+
+    /// The boxes round some of the small emitters.
+    fn largest_emitters(&self, lamps: &Lamps) -> Vec<Bounds> {
+        let small = lamps.emitters.all.iter().filter(|emitter| self.of_emitter(emitter).get() != Claim::FREE);
+        let mut balls: Vec<_> = small.map(|emitter| (emitter.ball.center.get(), emitter.ball.radius.get())).collect();
+        balls.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        balls.truncate(MOST_HOUSED);
+        balls.into_iter().map(|(center, radius)| Bounds::around(center, DVec3::splat(radius))).collect()
     }
 
     #[inline(always)]
@@ -85,10 +104,10 @@ impl Caustics {
         (is_small & light.has_size()).select(index | Claim::LIGHT, Claim::FREE)
     }
 
-    /// Likewise. What an uneven emitter shows is known only to a ray that has hit it.
+    /// Likewise.
     #[inline(always)]
     pub fn of_emitter<L: Lanes>(&self, emitter: &Emitter<L>) -> Word<L> {
-        (emitter.is_even & self.is_small(emitter.ball.center, emitter.ball.radius)).select(emitter.owner, Claim::FREE)
+        self.is_small(emitter.ball.center, emitter.ball.radius).select(emitter.owner, Claim::FREE)
     }
 
     /// Likewise for the peaks of the sky.
@@ -99,13 +118,18 @@ impl Caustics {
     /// The part of the sky's radiance that counts as a small lamp.
     #[inline(always)]
     pub fn peak_of<L: Lanes>(&self, radiance: Color<L>) -> Color<L> {
-        let brightest = radiance.max_element();
-        let limit = self.sky_limit.unwrap_or(f32::INFINITY);
-        brightest.gt(limit).select(radiance * (1.0 - limit / brightest), 0.0)
+        radiance * self.peak_share(radiance)
     }
 
     #[inline(always)]
-    fn covers<L: Lanes>(&self, point: Point<L>) -> Mask<L> {
+    pub fn peak_share<L: Lanes>(&self, radiance: Color<L>) -> Float<L> {
+        let brightest = radiance.max_element();
+        let limit = self.sky_limit.unwrap_or(f32::INFINITY);
+        brightest.gt(limit).select(1.0 - limit / brightest, 0.0)
+    }
+
+    #[inline(always)]
+    pub fn covers<L: Lanes>(&self, point: Point<L>) -> Mask<L> {
         let above = point - Point::splat(point.lanes(), self.region.min);
         let below = Point::splat(point.lanes(), self.region.max) - point;
         above.min_element().min(below.min_element()).ge(0.0)

@@ -24,7 +24,7 @@ impl<L: Wide> Vertex<'_, L> {
             origin: Origin::none(lanes),
             ..*self.path
         };
-        (path, lamp.ne(Claim::FREE) & density.gt(0.0) & response.pdf.lt(SHARP))
+        (path, lamp.ne(Claim::FREE) & density.gt(0.0) & response.pdf.lt(SHARP) & !self.relays_caustics())
     }
 }
 

@@ -11,7 +11,7 @@ use crate::tracer::integrator::path::{Claim, Origin, Path};
 use crate::tracer::integrator::sampler::Sampler;
 use crate::tracer::integrator::wavefront::{Task, Wavefront};
 use crate::tracer::lanes::{
-    Color, Columns, Double, Float, MOST_LANES, Mask, One, Point, Ray, WAVE, Wide, Word, kernel, record,
+    Color, Columns, Double, Float, Lanes, MOST_LANES, Mask, One, Point, Ray, WAVE, Wide, Word, kernel, record,
 };
 use crate::tracer::lights::{Emitter, Lamps, LightSample, LightTree, Luminaire, Site};
 use crate::tracer::world::{Goal, NONE, ShadowFilter};
@@ -21,13 +21,24 @@ use std::f32::consts::PI;
 record! {
     /// How a photon left its lamp.
     pub struct Departure {
-        /// From where its path starts towards the lamp, and how far away that is.
+        /// From its patch towards the lamp, and how far away that is.
         pub back: Ray<L>,
         pub distance: Double<L>,
+        /// Its path starts at the lamp or, if that is farther, this far before the patch.
+        pub lead: Double<L>,
         /// The [`Claim`] of its lamp, or [`Claim::FREE`] if there is no photon.
         pub lamp: Word<L>,
         /// For a light, this is that of a radiance of 1.
         pub flux: Color<L>,
+    }
+}
+
+impl<L: Lanes> Departure<L> {
+    /// From where its path starts towards the lamp, and how far away that is.
+    #[inline(always)]
+    pub fn start(&self) -> (Ray<L>, Double<L>) {
+        let way = (self.distance * (1.0 - SHORT)).min(self.lead);
+        (Ray { origin: self.back.at(way), ..self.back }, self.distance - way)
     }
 }
 
@@ -68,6 +79,9 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         for (number, source) in (0..).zip(self.caustics().sources.iter().copied()) {
             let mut samplers = Columns::default();
             kernel!(self.lanes, self.depart(aim, draws, [round, number], source, &mut departures, &mut samplers));
+            if let Source::Emitters(_) = source {
+                self.find_uneven_lamps(&mut departures, draws.len());
+            }
             self.media.forget();
             self.buffer.reset(draws.len(), false);
             let media = self.launch(aim, draws.len(), &departures, &samplers);
@@ -122,12 +136,14 @@ impl<'w, L: Wide> Wavefront<'w, L> {
             let (sample, lamp) = self.sample_source(source, &Site { position, normal }, which, u, active);
 
             let flux = sample.value * (normal.dot(sample.direction.narrow()) * area.as_float() * PI);
-            // The path starts at the lamp or, if that is farther, a box's length before the face.
             let sizes = patches.map(|patch| aim.boxes[patch.target as usize].size().length());
-            let way = (sample.distance * (1.0 - SHORT)).min(lanes.load_doubles(&sizes));
-            let back = Ray { origin: position + sample.direction * way, direction: sample.direction };
+            let back = Ray { origin: position, direction: sample.direction };
             let lamp = (active & flux.is_any() & sample.pdf.gt(0.0)).select(lamp, Claim::FREE);
-            departures.store(lanes, row, Departure { back, distance: sample.distance - way, lamp, flux });
+            departures.store(
+                lanes,
+                row,
+                Departure { back, distance: sample.distance, lead: lanes.load_doubles(&sizes), lamp, flux },
+            );
             samplers.store(lanes, row, sampler);
         }
     }
@@ -188,25 +204,28 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         let lanes = self.lanes;
         let rows = (0..count).map(|row| (row, departures.get(row)));
         let rows = rows.filter(|(_, departure)| departure.lamp.get() != Claim::FREE);
-        let ways = rows.map(|(row, own)| (row, own.back, own.distance.get() * (1.0 - SHORT) - clearance(&own)));
+        let ways = rows.map(|(row, departure)| {
+            let (back, distance) = departure.start();
+            (row, back, distance.get() * (1.0 - SHORT) - clearance(&back))
+        });
         let clear = self.unblocked(ways, ShadowFilter::STOPPED_BY_ALL);
         // Only a lamp within some box can be in glass.
         let is_in_box = |row: &usize| {
-            let Departure { back, distance, .. } = departures.get(*row);
+            let (back, distance) = departures.get(*row).start();
             let may_be_in_glass = self.shot.world.parts.has_glass && distance.is_finite().get();
             may_be_in_glass && aim.boxes.iter().any(|bounds| bounds.holds(back.origin.get()))
         };
         let inside: Vec<usize> = clear.iter().copied().filter(is_in_box).collect();
-        let starts: Vec<DVec3> = inside.iter().map(|row| departures.get(*row).back.origin.get()).collect();
+        let starts: Vec<DVec3> = inside.iter().map(|row| departures.get(*row).start().0.origin.get()).collect();
         let mut media = vec![AIR; count + MOST_LANES];
         inside.into_iter().zip(self.media_at(&starts)).for_each(|(row, medium)| media[row] = medium);
         kernel!(lanes, {
             for packet in packets_of::<L>(clear.into_iter()) {
                 let row = usize::from(packet.row);
-                let Departure { back, .. } = departures.load::<L, Departure<L>>(lanes, row);
+                let (back, _) = departures.load::<L, Departure<L>>(lanes, row).start();
                 let path = Path {
                     throughput: Color::even(lanes.float(1.0)),
-                    boost: lanes.float(1.0),
+                    boosts: [lanes.float(1.0); 2],
                     sampler: samplers.load(lanes, row),
                     medium: lanes.load_words(&media[row..]),
                     slot: lanes.numbers() + row as u32,
@@ -241,6 +260,6 @@ impl<'w, L: Wide> Wavefront<'w, L> {
 }
 
 /// How far short of its lamp the way back must stop, so that the lamp itself does not block it.
-fn clearance(departure: &Departure) -> f64 {
-    departure.back.origin.magnitude().get() * 1e-11
+fn clearance(back: &Ray) -> f64 {
+    back.origin.magnitude().get() * 1e-11
 }
