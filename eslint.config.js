@@ -8,5 +8,5 @@ export default [
   { files: ["editors/vscode/**"], languageOptions: { globals: globals.node } },
   // The type checker knows the names that tree-sitter provides.
   { files: ["editors/tree-sitter/**"], rules: { "no-undef": "off" } },
-  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["tests/**", "benches/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

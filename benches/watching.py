@@ -4,12 +4,13 @@ import json
 import re
 import subprocess
 import time
-import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from measure import RTS, written
+from websockets.sync.client import connect
 
 
 def ten_spheres(turn: int, size: str = "") -> str:
@@ -22,23 +23,33 @@ for i in 0..10 {{
 }}"""
 
 
+def states_at(address: str) -> Iterator[dict[str, Any]]:
+    """What a page is told, each with the number of pictures that it has had."""
+    pictures = 0
+    with connect(address.replace("http", "ws", 1) + "feed", proxy=None, max_size=None) as socket:
+        for message in socket:
+            if isinstance(message, bytes):
+                pictures += 1
+            else:
+                socket.send(json.dumps("drawn"))
+                yield {**json.loads(message)["state"], "pictures": pictures}
+
+
 def watch() -> Iterator[str]:
     written("live.rts", ten_spheres(0))
     command = [str(RTS), "watch", "live.rts", "--serve", "--port", "0", "--quiet"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:
         assert child.stderr
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        events = direct.open(child.stderr.readline().split()[-1] + "events")
-        states = (json.loads(line[5:]) for line in events if line.startswith(b"data:"))
+        states = states_at(child.stderr.readline().split()[-1])
         last = next(state for state in states if "wrote" in state["status"])
 
         def save(text: str) -> tuple[float, float]:
             nonlocal last
-            before, start = last["view"]["picture"], time.perf_counter()
+            before, start = last["pictures"], time.perf_counter()
             written("live.rts", text)
-            last = next(state for state in states if state["view"]["picture"] > before)
+            last = next(state for state in states if state["pictures"] > before)
             coarse = time.perf_counter() - start
-            while last["busy"]:
+            while last["isBusy"]:
                 last = next(states)
             return coarse * 1000, (time.perf_counter() - start) * 1000
 

@@ -33,6 +33,9 @@ pub mod tools;
 #[doc(hidden)]
 pub mod report;
 
+#[doc(hidden)]
+pub mod preview;
+
 // The only modules that do input and output, which `clippy.toml` forbids in the others.
 #[cfg(feature = "disk")]
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]

@@ -88,6 +88,10 @@ impl Sources {
         self.files[self.files.len() - 1].0
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|(_, source)| source.path.as_path())
+    }
+
     pub fn size(&self) -> usize {
         self.files.last().map_or(0, |(start, source)| *start as usize + source.text.len() + 1)
     }

@@ -4,11 +4,12 @@ use super::failure::Done;
 use super::movie::Movie;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
+use glam::DVec3;
 use rts::disk::Destination;
 use rts::language::eval::Options;
 use rts::language::formats::Format;
 use rts::language::value::{Animation, Limits};
-use rts::tracer::integrator::{Method, RenderSettings};
+use rts::tracer::integrator::{Method, RenderSettings, Viewpoint};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -17,7 +18,7 @@ use std::path::PathBuf;
 pub struct ScriptOptions {
     /// Give a `param` another value
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
     /// Which frame of a film, from 0
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..i64::from(Animation::MOST_FRAMES)))]
     pub frame: Option<u32>,
@@ -68,7 +69,16 @@ pub struct PictureOptions {
     noise: Option<f32>,
     /// How the picture is worked out
     #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Method::NAMES).try_map(method))]
-    method: Option<Method>,
+    pub method: Option<Method>,
+    /// Stand here, in place of the scene's camera
+    #[arg(long, value_name = "X,Y,Z", help_heading = "Camera", allow_hyphen_values = true, value_parser = point)]
+    pub position: Option<DVec3>,
+    /// Look at this point
+    #[arg(long, value_name = "X,Y,Z", help_heading = "Camera", allow_hyphen_values = true, value_parser = point)]
+    pub look_at: Option<DVec3>,
+    /// The height of an orthographic view
+    #[arg(long, value_name = "LENGTH", help_heading = "Camera", value_parser = length)]
+    pub view_height: Option<f64>,
     /// Another seed gives other noise
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
@@ -110,6 +120,9 @@ impl PictureOptions {
             samples,
             noise,
             method,
+            position,
+            look_at,
+            view_height,
             seed,
             denoise,
             threads,
@@ -132,7 +145,10 @@ impl PictureOptions {
             size.map(|(width, height)| format!("--size={width}x{height}")),
             samples.map(|samples| format!("--samples={samples}")),
             noise.map(|noise| format!("--noise={noise}")),
-            method.map(|method| format!("--method={method:?}").to_lowercase()),
+            method.map(|method| format!("--method={}", method.name())),
+            position.map(|DVec3 { x, y, z }| format!("--position={x},{y},{z}")),
+            look_at.map(|DVec3 { x, y, z }| format!("--look-at={x},{y},{z}")),
+            view_height.map(|height| format!("--view-height={height}")),
             seed.map(|seed| format!("--seed={seed}")),
             threads.map(|threads| format!("--threads={threads}")),
             denoise.then(|| "--denoise".into()),
@@ -149,6 +165,7 @@ impl PictureOptions {
             samples: self.samples,
             noise: self.noise,
             method: self.method,
+            viewpoint: Viewpoint { position: self.position, look_at: self.look_at, height: self.view_height },
             seed: self.seed,
             denoise: self.denoise,
             opaque: !self.output.as_deref().and_then(Format::of).is_some_and(Format::has_alpha),
@@ -205,6 +222,17 @@ fn noise(text: &str) -> Result<f32, String> {
     share
         .map(|share| share as f32)
         .ok_or_else(|| format!("write a number from {least} to {most}, as in `--noise 0.01`"))
+}
+
+fn point(text: &str) -> Result<DVec3, &'static str> {
+    let parts = text.trim().trim_start_matches('[').trim_end_matches(']').split(',');
+    let numbers: Option<Vec<f64>> = parts.map(|part| part.trim().parse().ok()).collect();
+    let point = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(DVec3::from);
+    point.filter(|point| point.length_squared().is_finite()).ok_or("write three numbers with commas, as in `0,2.5,-7`")
+}
+
+fn length(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|length: &f64| length.is_normal() && *length > 0.0).ok_or("write a number above 0")
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -1,6 +1,9 @@
-//! Lays mistakes out: through miette for people, and as JSON for tools.
+//! Lays mistakes out: through miette for a terminal, in pieces for a page, and as JSON for tools.
 
 mod excerpt;
+mod pieces;
+
+pub use pieces::pieces;
 
 use crate::language::diag::words::printable;
 use crate::language::diag::{Diagnostic, Label, Quote, Severity};

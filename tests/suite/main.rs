@@ -44,6 +44,7 @@ mod shards;
 mod sunlight;
 mod support;
 mod trial;
+mod tuning;
 mod warnings;
 #[cfg(unix)]
 mod watch;

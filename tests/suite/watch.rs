@@ -140,7 +140,8 @@ fn the_server_answers_only_its_own_page() {
         String::from_utf8_lossy(&answer[9..]).into_owned()
     };
     assert_eq!(status("/", format!("Host: {own}\r\nOrigin: http://{own}")), "200");
+    assert_eq!(status("/", format!("Host: {own}\r\nCookie: name=café")), "200");
     assert_eq!(status("/", "Host: example.com".into()), "403");
-    assert_eq!(status("/events", format!("Host: {own}\r\nOrigin: http://example.com")), "403");
+    assert_eq!(status("/feed", format!("Host: {own}\r\nOrigin: http://example.com")), "403");
     assert_eq!(status("/scene.rts", format!("Host: {own}")), "404");
 }

@@ -96,7 +96,15 @@ pub struct Param {
     pub span: Span,
     pub slot: Access,
     pub default: Expr,
-    pub range: Option<[Expr; 2]>,
+    pub written: Span,
+    /// What follows `in`, and where that is written.
+    pub limits: Option<(Limits, Span)>,
+}
+
+pub enum Limits {
+    Range([Expr; 2]),
+    /// If the list is written out, its items' places are known.
+    Choices(Expr, Vec<Span>),
 }
 
 pub struct Assign {

@@ -21,7 +21,7 @@ use crate::language::diag::{
 use crate::language::source::{Sources, Span};
 use crate::language::syntax::Script;
 use crate::language::value::{Animation, Host, Limits, Value};
-use crate::tracer::integrator::Method;
+use crate::tracer::integrator::{Method, Viewpoint};
 use reel::is_framing;
 use reports::{Reports, missing_field, misspelt, unreadable};
 use resolve::Loader;
@@ -58,6 +58,9 @@ pub struct Clock {
 pub struct Options {
     /// The name of a `param`, and its value as text.
     pub set: Vec<(String, String)>,
+    /// Likewise from the controls of a preview. These give way where they do not fit, and keep every `param` in its range.
+    pub tuned: Vec<(String, String)>,
+    pub viewpoint: Viewpoint,
     pub size: Option<(u32, u32)>,
     pub samples: Option<u32>,
     pub noise: Option<f32>,
@@ -117,7 +120,7 @@ pub fn evaluate_with(
     options: &Options,
     inspect: &mut (dyn FnMut(Span, &Value) + Send),
 ) -> Evaluation {
-    with_deep_stack(|| {
+    let mut evaluation = with_deep_stack(|| {
         let surveyed = || Options { reel: Some(Reel::survey(path, host, options)), ..options.clone() };
         if options.reel.is_some() {
             return run_frame(path, host, options, inspect);
@@ -131,7 +134,11 @@ pub fn evaluate_with(
         }
         drop(first);
         run_frame(path, &Silent(host), &surveyed(), &mut |_, _| {})
-    })
+    });
+    if options.viewpoint != Viewpoint::default() {
+        evaluation.scene = evaluation.scene.map(|scene| scene.seen_from(options.viewpoint));
+    }
+    evaluation
 }
 
 /// What [`Options::reel`] takes, so that each frame of a film need not find it again.

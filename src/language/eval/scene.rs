@@ -8,7 +8,7 @@ use crate::language::library;
 use crate::language::source::Span;
 use crate::language::value::{Assembly, Build, Made, Setting};
 use crate::tracer::film::ImageSettings;
-use crate::tracer::integrator::{Camera, LastSurvey, Method, RenderSettings, Shot};
+use crate::tracer::integrator::{Camera, LastSurvey, Method, RenderSettings, Shot, Viewpoint};
 use crate::tracer::lights::{Light, Lights};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
@@ -16,7 +16,7 @@ use crate::tracer::world::{TooLarge, World};
 use std::sync::Arc;
 
 pub struct Scene {
-    pub world: World,
+    pub world: Arc<World>,
     pub camera: Camera,
     pub image: ImageSettings,
     pub settings: RenderSettings,
@@ -26,6 +26,8 @@ pub struct Scene {
     pub reel: Reel,
     /// The functions in its fields, and where each is given.
     functions: Vec<(Arc<Compiled>, Span)>,
+    /// The camera that the default light stands by, if the scene has that light.
+    lighting_camera: Option<Camera>,
     last_survey: LastSurvey,
 }
 
@@ -37,6 +39,21 @@ impl Scene {
             image: self.image,
             settings: self.settings,
             last_survey: Some(&self.last_survey),
+        }
+    }
+
+    /// The scene that a script with such a camera would give. It shares the shapes, and so costs next to nothing.
+    pub fn seen_from(&self, viewpoint: Viewpoint) -> Self {
+        let lighting_camera = self.lighting_camera.map(|camera| camera.at(viewpoint));
+        let relit = |camera: Camera| Arc::new(self.world.relit(&[default_light(&camera)]));
+        Self {
+            world: lighting_camera.map_or_else(|| self.world.clone(), relit),
+            camera: self.camera.at(viewpoint),
+            params: self.params.clone(),
+            functions: self.functions.clone(),
+            lighting_camera,
+            last_survey: LastSurvey::default(),
+            ..*self
         }
     }
 
@@ -113,13 +130,15 @@ impl Scene {
         let opening = reel.opening.map_or(camera, aim);
         let has_sky = settings.method == Method::Path
             && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(_)));
+        let mut lighting_camera = None;
         if let Some(suns) = (settings.method == Method::Whitted).then(|| world.background.suns()).flatten() {
             world.lamps.lights = Lights::with_suns(&lights, suns);
         } else if lights.is_empty() && world.lamps.emitters.all.is_empty() && !has_sky {
             world.lamps.lights = Lights::new(&[default_light(&opening)]);
+            lighting_camera = Some(opening);
         }
         let scene = Self {
-            world,
+            world: Arc::new(world),
             camera,
             image,
             settings,
@@ -127,6 +146,7 @@ impl Scene {
             frame: options.frame,
             reel: options.reel.unwrap_or(Reel { opening: Some(camera.settings), ..reel }),
             functions: std::mem::take(&mut machine.functions.all),
+            lighting_camera,
             last_survey: LastSurvey::default(),
         };
         for warning in warnings::of_scene(&scene, camera_node.as_deref(), &placed.lights) {

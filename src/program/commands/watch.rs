@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Done {
 
     let mut heading = String::new();
     if arguments.serve {
-        let address = watch::serve(arguments.port, options.scene.display().to_string(), board.clone(), bell.clone());
+        let address = watch::serve(arguments.port, options.clone(), board.clone(), bell.clone());
         let refuse = |error| {
             Failure::new(Code::Usage, format!("the page cannot be served: {}", reason(&error)), "give another `--port`")
         };

@@ -18,12 +18,12 @@ pub fn scene_hash(disk: &Disk) -> String {
 
 /// The header of a whole still. More samples may be asked for later, so their number is no part of it.
 pub fn header(disk: &Disk, options: &Options, shot: &Shot) -> Header {
-    let Options { set, frame, .. } = options;
+    let Options { set, frame, viewpoint, .. } = options;
     Header {
         release: env!("CARGO_PKG_VERSION").into(),
         scene: scene_hash(disk),
         settings: hash(format!(
-            "{set:?} {frame} {:?} {:?}",
+            "{set:?} {frame} {viewpoint:?} {:?} {:?}",
             options.size,
             (options.method, options.seed, shot.image.transparent, shot.settings.sampling())
         )),

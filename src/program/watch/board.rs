@@ -1,27 +1,47 @@
 //! What the watch has to show. A reader gets the latest, and may miss what came between.
 
-use super::{Controls, Loaded};
+use super::previewing::Loaded;
+use super::printer::shortened;
 use rts::language::diag::{Diagnostic, words::printable};
 use rts::language::source::Sources;
+use rts::preview::{Action, Tuning};
 use rts::report;
 use rts::stderr::{self, say};
 use rts::sync::lock;
 use rts::tracer::film::Picture;
-use rts::tracer::integrator::Camera;
-use std::sync::{Arc, Condvar, Mutex};
-use std::time::Duration;
+use serde_json::Value;
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::time::Instant;
+use tokio::sync::watch;
 
-/// The most lines from `print` that stay on the screen.
+/// The most lines from `print` that stay in the terminal.
 const PRINTED: usize = 8;
 
 #[derive(Clone)]
 pub struct View {
-    pub loaded: Arc<Loaded>,
-    pub controls: Controls,
-    pub camera: Camera,
+    pub loaded: Loaded,
+    /// The pictures of one scene from one place have the same number.
+    pub shot: u64,
     pub picture: Arc<Picture>,
     /// How far the render has come, from 0 to 1.
     pub progress: f64,
+    /// The first page that wants it makes it.
+    pub png: Arc<OnceLock<axum::body::Bytes>>,
+}
+
+/// What a run of the script had to say, for the page.
+#[derive(Clone, Default)]
+pub struct Remarks {
+    pub has_errors: bool,
+    pub reports: Vec<Value>,
+    pub printed: Vec<String>,
+}
+
+impl Remarks {
+    fn add(&mut self, reports: &[Diagnostic], sources: &Sources) {
+        self.has_errors |= reports.iter().any(Diagnostic::is_error);
+        self.reports.extend(reports.iter().map(|one| report::pieces(one, sources)));
+    }
 }
 
 #[derive(Clone, Default)]
@@ -29,34 +49,52 @@ pub struct Posted {
     /// Goes up at every change, and `pictures` at every new view.
     pub version: u64,
     pub pictures: u64,
+    /// How often the files have been read.
+    saves: u64,
     pub view: Option<View>,
     pub status: String,
+    /// Whether the files have changed since the output was written, or given up.
     pub is_busy: bool,
-    pub has_errors: bool,
-    /// As plain text, and for the terminal.
-    pub reports: String,
+    pub tuning: Tuning,
+    /// How many of the page's actions the picture has caught up with.
+    pub settled: u64,
+    /// Of the files as they are; and with the page's values, if it has any.
+    pub saved: Arc<Remarks>,
+    pub tuned: Option<Arc<Remarks>>,
+    /// For the terminal.
     pub colored_reports: String,
-    /// The reports that only the page's values cause.
-    pub preview_reports: String,
     pub printed: Vec<String>,
 }
 
-#[derive(Default)]
+impl Posted {
+    /// Changes with every edit, and with the scene or the camera on show.
+    pub fn subject(&self) -> [u64; 2] {
+        [self.saves, self.view.as_ref().map_or(0, |view| view.shot)]
+    }
+}
+
 pub struct Board {
     /// Whether reports, and whether all else, also go to standard error as plain lines.
     logs_reports: bool,
     logs_all: bool,
+    /// What a film's clock counts from.
+    pub opened: Instant,
     posted: Mutex<Posted>,
+    /// These wake the terminal's thread, and the tasks of the pages.
     changed: Condvar,
-}
-
-fn texts<'a>(reports: impl IntoIterator<Item = &'a Diagnostic>, sources: &Sources, color: bool) -> String {
-    reports.into_iter().map(|one| report::text(one, sources, color) + "\n").collect()
+    news: watch::Sender<()>,
 }
 
 impl Board {
     pub fn new(logs: bool, quiet: bool) -> Self {
-        Self { logs_reports: logs, logs_all: logs && !quiet, ..Self::default() }
+        Self {
+            logs_reports: logs,
+            logs_all: logs && !quiet,
+            opened: Instant::now(),
+            posted: Mutex::new(Posted { is_busy: true, ..Posted::default() }),
+            changed: Condvar::new(),
+            news: watch::Sender::new(()),
+        }
     }
 
     fn post(&self, change: impl FnOnce(&mut Posted)) {
@@ -64,20 +102,47 @@ impl Board {
         change(&mut posted);
         posted.version += 1;
         self.changed.notify_all();
+        self.news.send_replace(());
     }
 
     pub fn latest(&self) -> Posted {
         lock(&self.posted).clone()
     }
 
-    /// Waits until there is something newer than `version`, or for `patience`.
-    pub fn after(&self, version: u64, patience: Duration) -> Posted {
-        let waited = self.changed.wait_timeout_while(lock(&self.posted), patience, |posted| posted.version == version);
-        waited.unwrap_or_else(std::sync::PoisonError::into_inner).0.clone()
+    /// Waits until there is something newer than `version`.
+    pub fn after(&self, version: u64) -> Posted {
+        let waited = self.changed.wait_while(lock(&self.posted), |posted| posted.version == version);
+        waited.unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// For a page, for as long as it is open.
+    pub(super) fn subscribe(&self) -> watch::Receiver<()> {
+        self.news.subscribe()
+    }
+
+    pub(super) fn has_pages(&self) -> bool {
+        self.news.receiver_count() > 0
+    }
+
+    pub(super) fn act(&self, action: Action) {
+        self.post(|posted| posted.tuning.act(action, self.opened.elapsed()));
+    }
+
+    /// What it changes shows with the next post, which is that of the picture that goes with it.
+    pub(super) fn with_tuning<T>(&self, work: impl FnOnce(&mut Tuning) -> T) -> T {
+        work(&mut lock(&self.posted).tuning)
+    }
+
+    pub(super) fn settle(&self, actions: u64) {
+        self.post(|posted| posted.settled = actions);
     }
 
     pub(super) fn begin(&self) {
-        self.post(|posted| (posted.is_busy, posted.printed) = (true, Vec::new()));
+        self.post(|posted| {
+            posted.is_busy = true;
+            posted.saves += 1;
+            posted.printed.clear();
+        });
     }
 
     pub(super) fn show(&self, view: View) {
@@ -91,35 +156,53 @@ impl Board {
         self.post(|posted| (posted.status, posted.is_busy) = (printable(&line), false));
     }
 
+    /// For the terminal.
     pub(super) fn print(&self, line: &str) {
         if self.logs_all {
             return say(line);
         }
         self.post(|posted| {
             posted.printed.drain(..posted.printed.len().saturating_sub(PRINTED - 1));
-            posted.printed.push(printable(&line.chars().take(500).collect::<String>()));
+            posted.printed.push(shortened(line));
         });
+    }
+
+    pub(super) fn keep_printed(&self, printed: Vec<String>) {
+        self.post(|posted| Arc::make_mut(&mut posted.saved).printed = printed);
     }
 
     pub(super) fn report(&self, reports: &[Diagnostic], sources: &Sources) {
-        self.post(|posted| {
-            posted.has_errors = reports.iter().any(Diagnostic::is_error);
-            (posted.reports, posted.colored_reports, posted.preview_reports) = Default::default();
+        self.post_reports(reports, sources, |posted| {
+            posted.saved = Arc::new(Remarks { printed: posted.saved.printed.clone(), ..Remarks::default() });
+            (posted.tuned, posted.colored_reports) = Default::default();
         });
-        self.report_more(reports, sources);
     }
 
     pub(super) fn report_more(&self, reports: &[Diagnostic], sources: &Sources) {
+        self.post_reports(reports, sources, |_| {});
+    }
+
+    fn post_reports(&self, reports: &[Diagnostic], sources: &Sources, first: impl FnOnce(&mut Posted)) {
         if self.logs_reports {
             stderr::show(reports, sources);
         }
+        let colored: String =
+            reports.iter().map(|one| report::text(one, sources, stderr::wants_color()) + "\n").collect();
         self.post(|posted| {
-            posted.reports += &texts(reports, sources, false);
-            posted.colored_reports += &texts(reports, sources, stderr::wants_color());
+            first(posted);
+            Arc::make_mut(&mut posted.saved).add(reports, sources);
+            posted.colored_reports += &colored;
         });
     }
 
-    pub(super) fn report_preview(&self, reports: &[Diagnostic], sources: &Sources) {
-        self.post(|posted| posted.preview_reports = texts(reports.iter().filter(|one| one.is_error()), sources, false));
+    /// For a run with the page's values.
+    pub(super) fn tune(&self, reports: &[Diagnostic], sources: &Sources, printed: Vec<String>) {
+        let mut remarks = Remarks { printed, ..Remarks::default() };
+        remarks.add(reports, sources);
+        self.post(|posted| posted.tuned = Some(Arc::new(remarks)));
+    }
+
+    pub(super) fn untune(&self) {
+        self.post(|posted| posted.tuned = None);
     }
 }

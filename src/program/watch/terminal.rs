@@ -89,7 +89,7 @@ pub fn follow(board: &Board, heading: &str, drawing: &std::sync::Mutex<()>) {
     let mut drawn = None;
     put("\x1b[2J");
     loop {
-        let posted = board.after(version, Duration::MAX);
+        let posted = board.after(version);
         let (columns, rows) = viuer::terminal_size();
         let text = text(&posted, heading);
         let lines: Vec<&str> = text.lines().take(usize::from(rows).saturating_sub(6).max(2)).collect();

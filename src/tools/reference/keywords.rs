@@ -20,8 +20,8 @@ const KEYWORDS: [[&str; 4]; 16] = [
         "param",
         "param name = value in low..high",
         "A `let` that `--set name=value` overrides, and that the preview gives a control. The range is optional, and \
-         includes its ends.",
-        "param size = 1 in 0.5..3\nsphere { radius: size }",
+         includes its ends. A list in its place limits it to those choices.",
+        "param size = 1 in 0.5..3\nparam paint = red in [red, green, blue]\nsphere { radius: size, color: paint }",
     ],
     [
         "fn",
@@ -45,7 +45,7 @@ const KEYWORDS: [[&str; 4]; 16] = [
     [
         "in",
         "for name in list",
-        "Stands before what a `for` runs over, and before the range of a `param`. `0..3` leaves 3 out of a loop, and \
+        "Stands before what a `for` runs over, and before the range or the choices of a `param`. `0..3` leaves 3 out of a loop, and \
          `0..=3` includes it.",
         "for [x, size] in [[0, 1], [2, 0.5]] { sphere { center: [x, 0, 0], radius: size } }",
     ],

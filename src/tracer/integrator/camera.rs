@@ -39,6 +39,15 @@ pub struct CameraSettings {
     pub transform: DAffine3,
 }
 
+/// What a user says over a scene's camera, in the world's space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Viewpoint {
+    pub position: Option<DVec3>,
+    pub look_at: Option<DVec3>,
+    /// Of an orthographic view.
+    pub height: Option<f64>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub position: DVec3,
@@ -99,13 +108,14 @@ impl Camera {
         }
     }
 
-    /// The same camera, standing and looking elsewhere.
-    pub fn moved(&self, position: DVec3, look_at: DVec3) -> Self {
-        let up = self.settings.up.map(|up| self.settings.transform.transform_vector3(up));
+    /// The same camera, with what a viewpoint gives in place of its own.
+    pub fn at(&self, viewpoint: Viewpoint) -> Self {
+        let up = self.settings.transform.transform_vector3(self.settings.up.unwrap_or(DVec3::Y));
         let settings = CameraSettings {
-            position: Some(position),
-            look_at: Some(look_at),
-            up,
+            position: Some(viewpoint.position.unwrap_or(self.position)),
+            look_at: Some(viewpoint.look_at.unwrap_or(self.look_at)),
+            height: viewpoint.height.or(self.settings.height),
+            up: Some(up).filter(|up| self.settings.up.is_some() || !up.normalize().abs_diff_eq(DVec3::Y, 1e-12)),
             transform: DAffine3::IDENTITY,
             ..self.settings
         };

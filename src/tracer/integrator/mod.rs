@@ -36,7 +36,7 @@ mod survey;
 mod wavefront;
 
 pub use boundary::{MOST_CROSSINGS, MOST_ENDLESS_CROSSINGS};
-pub use camera::{Camera, CameraSettings, Lens, Projection};
+pub use camera::{Camera, CameraSettings, Lens, Projection, Viewpoint};
 pub use sample_buffer::MOST_SURFACES;
 pub use sampler::Sampler;
 pub use settings::{Method, RenderSettings};

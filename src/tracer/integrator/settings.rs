@@ -17,6 +17,10 @@ impl Method {
         Some([Self::Whitted, Self::Path, Self::Normals, Self::Depth][Self::NAMES.iter().position(|n| *n == name)?])
     }
 
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
     /// Whether the picture holds measurements and not light.
     pub fn is_data(self) -> bool {
         matches!(self, Self::Normals | Self::Depth)

@@ -26,6 +26,7 @@ use super::lanes::Table;
 use super::math::Bounds;
 use glam::DVec3;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// So few lights with a size are all tested against a ray, with no tree.
 const FEW_BULBS: usize = 4;
@@ -34,12 +35,12 @@ pub struct Lamps {
     /// The lights that are no shapes.
     pub lights: Lights,
     /// The shapes that emit light.
-    pub emitters: Emitters,
+    pub emitters: Arc<Emitters>,
 }
 
 impl Lamps {
     pub fn new(shapes: Vec<Lamp>, lights: &[Light]) -> Self {
-        Self { lights: Lights::new(lights), emitters: Emitters::new(shapes) }
+        Self { lights: Lights::new(lights), emitters: Arc::new(Emitters::new(shapes)) }
     }
 }
 

@@ -31,11 +31,12 @@ pub use surface::SurfaceHit;
 pub use trace::Traversal;
 
 use super::lanes::{Affine, Table};
-use super::lights::{Background, Lamps, Light};
+use super::lights::{Background, Lamps, Light, Lights};
 use super::materials::{MaterialId, Materials};
 use super::math::Bounds;
 use super::shapes::Shapes;
 use assembly::Assembly;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 /// The shapes and materials of a world, as flat arrays that are linked by `u32`.
@@ -66,7 +67,7 @@ pub struct Overruns {
 }
 
 pub struct World {
-    pub parts: Parts,
+    pub parts: Arc<Parts>,
     pub lamps: Lamps,
     pub background: Background,
     /// The box that a default camera frames.
@@ -85,13 +86,19 @@ impl World {
         Self::compile(shapes, lights, background, false)
     }
 
+    /// The same shapes under other lights.
+    pub fn relit(&self, lights: &[Light]) -> Self {
+        let lamps = Lamps { lights: Lights::new(lights), emitters: self.lamps.emitters.clone() };
+        Self { parts: self.parts.clone(), lamps, background: self.background.clone(), ..*self }
+    }
+
     fn compile(shapes: Group, lights: &[Light], background: Background, has_trees: bool) -> Result<Self, TooLarge> {
         let count = shapes.count();
         let subject = framing::subject(&shapes);
         let (mut parts, drafts) = compile::compile(&shapes)?;
         drop(shapes);
         parts.assemble(drafts, has_trees);
-        Ok(Self { lamps: Lamps::new(parts.lamps(), lights), parts, background, subject, count })
+        Ok(Self { lamps: Lamps::new(parts.lamps(), lights), parts: Arc::new(parts), background, subject, count })
     }
 }
 

@@ -202,20 +202,30 @@ impl Resolver<'_, '_> {
 
     fn param(&mut self, name: Span, value: &ast::Expr, range: Option<&ast::Expr>) -> Action {
         let default = self.expr(value);
-        let range = range.and_then(|range| match &range.kind {
-            ExprKind::Binary(Operator::Until | Operator::Through, _, ends) => {
-                Some(ends.each_ref().map(|end| self.expr(end)))
-            }
-            _ => {
-                let help = "write its two ends, as in `param size = 1 in 0.5..3`";
-                self.report(Diagnostic::error(Code::Syntax, "a range must follow `in`", help).at(range.span));
-                None
-            }
+        let limits = range.map(|range| {
+            let limits = match &range.kind {
+                ExprKind::Binary(Operator::Until | Operator::Through, _, ends) => {
+                    Limits::Range(ends.each_ref().map(|end| self.expr(end)))
+                }
+                ExprKind::List(items) if !items.iter().any(|item| matches!(item.kind, ExprKind::Spread(_))) => {
+                    Limits::Choices(self.expr(range), items.iter().map(|item| self.at(item.span)).collect())
+                }
+                _ => Limits::Choices(self.expr(range), Vec::new()),
+            };
+            (limits, self.at(range.span))
         });
         let slot = self.declare(name, Role::Let);
         self.mark_used(self.bindings.len() - 1);
         self.loader.params.push(self.text(name).into());
-        Action::Param(Box::new(Param { name: self.text(name).into(), span: self.at(name), slot, default, range }))
+        let written = self.at(value.span);
+        Action::Param(Box::new(Param {
+            name: self.text(name).into(),
+            span: self.at(name),
+            slot,
+            default,
+            written,
+            limits,
+        }))
     }
 
     fn assign(&mut self, target: &ast::Expr, op: Option<Operator>, value: &ast::Expr) -> Action {

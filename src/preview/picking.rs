@@ -1,0 +1,35 @@
+//! What is at a pixel.
+
+use crate::language::diag::words::printable;
+use crate::language::eval::Scene;
+use crate::language::source::{Sources, Span};
+use crate::tracer::film::Picture;
+use crate::tracer::math::Rgb;
+use glam::{DVec2, UVec2};
+use serde_json::{Value, json};
+
+/// The most characters of a shape's line that are shown.
+const LONGEST: usize = 200;
+
+/// The picture may be coarser than the scene's. There is nothing for a pixel outside that.
+pub fn pick(scene: &Scene, sources: &Sources, picture: &Picture, pixel: UVec2) -> Option<Value> {
+    let size = UVec2::new(scene.image.width, scene.image.height);
+    if pixel.cmpge(size).any() {
+        return None;
+    }
+    let center = pixel.as_dvec2() + 0.5;
+    let DVec2 { x, y } = center / size.as_dvec2();
+    let color = Rgb::from_vec4(picture.at(x, y));
+    let [r, g, b] = picture.look.bytes(color);
+    let shape = scene.world.trace(&scene.shot().ray(center), scene.camera.settings.far).map(|surface| {
+        let (source, span) = sources.locate(Span { start: surface.tag, end: surface.tag });
+        let line = source.text[source.line(source.line_of(span.start)).range()].trim();
+        json!({
+            "place": printable(&sources.place(surface.tag)),
+            "source": printable(&line.chars().take(LONGEST).collect::<String>()),
+            "point": surface.position.to_array(),
+        })
+    });
+    let hex = format!("#{r:02x}{g:02x}{b:02x}");
+    Some(json!({ "pixel": pixel.to_array(), "linear": color.to_array(), "hex": hex, "shape": shape }))
+}
