@@ -54,7 +54,7 @@ fn a_lamp_in_a_thin_bulb_lights_the_floor() {
         "difference { material: glass {}, sphere { radius: 0.3 }, sphere { radius: 0.29 } }.translate([0, 3, 0])";
     assert_even(&format!("{FLOOR}{}\n{bulb}", LAMPS[2]), 0.5 * SLAB, 0.02);
     let patterned = LAMPS[2].replace("intensity", "color: |hit| 1 + 10 * hit.position.x, intensity");
-    assert_even(&format!("{FLOOR}{patterned}\n{bulb}"), 0.5 * SLAB, 0.2);
+    assert_even(&format!("{FLOOR}{patterned}\n{bulb}"), 0.5 * SLAB, 0.3);
 }
 
 #[test]

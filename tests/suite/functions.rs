@@ -48,7 +48,7 @@ fn a_function_gives_the_same_compiled_as_interpreted() {
         let f = format!("fn f(p) {{ {body} }}\n");
         let (mut checks, sky) = (
             f.clone(),
-            folder.write("scene.rts", f + "background { color: |p| abs(f(p) + 200) }").scene().world.background,
+            folder.write("scene.rts", f + "background { color: |p| abs(f(p) + 200) }").scene().world.background.clone(),
         );
         let Background::Sky(sky) = sky else { panic!("{body} gives a plain background") };
         sky.function.for_each(

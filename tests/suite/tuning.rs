@@ -30,7 +30,7 @@ sphere {}",
     let printed = said(&folder, "check scene.rts --set finish=slate --set stuff=steel --set size=0.333333333333333", 0);
     assert!(printed.contains("slate metal {} 1\n"), "{printed}");
     assert!(said(&folder, "check scene.rts --set finish=slat", 2).contains("did you mean `\"slate\"`?"));
-    assert!(said(&folder, "check scene.rts --set size=big", 2).contains("give 0.333333333333333 or 2"));
+    assert!(said(&folder, "check scene.rts --set size=big", 2).contains("give `0.333333333333333` or `2`"));
     folder.write("scene.rts", "param n = 3 in [1, 2]");
     assert!(said(&folder, "check scene.rts", 1).contains("`n` is 3, which is none of its choices"));
     folder.write("scene.rts", "param n = 3 in []");

@@ -75,11 +75,10 @@ function menu(_, set) {
   const select = make("select");
   select.addEventListener("change", () => set(select.value));
   /** @param {Param} param */
-  const show = ({ form, text, default: usual }) => {
+  const show = ({ form, text }) => {
     const { choices } = /** @type {Menu} */ (form);
-    const chosen = choices.includes(text) ? text : usual;
     offer(select, choices);
-    if (select.value !== chosen) select.value = chosen;
+    if (select.value !== text) select.value = text;
   };
   return { main: select, all: [select], show };
 }
@@ -133,8 +132,7 @@ function makeRow({ name, form }, send, onTouch) {
   const show = (param, isKnown) => {
     element.classList.toggle("changed", param.isChanged);
     reset.title = `Reset to ${param.default}`;
-    const advice = form.kind === "menu" ? "Its choice is gone" : "That does not fit";
-    write(refusal, param.isRefused ? `${advice}, so it is ${param.default}.` : "");
+    write(refusal, param.isRefused ? `That does not fit, so it is ${param.default}.` : "");
     if (isKnown) inputs.show(param);
   };
   return { element, show };

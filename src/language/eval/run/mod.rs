@@ -2,6 +2,7 @@
 
 mod assign;
 mod call;
+mod choices;
 mod compile;
 mod expr;
 mod faults;

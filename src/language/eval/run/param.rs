@@ -1,20 +1,19 @@
 //! `param`, and the values that `--set` and a preview's controls give it.
 
+use super::choices::Choices;
 use super::{Flow, Machine};
-use crate::language::diag::words::{excerpt, listing, nearest};
+use crate::language::diag::words::excerpt;
 use crate::language::diag::{Code, Diagnostic};
 use crate::language::eval::code::{self, Limits};
 use crate::language::library::{self, Meaning};
 use crate::language::source::Span;
 use crate::language::syntax::ast::{Expr, ExprKind, StmtKind};
-use crate::language::value::{Outcome, Value, arithmetic};
+use crate::language::value::{Value, arithmetic};
 use crate::tracer::tape::Op;
 use glam::DVec3;
 
 /// A longer value is no use in a control.
-const LONGEST: usize = 4000;
-/// A report lists so many choices.
-const LISTED: usize = 12;
+pub const LONGEST: usize = 4000;
 
 /// A `param` of a scene, for a program that offers a control for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,175 +46,157 @@ pub enum ParamValue {
     Fixed(String),
 }
 
-/// What a `param` may be.
-enum Domain {
-    Any,
-    Range([Value; 2]),
-    /// Each with its label.
-    Choices(Vec<(String, Value)>),
-}
-
-impl Domain {
-    /// The value that a user means by a text, of the same kind as `default`.
-    fn read(&self, text: &str, default: &Value) -> Option<Value> {
-        match self {
-            Self::Choices(choices) => {
-                let labelled = choices.iter().find(|(label, _)| label == text).map(|(_, choice)| choice.clone());
-                labelled.or_else(|| choices.iter().find_map(|(_, choice)| overriding(text, choice)))
-            }
-            _ => overriding(text, default),
-        }
-    }
-
-    fn label_of(&self, value: &Value) -> Option<&str> {
-        let Self::Choices(choices) = self else { return None };
-        choices.iter().find(|(_, choice)| is_same(choice, value)).map(|(label, _)| label.as_str())
-    }
-
-    fn describe(&self, value: &Value) -> ParamValue {
+impl ParamValue {
+    fn of(value: &Value) -> Self {
         match value {
-            _ if let Some(label) = self.label_of(value) => ParamValue::Written(label.into()),
-            Value::Number(value) => ParamValue::Number(*value),
-            Value::Angle(value) => ParamValue::Degrees(*value),
-            Value::Bool(value) => ParamValue::Bool(*value),
-            Value::Text(text) => ParamValue::Text(text.text.clone()),
-            Value::Vector(vector) => ParamValue::Vector(*vector),
+            Value::Number(value) => Self::Number(*value),
+            Value::Angle(value) => Self::Degrees(*value),
+            Value::Bool(value) => Self::Bool(*value),
+            Value::Text(text) => Self::Text(text.text.clone()),
+            Value::Vector(vector) => Self::Vector(*vector),
             _ => match value.show_within(LONGEST) {
-                text if value.is_list() && overriding(&text, value).is_some() => ParamValue::Written(text),
-                _ => ParamValue::Fixed(value.show()),
+                text if value.is_list() && overriding(&text, value).is_some() => Self::Written(text),
+                _ => Self::Fixed(value.show()),
             },
         }
     }
 }
 
-/// `==` refuses materials and their like. They are the same here if they read the same.
-fn is_same(a: &Value, b: &Value) -> bool {
-    match arithmetic::equal(a, b) {
-        Ok(equal) => equal.real() == Some(1.0),
-        Err(_) => a.show_within(LONGEST) == b.show_within(LONGEST),
-    }
+/// The texts that a `param` is given from outside.
+#[derive(Clone, Copy)]
+struct Given<'o> {
+    set: Option<&'o str>,
+    tuned: Option<&'o str>,
+    /// Whether any control has been moved. One may then leave another's default outside its limits.
+    is_tuning: bool,
 }
 
-fn text_for<'o>(given: &'o [(String, String)], name: &str) -> Option<&'o str> {
-    given.iter().rfind(|(own, _)| own == name).map(|(_, text)| text.as_str())
+impl Given<'_> {
+    /// For a value that lies outside the limits.
+    fn code(self) -> Code {
+        if self.set.is_some() { Code::BadSet } else { Code::OutOfRange }
+    }
 }
 
 impl Machine<'_> {
     pub(super) fn param(&mut self, param: &code::Param) -> Flow<()> {
-        let written = self.eval(&param.default)?;
-        let domain = self.domain(param)?;
         let options = self.options;
-        let set = text_for(&options.set, &param.name);
-        let default = match set.map(|text| (text, domain.read(text, &written))) {
-            None => written,
-            Some((_, Some(value))) => value,
-            Some((text, None)) => return Err(self.fail(misfit(param, text, &written, &domain))),
-        };
-        let is_tuning = !options.tuned.is_empty();
-        let code = if set.is_some() { Code::BadSet } else { Code::OutOfRange };
-        let tuned = text_for(&options.tuned, &param.name).map(|text| {
-            let is_allowed = |value: &Value| !matches!(domain, Domain::Choices(_)) || domain.label_of(value).is_some();
-            // A string in a script has no way to hold these, so its line could not be copied there.
-            let is_writable =
-                |value: &Value| !matches!(value, Value::Text(own) if own.text.contains(['"', '\r', '\n', '\0']));
-            domain.read(text, &default).filter(is_allowed).filter(is_writable)
-        });
-        let mut is_refused = matches!(tuned, Some(None));
-        let mut value = tuned.flatten().unwrap_or_else(|| default.clone());
-        let mut range = None;
-        match &domain {
-            Domain::Any => {}
-            Domain::Range(ends @ [low, high]) => {
-                // A list of another length cannot be held against the range.
-                if is_tuning && clamped(&value, ends).is_err() {
-                    (value, is_refused) = (default.clone(), true);
-                }
-                let kept = clamped(&value, ends).map_err(|fault| self.raise(fault, param.span, &[]))?;
-                let is_inside = arithmetic::equal(&kept, &value).map_err(|fault| self.raise(fault, param.span, &[]))?;
-                if is_tuning {
-                    value = kept;
-                } else if is_inside.real() != Some(1.0) {
-                    let message = format!("`{}` is {}, which is outside its range", param.name, value.show());
-                    let help = format!("give a value from {} to {}", low.show(), high.show());
-                    return Err(self.fail(Diagnostic::error(code, message, help).at(param.span)));
-                }
-                let end = |end: &Value| end.scalar()?.1.real();
-                range = end(low).zip(end(high)).map(Into::into);
+        let [set, tuned] = [&options.set, &options.tuned]
+            .map(|texts| texts.iter().rfind(|(name, _)| **name == *param.name).map(|(_, text)| text.as_str()));
+        let given = Given { set, tuned, is_tuning: !options.tuned.is_empty() };
+        let written = self.eval(&param.default)?;
+        let (value, described) = match &param.limits {
+            None => self.free_param(param, given, written, None)?,
+            Some((Limits::Range([low, high]), _)) => {
+                let ends = [self.eval(low)?, self.eval(high)?];
+                self.free_param(param, given, written, Some(ends))?
             }
-            Domain::Choices(_) if domain.label_of(&value).is_some() => {}
-            Domain::Choices(choices) if is_tuning => value = choices[0].1.clone(),
-            Domain::Choices(choices) => return Err(self.fail(not_a_choice(code, param, &value.show(), choices))),
-        }
-        if self.params.iter().all(|other| *other.name != *param.name) {
-            self.params.push(Param {
-                name: param.name.to_string(),
-                written: self.sources.text(param.written).into(),
-                written_limits: param.limits.as_ref().map(|(_, span)| self.sources.text(*span).into()),
-                default: domain.describe(&default),
-                value: domain.describe(&value),
-                is_refused,
-                range,
-                choices: match domain {
-                    Domain::Choices(choices) => choices.into_iter().map(|(label, _)| label).collect(),
-                    _ => Vec::new(),
-                },
-            });
+            Some((Limits::Choices(list, places), span)) => {
+                let choices = self.choices(list, places, *span)?;
+                self.chosen_param(param, given, &written, choices)?
+            }
+        };
+        if self.params.iter().all(|other| other.name != described.name) {
+            self.params.push(described);
         }
         self.set(param.slot, value, param.default.span);
         Ok(())
     }
 
-    fn domain(&mut self, param: &code::Param) -> Flow<Domain> {
-        match &param.limits {
-            None => Ok(Domain::Any),
-            Some((Limits::Range([low, high]), _)) => Ok(Domain::Range([self.eval(low)?, self.eval(high)?])),
-            Some((Limits::Choices(list, places), span)) => self.choices(list, places, *span),
+    fn describe(&self, param: &code::Param, default: ParamValue, value: ParamValue, is_refused: bool) -> Param {
+        Param {
+            name: param.name.to_string(),
+            written: self.sources.text(param.written).into(),
+            written_limits: param.limits.as_ref().map(|(_, span)| self.sources.text(*span).into()),
+            default,
+            value,
+            is_refused,
+            range: None,
+            choices: Vec::new(),
         }
     }
 
-    /// A choice goes by the way it is written, so that `gold` or `#ff8800` stays that.
-    fn choices(&mut self, list: &code::Expr, places: &[Span], span: Span) -> Flow<Domain> {
+    /// One that has no choices, though it may have a range.
+    fn free_param(
+        &mut self,
+        param: &code::Param,
+        given: Given,
+        written: Value,
+        ends: Option<[Value; 2]>,
+    ) -> Flow<(Value, Param)> {
+        let default = match given.set {
+            None => written,
+            Some(text) => overriding(text, &written).ok_or_else(|| self.fail(misfit(param, text, &written)))?,
+        };
+        let clamped = |value: &Value| match &ends {
+            None => Ok(value.clone()),
+            Some([low, high]) => arithmetic::apply(Op::Max, "in", value, low)
+                .and_then(|kept| arithmetic::apply(Op::Min, "in", &kept, high)),
+        };
+        let kept = clamped(&default).map_err(|fault| self.raise(fault, param.span, &[]))?;
+        if let Some([low, high]) = ends.as_ref().filter(|_| !given.is_tuning) {
+            let is_inside = arithmetic::equal(&kept, &default).map_err(|fault| self.raise(fault, param.span, &[]))?;
+            if is_inside.real() != Some(1.0) {
+                let message = format!("`{}` is {}, which is outside its range", param.name, default.show());
+                let help = format!("give a value from {} to {}", low.show(), high.show());
+                return Err(self.fail(Diagnostic::error(given.code(), message, help).at(param.span)));
+            }
+        }
+        // A string in a script has no way to hold these, so its line could not be copied there.
+        let is_writable =
+            |value: &Value| !matches!(value, Value::Text(own) if own.text.contains(['"', '\r', '\n', '\0']));
+        let tuned = given.tuned.and_then(|text| clamped(&overriding(text, &default).filter(is_writable)?).ok());
+        let is_refused = given.tuned.is_some() && tuned.is_none();
+        let value = tuned.unwrap_or(kept);
+        let end = |end: &Value| end.scalar()?.1.real();
+        let range = ends.as_ref().and_then(|[low, high]| Some([end(low)?, end(high)?]));
+        let described = self.describe(param, ParamValue::of(&default), ParamValue::of(&value), is_refused);
+        Ok((value, Param { range, ..described }))
+    }
+
+    fn choices(&mut self, list: &code::Expr, places: &[Span], span: Span) -> Flow<Choices> {
         let list = self.eval(list)?;
-        let Some(items) = list.items().filter(|items| list.is_list() && items.len() > 0) else {
+        let written: Vec<&str> = places.iter().map(|place| self.sources.text(*place)).collect();
+        Choices::of(&list, &written).ok_or_else(|| {
             let message = format!("a range or a list of choices must follow `in`, but this is {}", list.describe());
             let help = "write it as in `param size = 1 in 0.5..3`, or `param finish = \"oak\" in [\"oak\", \"steel\"]`";
-            return Err(self.fail(Diagnostic::error(Code::Mismatch, message, help).at(span)));
+            self.fail(Diagnostic::error(Code::Mismatch, message, help).at(span))
+        })
+    }
+
+    fn chosen_param(
+        &mut self,
+        param: &code::Param,
+        given: Given,
+        written: &Value,
+        choices: Choices,
+    ) -> Flow<(Value, Param)> {
+        let (default, shown) = match given.set {
+            Some(text) => (choices.named(text), excerpt(text)),
+            None => (choices.holding(written, self.sources.text(param.written)), written.show()),
         };
-        let labelled = items.iter().enumerate().map(|(index, item)| {
-            let label =
-                places.get(index).map_or_else(|| item.show_within(LONGEST), |span| self.sources.text(*span).into());
-            (label, item)
-        });
-        Ok(Domain::Choices(labelled.collect()))
+        if default.is_none() && !given.is_tuning {
+            return Err(self.fail(choices.refusal(given.code(), &param.name, &shown).at(param.span)));
+        }
+        let tuned = given.tuned.and_then(|text| choices.named(text));
+        let chosen = tuned.or(default).unwrap_or(0);
+        let Choices { labels, mut values } = choices;
+        let default = ParamValue::Written(default.map_or(shown, |default| labels[default].clone()));
+        let is_refused = given.tuned.is_some() && tuned.is_none();
+        let described = self.describe(param, default, ParamValue::Written(labels[chosen].clone()), is_refused);
+        Ok((values.swap_remove(chosen), Param { choices: labels, ..described }))
     }
 }
 
-fn clamped(value: &Value, [low, high]: &[Value; 2]) -> Outcome<Value> {
-    arithmetic::apply(Op::Max, "in", value, low).and_then(|kept| arithmetic::apply(Op::Min, "in", &kept, high))
-}
-
-fn misfit(param: &code::Param, text: &str, default: &Value, domain: &Domain) -> Diagnostic {
-    if let Domain::Choices(choices) = domain {
-        return not_a_choice(Code::BadSet, param, &excerpt(text), choices);
-    }
+fn misfit(param: &code::Param, text: &str, default: &Value) -> Diagnostic {
     let message =
         format!("`--set {}={}` does not fit: the `param` is {}", param.name, excerpt(text), default.describe());
     let help = format!("write a value of the same kind, as in `--set '{}={}'`", param.name, default.show());
     Diagnostic::error(Code::BadSet, message, help).at(param.span)
 }
 
-fn not_a_choice(code: Code, param: &code::Param, given: &str, choices: &[(String, Value)]) -> Diagnostic {
-    let labels = || choices.iter().map(|(label, _)| label.as_str());
-    let help = match nearest(given, labels()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None if choices.len() > LISTED => format!("give one of them, such as `{}`", excerpt(&choices[0].0)),
-        None => format!("give {}", listing(labels().map(excerpt), "or")),
-    };
-    Diagnostic::error(code, format!("`{}` is {given}, which is none of its choices", param.name), help).at(param.span)
-}
-
 /// The value of `text`, if it is a literal of the same type as `default`.
-fn overriding(text: &str, default: &Value) -> Option<Value> {
+pub fn overriding(text: &str, default: &Value) -> Option<Value> {
     if let Value::Text(_) = default {
         let bare = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text);
         // The empty span lies in the main file, which a path is then relative to.
