@@ -3,10 +3,7 @@
 use super::Usage;
 use crate::language::diag::words::number;
 use crate::language::eval::{Param, ParamValue};
-use crate::language::library::{self, Meaning};
-use crate::language::value::Value as ScriptValue;
-use crate::tracer::math::color::linear_to_srgb;
-use glam::DVec3;
+use crate::language::library::{self, Meaning, hex};
 use serde_json::{Value, json};
 
 /// A slider has at least so many steps.
@@ -20,13 +17,6 @@ pub struct Control<'p> {
 /// The shortest text that is read back as the same number, since it may lie at the very end of a range.
 fn exactly(value: f64) -> String {
     Some(number(value)).filter(|text| text.parse() == Ok(value)).unwrap_or_else(|| format!("{value:?}"))
-}
-
-/// The nearest sRGB colour, and whether that is the very same.
-fn hex(color: DVec3) -> (String, bool) {
-    let bytes @ [r, g, b] =
-        color.to_array().map(|linear| (linear_to_srgb(linear.clamp(0.0, 1.0)) * 255.0).round() as u8);
-    (format!("#{r:02x}{g:02x}{b:02x}"), matches!(library::srgb(bytes), ScriptValue::Vector(own) if own == color))
 }
 
 impl Control<'_> {
@@ -63,6 +53,10 @@ impl Control<'_> {
             ParamValue::Bool(value) => value.to_string(),
             ParamValue::Vector(vector) => match hex(*vector) {
                 (hex, true) if self.is_written_as_color() || self.usage.colors.contains(&self.param.name) => hex,
+                // The channels of a colour that was worked out are of no interest to fifteen digits.
+                _ if self.is_written_as_color() && *value == self.param.default => {
+                    format!("[{}]", vector.to_array().map(|channel| number((channel * 1e4).round() / 1e4)).join(", "))
+                }
                 _ => format!("[{}]", vector.to_array().map(number).join(", ")),
             },
             ParamValue::Text(text) | ParamValue::Written(text) | ParamValue::Fixed(text) => text.clone(),
@@ -111,6 +105,6 @@ impl Control<'_> {
         let [min, max] = ends.map(|end| number(end * scale).parse().unwrap_or(end));
         let exponent = (Some(max - min).filter(|length| length.is_normal()).unwrap_or(1.0) / STEPS).log10().floor();
         let step = if is_whole { 1.0 } else { format!("1e{exponent}").parse().unwrap_or(1.0) };
-        json!({ "kind": "slider", "min": min, "max": max, "step": step, "unit": unit, "isWhole": is_whole })
+        json!({ "kind": "slider", "min": min, "max": max, "step": step, "unit": unit })
     }
 }

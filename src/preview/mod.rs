@@ -3,6 +3,7 @@
 //! The state has one home, a [`Tuning`]. The page sends it [`Action`]s and draws what it is told, and remembers nothing.
 
 mod control;
+mod edits;
 mod picking;
 mod steering;
 mod tuning;

@@ -5,6 +5,7 @@
 //! that comes meanwhile is the later of the two.
 
 use super::control::Control;
+use super::edits::{Signatures, Tunable};
 use super::{Usage, steering};
 use crate::language::eval::{Param, Scene};
 use crate::language::value::Animation;
@@ -82,6 +83,9 @@ pub struct Tuning {
     saved: Option<Outline>,
     staged: Option<(Outline, Vec<(String, String)>)>,
     usage: Arc<Usage>,
+    signatures: Signatures,
+    /// How many actions there had been when the files last stopped giving a scene.
+    first_failed_save: Option<u64>,
 }
 
 impl Tuning {
@@ -128,34 +132,42 @@ impl Tuning {
         }
     }
 
-    /// Takes in the scene that the files now give. `actions` is how many there had been when they changed.
-    pub fn hear_of_save(&mut self, scene: &Scene, usage: Usage, actions: u64) {
-        let new = Outline::of(scene);
-        if let Some(old) = self.saved.take() {
-            let before = |param: &Param| old.params.iter().find(|own| own.name == param.name);
-            let is_rewritten =
-                |param: &Param| before(param).is_some_and(|old| !reads_alike(&old.written, &param.written));
-            // A default may come from a `let`, but one that only follows another `param` has not been edited itself.
-            let is_any_rewritten = new.params.iter().any(is_rewritten);
-            let has_moved = |param: &Param| before(param).is_some_and(|old| old.default != param.default);
-            let is_edited = |param: &Param| if is_any_rewritten { is_rewritten(param) } else { has_moved(param) };
-            self.values.retain(|tuned| {
-                let param = new.params.iter().find(|param| param.name == tuned.name);
-                param.is_some_and(|param| tuned.action > actions || !is_edited(param))
-            });
-            if old.method != new.method && self.method.1 <= actions {
-                self.method.0 = None;
-            }
-            self.last_cause = self.last_cause.max(actions);
-            self.give_way(&old.camera.settings, &new.camera.settings);
-        }
-        if new.animation.is_none() {
-            (self.frame, self.play) = (None, None);
-        }
+    /// Takes in the files as they are now, with their scene unless they have a mistake. `actions` is how many there had
+    /// been when they changed.
+    pub fn hear_of_save(&mut self, usage: Usage, scene: Option<&Scene>, actions: u64) {
+        let known = std::mem::take(&mut self.signatures);
+        // A mistake may hide a value that is still there.
+        self.signatures = if scene.is_some() { Signatures::default() } else { known.clone() };
+        self.signatures.extend(usage.signatures.clone());
+        let is_kept =
+            |tunable: Tunable, action: u64| action > actions || known.get(&tunable) == self.signatures.get(&tunable);
+        self.values.retain(|tuned| {
+            let tunable = Tunable::Param(tuned.name.clone());
+            self.signatures.contains_key(&tunable) && is_kept(tunable, tuned.action)
+        });
+        let (viewpoint, action) = &mut self.viewpoint;
+        viewpoint.position = viewpoint.position.filter(|_| is_kept(Tunable::Position, *action));
+        viewpoint.look_at = viewpoint.look_at.filter(|_| is_kept(Tunable::LookAt, *action));
+        viewpoint.height = viewpoint.height.filter(|_| is_kept(Tunable::Height, *action));
+        self.method.0 = self.method.0.filter(|_| is_kept(Tunable::Method, self.method.1));
+
+        let first_save = *self.first_failed_save.get_or_insert(actions);
+        let Some(scene) = scene else { return };
+        self.first_failed_save = None;
+        // What only a run shows, such as a camera's transform, may have come with any of the saves since the last good one.
+        self.last_cause = self.last_cause.max(first_save);
+        let saved = Outline::of(scene);
         // Until the script has been run with the user's values, or if those make a mistake, its own controls stand.
-        let camera = self.staged.take().map_or(new.camera, |(staged, _)| staged.camera);
-        self.staged = Some((Outline { camera, ..new.clone() }, Vec::new()));
-        self.saved = Some(new);
+        let mut staged = saved.clone();
+        if let Some((old, _)) = self.staged.take() {
+            staged.camera = old.camera;
+            staged.frame = old.frame;
+            staged.animation = staged.animation.or(old.animation);
+        }
+        self.staged = Some((staged, Vec::new()));
+        if let Some(old) = self.saved.replace(saved) {
+            self.give_way(&old.camera.settings, &scene.camera.settings);
+        }
         self.usage = Arc::new(usage);
     }
 
@@ -165,6 +177,9 @@ impl Tuning {
         // A camera that moves with the time has not been moved by the user.
         if let Some((old, _)) = self.staged.take().filter(|(old, _)| old.frame == new.frame) {
             self.give_way(&old.camera.settings, &new.camera.settings);
+        }
+        if new.animation.is_none() {
+            (self.frame, self.play) = (None, None);
         }
         self.staged = Some((new, inputs.values.clone()));
     }
@@ -196,7 +211,7 @@ impl Tuning {
         Inputs {
             values: self.values.iter().map(|tuned| (tuned.name.clone(), tuned.text.clone())).collect(),
             method: self.method.0.filter(|method| *method != saved.method),
-            frame: Some(self.frame()).filter(|frame| *frame != saved.frame),
+            frame: self.frame.filter(|frame| *frame != saved.frame),
         }
     }
 
@@ -211,6 +226,10 @@ impl Tuning {
         }
     }
 
+    pub fn is_playing(&self) -> bool {
+        self.play.is_some()
+    }
+
     fn camera(&self) -> Option<Camera> {
         self.staged.as_ref().map(|(staged, _)| staged.camera.at(self.viewpoint.0))
     }
@@ -219,7 +238,8 @@ impl Tuning {
         self.staged.as_ref()?.0.animation
     }
 
-    fn frame(&self) -> u32 {
+    /// The frame that is wanted, as far as the film has it.
+    pub fn frame(&self) -> u32 {
         let own = self.saved.as_ref().map_or(0, |saved| saved.frame);
         self.animation().map_or(own, |animation| self.frame.unwrap_or(own).min(animation.frames - 1))
     }
@@ -242,7 +262,13 @@ impl Tuning {
                 Some(text) => text.clone(),
                 None => default.clone(),
             };
-            Standing { control, text, default, is_refused: is_refused && param.choices.is_empty() }
+            Standing {
+                control,
+                text,
+                default,
+                is_tuned: wanted.is_some(),
+                is_refused: is_refused && param.choices.is_empty(),
+            }
         })
     }
 
@@ -254,7 +280,7 @@ impl Tuning {
     /// What the page draws its controls from. There is nothing before the first good scene.
     pub fn describe(&self) -> Option<Value> {
         let Inputs { method, .. } = self.inputs();
-        let film = |Animation { frames, fps }: Animation| json!({ "frames": frames, "fps": fps, "frame": self.frame(), "isPlaying": self.play.is_some() });
+        let film = |Animation { frames, fps }: Animation| json!({ "frames": frames, "fps": fps, "frame": self.frame(), "isPlaying": self.is_playing() });
         let lines = self.standings().filter(Standing::counts).map(|own| own.control.line(&own.text) + "\n");
         Some(json!({
             "params": self.standings().map(|own| own.describe()).collect::<Value>(),
@@ -274,6 +300,8 @@ struct Standing<'t> {
     control: Control<'t>,
     text: String,
     default: String,
+    /// One that is not may still have been pushed off its default, by a range that follows another.
+    is_tuned: bool,
     is_refused: bool,
 }
 
@@ -290,14 +318,8 @@ impl Standing<'_> {
             "text": self.text,
             "default": self.default,
             "isChanged": self.text != self.default,
+            "isTuned": self.is_tuned,
             "isRefused": self.is_refused,
         })
     }
-}
-
-/// Formatting a file edits no value.
-fn reads_alike(a: &str, b: &str) -> bool {
-    let [a, b] = [a, b]
-        .map(|text| text.chars().filter(|letter| !letter.is_whitespace() || text.starts_with('"')).collect::<String>());
-    a == b
 }

@@ -1,14 +1,15 @@
-//! Which `param`s a script uses as whole numbers, and which as colours.
+//! Which `param`s a script uses as whole numbers, and which as colours; and where it writes what can be tuned.
 //!
 //! Some places demand one or the other: an index, the end of a loop, a field of that type. The demand is handed back from
 //! there, through sums and products, `let`s and the arguments of functions. It is a guess that only picks a control, so
 //! names are told apart by the `fn` that they are in and no finer.
 
+use super::edits::{Signatures, Tunable, signatures};
 use crate::language::library;
 use crate::language::source::Span;
 use crate::language::syntax::Script;
 use crate::language::syntax::ast::{Argument, Clause, Expr, ExprKind, Operator, Pattern, Stmt, StmtKind};
-use crate::language::value::{Field, Type};
+use crate::language::value::{Field, Kind, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
@@ -16,12 +17,16 @@ use std::sync::Arc;
 pub struct Usage {
     pub whole: FxHashSet<String>,
     pub colors: FxHashSet<String>,
+    pub(super) signatures: Signatures,
 }
 
 /// Something that a value goes into.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Sink<'s> {
     Whole,
+    /// A side of `==`. That is a sign of a whole number, unless it also goes where any number will do.
+    Equality,
+    Smooth,
     Color,
     /// The `fn` that it belongs to, which is empty for the top of a file; and the name.
     Name(&'s str, &'s str),
@@ -32,15 +37,24 @@ enum Sink<'s> {
 /// For each sink, those whose values go into it.
 type Flows<'s> = FxHashMap<Sink<'s>, FxHashSet<Sink<'s>>>;
 
+#[derive(Default)]
+struct Found<'s> {
+    flows: Flows<'s>,
+    written: Vec<(Tunable, &'s str)>,
+}
+
 impl Usage {
     /// It recurses as deep as the scripts nest.
     pub fn of(scripts: &[Arc<Script>]) -> Self {
-        let mut flows = Flows::default();
+        let mut found = Found::default();
         for script in scripts {
-            let mut reader = Reader { text: &script.source.text, function: "", locals: Vec::new(), flows: &mut flows };
-            reader.statements(&script.file.statements, &[]);
+            let mut reader = Reader { text: &script.source.text, function: "", locals: Vec::new(), found: &mut found };
+            reader.statements(&script.file.statements, None);
         }
-        Self { whole: sources_of(Sink::Whole, &flows), colors: sources_of(Sink::Color, &flows) }
+        let [mut whole, compared, smooth, colors] =
+            [Sink::Whole, Sink::Equality, Sink::Smooth, Sink::Color].map(|sink| sources_of(sink, &found.flows));
+        whole.extend(compared.difference(&smooth).cloned());
+        Self { whole, colors, signatures: signatures(&found.written, scripts) }
     }
 }
 
@@ -59,6 +73,7 @@ fn sources_of(sink: Sink, flows: &Flows) -> FxHashSet<String> {
 fn demand_of(field: Option<&Field>) -> Option<Sink<'static>> {
     match field?.ty {
         Type::Whole(_) => Some(Sink::Whole),
+        Type::Number(_) | Type::Size => Some(Sink::Smooth),
         Type::Color => Some(Sink::Color),
         _ => None,
     }
@@ -69,7 +84,7 @@ struct Reader<'s, 'f> {
     function: &'s str,
     /// The names that belong to that function.
     locals: Vec<&'s str>,
-    flows: &'f mut Flows<'s>,
+    found: &'f mut Found<'s>,
 }
 
 impl<'s> Reader<'s, '_> {
@@ -90,8 +105,8 @@ impl<'s> Reader<'s, '_> {
         Some(self.name(*span))
     }
 
-    /// `fields` are those of the node that they are in.
-    fn statements(&mut self, statements: &[Stmt], fields: &[Field]) {
+    /// `kind` is that of the node that they are in.
+    fn statements(&mut self, statements: &[Stmt], kind: Option<&Kind>) {
         for statement in statements {
             match &statement.kind {
                 StmtKind::Define { pattern, value, .. } => {
@@ -99,6 +114,7 @@ impl<'s> Reader<'s, '_> {
                     self.expr(value, sink);
                 }
                 StmtKind::Param { name, value, range } => {
+                    self.found.written.push((Tunable::Param(self.word(*name).into()), self.word(value.span)));
                     let ends = match range.as_deref().map(|range| &range.kind) {
                         Some(ExprKind::Binary(_, _, ends)) => ends.as_slice(),
                         _ => &[],
@@ -107,13 +123,13 @@ impl<'s> Reader<'s, '_> {
                 }
                 StmtKind::Function { name, parameters, body } => {
                     let function = self.word(*name);
-                    let mut inner = Reader { text: self.text, function, locals: Vec::new(), flows: self.flows };
+                    let mut inner = Reader { text: self.text, function, locals: Vec::new(), found: self.found };
                     for (place, parameter) in parameters.iter().enumerate() {
                         let Some(sink) = inner.declare(&parameter.pattern) else { continue };
-                        inner.flows.entry(sink).or_default().insert(Sink::Argument(function, place));
+                        inner.found.flows.entry(sink).or_default().insert(Sink::Argument(function, place));
                         parameter.default.iter().for_each(|default| inner.expr(default, Some(sink)));
                     }
-                    inner.statements(&body.statements, &[]);
+                    inner.statements(&body.statements, None);
                 }
                 StmtKind::Assign { target, value, .. } => {
                     self.expr(target, None);
@@ -122,14 +138,20 @@ impl<'s> Reader<'s, '_> {
                 StmtKind::For { pattern, over: head, body } => {
                     self.expr(head, None);
                     self.declare(pattern);
-                    self.statements(&body.statements, fields);
+                    self.statements(&body.statements, kind);
                 }
                 StmtKind::While { condition, body } => {
                     self.expr(condition, None);
-                    self.statements(&body.statements, fields);
+                    self.statements(&body.statements, kind);
                 }
                 StmtKind::Field { name, value } => {
-                    self.expr(value, demand_of(fields.iter().find(|field| field.name == self.word(*name))));
+                    let name = self.word(*name);
+                    let tunable = kind.and_then(|kind| Tunable::of_field(kind.name, name));
+                    self.found.written.extend(tunable.map(|tunable| (tunable, &self.text[value.span.range()])));
+                    self.expr(
+                        value,
+                        demand_of(kind.and_then(|kind| kind.fields.iter().find(|field| field.name == name))),
+                    );
                 }
                 StmtKind::Expr(value) | StmtKind::Return(Some(value)) => self.expr(value, None),
                 StmtKind::Break | StmtKind::Continue | StmtKind::Return(None) | StmtKind::Import { .. } => {}
@@ -142,7 +164,7 @@ impl<'s> Reader<'s, '_> {
         match &expr.kind {
             ExprKind::Name if let Some(sink) = sink => {
                 let source = self.name(expr.span);
-                self.flows.entry(sink).or_default().insert(source);
+                self.found.flows.entry(sink).or_default().insert(source);
             }
             ExprKind::Negate(inner) | ExprKind::Parentheses(inner) | ExprKind::Closure(_, inner) => {
                 self.expr(inner, sink)
@@ -151,9 +173,8 @@ impl<'s> Reader<'s, '_> {
             ExprKind::Binary(operator, _, operands) => {
                 let sinks = match operator {
                     Operator::Add | Operator::Subtract | Operator::Multiply => [sink; 2],
-                    Operator::Until | Operator::Through | Operator::Equal | Operator::NotEqual => {
-                        [Some(Sink::Whole); 2]
-                    }
+                    Operator::Until | Operator::Through => [Some(Sink::Whole); 2],
+                    Operator::Equal | Operator::NotEqual => [Some(Sink::Equality); 2],
                     _ => [None; 2],
                 };
                 operands.iter().zip(sinks).for_each(|(operand, sink)| self.expr(operand, sink));
@@ -174,12 +195,12 @@ impl<'s> Reader<'s, '_> {
                 self.expr(value, None);
             }
             ExprKind::Node(kind, body) => {
-                self.statements(&body.statements, library::kind(self.word(*kind)).map_or(&[], |kind| kind.fields));
+                self.statements(&body.statements, library::kind(self.word(*kind)));
             }
-            ExprKind::Block(block) => self.statements(&block.statements, &[]),
+            ExprKind::Block(block) => self.statements(&block.statements, None),
             ExprKind::If(condition, then, otherwise) => {
                 self.expr(condition, None);
-                self.statements(&then.statements, &[]);
+                self.statements(&then.statements, None);
                 otherwise.iter().for_each(|otherwise| self.expr(otherwise, None));
             }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, sink),

@@ -250,3 +250,41 @@ assert(frame != 3, "the fourth is broken")
   await tab.start();
   await tab.part("timeline").waitFor({ state: "hidden" });
 });
+
+test("a param may bring a film, other choices and other params", async (t) => {
+  const scene = `param wood = "oak" in ["oak", "pine"]
+param finish = "raw" in if wood == "oak" { ["raw", "oiled"] } else { ["painted", "waxed"] }
+image { width: 64, height: 48 }
+background { color: if finish == "painted" { progress } else { red } }
+if wood == "pine" {
+    param size = 1.0
+    animation { frames: 24 }
+    sphere { radius: size }
+}
+camera { position: [0, 0, 9], look_at: [0, 0, 0] }
+`;
+  const tab = await preview(t, scene);
+  await tab.control("finish").selectOption({ label: "oiled" });
+  await tab.control("wood").selectOption({ label: "pine" });
+  await tab.type(tab.box("size"), "2");
+  await tab.control("frame").fill("12");
+  tab.save(`${scene}print("saved")`);
+  await tab.shows("printed", "saved");
+  const png = tab.render(scene, ["--set=wood=pine", "--set=finish=painted", "--set=size=2", "--frame=12"]);
+  await assertPicture(tab, png);
+  assert.equal(await tab.control("finish").inputValue(), '"painted"');
+  assert.ok(tab.renderBy(await tab.copy("command")).equals(png));
+});
+
+test("an endless preview does not hold the output back", async (t) => {
+  const scene = (level) => `param slow = false
+image { width: 320, height: 240 }
+render { method: "path", samples: if slow { 1000000 } else { 1 } }
+background { color: ${level} }
+`;
+  const tab = await preview(t, scene(0));
+  await tab.control("slow").check();
+  await tab.shows("status", "rendering");
+  tab.save(scene(1));
+  await eventually(() => assert.equal(tab.read("scene.ppm").at(-1), 255));
+});

@@ -62,6 +62,7 @@ fn a_number_is_whole_where_the_script_counts_with_it() {
         ("fn tree(depth) { if depth > 0 { tree(depth - 1) } }\ntree(n)", true),
         ("print([red, blue][(n + 1) % 2])", true),
         ("if n == 2 { sphere {} }", true),
+        ("if n != 0 { sphere { radius: n } }", false),
         ("if n > 2 { sphere {} }", false),
         ("for i in 0..floor(n) {}", false),
         ("render { depth: n }", true),
@@ -73,25 +74,53 @@ fn a_number_is_whole_where_the_script_counts_with_it() {
     assert!(colors.contains("tint") && !colors.contains("place"));
 }
 
-/// The values that are still tuned after `a` and `b` have been moved in one script, and another is saved.
-fn kept(before: &str, after: &str, actions_at_the_save: u64) -> Vec<String> {
-    let mut tuning = Tuning::default();
-    tuning.hear_of_save(&scene(before), Usage::default(), 0);
-    for name in ["a", "b"] {
-        tuning.act(Action::Set(name.into(), "9".into()), Duration::ZERO);
-    }
-    tuning.hear_of_save(&scene(after), Usage::default(), actions_at_the_save);
+fn save(tuning: &mut Tuning, text: &str) {
+    let scene = (!text.contains("oops")).then(|| scene(text));
+    tuning.hear_of_save(usage(text), scene.as_ref(), tuning.actions);
+}
+
+fn set(tuning: &mut Tuning, names: &[&str]) {
+    names.iter().for_each(|name| tuning.act(Action::Set(name.to_string(), "9".into()), Duration::ZERO));
+}
+
+fn tuned(tuning: &Tuning) -> Vec<String> {
     tuning.inputs().values.into_iter().map(|(name, _)| name).collect()
 }
 
 #[test]
 fn an_edit_wins_over_an_earlier_move_of_that_value_alone() {
-    let script = "let base = 2\nparam a = base + 1\nparam b = 2 * a";
-    assert_eq!(kept(script, &script.replace("base + 1", "base+1"), 2), ["a", "b"]);
-    assert_eq!(kept(script, &script.replace("base + 1", "5"), 2), ["b"]);
-    assert_eq!(kept(script, &script.replace("base + 1", "5"), 0), ["a", "b"]);
-    let script = script.replace("2 * a", "1");
-    assert_eq!(kept(&script, &script.replace("base = 2", "base = 3"), 2), ["b"]);
+    let script = "let base = 2\nparam a = base + 1\nparam b = 2 * a\nif a > 0 { param c = 1 }";
+    for (old, new, kept) in [
+        ("base + 1", "base+1", &["a", "b", "c"][..]),
+        ("base + 1", "-5", &["b", "c"]),
+        ("base = 2", "base = 3", &["b", "c"]),
+        ("c = 1", "c = 2", &["a", "b"]),
+        ("param b", "let b", &["a", "c"]),
+        ("param b = 2 * a", "oops", &["a", "b", "c"]),
+    ] {
+        let mut tuning = Tuning::default();
+        save(&mut tuning, script);
+        set(&mut tuning, &["a", "b", "c"]);
+        save(&mut tuning, &script.replace(old, new));
+        assert_eq!(tuned(&tuning), kept, "{new}");
+    }
+}
+
+#[test]
+fn a_move_wins_over_an_earlier_edit_that_took_effect_later() {
+    let script =
+        |value: u32| format!("param a = {value}\ncamera {{ position: [0, 0, {value}], look_at: [0, 0, 0] }}\n");
+    let mut tuning = Tuning::default();
+    save(&mut tuning, &script(1));
+    save(&mut tuning, &(script(2) + "oops"));
+    set(&mut tuning, &["a"]);
+    tuning.act(Action::Zoom(5.0), Duration::ZERO);
+    save(&mut tuning, &script(2));
+    assert_eq!(tuned(&tuning), ["a"]);
+    assert_eq!(tuning.viewpoint().position, Some(glam::DVec3::Z * 5.0));
+    // This save came before all the actions, and was slow to run.
+    tuning.hear_of_save(usage(&script(3)), Some(&scene(&script(3))), 0);
+    assert_eq!(tuned(&tuning), ["a"]);
 }
 
 #[test]
@@ -99,7 +128,7 @@ fn a_param_that_moves_the_camera_wins_over_an_earlier_orbit() {
     let script =
         |far: u32| scene(&format!("param far = {far}\ncamera {{ position: [0, 0, far], look_at: [0, 0, 0] }}"));
     let mut tuning = Tuning::default();
-    tuning.hear_of_save(&script(5), Usage::default(), 0);
+    tuning.hear_of_save(Usage::default(), Some(&script(5)), 0);
     tuning.act(Action::Orbit([std::f64::consts::FRAC_PI_2, 0.0]), Duration::ZERO);
     assert_eq!(tuning.viewpoint().position, Some(glam::DVec3::X * 5.0));
     assert_eq!(tuning.inputs(), Default::default(), "an orbit needs no new run");

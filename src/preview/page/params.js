@@ -40,23 +40,37 @@ function typeInto(box, commit) {
 /** @type {Maker} */
 function slider(name, set) {
   const range = make("input", { type: "range" });
-  const box = make("input", { type: "number", ariaLabel: `${name}, exactly` });
+  const box = make("input", { type: "number", step: "any", ariaLabel: `${name}, exactly` });
   const unit = make("span", { className: "faint" });
-  const showInBox = typeInto(box, (typed) => {
-    const value = box.step === "1" ? Math.round(Number(typed)) : Number(typed);
-    set(`${value}${unit.textContent}`);
-  });
-  range.addEventListener("input", () => {
+  const showInBox = typeInto(box, (typed) => set(`${Number(typed)}${unit.textContent}`));
+  let track = {};
+  // A track that changed under the pointer would run away from it, so it waits until that lets go.
+  let isHeld = false;
+  const letGo = () => {
+    isHeld = false;
+    Object.assign(range, track);
+  };
+  const slide = () => {
+    track = { ...track, value: range.value };
     showInBox(range.value);
     set(range.value + unit.textContent);
+  };
+  range.addEventListener("input", slide);
+  range.addEventListener("pointerdown", () => (isHeld = true));
+  for (const name of ["pointerup", "pointercancel", "blur"]) range.addEventListener(name, letGo);
+  // The box takes any number, and would step by 1.
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
+    event.preventDefault();
+    range.stepUp(event.key === "ArrowUp" ? 1 : -1);
+    slide();
   });
   /** @param {Param} param */
   const show = ({ form, text }) => {
-    const { min, max, step, isWhole, unit: ownUnit } = /** @type {Slider} */ (form);
+    const { min, max, step, unit: ownUnit } = /** @type {Slider} */ (form);
     const value = String(parseFloat(text));
-    // A track that changed under the pointer would run away from it.
-    if (!range.matches(":active")) Object.assign(range, { min, max, step, value });
-    box.step = isWhole ? "1" : "any";
+    track = { min, max, step, value };
+    if (!isHeld) letGo();
     write(unit, ownUnit);
     showInBox(value);
   };
@@ -131,8 +145,9 @@ function makeRow({ name, form }, send, onTouch) {
   /** @param {Param} param @param {boolean} isKnown Whether the state has heard of all that was done to it. */
   const show = (param, isKnown) => {
     element.classList.toggle("changed", param.isChanged);
+    reset.hidden = !param.isTuned;
     reset.title = `Reset to ${param.default}`;
-    write(refusal, param.isRefused ? `That does not fit, so it is ${param.default}.` : "");
+    write(refusal, param.isRefused ? `That does not fit. Write it as in ${form.kind === "color" ? "#ff8800 or [1, 0.25, 0]" : param.default}.` : "");
     if (isKnown) inputs.show(param);
   };
   return { element, show };

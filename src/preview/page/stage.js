@@ -37,6 +37,8 @@ function showPicked(root, picked) {
   const { pixel, hex, linear, shape } = picked;
   marker.style.setProperty("--x", String(pixel[0] + 0.5));
   marker.style.setProperty("--y", String(pixel[1] + 0.5));
+  if (marker.dataset.pixel !== String(pixel)) marker.scrollIntoView({ block: "nearest", inline: "nearest" });
+  marker.dataset.pixel = String(pixel);
   part(root, "swatch", HTMLElement).style.background = hex;
   write(part(root, "color", HTMLElement), `${hex} at ${pixel.join(", ")}\n${typed(linear)}`);
   write(part(root, "place", HTMLElement), shape ? `${shape.place}, at ${typed(shape.point)}` : "The background");
@@ -108,12 +110,20 @@ export function mountStage(root, send) {
     canvas.focus();
     pick(null);
   });
-  onPress(save, () => {
-    if (!png) return;
+  // A sketch is smaller than the picture, and nothing to keep. The wish waits for the next one of full size.
+  let isToBeSaved = false;
+  const saveIfFull = () => {
+    write(save, isToBeSaved && canvas.width < picture.width ? "Saving…" : "Save");
+    if (!png || !isToBeSaved || canvas.width < picture.width) return;
+    isToBeSaved = false;
     const href = URL.createObjectURL(png);
     make("a", { href, download: picture.name }).click();
     // A browser may ask where to save it before it reads it.
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  };
+  onPress(save, () => {
+    isToBeSaved = true;
+    saveIfFull();
   });
 
   return {
@@ -135,6 +145,7 @@ export function mountStage(root, send) {
       frame.classList.toggle("stale", state.hasErrors);
       if (isCurrent) pixel = state.picked?.pixel ?? null;
       showPicked(root, state.picked);
+      saveIfFull();
     },
     hidePicked: () => showPicked(root, null),
   };

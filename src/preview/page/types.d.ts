@@ -36,10 +36,12 @@ export interface Param {
   text: string;
   default: string;
   isChanged: boolean;
+  /** One that is changed and not tuned has been pushed by a range that follows another. */
+  isTuned: boolean;
   isRefused: boolean;
 }
 
-export type Slider = { kind: "slider"; min: number; max: number; step: number; unit: string; isWhole: boolean };
+export type Slider = { kind: "slider"; min: number; max: number; step: number; unit: string };
 export type Menu = { kind: "menu"; choices: string[] };
 export type Color = { kind: "color"; swatch: string };
 export type Form = Slider | Menu | Color | { kind: "switch" | "text" | "fixed" };

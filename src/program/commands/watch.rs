@@ -65,6 +65,7 @@ pub fn run(arguments: &Arguments) -> Done {
         poll: arguments.poll,
         stats: options.stats,
         is_viewed,
+        has_page: arguments.serve,
     };
     watch::run(&job, &board, &bell, &events);
     // No picture is left half drawn, and no other begun.

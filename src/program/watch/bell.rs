@@ -12,7 +12,10 @@ pub const PATIENCE: Duration = Duration::from_secs(1);
 
 pub enum Event {
     Changed(Vec<PathBuf>),
+    /// The script must be run with other values.
     Tuned,
+    /// Any other action, such as an orbit.
+    Steered,
     Quit,
 }
 
@@ -22,7 +25,7 @@ enum Shield {
     /// While the files are read, which no control can spare.
     #[default]
     Whole,
-    /// Up to the first picture, or a drag would never show any. It gives way after [`PATIENCE`].
+    /// Up to the first picture, or a drag would never show any. It gives way to new values after [`PATIENCE`].
     Brief,
     None,
 }
@@ -30,7 +33,8 @@ enum Shield {
 #[derive(Default)]
 struct Guard {
     shield: Shield,
-    /// When the first of the controls moved that the work in hand knows nothing of.
+    /// Whether there is an action that the work in hand knows nothing of, and since when one that gives new values.
+    is_behind: bool,
     waiting_since: Option<Instant>,
 }
 
@@ -48,24 +52,29 @@ impl Bell {
     }
 
     pub fn ring(&self, event: Event) {
-        let is_urgent = !matches!(event, Event::Tuned);
+        let is_urgent = matches!(event, Event::Changed(_) | Event::Quit);
+        let has_values = matches!(event, Event::Tuned);
         // Nobody listens once the watch has ended. The event goes first, so that cancelled work always finds it.
         let _ = self.events.send(event);
         if is_urgent {
             return self.cancel.store(true, SeqCst);
         }
-        lock(&self.guard).waiting_since.get_or_insert_with(Instant::now);
+        let mut guard = lock(&self.guard);
+        guard.is_behind = true;
+        guard.waiting_since = guard.waiting_since.or(has_values.then(Instant::now));
+        drop(guard);
         self.insist();
     }
 
-    /// Cancels the work in hand if a control is waiting, and the shield allows it. Whoever rang calls this again after
-    /// [`PATIENCE`].
+    /// Cancels the work in hand if it is behind, and the shield allows it. Whoever rang calls this again after [`PATIENCE`].
     pub fn insist(&self) {
         let guard = lock(&self.guard);
-        let is_due = |since: Instant| {
-            guard.shield == Shield::None || guard.shield == Shield::Brief && since.elapsed() >= PATIENCE
+        let is_due = match guard.shield {
+            Shield::Whole => false,
+            Shield::Brief => guard.waiting_since.is_some_and(|since| since.elapsed() >= PATIENCE),
+            Shield::None => guard.is_behind,
         };
-        if guard.waiting_since.is_some_and(is_due) {
+        if is_due {
             self.cancel.store(true, SeqCst);
         }
     }
@@ -79,7 +88,7 @@ impl Bell {
 
     /// For new work, before the controls are read.
     pub(super) fn catch_up(&self) {
-        *lock(&self.guard) = Guard { shield: Shield::Brief, waiting_since: None };
+        *lock(&self.guard) = Guard { shield: Shield::Brief, ..Guard::default() };
     }
 
     pub(super) fn lower_shield(&self) {

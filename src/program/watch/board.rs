@@ -97,12 +97,13 @@ impl Board {
         }
     }
 
-    fn post(&self, change: impl FnOnce(&mut Posted)) {
+    fn post<T>(&self, change: impl FnOnce(&mut Posted) -> T) -> T {
         let mut posted = lock(&self.posted);
-        change(&mut posted);
+        let result = change(&mut posted);
         posted.version += 1;
         self.changed.notify_all();
         self.news.send_replace(());
+        result
     }
 
     pub fn latest(&self) -> Posted {
@@ -124,8 +125,13 @@ impl Board {
         self.news.receiver_count() > 0
     }
 
-    pub(super) fn act(&self, action: Action) {
-        self.post(|posted| posted.tuning.act(action, self.opened.elapsed()));
+    /// Gives whether the script must be run again.
+    pub(super) fn act(&self, action: Action) -> bool {
+        self.post(|posted| {
+            let before = posted.tuning.inputs();
+            posted.tuning.act(action, self.opened.elapsed());
+            posted.tuning.inputs() != before
+        })
     }
 
     /// What it changes shows with the next post, which is that of the picture that goes with it.

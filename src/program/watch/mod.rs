@@ -36,8 +36,8 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-/// While a film plays and the output is due, that gets at least this long after each frame.
-const OUTPUTS_TURN: Duration = Duration::from_millis(100);
+/// While the output is due and is not the picture on show, it gets at least this long after each of those.
+const OUTPUTS_TURN: Duration = Duration::from_millis(150);
 /// A control must rest this long before its picture is refined. In a drag that work would be lost, and slow the browser.
 const LULL: Duration = Duration::from_millis(60);
 
@@ -49,6 +49,7 @@ pub struct Job {
     pub stats: bool,
     /// Whether anyone looks at unfinished pictures.
     pub is_viewed: bool,
+    pub has_page: bool,
 }
 
 /// Why the files must be evaluated, and their picture written.
@@ -96,7 +97,7 @@ pub fn run(job: &Job, board: &Arc<Board>, bell: &Bell, events: &Receiver<Event>)
             match event {
                 Event::Quit => return,
                 Event::Changed(paths) => watch.hear_of(&paths),
-                Event::Tuned => {}
+                Event::Tuned | Event::Steered => {}
             }
         }
         waited = watch.work().and_then(|pause| match pause {
@@ -185,17 +186,20 @@ impl Watch<'_> {
         }
         let Evaluation { scene, sources, mut reports, .. } = evaluation;
         reports.extend(self.job.destination.output.approve(&self.disk).err().map(|mistake| *mistake));
-        let Some(scene) = scene.filter(|_| !reports.iter().any(Diagnostic::is_error)) else {
+        let scene = scene.filter(|_| !reports.iter().any(Diagnostic::is_error));
+        if self.job.has_page {
+            let scripts: Vec<_> = sources.paths().filter_map(|path| self.disk.script(path).ok()).collect();
+            let usage = with_deep_stack(|| Usage::of(&scripts));
+            let actions = self.cause.as_ref().map_or(0, |cause| cause.actions);
+            self.board.with_tuning(|tuning| tuning.hear_of_save(usage, scene.as_ref(), actions));
+        }
+        let Some(scene) = scene else {
             self.give_up(&reports, &sources);
             self.cause = None;
             return Some(());
         };
         self.board.report(&reports, &sources);
         self.disk.forget_the_rest();
-        let scripts: Vec<_> = sources.paths().filter_map(|path| self.disk.script(path).ok()).collect();
-        let usage = if scene.params.is_empty() { Usage::default() } else { with_deep_stack(|| Usage::of(&scripts)) };
-        let actions = self.cause.as_ref().map_or(0, |cause| cause.actions);
-        self.board.with_tuning(|tuning| tuning.hear_of_save(&scene, usage, actions));
         self.saved = Some(Loaded { scene: Arc::new(scene), sources });
         Some(())
     }

@@ -1,8 +1,8 @@
 //! Keeps the picture on show true to the files and to the page's controls, doing no more than has changed.
 
-use super::Watch;
 use super::board::View;
 use super::refine::{Budget, Pace, Rendering};
+use super::{OUTPUTS_TURN, Watch};
 use rts::language::eval::{self, Options, Reel, Scene};
 use rts::language::source::Sources;
 use rts::preview::Inputs;
@@ -80,7 +80,7 @@ impl Watch<'_> {
     fn options_for(&mut self, inputs: &Inputs, saved: &Scene) -> Option<Options> {
         let own = &self.job.options;
         let mut options = Options { tuned: inputs.values.clone(), method: inputs.method.or(own.method), ..own.clone() };
-        if saved.reel.animation.is_none() {
+        if saved.reel.animation.is_none() && inputs.frame.is_none() {
             return Some(options);
         }
         let reel = match &self.preview.reel {
@@ -119,11 +119,15 @@ impl Watch<'_> {
         Some(())
     }
 
-    /// Shows ever finer pictures, up to the finished one.
+    /// Shows ever finer pictures, up to the finished one. If that is not the output's, the two take turns.
     pub(super) fn refine(&mut self) -> Option<()> {
         while let Some((rendering, _)) = self.preview.shown.as_mut().filter(|(own, _)| own.finished.is_none()) {
             let (picture, progress) = rendering.next_picture()?;
+            let scene = rendering.scene.clone();
             self.show(picture, progress);
+            if self.saved.as_ref().is_some_and(|saved| !Arc::ptr_eq(&saved.scene, &scene)) {
+                self.write(Some(Instant::now() + OUTPUTS_TURN))?;
+            }
         }
         Some(())
     }

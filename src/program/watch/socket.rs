@@ -15,6 +15,10 @@ use rts::preview::Action;
 use serde::Deserialize;
 use serde_json::json;
 use std::sync::Arc;
+use std::time::Duration;
+
+/// A film stops once nobody has watched it for longer than a page takes to reload.
+const RELOAD: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -40,7 +44,8 @@ struct Page {
 pub async fn attend(site: Arc<Site>, socket: WebSocket) {
     // A page that has gone away is nobody's mistake.
     let _ = converse(&site, socket).await;
-    if !site.board.has_pages() {
+    tokio::time::sleep(RELOAD).await;
+    if !site.board.has_pages() && site.board.with_tuning(|tuning| tuning.is_playing()) {
         act(&site, Action::Play(false));
     }
 }
@@ -83,8 +88,7 @@ fn hear(site: &Site, page: &mut Page, request: Option<Request>) {
 }
 
 fn act(site: &Site, action: Action) {
-    site.board.act(action);
-    site.bell.ring(Event::Tuned);
+    site.bell.ring(if site.board.act(action) { Event::Tuned } else { Event::Steered });
     let bell = site.bell.clone();
     tokio::spawn(async move {
         tokio::time::sleep(PATIENCE).await;

@@ -7,6 +7,8 @@ use rts::language::diag::words::printable;
 use rts::preview::{self, Tuning};
 use serde_json::{Value, json};
 
+const TUNED_MISTAKE: &str = "the script has a mistake with these controls";
+
 /// `pixel` is the one that this page has picked in the shot on show.
 pub fn state(posted: &Posted, options: &PictureOptions, pixel: Option<UVec2>) -> Value {
     let remarks = posted.tuned.as_ref().unwrap_or(&posted.saved);
@@ -21,7 +23,7 @@ pub fn state(posted: &Posted, options: &PictureOptions, pixel: Option<UVec2>) ->
         |(view, pixel): (&View, UVec2)| preview::pick(&view.loaded.scene, &view.loaded.sources, &view.picture, pixel);
     json!({
         "title": printable(&options.scene.to_string_lossy()),
-        "status": posted.status,
+        "status": if remarks.has_errors && !posted.saved.has_errors { TUNED_MISTAKE } else { &posted.status },
         "isBusy": posted.is_busy || posted.settled != posted.tuning.actions,
         "hasErrors": remarks.has_errors,
         "progress": progress,
@@ -48,11 +50,13 @@ fn command(own: &PictureOptions, tuning: &Tuning) -> Option<String> {
     options.view_height = viewpoint.height.or(own.view_height);
 
     let mut flags = options.words();
-    flags.extend(inputs.frame.or(own.script.frame).map(|frame| format!("--frame={frame}")));
+    flags.extend(Some(tuning.frame()).filter(|frame| *frame > 0).map(|frame| format!("--frame={frame}")));
     // The format says whether a picture is transparent.
     flags.extend(own.output.as_ref().map(|output| format!("--output={}", output.display())));
     flags.extend(own.plain.then(|| "--plain".into()));
+    // A name that starts with a dash would be taken for a flag.
     let scene = own.scene.to_string_lossy();
+    let scene = if scene.starts_with('-') { format!("./{scene}") } else { scene.into() };
     // A flag reads better apart from its value, which then has the quotes to itself.
     let words = flags.iter().flat_map(|flag| flag.splitn(2, '='));
     shlex::try_join(["rts", "render", &scene].into_iter().chain(words)).ok()
