@@ -14,6 +14,8 @@ use glam::Vec3A;
 /// How many bright bounces are drawn, and how many of the very brightest count only as much as the next.
 const DRAWN: usize = 4096;
 const OUTLIERS: usize = 16;
+/// The most of them that a ball is fitted to.
+const FOR_A_BALL: usize = 700;
 /// How many places are tried for a beacon, and how many small changes to the best of them.
 const PLACES: usize = 48;
 const CHANGES: usize = 240;
@@ -66,7 +68,9 @@ pub fn beacons(segments: &[Segment]) -> ArrayVec<Beacon, MOST_BEACONS> {
     let mut random = Sequence::default();
     let mut beacons = ArrayVec::<Beacon, MOST_BEACONS>::new();
     while !beacons.is_full() {
-        let Some(ball) = best_ball(&choosing, &mut random) else { break };
+        // A ball needs far fewer witnesses than the edges of a pane do.
+        let some: Vec<Witness> = choosing.iter().copied().step_by(1 + choosing.len() / FOR_A_BALL).collect();
+        let Some(ball) = best_ball(&some, &mut random) else { break };
         let forms = [ball, flattened(ball, &choosing, &mut random)].map(|form| widened(form, &choosing));
         let [round, flat] = forms.map(|form| (form, saving(&form, &checking)));
         let (beacon, saving) = if flat.1 > round.1 { flat } else { round };
