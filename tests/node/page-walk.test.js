@@ -67,8 +67,7 @@ test(`the page stays true through a random walk, with seed ${SEED}`, async (t) =
   };
   const another = (key, options) => (file[key] = choose(options.filter((value) => value !== file[key])));
   const edits = {
-    value() {
-      const key = choose(Object.keys(values));
+    value(key = choose(Object.keys(values))) {
       another(key, values[key]);
       delete tuned[key];
     },
@@ -97,11 +96,13 @@ test(`the page stays true through a random walk, with seed ${SEED}`, async (t) =
       }
     },
     async edit() {
-      for (let turn = 0; turn < 2; turn++) {
-        await take(edits);
+      // Chance alone would seldom edit the very value that has been moved.
+      const moved = keys().filter((key) => key in tuned);
+      for (const edit of [() => moved.length && edits.value(choose(moved)), () => take(edits), () => take(edits)]) {
+        await edit();
         file.revision += 1;
         watch.save(script(file));
-        await caughtUp();
+        await agree();
       }
     },
     reload: () => choose(tabs).page.reload(),
