@@ -38,7 +38,15 @@ async function drag([what, seconds]) {
 const folder = mkdtempSync(join(tmpdir(), "rts-"));
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
 for (const scene of scenes) {
-  const child = spawn(process.env.RTS ?? "target/release/rts", ["watch", scene, "--serve", "--port", "0", "-o", join(folder, "out.ppm")]);
+  const child = spawn(process.env.RTS ?? "target/release/rts", [
+    "watch",
+    scene,
+    "--serve",
+    "--port",
+    "0",
+    "-o",
+    join(folder, "out.ppm"),
+  ]);
   const [line] = await once(createInterface({ input: child.stderr }), "line");
   const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
   await page.goto(line.split(" ").at(-1));

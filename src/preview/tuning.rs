@@ -280,7 +280,10 @@ impl Tuning {
     /// What the page draws its controls from. There is nothing before the first good scene.
     pub fn describe(&self) -> Option<Value> {
         let Inputs { method, .. } = self.inputs();
-        let film = |Animation { frames, fps }: Animation| json!({ "frames": frames, "fps": fps, "frame": self.frame(), "isPlaying": self.is_playing() });
+        let film = |Animation { frames, fps }: Animation| {
+            let frame = self.frame();
+            json!({ "frames": frames, "fps": fps, "frame": frame, "isPlaying": self.is_playing() })
+        };
         let lines = self.standings().filter(Standing::counts).map(|own| own.control.line(&own.text) + "\n");
         Some(json!({
             "params": self.standings().map(|own| own.describe()).collect::<Value>(),

@@ -22,7 +22,9 @@ if moon { sphere { center: [-2, 2.2, 0], radius: 0.4 } }
 `;
 
 const orders = (items) =>
-  items.length ? items.flatMap((first) => orders(items.filter((other) => other !== first)).map((rest) => [first, ...rest])) : [[]];
+  items.length
+    ? items.flatMap((first) => orders(items.filter((other) => other !== first)).map((rest) => [first, ...rest]))
+    : [[]];
 
 /** Park and Miller's generator. */
 function chooser(seed) {
@@ -32,15 +34,34 @@ function chooser(seed) {
 
 test(`the page stays true through a random walk, with seed ${SEED}`, async (t) => {
   const choose = chooser(SEED);
-  const file = { revision: 0, name: "count", isLet: false, count: 5, most: 20, size: 1, tint: TINTS[0], finish: "oak", moon: true, x: 0, fov: 40 };
+  const file = {
+    revision: 0,
+    name: "count",
+    isLet: false,
+    count: 5,
+    most: 20,
+    size: 1,
+    tint: TINTS[0],
+    finish: "oak",
+    moon: true,
+    x: 0,
+    fov: 40,
+  };
   const watch = await preview(t, script(file));
   const tabs = [watch, await watch.open()];
   /** What the user has done on the page since editing the same value. `position` is the camera's, as its line has it. */
   let tuned = {};
   const log = [];
 
-  const values = { count: [1, 2, 3, 4], size: [0.25, 0.5, 1, 1.35], tint: TINTS, finish: FINISHES, moon: [true, false] };
-  const wanted = (key) => (key === "count" ? Math.min(tuned.count ?? file.count, file.most) : (tuned[key] ?? file[key]));
+  const values = {
+    count: [1, 2, 3, 4],
+    size: [0.25, 0.5, 1, 1.35],
+    tint: TINTS,
+    finish: FINISHES,
+    moon: [true, false],
+  };
+  const wanted = (key) =>
+    key === "count" ? Math.min(tuned.count ?? file.count, file.most) : (tuned[key] ?? file[key]);
   const keys = () => Object.keys(values).filter((key) => key !== "count" || !file.isLet);
   const nameOf = (key) => (key === "count" ? file.name : key);
   const caughtUp = async () => {
@@ -48,8 +69,13 @@ test(`the page stays true through a random walk, with seed ${SEED}`, async (t) =
   };
 
   const moves = {
-    count: (tab) => file.isLet || tab.control(file.name).fill(String((tuned.count = choose([2, 7, 13, 19].filter((n) => n <= file.most && n !== wanted("count")))))),
-    size: (tab) => tab.type(tab.box("size"), String((tuned.size = choose(values.size.filter((size) => size !== wanted("size")))))),
+    count: (tab) =>
+      file.isLet ||
+      tab
+        .control(file.name)
+        .fill(String((tuned.count = choose([2, 7, 13, 19].filter((n) => n <= file.most && n !== wanted("count")))))),
+    size: (tab) =>
+      tab.type(tab.box("size"), String((tuned.size = choose(values.size.filter((size) => size !== wanted("size")))))),
     tint: (tab) => tab.control("tint").fill((tuned.tint = choose(TINTS.filter((tint) => tint !== wanted("tint"))))),
     finish: (tab) => tab.control("finish").selectOption({ label: (tuned.finish = choose(FINISHES)) }),
     moon: (tab) => tab.control("moon").setChecked((tuned.moon = !wanted("moon"))),
@@ -117,15 +143,30 @@ test(`the page stays true through a random walk, with seed ${SEED}`, async (t) =
   async function agree() {
     await caughtUp();
     const position = tuned.position ?? `[${file.x}, 3, 8]`;
-    const changed = keys().filter((key) => wanted(key) !== file[key]).map(nameOf);
+    const changed = keys()
+      .filter((key) => wanted(key) !== file[key])
+      .map(nameOf);
     for (const tab of tabs) {
       await eventually(async () => {
-        const shown = await tab.part("params").locator("label").evaluateAll((labels) =>
-          labels.map(({ textContent, control }) => [textContent, control.type === "checkbox" ? String(control.checked) : control.value.replaceAll('"', "")]),
+        const shown = await tab
+          .part("params")
+          .locator("label")
+          .evaluateAll((labels) =>
+            labels.map(({ textContent, control }) => [
+              textContent,
+              control.type === "checkbox" ? String(control.checked) : control.value.replaceAll('"', ""),
+            ]),
+          );
+        assert.deepEqual(
+          shown,
+          keys().map((key) => [nameOf(key), String(wanted(key))]),
+          log.join(" "),
         );
-        assert.deepEqual(shown, keys().map((key) => [nameOf(key), String(wanted(key))]), log.join(" "));
         assert.deepEqual(await tab.changed(), tuned.position ? [...changed, "camera"] : changed, log.join(" "));
-        assert.equal(await tab.part("camera").textContent(), `camera { position: ${position}, look_at: [0, 0.5, 0], fov: ${file.fov}deg }`);
+        assert.equal(
+          await tab.part("camera").textContent(),
+          `camera { position: ${position}, look_at: [0, 0.5, 0], fov: ${file.fov}deg }`,
+        );
       });
     }
     return position;

@@ -58,13 +58,16 @@ param finish = "steel" in ["oak", "steel"]\nparam label = "it's $(so) \`odd\`"\n
   await eventually(async () => assert.deepEqual(await tab.changed(), []));
   await tab.settled();
   // What is on the screen is the picture too, and not only what is saved.
-  const shown = await tab.part("picture").evaluate((canvas) => [...canvas.getContext("2d").getImageData(0, 0, 320, 240).data]);
+  const shown = await tab
+    .part("picture")
+    .evaluate((canvas) => [...canvas.getContext("2d").getImageData(0, 0, 320, 240).data]);
   assert.ok(Buffer.from(shown.filter((_, index) => index % 4 < 3)).equals(written.subarray(-320 * 240 * 3)));
   assert.equal(await tab.page.locator("b").count(), 0);
 });
 
 test("a slider keeps its drag and the focus while another's range follows it", async (t) => {
-  const scene = "param most = 10 in 1..10\nparam count = 8 in 1..most\nfor i in 0..count { sphere { center: [2 * i, 0, 0] } }\nimage { width: 64, height: 48 }\n";
+  const scene =
+    "param most = 10 in 1..10\nparam count = 8 in 1..most\nfor i in 0..count { sphere { center: [2 * i, 0, 0] } }\nimage { width: 64, height: 48 }\n";
   const tab = await preview(t, scene);
   await tab.settled();
   const { x, y, width, height } = await tab.control("most").boundingBox();
@@ -124,7 +127,8 @@ test("a camera that is pasted gives the picture on show, and can then be edited"
 
 test("keys and fingers steer and pick", async (t) => {
   const tab = await preview(t, SCENE);
-  const camera = async () => (await tab.part("camera").textContent()).match(/\[.*?\]/g).map((vector) => JSON.parse(vector));
+  const camera = async () =>
+    (await tab.part("camera").textContent()).match(/\[.*?\]/g).map((vector) => JSON.parse(vector));
   const after = async (key) => {
     await tab.part("picture").press(key);
     await tab.settled();
@@ -142,7 +146,9 @@ test("keys and fingers steer and pick", async (t) => {
   const touch = (type, apart) =>
     fingers.send("Input.dispatchTouchEvent", {
       type,
-      touchPoints: apart ? [-1, 1].map((side) => ({ id: side + 1, x: x + width / 2 + side * apart, y: y + height / 2 })) : [],
+      touchPoints: apart
+        ? [-1, 1].map((side) => ({ id: side + 1, x: x + width / 2 + side * apart, y: y + height / 2 }))
+        : [],
     });
   await touch("touchStart", 50);
   for (const apart of [60, 80, 100]) await touch("touchMove", apart);
@@ -181,16 +187,32 @@ test("the page passes an accessibility check, and nothing covers the picture", a
   const tab = await preview(t, WARNED);
   await tab.page.evaluate(readFileSync("node_modules/axe-core/axe.min.js", "utf8"));
   const look = async (name) => {
-    for (const [colorScheme, width] of [["light", 1200], ["dark", 1200], ["light", 390], ["dark", 390]]) {
+    for (const [colorScheme, width] of [
+      ["light", 1200],
+      ["dark", 1200],
+      ["light", 390],
+      ["dark", 390],
+    ]) {
       await tab.page.emulateMedia({ colorScheme });
       await tab.page.setViewportSize({ width, height: 800 });
       await tab.shoot(`${name}-${colorScheme}-${width}`);
       const { violations } = await tab.page.evaluate(() => window.axe.run());
-      assert.deepEqual(violations.map(({ id, nodes }) => [id, nodes.map((node) => node.html)]), []);
-      const overflowing = await tab.page.evaluate(() => [...document.querySelectorAll("html, main section, aside")].filter((part) => part.scrollWidth > part.clientWidth).length);
+      assert.deepEqual(
+        violations.map(({ id, nodes }) => [id, nodes.map((node) => node.html)]),
+        [],
+      );
+      const overflowing = await tab.page.evaluate(
+        () =>
+          [...document.querySelectorAll("html, main section, aside")].filter(
+            (part) => part.scrollWidth > part.clientWidth,
+          ).length,
+      );
       assert.equal(overflowing, 0);
       const picture = await tab.part("picture").boundingBox();
-      assert.ok(picture.y + picture.height <= (await tab.page.locator(".errors:visible, .warnings:visible").first().boundingBox()).y);
+      assert.ok(
+        picture.y + picture.height <=
+          (await tab.page.locator(".errors:visible, .warnings:visible").first().boundingBox()).y,
+      );
     }
   };
   await tab.control("tint").fill("#e04830");
@@ -245,7 +267,10 @@ assert(frame != 3, "the fourth is broken")
   await tab.shows("status", "playing");
   await tab.stop();
   await tab.shows("status", "not connected");
-  assert.equal(await tab.part("picture").evaluate((canvas) => canvas.getContext("2d").getImageData(5, 5, 1, 1).data[3]), 255);
+  assert.equal(
+    await tab.part("picture").evaluate((canvas) => canvas.getContext("2d").getImageData(5, 5, 1, 1).data[3]),
+    255,
+  );
   tab.save(SCENE);
   await tab.start();
   await tab.part("timeline").waitFor({ state: "hidden" });

@@ -147,7 +147,12 @@ function makeRow({ name, form }, send, onTouch) {
     element.classList.toggle("changed", param.isChanged);
     reset.hidden = !param.isTuned;
     reset.title = `Reset to ${param.default}`;
-    write(refusal, param.isRefused ? `That does not fit. Write it as in ${form.kind === "color" ? "#ff8800 or [1, 0.25, 0]" : param.default}.` : "");
+    write(
+      refusal,
+      param.isRefused
+        ? `That does not fit. Write it as in ${form.kind === "color" ? "#ff8800 or [1, 0.25, 0]" : param.default}.`
+        : "",
+    );
     if (isKnown) inputs.show(param);
   };
   return { element, show };

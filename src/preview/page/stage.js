@@ -62,7 +62,10 @@ export function mountStage(root, send) {
   const isFitted = () => size.value === "0";
   /** @param {Pair | null} wanted */
   const pick = (wanted) => {
-    pixel = wanted && [clamp(Math.floor(wanted[0]), 0, picture.width - 1), clamp(Math.floor(wanted[1]), 0, picture.height - 1)];
+    pixel = wanted && [
+      clamp(Math.floor(wanted[0]), 0, picture.width - 1),
+      clamp(Math.floor(wanted[1]), 0, picture.height - 1),
+    ];
     send({ pick: pixel });
   };
   /** @param {Pair} point In the window. */
@@ -72,7 +75,8 @@ export function mountStage(root, send) {
   };
   // A picture that is looked at closely is moved about, and its camera left alone.
   /** @param {Pair} step */
-  const drag = ([right, down]) => (isFitted() ? send({ orbit: [-right / RADIAN, down / RADIAN] }) : scroller.scrollBy(-right, -down));
+  const drag = ([right, down]) =>
+    isFitted() ? send({ orbit: [-right / RADIAN, down / RADIAN] }) : scroller.scrollBy(-right, -down);
   /** @param {Pair} step */
   const slide = ([right, down]) =>
     isFitted() ? send({ pan: [-right / canvas.clientHeight, down / canvas.clientHeight] }) : drag([right, down]);
@@ -101,7 +105,10 @@ export function mountStage(root, send) {
     frame.classList.toggle("actual", !isFitted());
     frame.style.setProperty("--zoom", String(Number(size.value) / devicePixelRatio));
     const [x, y] = pixel ? [pixel[0] / picture.width, pixel[1] / picture.height] : [0.5, 0.5];
-    scroller.scrollTo(x * scroller.scrollWidth - scroller.clientWidth / 2, y * scroller.scrollHeight - scroller.clientHeight / 2);
+    scroller.scrollTo(
+      x * scroller.scrollWidth - scroller.clientWidth / 2,
+      y * scroller.scrollHeight - scroller.clientHeight / 2,
+    );
     placePicked(root);
   });
   scroller.addEventListener("scroll", () => placePicked(root));

@@ -10,7 +10,8 @@ use std::f32::consts::PI;
 
 /// After so many masked samples, the last that was on the right side is taken. Hardly any lane needs them all.
 const MOST_DRAWS: u32 = 16;
-/// Below this roughness a highlight is some fifteen times as bright as a matte surface, and is a firefly to whatever it lights.
+/// Below this roughness a highlight is some fifteen times as bright as a matte surface. To whatever it
+/// lights, it is a firefly.
 const POLISHED: f32 = 0.36;
 
 record! {

@@ -1,5 +1,5 @@
-//! Carries photons along delta lobes and off polished surfaces, and notes where they meet a surface that takes light. They go through the same
-//! stages as the camera's paths.
+//! Carries photons along delta lobes and off polished surfaces, and notes where they meet a surface that takes light.
+//! They go through the same stages as the camera's paths.
 
 use crate::tracer::integrator::path::{Origin, Path};
 use crate::tracer::integrator::surface::Vertex;

@@ -1,9 +1,9 @@
 //! The photons of an epoch, as a table that all lanes can read at once, with no search for neighbours.
 //!
-//! The photons on surfaces that face along an axis are seen along that axis, and counted in the squares of a quadtree: see
-//! [`super::squares`]. A square keeps its flux and a few of its photons, drawn by their brightness. A
-//! reader moves by a random part of a square, which smooths the squares' edges, and takes one of those photons. That tells
-//! it the direction and the colour, and whether the light lies on its own surface or on another in the same column.
+//! The photons on surfaces that face along an axis are seen along that axis, and counted in the squares of a quadtree:
+//! see [`super::squares`]. A square keeps its flux and a few of its photons, drawn by their brightness. A reader moves
+//! by a random part of a square, which smooths the squares' edges, and takes one of those photons. That tells it the
+//! direction and the colour, and whether the light lies on its own surface or on another in the same column.
 
 use super::SHARP;
 use crate::tracer::integrator::medium::AIR;

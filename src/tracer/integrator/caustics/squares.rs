@@ -1,5 +1,5 @@
-//! Sorts an epoch's photons into the squares of a [`PhotonMap`]: finer where they are dense, down to a pixel, and finer still
-//! on the small things that [`breadth`] finds.
+//! Sorts an epoch's photons into the squares of a [`PhotonMap`]: finer where they are dense, down to a pixel, and finer
+//! still on the small things that [`breadth`] finds.
 
 use super::breadth::{self, Foothold};
 use super::landing::Photon;

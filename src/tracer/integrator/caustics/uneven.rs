@@ -1,5 +1,5 @@
-//! Photons from lamps with a pattern, set operations and distance fields. Only a ray can tell where such a lamp's surface is,
-//! and what that shows.
+//! Photons from lamps with a pattern, set operations and distance fields. Only a ray can tell where such a lamp's
+//! surface is, and what that shows.
 
 use super::shooting::Departure;
 use crate::tracer::integrator::next_event::SHORT;
