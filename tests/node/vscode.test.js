@@ -51,7 +51,7 @@ test("the preview is served for a script of any name, and stops", async (t) => {
   writeFileSync(script, "image { width: 8, height: 8 }\nsphere {}");
   const { address, ended, stop } = watch(RTS, script, () => {});
   try {
-    assert.match(await (await fetch(await address)).text(), /page\.js/);
+    assert.match(await (await fetch(await address)).text(), /feed\.js/);
   } finally {
     stop();
   }
