@@ -3,7 +3,7 @@
 use super::Usage;
 use crate::language::diag::words::number;
 use crate::language::eval::{Param, ParamValue};
-use crate::language::library::{self, Meaning, hex};
+use crate::language::library::{self, Meaning, nearest_hex};
 use serde_json::{Value, json};
 
 /// A slider has at least so many steps.
@@ -51,7 +51,7 @@ impl Control<'_> {
             }
             ParamValue::Degrees(degrees) => exactly(*degrees) + "deg",
             ParamValue::Bool(value) => value.to_string(),
-            ParamValue::Vector(vector) => match hex(*vector) {
+            ParamValue::Vector(vector) => match nearest_hex(*vector) {
                 (hex, true) if self.is_written_as_color() || self.usage.colors.contains(&self.param.name) => hex,
                 // The channels of a colour that was worked out are of no interest to fifteen digits.
                 _ if self.is_written_as_color() && *value == self.param.default => {
@@ -86,7 +86,7 @@ impl Control<'_> {
             (ParamValue::Bool(_), _) => json!({ "kind": "switch" }),
             (ParamValue::Vector(default), _) if self.is_written_as_color() || self.usage.colors.contains(name) => {
                 let color = if let ParamValue::Vector(value) = value { value } else { default };
-                json!({ "kind": "color", "swatch": hex(*color).0 })
+                json!({ "kind": "color", "swatch": nearest_hex(*color).0 })
             }
             (ParamValue::Fixed(_), _) => json!({ "kind": "fixed" }),
             _ => json!({ "kind": "text" }),

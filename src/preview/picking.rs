@@ -1,6 +1,6 @@
 //! What is at a pixel.
 
-use crate::language::diag::words::printable;
+use crate::language::diag::words::{hex, printable};
 use crate::language::eval::Scene;
 use crate::language::source::{Sources, Span};
 use crate::tracer::film::Picture;
@@ -20,7 +20,6 @@ pub fn pick(scene: &Scene, sources: &Sources, picture: &Picture, pixel: UVec2) -
     let center = pixel.as_dvec2() + 0.5;
     let DVec2 { x, y } = center / size.as_dvec2();
     let color = Rgb::from_vec4(picture.at(x, y));
-    let [r, g, b] = picture.look.bytes(color);
     let shape = scene.world.trace(&scene.shot().ray(center), scene.camera.settings.far).map(|surface| {
         let (source, span) = sources.locate(Span { start: surface.tag, end: surface.tag });
         let line = source.text[source.line(source.line_of(span.start)).range()].trim();
@@ -30,6 +29,6 @@ pub fn pick(scene: &Scene, sources: &Sources, picture: &Picture, pixel: UVec2) -
             "point": surface.position.to_array(),
         })
     });
-    let hex = format!("#{r:02x}{g:02x}{b:02x}");
+    let hex = hex(picture.look.bytes(color));
     Some(json!({ "pixel": pixel.to_array(), "linear": color.to_array(), "hex": hex, "shape": shape }))
 }

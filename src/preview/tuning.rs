@@ -257,18 +257,12 @@ impl Tuning {
             let is_refused = is_answered && param.is_refused;
             let default = control.text(&param.default);
             let text = match wanted {
-                // What was typed stays in its box, to be mended. A menu has no way to show it.
-                _ if is_answered && (!is_refused || !param.choices.is_empty()) => control.text(&param.value),
+                // What was typed stays in its box, to be mended.
+                _ if is_answered && !is_refused => control.text(&param.value),
                 Some(text) => text.clone(),
                 None => default.clone(),
             };
-            Standing {
-                control,
-                text,
-                default,
-                is_tuned: wanted.is_some(),
-                is_refused: is_refused && param.choices.is_empty(),
-            }
+            Standing { control, text, default, is_tuned: wanted.is_some(), is_refused }
         })
     }
 

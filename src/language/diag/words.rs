@@ -87,6 +87,11 @@ pub fn number(value: f64) -> String {
     if rounded == 0.0 || (1e-7..1e16).contains(&rounded.abs()) { format!("{rounded}") } else { format!("{rounded:e}") }
 }
 
+/// A colour as it would be typed.
+pub fn hex([r, g, b]: [u8; 3]) -> String {
+    format!("#{r:02x}{g:02x}{b:02x}")
+}
+
 /// Text that a terminal shows and does not obey. Each character keeps its place.
 pub fn printable(text: &str) -> String {
     let show = |c: char| match c {

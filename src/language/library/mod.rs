@@ -119,10 +119,10 @@ pub fn srgb(bytes: [u8; 3]) -> Value {
 }
 
 /// The nearest colour as `#rrggbb`, and whether that is the very same.
-pub fn hex(color: glam::DVec3) -> (String, bool) {
+pub fn nearest_hex(color: glam::DVec3) -> (String, bool) {
     let byte = |linear: f64| (crate::tracer::math::color::linear_to_srgb(linear.clamp(0.0, 1.0)) * 255.0).round() as u8;
-    let bytes @ [r, g, b] = color.to_array().map(byte);
-    (format!("#{r:02x}{g:02x}{b:02x}"), matches!(srgb(bytes), Value::Vector(own) if own == color))
+    let bytes = color.to_array().map(byte);
+    (crate::language::diag::words::hex(bytes), matches!(srgb(bytes), Value::Vector(own) if own == color))
 }
 
 const fn field(name: &'static str, ty: Type, preset: Preset, doc: &'static str) -> Field {

@@ -2,7 +2,7 @@
 
 use super::meaning::Meaning;
 use super::{Files, Sketch};
-use crate::language::diag::words::number;
+use crate::language::diag::words::{hex, number};
 use crate::language::library;
 use crate::language::source::Span;
 use crate::language::syntax::scan::Class;
@@ -55,10 +55,6 @@ fn three_numbers(sketch: &Sketch, open: usize, most: f64) -> Option<(Span, [f64;
     let [r, g, b] = &level.entries[..] else { return None };
     let is_closed = sketch.words[level.after - 1].class == Class::Close;
     is_closed.then_some((sketch.span_of(open..level.after), [channel(r)?, channel(g)?, channel(b)?]))
-}
-
-pub(super) fn hex([r, g, b]: [u8; 3]) -> String {
-    format!("#{r:02x}{g:02x}{b:02x}")
 }
 
 /// The ways to write a colour, that of `written` first.

@@ -47,7 +47,9 @@ impl Meaning {
             Self::Function(function) => function.signature(),
             Self::Constant(constant) => match constant.meaning {
                 library::Meaning::Number(value) => format!("{} = {}", constant.name, number(value)),
-                library::Meaning::Srgb(bytes) => format!("{} = {}", constant.name, super::colors::hex(bytes)),
+                library::Meaning::Srgb(bytes) => {
+                    format!("{} = {}", constant.name, crate::language::diag::words::hex(bytes))
+                }
                 _ => constant.name.into(),
             },
         }

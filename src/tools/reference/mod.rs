@@ -54,7 +54,7 @@ fn constant(constant: &library::Constant) -> Entry {
     let library::Constant { name, doc, meaning } = *constant;
     let form = match meaning {
         library::Meaning::Number(value) => format!("{name} = {}", number(value)),
-        library::Meaning::Srgb([r, g, b]) => format!("{name} = #{r:02x}{g:02x}{b:02x}"),
+        library::Meaning::Srgb(bytes) => format!("{name} = {}", crate::language::diag::words::hex(bytes)),
         _ => name.into(),
     };
     Entry { class: Class::Constant, heading: "Constants", name, form, doc: doc.into(), fields: &[], example: None }

@@ -3,7 +3,7 @@
 use super::param::{LONGEST, overriding};
 use crate::language::diag::words::{excerpt, listing, nearest};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::library::hex;
+use crate::language::library::nearest_hex;
 use crate::language::value::{Value, arithmetic};
 
 /// A report lists so many.
@@ -24,7 +24,12 @@ impl Choices {
         let values: Vec<Value> = list.items().filter(|_| list.is_list())?.iter().collect();
         let label = |(index, value): (usize, &Value)| match (value, written.get(index)) {
             // An axis is a colour too, by chance.
-            (Value::Vector(vector), None) if *vector != vector.round() && hex(*vector).1 => hex(*vector).0,
+            (Value::Vector(vector), None)
+                if *vector != vector.round()
+                    && let (hex, true) = nearest_hex(*vector) =>
+            {
+                hex
+            }
             (Value::Text(_), _) | (_, None) => value.show_within(LONGEST),
             (_, Some(text)) => text.split_whitespace().collect::<Vec<_>>().join(" "),
         };

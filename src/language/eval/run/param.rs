@@ -25,7 +25,7 @@ pub struct Param {
     /// As the script and `--set` have it; and as the controls have left it.
     pub default: ParamValue,
     pub value: ParamValue,
-    /// Whether what the controls gave it was of no use.
+    /// Whether what the controls gave it was of no use. A choice that is gone just gives way to another.
     pub is_refused: bool,
     /// In degrees, for an angle.
     pub range: Option<[f64; 2]>,
@@ -103,14 +103,14 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn describe(&self, param: &code::Param, default: ParamValue, value: ParamValue, is_refused: bool) -> Param {
+    fn describe(&self, param: &code::Param, default: ParamValue, value: ParamValue) -> Param {
         Param {
             name: param.name.to_string(),
             written: self.sources.text(param.written).into(),
             written_limits: param.limits.as_ref().map(|(_, span)| self.sources.text(*span).into()),
             default,
             value,
-            is_refused,
+            is_refused: false,
             range: None,
             choices: Vec::new(),
         }
@@ -150,8 +150,8 @@ impl Machine<'_> {
         let value = tuned.unwrap_or(kept);
         let end = |end: &Value| end.scalar()?.1.real();
         let range = ends.as_ref().and_then(|[low, high]| Some([end(low)?, end(high)?]));
-        let described = self.describe(param, ParamValue::of(&default), ParamValue::of(&value), is_refused);
-        Ok((value, Param { range, ..described }))
+        let described = self.describe(param, ParamValue::of(&default), ParamValue::of(&value));
+        Ok((value, Param { range, is_refused, ..described }))
     }
 
     fn choices(&mut self, list: &code::Expr, places: &[Span], span: Span) -> Flow<Choices> {
@@ -182,8 +182,7 @@ impl Machine<'_> {
         let chosen = tuned.or(default).unwrap_or(0);
         let Choices { labels, mut values } = choices;
         let default = ParamValue::Written(default.map_or(shown, |default| labels[default].clone()));
-        let is_refused = given.tuned.is_some() && tuned.is_none();
-        let described = self.describe(param, default, ParamValue::Written(labels[chosen].clone()), is_refused);
+        let described = self.describe(param, default, ParamValue::Written(labels[chosen].clone()));
         Ok((values.swap_remove(chosen), Param { choices: labels, ..described }))
     }
 }
