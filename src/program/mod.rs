@@ -11,6 +11,8 @@ mod signals;
 
 mod progress;
 
+mod device;
+
 mod session;
 
 mod scripts;

@@ -1,5 +1,6 @@
 //! The options that several commands share, and that jobs go by.
 
+use super::device::DeviceOption;
 use super::failure::Done;
 use super::movie::Movie;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -88,7 +89,8 @@ pub struct PictureOptions {
     /// How many threads render [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
-
+    #[command(flatten)]
+    pub device: DeviceOption,
     /// Print the time that each phase took, the number of shapes, and rays a second
     #[arg(long)]
     pub stats: bool,
@@ -100,6 +102,17 @@ pub struct PictureOptions {
 }
 
 impl PictureOptions {
+    /// Starts the threads and the device.
+    pub fn start(&self) -> Done {
+        let quiet = self.quiet;
+        self.device.start(move |line| {
+            if !quiet {
+                rts::stderr::say(line)
+            }
+        })?;
+        super::session::start_threads(self.threads)
+    }
+
     pub fn destination(&self) -> Done<Destination> {
         Ok(Destination::new(&self.scene, self.output.as_deref(), self.plain)?)
     }
@@ -126,6 +139,7 @@ impl PictureOptions {
             seed,
             denoise,
             threads,
+            device,
             stats,
             quiet,
             scene: _,
@@ -151,6 +165,7 @@ impl PictureOptions {
             view_height.map(|height| format!("--view-height={height}")),
             seed.map(|seed| format!("--seed={seed}")),
             threads.map(|threads| format!("--threads={threads}")),
+            device.device.as_ref().map(|device| format!("--device={device}")),
             denoise.then(|| "--denoise".into()),
             stats.then(|| "--stats".into()),
             quiet.then(|| "--quiet".into()),

@@ -14,8 +14,9 @@ pub fn start_threads(count: Option<u16>) -> Done {
     })
 }
 
-/// The last line of `--stats`.
-pub fn show_threads() {
+/// The last lines of `--stats`.
+pub fn show_devices() {
+    super::device::stats().into_iter().for_each(rts::stderr::say);
     rts::stderr::say(format!("threads {}, {}", rayon::current_num_threads(), rts::tracer::math::simd::level_name()));
 }
 

@@ -24,5 +24,5 @@ pub mod film;
 
 pub mod integrator;
 
-#[cfg(test)]
-mod recording;
+#[cfg(feature = "gpu")]
+pub mod gpu;

@@ -1,6 +1,6 @@
 //! From numbers that are uniform in [0, 1) to choices, points and directions.
 
-use super::lanes::{Double, Float, Lanes, Mask, Vec3, Vector, Word, series::circle};
+use super::lanes::{Double, Float, Lanes, Mask, One, Table, Vec3, Vector, Word, partition_point, series::circle};
 
 /// Wellons's `lowbias32`.
 #[inline(always)]
@@ -68,6 +68,40 @@ pub fn pick(sums: &[f64], u: f64) -> (usize, f64) {
     let index = sums.partition_point(|sum| *sum <= target).min(sums.len() - 1);
     let before = index.checked_sub(1).map_or(0.0, |before| sums[before]);
     (index, ((target - before) / (sums[index] - before)).clamp(0.0, 1.0))
+}
+
+/// As [`pick`], among the running sums in a table from one row up to another. It also gives the chance of that row.
+#[inline(always)]
+pub fn pick_among<L: Lanes>(
+    sums: &Table<Double<One>>,
+    [first, end]: [Word<L>; 2],
+    u: Double<L>,
+    active: Mask<L>,
+) -> (Word<L>, Double<L>, Double<L>) {
+    let lanes = u.lanes();
+    let total: Double<L> = lanes.gather(sums, end - 1, active);
+    let target = u * total;
+    let row = partition_point(
+        sums,
+        [first, end - 1],
+        active,
+        #[inline(always)]
+        |sum: Double<L>| sum.le(target),
+    );
+    let [before, own] = sums_round(sums, first, row, active);
+    (row, ((target - before) / (own - before)).clamp(0.0, 1.0), (own - before) / total)
+}
+
+/// The running sums before a row and with it. They start anew at `first`.
+#[inline(always)]
+pub fn sums_round<L: Lanes>(
+    sums: &Table<Double<One>>,
+    first: Word<L>,
+    row: Word<L>,
+    active: Mask<L>,
+) -> [Double<L>; 2] {
+    let before: Double<L> = row.lanes().gather(sums, row - 1, active & row.ne(first));
+    [row.ne(first).select(before, 0.0), row.lanes().gather(sums, row, active)]
 }
 
 pub fn running_sums(weights: impl IntoIterator<Item = f64>) -> Vec<f64> {

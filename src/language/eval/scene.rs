@@ -39,6 +39,7 @@ impl Scene {
             image: self.image,
             settings: self.settings,
             last_survey: Some(&self.last_survey),
+            accelerator: None,
         }
     }
 

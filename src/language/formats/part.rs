@@ -32,6 +32,9 @@ pub struct Header {
     /// A film gives its frames a second as text, which keeps every bit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fps: Option<String>,
+    /// Those that made the samples. A part that names none was made by the processor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub devices: Vec<String>,
 }
 
 impl Header {

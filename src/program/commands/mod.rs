@@ -1,6 +1,7 @@
 //! The command line. Each command reads its arguments and hands the work on.
 
 mod check;
+mod devices;
 mod doc;
 mod farm;
 mod fmt;
@@ -48,6 +49,9 @@ enum Command {
     /// Render on a Slurm cluster
     #[command(after_help = "Example:\n  rts farm scene.rts --jobs 64 -o film.apng -- --cpus-per-task=16 --time=30")]
     Farm(farm::Arguments),
+    /// List the processor and the GPUs, for `--device`
+    #[command(after_help = "Example:\n  rts devices")]
+    Devices,
     /// Report the mistakes in scenes, without rendering
     #[command(after_help = "Example:\n  rts check scene.rts --format json")]
     Check(check::Arguments),
@@ -74,6 +78,7 @@ pub fn run() -> Done {
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Farm(arguments) => farm::run(&arguments),
+        Command::Devices => devices::run(),
         Command::Check(arguments) => check::run(&arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Doc(arguments) => doc::run(&arguments),

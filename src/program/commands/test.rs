@@ -1,5 +1,6 @@
 //! `rts test`.
 
+use crate::program::device::DeviceOption;
 use crate::program::failure::{Done, Failure};
 use crate::program::golden::{self, Verdict};
 use crate::program::session;
@@ -16,9 +17,12 @@ pub struct Arguments {
     /// Write the goldens that are missing or differ
     #[arg(long)]
     update: bool,
+    #[command(flatten)]
+    device: DeviceOption,
 }
 
 pub fn run(arguments: &Arguments) -> Done {
+    arguments.device.start(say)?;
     session::start_threads(None)?;
     let mut passed = 0;
     let mut failed = 0;

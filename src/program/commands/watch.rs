@@ -38,6 +38,8 @@ pub fn run(arguments: &Arguments) -> Done {
         terminal::can_draw() && std::io::stderr().is_terminal() && !matches!(destination.output, Output::Stdout);
     let draws = has_screen && !arguments.no_preview && !options.quiet;
     let board = Arc::new(Board::new(!draws, options.quiet));
+    let told = board.clone();
+    options.device.start(move |line| told.print(&line))?;
     let (bell, events) = Bell::new();
     let quit = bell.clone();
     signals::interruption(move || quit.ring(Event::Quit));

@@ -3,6 +3,7 @@
 mod grid;
 mod noise;
 
+use super::device;
 use image::{ImageEncoder, RgbImage, codecs::png};
 use noise::Change;
 use rts::disk::{Disk, Output, guard};
@@ -29,7 +30,7 @@ pub fn path_for(script: &Path) -> PathBuf {
 }
 
 fn small_shot(scene: &Scene) -> Shot<'_> {
-    let mut shot = scene.shot().within(SIDE);
+    let mut shot = device::shot(scene).within(SIDE);
     if shot.settings.samples() > MOST_SAMPLES {
         shot.settings.samples = Some(MOST_SAMPLES);
     }

@@ -2,6 +2,7 @@
 
 use super::frame_in_hand::FrameInHand;
 use super::sequence::{Sequence, settle};
+use crate::program::device;
 use crate::program::failure::Done;
 use crate::program::movie::Container;
 use crate::program::options::{Frames, PictureOptions};
@@ -47,7 +48,7 @@ pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
             recalled.set(recalled.get() + 1);
             return Ok(picture);
         }
-        let shot = take.scene.shot();
+        let shot = device::shot(&take.scene);
         let take_source = source.borrow();
         let mut in_hand = FrameInHand::new(vec![Frame::of(&shot, frame)], &journal, &take_source, resumes)?;
         sequence.expose(&take, &[shot], &mut in_hand)?;

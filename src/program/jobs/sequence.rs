@@ -49,7 +49,7 @@ pub struct Take {
 impl<'a> Sequence<'a> {
     /// Without `frames`, it is a still. `frozen` is a folder of copies to read.
     pub fn new(picture: &'a PictureOptions, frames: Option<Frames>, opaque: bool, frozen: Option<&Path>) -> Done<Self> {
-        session::start_threads(picture.threads)?;
+        picture.start()?;
         let stop = signals::interruption(|| {});
         let mut disk = session::disk(stop.clone(), picture.quiet);
         if let Some(folder) = frozen {
@@ -167,7 +167,7 @@ impl<'a> Sequence<'a> {
             let frames = self.begun.load(Relaxed);
             let rays = self.progress.rays.load(Relaxed);
             say(format!("frames {}\nrays {}", grouped(frames), grouped(rays)));
-            session::show_threads();
+            session::show_devices();
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::frame_in_hand::FrameInHand;
 use super::sequence::{Sequence, Take, settle};
+use crate::program::device;
 use crate::program::failure::{Done, Failure};
 use crate::program::movie::Movie;
 use crate::program::options::{Frames, PictureOptions};
@@ -108,7 +109,7 @@ impl Job<'_> {
         output.approve(&self.sequence.disk)?;
         let header = self.header(count);
         let frames = self.frames(&take, &header)?;
-        Ok((header, frames))
+        Ok((Header { devices: device::used(), ..header }, frames))
     }
 
     fn header(&self, count: usize) -> Header {
@@ -122,13 +123,14 @@ impl Job<'_> {
             count: count as u32,
             frames: Some([frames.start, frames.end]),
             fps: options.reel.map(|reel| reel.fps().to_string()),
+            devices: Vec::new(),
         }
     }
 
     /// This shard's tiles of a frame, and of its twin if it has one.
     fn frames(&self, take: &Take, header: &Header) -> Done<Vec<Frame>> {
         let number = take.scene.frame;
-        let shot = take.scene.shot();
+        let shot = device::shot(&take.scene);
         let source = format!("{} {header:?}", take.source);
         let mut shots = vec![shot];
         if shot.image.transparent && self.alpha.is_none() {

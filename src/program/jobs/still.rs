@@ -6,7 +6,7 @@ use crate::program::options::PictureOptions;
 use crate::program::parts::{self, Keeper, fingerprint, inputs};
 use crate::program::progress::with_bar;
 use crate::program::watch::terminal;
-use crate::program::{session, signals};
+use crate::program::{device, session, signals};
 use rts::disk::Output;
 use rts::language::diag::words::{duration, grouped};
 use rts::language::eval::{Evaluation, evaluate};
@@ -31,7 +31,7 @@ pub fn run(still: &Still) -> Done {
     let options = still.picture;
     let start = Instant::now();
     let destination = options.destination()?;
-    session::start_threads(options.threads)?;
+    options.start()?;
     let stop = signals::interruption(|| {});
     let disk = session::disk(stop.clone(), options.quiet);
     let mut wanted = options.options();
@@ -41,7 +41,7 @@ pub fn run(still: &Still) -> Done {
     let scene = evaluation.scene.as_ref().ok_or_else(|| Failure::of(&evaluation))?;
     destination.output.approve(&disk)?;
 
-    let shot = scene.shot();
+    let shot = device::shot(scene);
     let usual = parts::path_for(&options.scene, &destination.output);
     let mut keeper = Keeper::new(usual, fingerprint::header(&disk, &wanted, &shot));
     let mut frame = Frame { inputs: inputs::list(&options.scene, disk.reading()), ..Frame::of(&shot, wanted.frame) };
@@ -133,5 +133,5 @@ fn show_stats(evaluation: &Evaluation, progress: &Progress, rendering: Duration,
     say(format!("render {}\nwrite {}", duration(rendering), duration(writing)));
     let rays = progress.rays.load(Relaxed);
     say(format!("rays {}, {:.1} million a second", grouped(rays), rays as f64 / rendering.as_secs_f64() / 1e6));
-    session::show_threads();
+    session::show_devices();
 }

@@ -31,5 +31,6 @@ pub fn header(disk: &Disk, options: &Options, shot: &Shot) -> Header {
         count: 1,
         frames: None,
         fps: None,
+        devices: Vec::new(),
     }
 }

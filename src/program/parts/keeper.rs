@@ -1,6 +1,7 @@
 //! Keeping an unfinished render, and going on with it.
 
 use super::bookmark::{self, unreadable};
+use crate::program::device;
 use crate::program::failure::{Done, Failure};
 use rts::disk::{Output, Unwritten, guard};
 use rts::language::diag::{Code, Diagnostic};
@@ -26,7 +27,8 @@ fn earlier_parts(usual: &Path) -> Vec<PathBuf> {
     std::iter::once(usual.into()).chain(numbered).filter(|path| path.exists()).collect()
 }
 
-fn open(path: &Path, header: &Header) -> Done<Frame> {
+/// Also gives the devices that made it.
+fn open(path: &Path, header: &Header) -> Done<(Frame, Vec<String>)> {
     let (mut part, kept) = bookmark::open(path).map_err(|error| Box::new(unreadable(path, &error)))?;
     if let Some(difference) = header.difference(&kept) {
         let help = format!(
@@ -39,7 +41,7 @@ fn open(path: &Path, header: &Header) -> Done<Frame> {
             help,
         ));
     }
-    Ok(part.frame().map_err(|error| Box::new(unreadable(path, &error)))?)
+    Ok((part.frame().map_err(|error| Box::new(unreadable(path, &error)))?, kept.devices))
 }
 
 /// The part of one render of a still. It never writes over another render's.
@@ -60,7 +62,8 @@ impl Keeper {
     pub fn resume(&mut self, named: Option<&Path>, output: &Output) -> Done<Frame> {
         let path = named.map_or_else(|| self.furthest(), Path::to_owned);
         output.spare(&path)?;
-        let frame = open(&path, &self.header)?;
+        let frame;
+        (frame, self.header.devices) = open(&path, &self.header)?;
         self.paths.push(path);
         Ok(frame)
     }
@@ -89,6 +92,8 @@ impl Keeper {
     /// Gives where the part went, and why if that is not where it was meant to.
     fn write(&mut self, frame: &Frame) -> Result<(PathBuf, Option<String>), Box<Diagnostic>> {
         let meant = self.paths.last().cloned().unwrap_or_else(|| unused(&self.usual));
+        let new: Vec<String> = device::used().into_iter().filter(|name| !self.header.devices.contains(name)).collect();
+        self.header.devices.extend(new);
         let content = |out: &mut dyn std::io::Write| part::write(out, &self.header, std::slice::from_ref(frame));
         let (path, trouble) = match Output::new(&meant).write_or_rescue("part", content) {
             Ok(()) => (meant, None),

@@ -163,7 +163,7 @@ impl Board {
     }
 
     /// For the terminal.
-    pub(super) fn print(&self, line: &str) {
+    pub fn print(&self, line: &str) {
         if self.logs_all {
             return say(line);
         }

@@ -1,5 +1,6 @@
 //! Renders so that there is something to look at all along: coarse at once, then finer.
 
+use crate::program::device;
 use rts::language::eval::Scene;
 use rts::tracer::film::{Film, Picture};
 use rts::tracer::integrator::{Method, Progress, Shot};
@@ -70,7 +71,7 @@ impl Rendering {
 
     fn sketch_within(&mut self, side: u32) -> Option<(Arc<Picture>, Pace)> {
         let start = Instant::now();
-        let mut shot = self.scene.shot().within(side);
+        let mut shot = device::sketch(&self.scene).within(side);
         let samples = if self.is_noisy() { 2 } else { 1 };
         shot.settings.samples = Some(samples);
         shot.settings.denoise = self.is_noisy();
@@ -84,7 +85,7 @@ impl Rendering {
 
     /// Goes on until the picture is finished, or until some time.
     pub fn advance(&mut self, until: Option<Instant>) -> Option<()> {
-        let shot = self.scene.shot();
+        let shot = device::shot(&self.scene);
         if self.finished.is_none() && shot.refine(&mut self.film, &self.progress, until) {
             self.finished = Some(Arc::new(self.develop(&shot, &self.film, shot.settings.denoise)?));
         }

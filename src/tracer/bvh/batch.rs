@@ -1,10 +1,25 @@
 //! Walks the tree with one batch of rays, for a caller that keeps its work in registers.
 
 use super::probe::{Probe, reach};
-use super::{Bvh, ITEM, Node, STACK, WIDTH};
-use crate::tracer::lanes::{Double, Mask, Ray, Wide, each_bit};
+use super::{Bvh, ITEM, Node, STACK, WIDTH, Walks};
+use crate::tracer::lanes::{Double, Mask, Ray, Record, Wide, Word, each_bit, inlined};
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
+
+impl<L: Wide> Walks for L {
+    #[inline(always)]
+    fn walk<R: Record<L>>(
+        tree: &Bvh,
+        ray: &Ray<L>,
+        stretch: [Double<L>; 2],
+        active_and_is_ordered: (Mask<L>, bool),
+        state: &mut R,
+        mut visit: impl FnMut(&mut R, Word<L>, Mask<L>) -> Double<L>,
+    ) {
+        let visit = inlined!(|item: u32, active: Mask<L>| visit(state, active.lanes().word(item), active));
+        tree.walk_batch(ray, stretch, active_and_is_ordered, visit);
+    }
+}
 
 impl Bvh {
     /// Hands `visit` each item that some of the active rays may meet between `near` and `far`, with those rays. It answers

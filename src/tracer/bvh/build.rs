@@ -35,7 +35,7 @@ impl Bvh {
         let nodes = Mutex::new(Vec::with_capacity(count / 3 + 1));
         build(Cluster::new(&mut entries), 0, &nodes);
         let nodes = nodes.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Self { nodes, origin }
+        Self { nodes, origin, stamp: Default::default() }
     }
 }
 

@@ -8,11 +8,14 @@ mod batch;
 mod build;
 mod point;
 mod probe;
+mod recorded;
 mod split;
 mod together;
 
+pub use recorded::Cursor;
 pub use together::{Packet, Visit, Walk};
 
+use super::lanes::{Double, Lanes, Mask, Ray, Record, Stamp, Word};
 use super::math::{Bounds, magnitude};
 use fearless_simd::{prelude::*, u32x8};
 use glam::{DAffine3, DVec3};
@@ -64,15 +67,34 @@ impl Node {
     }
 }
 
+#[derive(Clone)]
 pub struct Bvh {
     /// The root is first.
     nodes: Vec<Node>,
     origin: DVec3,
+    stamp: Stamp,
+}
+
+/// How a form of lanes walks through a tree.
+pub trait Walks: Lanes {
+    /// As [`Bvh::walk_batch`]. `visit` may change the state, and nothing else.
+    fn walk<R: Record<Self>>(
+        tree: &Bvh,
+        ray: &Ray<Self>,
+        stretch: [Double<Self>; 2],
+        active_and_is_ordered: (Mask<Self>, bool),
+        state: &mut R,
+        visit: impl FnMut(&mut R, Word<Self>, Mask<Self>) -> Double<Self>,
+    );
 }
 
 impl Bvh {
     pub fn is_empty(&self) -> bool {
         self.nodes[0].count() == 0
+    }
+
+    pub fn moved(&self, by: DVec3) -> Self {
+        Self { nodes: self.nodes.clone(), origin: self.origin + by, stamp: Stamp::default() }
     }
 
     /// A box round all the items once they are transformed. It is tighter than the transformed box round them.

@@ -38,27 +38,19 @@ impl Tile {
         self.enough.map_or(most, |enough| enough.min(most))
     }
 
-    /// Has `expose` bring it to ever more samples until it is finished, or that gives `None`.
-    pub fn finish(
-        &mut self,
-        samples: u32,
-        target: Option<NoiseTarget>,
-        mut expose: impl FnMut(&mut Self, u32) -> Option<()>,
-    ) -> Option<()> {
-        let Some(target) = target else { return expose(self, samples) };
-        // A part does not hold the verdicts, so a tile that comes from one is judged again.
-        if self.enough.is_none() {
-            self.judge(target);
-        }
-        while !self.is_finished(samples) {
-            expose(self, samples.min(check_from(self.samples + 1)))?;
-            self.judge(target);
-        }
-        Some(())
+    /// The samples that it is to be brought to before it is judged again, on its way to `samples`.
+    pub fn next_stop(&self, samples: u32, target: Option<NoiseTarget>) -> u32 {
+        if target.is_some() { samples.min(check_from(self.samples + 1)) } else { samples }
     }
 
-    fn judge(&mut self, NoiseTarget { noise, look }: NoiseTarget) {
-        if self.samples == check_from(self.samples) {
+    /// A part does not hold the verdicts, so a tile that comes from one is judged again.
+    pub fn judge_anew(&mut self, target: Option<NoiseTarget>) {
+        self.judge(target.filter(|_| self.enough.is_none()));
+    }
+
+    /// It does nothing between the stops.
+    pub fn judge(&mut self, target: Option<NoiseTarget>) {
+        if let Some(NoiseTarget { noise, look }) = target.filter(|_| self.samples == check_from(self.samples)) {
             // The square of the error falls in step with the samples.
             let excess = self.squared_error(look) / (noise * noise);
             let needed = ((self.samples as f32 * excess) as u32).max(self.samples + 1);

@@ -73,6 +73,11 @@ fn brightness(color: Vec4) -> f32 {
 }
 
 impl Tile {
+    /// How many pixels it has.
+    pub fn area(&self) -> usize {
+        (self.width * self.height) as usize
+    }
+
     /// The places of its pixels in the picture, in the order of `sums`.
     pub fn pixels(&self) -> impl Iterator<Item = (u32, u32)> + use<> {
         let columns = self.left..self.left + self.width;

@@ -5,10 +5,10 @@
 //! ray to be sure of is known beforehand, as [`Specks`]. The neighbours beyond a tile's edge are sampled again, so that
 //! nothing depends on which other tiles are rendered.
 
+use super::Shot;
 use super::specks::Specks;
-use super::wavefront::{Request, Wavefront};
+use super::wavefront::Request;
 use crate::tracer::film::Tile;
-use crate::tracer::lanes::Wide;
 use glam::Vec4;
 
 pub const FEW: u32 = 4;
@@ -27,61 +27,94 @@ struct Pixel {
     most: Vec4,
 }
 
-impl<L: Wide> Wavefront<'_, L> {
-    /// Gives the tile's sums as if each pixel had had [`MANY`] samples.
-    pub(super) fn antialias(&mut self, tile: &Tile, specks: &Specks) -> Option<Vec<Vec4>> {
-        let gain = self.shot.image.exposure.exp2();
-        let across = tile.width as usize + 2;
+/// A tile that is being antialiased, round after round.
+pub struct Antialiasing {
+    /// The samples that the next round needs. There are none once it is finished.
+    pub requests: Vec<Request>,
+    /// These two have a border round the tile, whose corner is at `left` and `top`.
+    pixels: Vec<Pixel>,
+    /// How many samples each has had or is about to. The border has all that it will get.
+    counts: Vec<u32>,
+    left: i32,
+    top: i32,
+    across: usize,
+    doubtful: Vec<usize>,
+    is_first_round: bool,
+    gain: f32,
+    is_starry: bool,
+}
+
+impl Antialiasing {
+    pub fn new(shot: &Shot, tile: &Tile, specks: &Specks) -> Self {
         let (left, top) = (tile.left as i32 - 1, tile.top as i32 - 1);
-        let place_of = |x: u32, y: u32| (y as i32 - top) as usize * across + (x as i32 - left) as usize;
-        let mut requests = Request::covering(left, top, tile.width + 2, tile.height + 2);
-        let mut pixels = vec![Pixel { sum: Vec4::ZERO, least: Vec4::INFINITY, most: Vec4::ZERO }; requests.len()];
-        // How many samples each has had or is about to. The border has all that it will get.
-        let mut counts = vec![MANY; requests.len()];
-        let mut doubtful: Vec<usize> = tile.pixels().map(|(x, y)| place_of(x, y)).collect();
-        doubtful.iter().for_each(|place| counts[*place] = 1);
-        let raise = |requests: &mut Vec<Request>, count: &mut u32, place: usize, wanted: u32| {
-            let (x, y) = (left + (place % across) as i32, top + (place / across) as i32);
-            requests.extend((*count..wanted).map(|index| Request { x, y, index, place: place as u32 }));
-            *count = wanted;
+        let requests = Request::covering(left, top, tile.width + 2, tile.height + 2);
+        let mut own = Self {
+            pixels: vec![Pixel { sum: Vec4::ZERO, least: Vec4::INFINITY, most: Vec4::ZERO }; requests.len()],
+            counts: vec![MANY; requests.len()],
+            requests,
+            left,
+            top,
+            across: tile.width as usize + 2,
+            doubtful: Vec::with_capacity(tile.area()),
+            is_first_round: true,
+            gain: shot.image.exposure.exp2(),
+            is_starry: specks.is_starry,
         };
-        if specks.touch(tile) {
-            for (x, y) in tile.pixels() {
-                raise(&mut requests, &mut counts[place_of(x, y)], place_of(x, y), specks.samples_at(x, y));
+        let has_specks = specks.touch(tile);
+        for (x, y) in tile.pixels() {
+            let place = own.place_of(x, y);
+            own.doubtful.push(place);
+            own.counts[place] = 1;
+            if has_specks {
+                own.raise(place, specks.samples_at(x, y));
             }
         }
-        let mut raised = Vec::new();
-        let mut is_first_round = true;
-        while !requests.is_empty() {
-            self.serve(&requests, |place, sample| {
-                let Pixel { sum, least, most } = pixels[place];
-                let shown = (sample * gain).max(Vec4::ZERO).sqrt();
-                pixels[place] = Pixel { sum: sum + sample, least: least.min(shown), most: most.max(shown) };
-            })?;
-            requests.clear();
-            // A spot that one ray has found by chance is seldom alone: a glint, or a dot of a pattern.
-            let has_spot =
-                std::mem::take(&mut is_first_round) && doubtful.iter().any(|place| is_spot(&pixels, *place, across));
-            for place in doubtful.drain(..) {
-                let wanted = if counts[place] < MANY { samples_for(&pixels, place, across) } else { MANY };
-                let may_hide_more = has_spot || specks.is_starry && pixels[place].sum.w == 0.0;
-                let wanted = if may_hide_more { wanted.max(FEW) } else { wanted };
-                if wanted > counts[place] {
-                    raise(&mut requests, &mut counts[place], place, wanted);
-                    raised.push(place);
-                }
-            }
-            doubtful
-                .extend(raised.drain(..).flat_map(|place| around(place, across)).filter(|place| counts[*place] < MANY));
-            doubtful.sort_unstable();
-            doubtful.dedup();
+        own
+    }
+
+    #[inline]
+    fn place_of(&self, x: u32, y: u32) -> usize {
+        (y as i32 - self.top) as usize * self.across + (x as i32 - self.left) as usize
+    }
+
+    fn raise(&mut self, place: usize, wanted: u32) {
+        let (x, y) = (self.left + (place % self.across) as i32, self.top + (place / self.across) as i32);
+        self.requests.extend((self.counts[place]..wanted).map(|index| Request { x, y, index, place: place as u32 }));
+        self.counts[place] = wanted;
+    }
+
+    /// Takes a sample for each request, and works out the next round's.
+    pub fn take(&mut self, samples: &[Vec4]) {
+        for (request, sample) in self.requests.drain(..).zip(samples) {
+            let Pixel { sum, least, most } = &mut self.pixels[request.place as usize];
+            let shown = (*sample * self.gain).max(Vec4::ZERO).sqrt();
+            (*sum, *least, *most) = (*sum + *sample, least.min(shown), most.max(shown));
         }
-        Some(
-            tile.pixels()
-                .map(|(x, y)| place_of(x, y))
-                .map(|place| pixels[place].sum * (MANY / counts[place]) as f32)
-                .collect(),
-        )
+        let across = self.across;
+        let mut doubtful = std::mem::take(&mut self.doubtful);
+        // A spot that one ray has found by chance is seldom alone: a glint, or a dot of a pattern.
+        let has_spot = std::mem::take(&mut self.is_first_round)
+            && doubtful.iter().any(|place| is_spot(&self.pixels, *place, across));
+        doubtful.retain(|&place| {
+            let wanted = if self.counts[place] < MANY { samples_for(&self.pixels, place, across) } else { MANY };
+            let may_hide_more = has_spot || self.is_starry && self.pixels[place].sum.w == 0.0;
+            let wanted = if may_hide_more { wanted.max(FEW) } else { wanted };
+            let is_raised = wanted > self.counts[place];
+            if is_raised {
+                self.raise(place, wanted);
+            }
+            is_raised
+        });
+        let neighbours = doubtful.into_iter().flat_map(|place| around(place, across));
+        self.doubtful = neighbours.filter(|place| self.counts[*place] < MANY).collect();
+        self.doubtful.sort_unstable();
+        self.doubtful.dedup();
+    }
+
+    /// The tile's sums, as if each pixel had had [`MANY`] samples.
+    pub fn sums(&self, tile: &Tile) -> Vec<Vec4> {
+        let places = tile.pixels().map(|(x, y)| self.place_of(x, y));
+        places.map(|place| self.pixels[place].sum * (MANY / self.counts[place]) as f32).collect()
     }
 }
 

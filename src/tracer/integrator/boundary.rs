@@ -3,23 +3,26 @@
 //! Shadow rays go through tinted glass this way, and the camera finds out which glass it is in. Several surfaces may lie
 //! in one place, as where water meets its glass: the one that shows, and its rivals.
 
+use super::medium::Medium;
 use super::wavefront::Wavefront;
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{Color, Columns, Double, Mask, One, Point, Ray, Vector, Wide, Word, kernel, record};
+use crate::tracer::lanes::{
+    Color, Columns, Double, Lanes, Mask, One, Point, Ray, Vector, Wide, Word, each_key, kernel, record,
+};
 use crate::tracer::materials::{AnyBsdf, Interior, MaterialId};
-use crate::tracer::shapes::{ShapeId, ShapeKind};
-use crate::tracer::world::{Goal, Hit, Rank, SurfaceHit, TIE};
+use crate::tracer::shapes::{Device, ShapeId, ShapeKind};
+use crate::tracer::world::{Goal, Hit, Parts, SurfaceHit, tie};
 
 /// The most surfaces that a straight ray is followed through.
-pub const MOST_CROSSINGS: usize = 1_000_000;
+pub const MOST_CROSSINGS: u32 = 1_000_000;
 /// Likewise those of an endless `sdf`, which may never run out of them.
-pub const MOST_ENDLESS_CROSSINGS: usize = 250;
+pub const MOST_ENDLESS_CROSSINGS: u32 = 250;
 
 record! {
     pub struct Boundary {
         pub distance: Double<L>,
         /// Just behind it.
-        onward: Point<L>,
+        pub onward: Point<L>,
         pub normal: Vector<L>,
         pub owner: Word<L>,
         pub is_entering: Mask<L>,
@@ -34,10 +37,52 @@ record! {
     }
 }
 
-impl Boundary {
+impl<L: Lanes> Boundary<L> {
     /// How much of [`MOST_CROSSINGS`] it uses up.
-    pub fn cost(&self) -> usize {
-        if (self.is_endless & self.is_field).get() { MOST_CROSSINGS / MOST_ENDLESS_CROSSINGS } else { 1 }
+    #[inline(always)]
+    pub fn cost(&self) -> Word<L> {
+        (self.is_endless & self.is_field).select(self.owner.lanes().word(MOST_CROSSINGS / MOST_ENDLESS_CROSSINGS), 1)
+    }
+
+    #[inline(always)]
+    pub fn glass(&self) -> Medium<L> {
+        Medium::of(self.owner, &self.interior, self.is_endless)
+    }
+}
+
+impl<L: Device> Boundary<L> {
+    #[inline(always)]
+    pub fn of(parts: &Parts, ray: &Ray<L>, hit: &Hit<L>, active: Mask<L>) -> Self {
+        let lanes = active.lanes();
+        let materials = parts.materials_of(hit, active);
+        let mut surface = SurfaceHit::blank(lanes);
+        parts.find_surface(&mut surface, ray, hit, active);
+        let black = Color::even(lanes.float(0.0));
+        let mut boundary = Self {
+            distance: hit.t,
+            onward: surface.clear_towards(ray.direction),
+            normal: surface.normal.narrow(),
+            owner: surface.owner(),
+            is_entering: ray.direction.dot(surface.normal).lt(0.0),
+            is_glass: lanes.mask(false),
+            interior: Interior { tint: black, absorption: black, ior: lanes.float(1.0) },
+            is_pane: parts.shapes.lanes_where(surface.shape(), active, |shape| shape.is_pane()),
+            is_endless: parts.shapes.lanes_where(surface.shape(), active, |shape| !shape.bounds().is_finite()),
+            is_field: ShapeId::codes(surface.shape()).eq(ShapeKind::Sdf as u32),
+            emission: black,
+        };
+        each_key!(MaterialId::kinds(materials), active, parts.materials.kinds(), &mut boundary, |own, kind, alike| {
+            let class = parts.materials.widest_class(kind);
+            let flags = MaterialId::kind_of(class).flags();
+            if flags.transmits || flags.emits {
+                let mut bsdf = AnyBsdf::blank(lanes);
+                parts.find_bsdf(&mut bsdf, (class, materials, alike), ray, &surface);
+                own.is_glass = own.is_glass | alike & lanes.mask(flags.transmits);
+                own.interior = alike.select(bsdf.interior().unwrap_or(own.interior), own.interior);
+                own.emission = alike.select(bsdf.emission(own.is_entering).unwrap_or(black), own.emission);
+            }
+        });
+        boundary
     }
 }
 
@@ -170,10 +215,9 @@ impl<L: Wide> Wavefront<'_, L> {
             for packet in packets {
                 let row = usize::from(packet.row);
                 let hit: Hit<L> = hits.load(lanes, row);
-                let has_rival =
-                    lanes.mask_of(packet.lanes.into()) & hit.part.has(Hit::TIED) & !Rank::is_opaque(hit.rank);
+                let has_rival = lanes.mask_of(packet.lanes.into()) & hit.is_tied_glass();
                 if has_rival.any() {
-                    fars.store(lanes, row, hit.t * (1.0 + 2.0 * TIE));
+                    fars.store(lanes, row, hit.t * (1.0 + 2.0 * tie::<L>()));
                     ceilings.store(lanes, row, hit.rank);
                     tied.push(Packet::new(row, has_rival.bits()));
                 }
@@ -192,43 +236,14 @@ impl<L: Wide> Wavefront<'_, L> {
         list: &mut Vec<(usize, Boundary)>,
     ) {
         let lanes = self.lanes;
-        let parts = &self.shot.world.parts;
         kernel!(lanes, {
-            let mut surface = SurfaceHit::blank(lanes);
-            let mut bsdf = AnyBsdf::blank(lanes);
             for packet in packets {
                 let row = usize::from(packet.row);
-                let ray: Ray<L> = rays.load(lanes, row);
                 let hit: Hit<L> = hits.load(lanes, row);
-                let mut left = lanes.mask_of(packet.lanes.into()) & hit.exists();
-                let materials = parts.materials_of(&hit, left);
-                while let Some((class, alike)) = left.take_alike(MaterialId::classes(materials)) {
-                    parts.find_surface(&mut surface, &ray, &hit, alike);
-                    let is_entering = ray.direction.dot(surface.normal).lt(0.0);
-                    let flags = MaterialId::kind_of(class).flags();
-                    let black = Color::even(lanes.float(0.0));
-                    let mut boundary = Boundary {
-                        distance: hit.t,
-                        onward: surface.clear_towards(ray.direction),
-                        normal: surface.normal.narrow(),
-                        owner: surface.owner(),
-                        is_entering,
-                        is_glass: lanes.mask(flags.transmits),
-                        interior: Interior { tint: black, absorption: black, ior: lanes.float(1.0) },
-                        is_pane: parts.shapes.lanes_where(surface.shape(), alike, |shape| shape.is_pane()),
-                        is_endless: parts
-                            .shapes
-                            .lanes_where(surface.shape(), alike, |shape| !shape.bounds().is_finite()),
-                        is_field: ShapeId::codes(surface.shape()).eq(ShapeKind::Sdf as u32),
-                        emission: black,
-                    };
-                    if flags.transmits || flags.emits {
-                        parts.find_bsdf(&mut bsdf, (class, materials), &ray, &mut surface);
-                        boundary.interior = bsdf.interior().unwrap_or(boundary.interior);
-                        boundary.emission = bsdf.emission(is_entering).unwrap_or(black);
-                    }
-                    room.store(lanes, 0, boundary);
-                    list.extend(alike.each().map(|lane| (row + lane, room.get(lane))));
+                let active = lanes.mask_of(packet.lanes.into()) & hit.exists();
+                if active.any() {
+                    room.store(lanes, 0, Boundary::of(&self.shot.world.parts, &rays.load(lanes, row), &hit, active));
+                    list.extend(active.each().map(|lane| (row + lane, room.get(lane))));
                 }
             }
         });

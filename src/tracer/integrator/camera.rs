@@ -2,9 +2,10 @@
 
 use super::path::{Claim, Origin, Path, PathQueue};
 use super::sampler::Sampler;
+use super::stages::Stages;
 use super::wavefront::{Request, Wavefront};
 use crate::tracer::lanes::series::{circle, cos_sin};
-use crate::tracer::lanes::{Color, Double, Float, Lanes, Point, Ray, Wide, branch, kernel, record};
+use crate::tracer::lanes::{Color, Double, Float, Lanes, Point, Ray, Wide, Word, branch, kernel, record, when};
 use crate::tracer::math::{Bounds, magnitude};
 use glam::{DAffine3, DVec2, DVec3};
 use std::f64::consts::{PI, TAU};
@@ -122,6 +123,11 @@ impl Camera {
         Self::new(settings, self.aspect, Bounds::EMPTY)
     }
 
+    /// The same view of a world that has been moved.
+    pub fn moved(&self, by: DVec3) -> Self {
+        Self { position: self.position + by, look_at: self.look_at + by, ..*self }
+    }
+
     /// For a picture of this size.
     pub fn lens(&self, width: u32, height: u32) -> Lens {
         let size = DVec2::new(width.into(), height.into());
@@ -189,40 +195,51 @@ impl<L: Lanes> Lens<L> {
     }
 }
 
+impl<L: Lanes, Q> Stages<'_, '_, L, Q> {
+    /// The first ray and the path of a sample, which is given by its pixel and its index.
+    #[inline(always)]
+    pub(super) fn start_path(&self, [x, y, index]: [Word<L>; 3], slot: Word<L>, medium: Word<L>) -> (Ray<L>, Path<L>) {
+        let lanes = self.lanes;
+        let settings = self.shot.settings;
+        let zero = lanes.float(0.0);
+        let mut drawn =
+            (Sampler::new(x, y, index, settings.seed), [lanes.float(CENTER[0]), lanes.float(CENTER[1]), zero, zero]);
+        when!(lanes.given(settings.samples() > 1), &mut drawn, |(sampler, u)| *u = sampler.draw(lanes.mask(true)));
+        let (sampler, [across, down, on_lens @ ..]) = drawn;
+        let point = [x.to_float().widen() + across.widen(), y.to_float().widen() + down.widen()];
+        let path = Path {
+            throughput: Color::even(lanes.float(1.0)),
+            boosts: [lanes.float(1.0); 2],
+            sampler,
+            medium,
+            slot,
+            depth: lanes.word(0),
+            is_sharp: lanes.mask(true),
+            sees_lights: lanes.mask(false),
+            is_highlighted: lanes.mask(false),
+            claim: lanes.word(Claim::FREE),
+            origin: Origin::none(lanes),
+        };
+        let lens: Lens<L> = lanes.splat(self.setup.lens);
+        (lens.ray(self.shot.camera.settings.projection, point, on_lens), path)
+    }
+}
+
 impl<L: Wide> Wavefront<'_, L> {
     /// Starts a path from the camera for each request. Their slots in the sample buffer count from `first_slot`.
     pub(super) fn start_paths(&mut self, requests: &[Request], first_slot: u32, queue: &mut PathQueue) {
         let lanes = self.lanes;
-        let settings = self.shot.settings;
         let projection = self.shot.camera.settings.projection;
+        let medium = self.camera_medium;
         kernel!(lanes, {
-            let lens: Lens<L> = lanes.splat(self.setup.lens);
             for (row, batch) in (0..).step_by(L::WIDTH).zip(requests.chunks(L::WIDTH)) {
                 let [x, y, index, _] = lanes.fours(
                     #[inline(always)]
                     |lane| batch[lane.min(batch.len() - 1)].words(),
                 );
-                let mut sampler = Sampler::new(x, y, index, settings.seed);
-                let zero = lanes.float(0.0);
-                let [across, down, on_lens @ ..] = match settings.samples() {
-                    1 => [lanes.float(CENTER[0]), lanes.float(CENTER[1]), zero, zero],
-                    _ => sampler.draw(lanes.mask(true)),
-                };
-                let point = [x.to_float().widen() + across.widen(), y.to_float().widen() + down.widen()];
-                let path = Path {
-                    throughput: Color::even(lanes.float(1.0)),
-                    boosts: [lanes.float(1.0); 2],
-                    sampler,
-                    medium: lanes.word(self.camera_medium),
-                    slot: lanes.numbers() + (first_slot + row as u32),
-                    depth: lanes.word(0),
-                    is_sharp: lanes.mask(true),
-                    sees_lights: lanes.mask(false),
-                    is_highlighted: lanes.mask(false),
-                    claim: lanes.word(Claim::FREE),
-                    origin: Origin::none(lanes),
-                };
-                queue.rays.store(lanes, row, lens.ray(projection, point, on_lens));
+                let slots = lanes.numbers() + (first_slot + row as u32);
+                let (ray, path) = self.stages().start_path([x, y, index], slots, lanes.word(medium));
+                queue.rays.store(lanes, row, ray);
                 queue.paths.store(lanes, row, path);
             }
         });

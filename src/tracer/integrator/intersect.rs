@@ -2,7 +2,7 @@
 
 use super::path::{Path, PathQueue};
 use super::surface::{Arrival, Shading};
-use super::wavefront::Wavefront;
+use super::wavefront::{Task, Wavefront};
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{Columns, Double, One, Queue, Wide, Word, each_bit, kernel};
 use crate::tracer::materials::MaterialId;
@@ -80,8 +80,15 @@ impl<L: Wide> Wavefront<'_, L> {
             let row = usize::from(packet.row);
             let live = lanes.mask_of(packet.lanes.into());
             let hit: Hit<L> = found.hits.load(lanes, row);
-            if (live & !hit.exists()).any() {
-                self.escape(wave, row, live & !hit.exists());
+            if (live & !hit.exists()).any() && !matches!(self.task, Task::Photons(_)) {
+                kernel!(
+                    lanes,
+                    self.stages().escape(
+                        &wave.rays.load(lanes, row),
+                        &wave.paths.load(lanes, row),
+                        live & !hit.exists()
+                    )
+                );
             }
             let mut left = live & hit.exists();
             if !left.any() {
@@ -92,7 +99,7 @@ impl<L: Wide> Wavefront<'_, L> {
             let mut unsorted = 0;
             while let Some((class, alike)) = left.take_alike(MaterialId::classes(materials)) {
                 if 4 * alike.count() >= 3 * L::WIDTH {
-                    self.shade(class, &mut found.arrival(lanes, wave, row), alike, room);
+                    self.stages().shade(class, &mut found.arrival(lanes, wave, row), alike, room);
                 } else {
                     classes |= 1 << class;
                     unsorted |= alike.bits();
@@ -114,7 +121,12 @@ impl<L: Wide> Wavefront<'_, L> {
                 .push(arrival, lanes.mask_of(packet.lanes.into()) & MaterialId::classes(arrival.material).eq(class));
         }
         for row in found.sorted.rows::<L>() {
-            self.shade(class, &mut found.sorted.columns.load(lanes, row), lanes.first(found.sorted.count - row), room);
+            self.stages().shade(
+                class,
+                &mut found.sorted.columns.load(lanes, row),
+                lanes.first(found.sorted.count - row),
+                room,
+            );
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::boundary::{Boundary, MOST_CROSSINGS};
 use super::wavefront::Wavefront;
 use crate::tracer::lanes::series::exp2;
-use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Ray, Table, Wide, Word, branch, by_axis, record};
+use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, One, Ray, Table, Wide, Word, by_axis, record};
 use crate::tracer::materials::Interior;
 use crate::tracer::math::Rgb;
 use crate::tracer::world::NONE;
@@ -19,21 +19,28 @@ record! {
     /// A set of glasses: the latest placed of them, and the set of the others.
     pub struct Medium {
         pub ior: Float<L>,
-        absorption: Color<L>,
+        pub absorption: Color<L>,
         /// As [`crate::tracer::world::SurfaceHit::owner`].
         pub owner: Word<L>,
         /// Whether a ray that never leaves it is in it for ever. One that has come through a lone pane is not.
-        is_endless: Mask<L>,
-        rest: Word<L>,
+        pub is_endless: Mask<L>,
+        pub rest: Word<L>,
     }
 }
 
 impl<L: Lanes> Medium<L> {
     #[inline(always)]
-    fn of(owner: Word<L>, interior: &Interior<L>, is_endless: Mask<L>) -> Self {
+    pub fn of(owner: Word<L>, interior: &Interior<L>, is_endless: Mask<L>) -> Self {
         // Whether a glass is endless matters only if it absorbs.
         let is_endless = is_endless & interior.absorption.is_any();
         Self { ior: interior.ior, absorption: interior.absorption, owner, is_endless, rest: owner.lanes().word(AIR) }
+    }
+
+    /// The share of light that is left after a distance.
+    #[inline(always)]
+    pub fn transmittance(&self, distance: Double<L>) -> Color<L> {
+        let distance = (distance.is_finite() | self.is_endless).select(distance.narrow().min(1e30), 0.0);
+        by_axis!(rate = self.absorption => exp2(rate * distance * -LOG2_E))
     }
 }
 
@@ -52,7 +59,7 @@ pub struct Media {
     /// How many of the first are never forgotten.
     kept: usize,
     /// Whether any has ever absorbed.
-    absorbs: bool,
+    pub absorbs: bool,
 }
 
 impl Default for Media {
@@ -78,6 +85,10 @@ impl Media {
         self.truncate(self.kept);
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Medium> {
+        self.all.iter()
+    }
+
     pub fn count(&self) -> usize {
         self.all.len()
     }
@@ -95,24 +106,13 @@ impl Media {
         medium.lanes().gather(&self.all, medium, active)
     }
 
-    /// What is left of some light after a distance.
-    #[inline(always)]
-    pub fn attenuate<L: Lanes>(
-        &self,
-        light: Color<L>,
-        medium: Word<L>,
-        distance: Double<L>,
-        active: Mask<L>,
-    ) -> Color<L> {
-        if !self.absorbs {
-            return light;
+    /// What is left of one ray's light after a distance.
+    pub fn attenuate(&self, light: Color<One>, medium: Word<One>, distance: Double<One>) -> Color<One> {
+        if self.absorbs && medium.get() != AIR {
+            light * self.all.get(medium.get()).transmittance(distance)
+        } else {
+            light
         }
-        let is_in_glass = active & medium.ne(AIR);
-        branch!(is_in_glass, light, {
-            let Medium { absorption, is_endless, .. } = self.get(medium, is_in_glass);
-            let distance = (distance.is_finite() | is_endless).select(distance.narrow().min(1e30), 0.0);
-            light * by_axis!(rate = absorption => exp2(rate * distance * -LOG2_E))
-        })
     }
 
     /// The media beyond the surfaces of the active lanes.
@@ -120,14 +120,12 @@ impl Media {
     pub fn cross_batch<L: Wide>(
         &mut self,
         from: Word<L>,
-        owner: Word<L>,
-        interior: &Interior<L>,
-        is_endless: Mask<L>,
+        glass: Medium<L>,
         is_entering: Mask<L>,
         active: Mask<L>,
     ) -> Word<L> {
         let lanes = active.lanes();
-        let glass = Medium::of(owner, interior, is_endless);
+        let owner = glass.owner;
         let current = self.get(from, active);
         let leaves_latest = !is_entering & current.owner.eq(owner);
         let mut beyond = leaves_latest.select(current.rest, from);
@@ -154,9 +152,7 @@ impl Media {
         in_turn.sort_by_key(|Boundary { is_entering, owner, .. }| {
             (is_entering.get(), if is_entering.get() { owner.get() } else { !owner.get() })
         });
-        in_turn.iter().fold(from, |from, Boundary { owner, interior, is_endless, is_entering, .. }| {
-            self.cross(from, Medium::of(*owner, interior, *is_endless), is_entering.get())
-        })
+        in_turn.iter().fold(from, |from, boundary| self.cross(from, boundary.glass(), boundary.is_entering.get()))
     }
 
     /// The medium beyond a surface of a glass. It is the same if the ray leaves a glass that it was not known to be in.
@@ -190,19 +186,23 @@ impl Media {
     }
 }
 
+/// The direction in which a point is left to find its medium. It follows no likely edge.
+pub fn way_out() -> DVec3 {
+    DVec3::new(0.012, 1.0, 0.023).normalize()
+}
+
 impl<L: Wide> Wavefront<'_, L> {
     /// The medium at each of up to a wave of points. A point is in the glasses that a ray from it leaves without having
     /// entered them.
     pub(super) fn media_at(&mut self, points: &[DVec3]) -> Vec<u32> {
-        let way_out = DVec3::new(0.012, 1.0, 0.023).normalize();
         let mut inspector = self.inspector.take().unwrap_or_default();
         for (row, point) in points.iter().enumerate() {
-            inspector.rays.set(row, Ray::new(*point, way_out));
+            inspector.rays.set(row, Ray::new(*point, way_out()));
         }
         let mut media = vec![AIR; points.len()];
         let mut entered = FxHashSet::default();
         // Each is a row, and what it has spent of its crossings.
-        let mut going: Vec<(usize, usize)> = (0..points.len()).map(|row| (row, 0)).collect();
+        let mut going: Vec<(usize, u32)> = (0..points.len()).map(|row| (row, 0)).collect();
         while !going.is_empty() && !self.is_stopped() {
             self.inspect(&mut inspector, going.iter().map(|(row, _)| (*row, f64::INFINITY)));
             going.retain_mut(|(row, spent)| {
@@ -212,11 +212,10 @@ impl<L: Wide> Wavefront<'_, L> {
                     if boundary.is_entering.get() {
                         entered.insert(crossing);
                     } else if !entered.contains(&crossing) {
-                        let glass = Medium::of(boundary.owner, &boundary.interior, boundary.is_endless);
-                        media[*row] = self.media.cross(media[*row], glass, true);
+                        media[*row] = self.media.cross(media[*row], boundary.glass(), true);
                     }
                 }
-                *spent += boundaries.first().map_or(MOST_CROSSINGS, Boundary::cost);
+                *spent += boundaries.first().map_or(MOST_CROSSINGS, |boundary| boundary.cost().get());
                 *spent < MOST_CROSSINGS
             });
         }

@@ -14,6 +14,8 @@
 //!
 //! [`wavefront`] runs them, and [`sample_buffer`] takes what they add. Under `path`, a [`survey`] comes first, for
 //! [`guiding`] and for [`caustics`].
+//!
+//! The [`stages`] from a hit on are written over any lanes and any queues, so they are also [`recorded`] as a shader.
 
 mod antialias;
 mod boundary;
@@ -25,18 +27,21 @@ mod intersect;
 mod medium;
 mod next_event;
 mod path;
+mod recorded;
 mod sample_buffer;
 mod sampler;
 mod scatter;
 mod settings;
 mod shadow;
 mod specks;
+mod stages;
 mod surface;
 mod survey;
 mod wavefront;
 
 pub use boundary::{MOST_CROSSINGS, MOST_ENDLESS_CROSSINGS};
 pub use camera::{Camera, CameraSettings, Lens, Projection, Viewpoint};
+pub use recorded::{Capacities, Dispatcher, Pass, Run};
 pub use sample_buffer::MOST_SURFACES;
 pub use sampler::Sampler;
 pub use settings::{Method, RenderSettings};
@@ -62,6 +67,14 @@ pub struct Shot<'w> {
     pub settings: RenderSettings,
     /// Without one, `path` is plain path tracing, which the other ways of finding light are tested against.
     pub last_survey: Option<&'w LastSurvey>,
+    /// Without one, the processor renders it.
+    pub accelerator: Option<&'w dyn Accelerator>,
+}
+
+/// A device that renders in the processor's place.
+pub trait Accelerator: Sync {
+    /// As [`Shot::expose`]. Gives false if it leaves the rest to the processor.
+    fn expose(&self, shot: &Shot, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool;
 }
 
 /// Lets other threads follow a render, and stop it.
@@ -85,42 +98,59 @@ impl Shot<'_> {
     /// Brings every tile of the film to `samples` rays a pixel, unless it is clean sooner. A stop leaves no tile in pieces.
     /// No tile is begun after `until`. Gives whether all are finished.
     pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool {
-        with_wide!(lanes => self.expose_with(lanes, film, samples, progress, until));
+        if !self.accelerator.is_some_and(|accelerator| accelerator.expose(self, film, samples, progress, until)) {
+            with_wide!(lanes => self.by_epochs(lanes, (film, samples), progress, until, |crew, _, film, samples| {
+                let unfinished = film.tiles.iter_mut().filter(|tile| !tile.is_finished(samples));
+                let in_time = unfinished.take_while(|_| until.is_none_or(|until| Instant::now() < until));
+                crew.map(in_time, |wavefront, tile| self.expose_tile(wavefront, tile, samples, progress)).map(drop)
+            }));
+        }
         film.tiles.iter().all(|tile| tile.is_finished(samples))
     }
 
-    fn expose_with<L: Wide>(
+    /// As [`Self::expose`], for an [`Accelerator`]: `expose` brings the film to so many samples, within one pass.
+    pub fn by_passes(
         &self,
-        lanes: L,
-        film: &mut Film,
-        samples: u32,
+        (film, samples): (&mut Film, u32),
         progress: &Progress,
         until: Option<Instant>,
+        mut expose: impl FnMut(&Pass, &mut Film, u32) -> Option<()>,
+    ) {
+        with_wide!(lanes => self.by_epochs(lanes, (film, samples), progress, until, |crew, epoch, film, samples| {
+            let Crew { shot, setup, foresight, .. } = crew;
+            expose(&Pass { shot, setup, foresight, epoch, processor: &crew }, film, samples)
+        }));
+    }
+
+    /// Has `expose` bring the film to the end of one epoch after another, until it gives `None` or the time is up. It is
+    /// given the epoch's first sample.
+    fn by_epochs<L: Wide>(
+        &self,
+        lanes: L,
+        (film, samples): (&mut Film, u32),
+        progress: &Progress,
+        until: Option<Instant>,
+        mut expose: impl FnMut(Crew<L>, u32, &mut Film, u32) -> Option<()>,
     ) {
         let setup = Setup::new(self);
         let crew = Crew { lanes, shot: self, setup: &setup, foresight: Foresight::default(), stop: &progress.stop };
-        let is_in_time = || until.is_none_or(|until| Instant::now() < until);
-        let expose = |crew: Crew<L>, film: &mut Film, samples: u32| {
-            let unfinished = film.tiles.iter_mut().filter(|tile| !tile.is_finished(samples));
-            let in_time = unfinished.take_while(|_| is_in_time());
-            crew.map(in_time, |wavefront, tile| self.expose_tile(wavefront, tile, samples, progress))
-        };
         let Some(last_survey) = self.last_survey.filter(|_| self.settings.method == Method::Path) else {
-            return drop(expose(crew, film, samples));
+            return expose(crew, 0, film, samples).unwrap_or_default();
         };
         let Some(survey) = Survey::of(crew, last_survey) else { return };
         while let Some(least) =
             film.tiles.iter().filter(|tile| !tile.is_finished(samples)).map(|tile| tile.samples).min()
         {
             let epoch = survey.epoch_of(least);
-            let end = epoch.end.min(samples);
-            if survey.during(epoch, crew, |crew| expose(crew, film, end)).flatten().is_none() || !is_in_time() {
+            let (first, end) = (epoch.start, epoch.end.min(samples));
+            let outcome = survey.during(epoch, crew, |crew| expose(crew, first, film, end));
+            if outcome.flatten().is_none() || until.is_some_and(|until| Instant::now() >= until) {
                 break;
             }
         }
     }
 
-    /// Finishes one tile, and counts the work.
+    /// Finishes one tile.
     fn expose_tile<L: Wide>(
         &self,
         wavefront: &mut Wavefront<L>,
@@ -128,16 +158,32 @@ impl Shot<'_> {
         samples: u32,
         progress: &Progress,
     ) -> Option<()> {
-        let target = self.settings.noise().map(|noise| NoiseTarget { noise, look: self.look() });
-        let (pixels, most) = (u64::from(tile.width * tile.height), self.settings.samples());
+        let target = self.noise_target();
+        self.counting(tile, progress, |tile| {
+            tile.judge_anew(target);
+            while !tile.is_finished(samples) {
+                wavefront.expose(tile, tile.next_stop(samples, target))?;
+                tile.judge(target);
+            }
+            progress.rays.fetch_add(std::mem::take(&mut wavefront.rays), Relaxed);
+            Some(())
+        })
+    }
+
+    fn noise_target(&self) -> Option<NoiseTarget> {
+        self.settings.noise().map(|noise| NoiseTarget { noise, look: self.look() })
+    }
+
+    /// Counts the samples that some work adds to a tile, or spares it.
+    fn counting<T>(&self, tile: &mut Tile, progress: &Progress, work: impl FnOnce(&mut Tile) -> T) -> T {
+        let (pixels, most) = (tile.area() as u64, self.settings.samples());
         let (had, expected) = (tile.samples, tile.expected(most));
-        tile.finish(samples, target, |tile, samples| wavefront.expose(tile, samples))?;
-        progress.rays.fetch_add(std::mem::take(&mut wavefront.rays), Relaxed);
+        let outcome = work(tile);
         progress.samples.fetch_add(u64::from(tile.samples - had) * pixels, Relaxed);
         // The difference wraps round where a tile turns out to need more.
         let spared = (u64::from(expected) * pixels).wrapping_sub(u64::from(tile.expected(most)) * pixels);
         progress.spared.fetch_add(spared, Relaxed);
-        Some(())
+        outcome
     }
 
     /// As [`Self::expose`] up to the shot's samples, pass by pass, so that the whole picture improves together.

@@ -5,7 +5,7 @@
 //! rounding is far below what a sample keeps.
 
 use crate::tracer::film::Guide;
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, Wide, Word};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, Wide, Word};
 use crate::tracer::math::Rgb;
 use glam::{DVec4, Vec4, Vec4Swizzles};
 
@@ -95,6 +95,25 @@ impl SampleBuffer {
             let slots = slots.to_array();
             for lane in mask.each() {
                 self.guides[slots[lane] as usize].albedo += Vec4::from(values[lane]);
+            }
+        }
+    }
+
+    /// Gives an albedo, a normal and a distance to the slots that have none yet.
+    #[inline(always)]
+    pub fn note_guide<L: Wide>(
+        &mut self,
+        slots: Word<L>,
+        (albedo, normal, distance): (Color<L>, Vector<L>, Float<L>),
+        mask: Mask<L>,
+    ) {
+        let albedos = L::to_fours([albedo.x, albedo.y, albedo.z, distance.constant(0.0)]);
+        let normals = L::to_fours([normal.x, normal.y, normal.z, distance]);
+        let slots = slots.to_array();
+        for lane in mask.each() {
+            let guide = &mut self.guides[slots[lane] as usize];
+            if guide.normal.w == 0.0 {
+                *guide = Guide { albedo: guide.albedo + Vec4::from(albedos[lane]), normal: normals[lane].into() };
             }
         }
     }

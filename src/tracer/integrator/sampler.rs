@@ -32,7 +32,7 @@ impl<L: Lanes> Sampler<L> {
     /// For one sample of the pixel at `x` and `y`.
     #[inline(always)]
     pub fn new(x: Word<L>, y: Word<L>, index: Word<L>, seed: u32) -> Self {
-        let round = (index >> POINTS.ilog2()) * STEP + random::stir(u64::from(seed) + 1) as u32;
+        let round = (index >> POINTS.ilog2()) * STEP + x.lanes().given(random::stir(u64::from(seed) + 1) as u32);
         Self { point: index & (POINTS - 1), state: stir(stir(round + y * 0x85eb_ca6b) + x) }
     }
 

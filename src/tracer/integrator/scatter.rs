@@ -6,11 +6,12 @@
 use super::caustics::SHARP;
 use super::medium::AIR;
 use super::path::{Claim, Origin, Path};
+use super::stages::{Queues, Stages};
 use super::surface::Vertex;
-use super::wavefront::{Task, Wavefront};
-use crate::tracer::lanes::{Color, Float, Mask, Ray, Wide, branch, kernel};
+use crate::tracer::lanes::{Float, Lanes, Mask, Ray, branch, kernel, when};
 use crate::tracer::materials::{BsdfSample, DeltaLobes};
 use crate::tracer::math::Rgb;
+use crate::tracer::shapes::Device;
 
 /// Under `whitted`, a branch whose share of the pixel is below this is not followed: a tenth of the smallest step of sRGB.
 const FAINT: f32 = 3e-5;
@@ -22,7 +23,7 @@ const SCOUTS_ROULETTE: f32 = 100.0;
 /// Clear glass mirrors little, but that little often shows a lamp. It is followed this many times as often as its share.
 const GLINTS: f32 = 4.0;
 
-impl<L: Wide> Vertex<'_, L> {
+impl<L: Lanes> Vertex<'_, L> {
     /// The ray and the path that go on along a sample.
     #[inline(always)]
     pub fn onward(&self, sample: &BsdfSample<L>) -> (Ray<L>, Path<L>) {
@@ -57,7 +58,7 @@ impl<L: Wide> Vertex<'_, L> {
     }
 }
 
-impl<L: Wide> Wavefront<'_, L> {
+impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// Samples the lights, and then the BSDF.
     #[inline(always)]
     pub(super) fn scatter(&mut self, vertex: &mut Vertex<L>) {
@@ -67,7 +68,7 @@ impl<L: Wide> Wavefront<'_, L> {
         }
         if self.foresight.beacons.is_some() {
             vertex.apply_boost();
-            if !vertex.live.any() {
+            if !vertex.live.may_be_any() {
                 return;
             }
         }
@@ -85,15 +86,15 @@ impl<L: Wide> Wavefront<'_, L> {
         if self.setup.ambient != Rgb::ZERO
             && let Some(response) = vertex.bsdf.ambient_response(&vertex.frame)
         {
-            let light = vertex.path.throughput * response * Color::splat(self.lanes, self.setup.ambient);
-            self.buffer.add(vertex.path.slot, light, vertex.live);
+            let light = vertex.path.throughput * response * self.lanes.given(self.setup.ambient);
+            self.queues.add(vertex.path.slot, light, vertex.live);
         }
         if !vertex.bsdf.kind().is_glossy() {
             return;
         }
         let lobes = vertex.bsdf.delta_lobes(&vertex.frame);
         let is_drawn = lobes.as_ref().map_or(vertex.live, |lobes| vertex.live & !lobes.are_all);
-        if is_drawn.any() {
+        if is_drawn.may_be_any() {
             let [u @ .., _] = vertex.path.sampler.draw(is_drawn);
             self.follow(vertex, &vertex.bsdf.sample(&vertex.frame, &u), is_drawn);
         }
@@ -107,18 +108,19 @@ impl<L: Wide> Wavefront<'_, L> {
     #[inline(always)]
     fn follow(&mut self, vertex: &Vertex<L>, sample: &BsdfSample<L>, active: Mask<L>) {
         let active = active & (vertex.path.throughput * sample.weight).max_element().ge(FAINT);
-        if !active.any() {
-            return;
-        }
-        kernel!(self.lanes, {
-            let (ray, path) = vertex.onward(sample);
-            let going = self.buffer.spend(path.slot, active & path.depth.lt(self.setup.deepest));
-            self.waiting.push(&ray, &path, going);
-            let ended = active & !going;
-            if ended.any() {
-                self.buffer.add(path.slot, path.throughput * self.background(&ray, &path, ended), ended);
-            }
-        })
+        when!(
+            active,
+            kernel!(self.lanes, {
+                let (ray, path) = vertex.onward(sample);
+                let going = self.queues.spend(path.slot, active & path.depth.lt(self.deepest()));
+                self.queues.push(&ray, &path, going);
+                let ended = active & !going;
+                when!(ended, {
+                    let light = path.throughput * self.background(&ray, &path, ended);
+                    self.queues.add(path.slot, light, ended);
+                });
+            })
+        )
     }
 
     #[inline(always)]
@@ -130,23 +132,22 @@ impl<L: Wide> Wavefront<'_, L> {
             kernel!(lanes, self.fork(vertex, &mut sample, u[2]));
         }
         let (ray, mut path) = vertex.onward(&sample);
-        let mut chance = path.throughput.max_element() * if self.setup.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE };
+        let mut chance =
+            path.throughput.max_element() * lanes.given(if self.setup.has_sky { ROULETTE_UNDER_SKY } else { ROULETTE });
         if self.foresight.beacons.is_some() {
             // A scout has a low throughput just because it heads for bright light, which may lie behind a pane.
             chance = path.is_scout().select(path.throughput.max_element() * SCOUTS_ROULETTE, path.promise() * ROULETTE);
         }
         // The throughput that a path loses on entering glass, it gets back on leaving.
-        let is_in_glass = vertex.live & path.medium.ne(AIR);
-        let chance = branch!(is_in_glass, chance, chance * self.media.get(path.medium, is_in_glass).ior.square());
+        let is_in_glass = vertex.live & path.medium.ne(AIR) & lanes.mask(self.shot.world.parts.has_glass);
+        let chance = branch!(is_in_glass, chance, chance * self.queues.medium(path.medium, is_in_glass).ior.square());
         path.throughput = path.throughput * chance.min(1.0).recip();
         let going = vertex.live & fate.lt(chance);
         if let Some(beacons) = self.foresight.beacons.filter(|_| !vertex.flags.transmits) {
             kernel!(lanes, self.scout(beacons, vertex, &sample, &mut path));
         }
-        if let Task::Trial(..) = self.task {
-            path.slot = kernel!(lanes, self.note_bounces(&ray, &path, going & sample.pdf.gt(0.0)));
-        }
-        self.waiting.push(&ray, &path, going);
+        path.slot = self.queues.note_bounce(&ray, &path, going & sample.pdf.gt(0.0));
+        self.queues.push(&ray, &path, going);
     }
 
     /// At clear glass a path always goes through, and sometimes sends a second one along the mirrored ray, which takes the
@@ -154,16 +155,16 @@ impl<L: Wide> Wavefront<'_, L> {
     #[inline(always)]
     fn fork(&mut self, vertex: &Vertex<L>, sample: &mut BsdfSample<L>, fate: Float<L>) {
         let Some(DeltaLobes { mirrored, refracted, are_all }) = vertex.bsdf.delta_lobes(&vertex.frame) else { return };
-        let forks = vertex.live & are_all & refracted.weight.is_any() & self.buffer.is_request(vertex.path.slot);
+        let forks = vertex.live & are_all & refracted.weight.is_any() & self.queues.is_request(vertex.path.slot);
         *sample = forks.select(refracted, *sample);
         let chance = (mirrored.weight.max_element() * GLINTS).min(1.0);
         let going = forks & fate.lt(chance);
-        if going.any() {
+        when!(going, {
             let (ray, mut path) = vertex.onward(&mirrored);
             path.throughput = path.throughput * chance.recip();
             path.sampler = path.sampler.fork();
-            path.slot = self.buffer.fork(path.slot, going);
-            self.waiting.push(&ray, &path, going);
-        }
+            path.slot = self.queues.fork(path.slot, going);
+            self.queues.push(&ray, &path, going);
+        });
     }
 }

@@ -4,12 +4,15 @@
 //! their lamp shows, are then followed from surface to surface.
 
 use super::boundary::{Boundary, MOST_CROSSINGS, packets_of};
+use super::caustics::Caustics;
 use super::medium::AIR;
 use super::next_event::SHORT;
-use super::path::{Claim, Path};
+use super::path::Path;
 use super::wavefront::Wavefront;
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{Color, Columns, Double, Lanes, Mask, One, Ray, WAVE, Wide, Word, kernel, record};
+use crate::tracer::lanes::{Color, Columns, Double, Mask, One, Point, Ray, WAVE, Wide, Word, branch, kernel, record};
+use crate::tracer::lights::Background;
+use crate::tracer::materials::pattern::Evaluates;
 use crate::tracer::math::Rgb;
 use crate::tracer::world::{Goal, ShadowFilter};
 use std::sync::atomic::Ordering::Relaxed;
@@ -27,6 +30,15 @@ record! {
         pub medium: Word<L>,
         /// [`EVEN`], [`SKY`], or the owner of a surface that it must hit, by whose emission its value is multiplied.
         pub target: Word<L>,
+    }
+}
+
+impl<L: Evaluates> Shadow<L> {
+    /// What it adds where it arrives.
+    #[inline(always)]
+    pub fn light(&self, background: &Background, direction: Point<L>, arrives: Mask<L>) -> Color<L> {
+        let is_sky = arrives & self.target.eq(SKY);
+        branch!(is_sky, self.value, self.value * background.radiance(direction, is_sky))
     }
 }
 
@@ -55,13 +67,13 @@ struct Followed {
     far: f64,
     leeway: f64,
     /// As [`MOST_CROSSINGS`] counts.
-    spent: usize,
+    spent: u32,
 }
 
 impl<L: Wide> Wavefront<'_, L> {
     /// Queues the active lanes. They stay in one batch, since they are neighbours that head for one light.
     #[inline(always)]
-    pub(super) fn cast_shadows(
+    pub(super) fn queue_shadows(
         &mut self,
         ray: Ray<L>,
         far: Double<L>,
@@ -127,8 +139,8 @@ impl<L: Wide> Wavefront<'_, L> {
             Goal::Any { filters },
         );
         let has_targets = *has_targets;
-        if world.parts.has_glass && self.foresight.caustics.is_some() {
-            kernel!(lanes, self.send_probes());
+        if let Some(caustics) = self.foresight.caustics.filter(|_| world.parts.has_glass) {
+            kernel!(lanes, self.send_probes(caustics));
         }
         if world.parts.has_tinted_glass || has_targets {
             self.follow_shadows();
@@ -138,13 +150,9 @@ impl<L: Wide> Wavefront<'_, L> {
             for packet in packets {
                 let row = usize::from(packet.row);
                 let arrives = lanes.mask_of(packet.lanes.into()) & fars.load::<L, Double<L>>(lanes, row).ge(0.0);
-                let Shadow { mut value, slot, target, .. } = shadows.load(lanes, row);
-                let is_sky = arrives & target.eq(SKY);
-                if is_sky.any() {
-                    let direction = rays.load::<L, Ray<L>>(lanes, row).direction;
-                    value = is_sky.select(value * world.background.radiance(direction, is_sky), value);
-                }
-                self.buffer.add(slot, value, arrives);
+                let shadow: Shadow<L> = shadows.load(lanes, row);
+                let direction = rays.load::<L, Ray<L>>(lanes, row).direction;
+                self.buffer.add(shadow.slot, shadow.light(&world.background, direction, arrives), arrives);
             }
         });
         self.shadows.packets.clear();
@@ -153,27 +161,22 @@ impl<L: Wide> Wavefront<'_, L> {
 
     /// Turns the rays that have met glass, and nothing else, into probes.
     #[inline(always)]
-    fn send_probes(&mut self) {
+    fn send_probes(&mut self, caustics: &Caustics) {
         let lanes = self.lanes;
         let ShadowQueue { rays, fars, filters, probes, packets, .. } = &mut self.shadows;
         for packet in packets {
             let row = usize::from(packet.row);
             let filter: Word<L> = filters.load(lanes, row);
             let far: Double<L> = fars.load(lanes, row);
-            let has_met = filter.has(ShadowFilter::NOTES_GLASS) & filter.has(ShadowFilter::HAS_MET);
-            let mut going = lanes.mask_of(packet.lanes.into()) & has_met & far.ge(0.0);
+            let has_met = ShadowFilter::has_noted_glass(filter);
+            let going = lanes.mask_of(packet.lanes.into()) & has_met & far.ge(0.0);
             if !going.any() {
                 continue;
             }
             fars.store(lanes, row, (!going).select(far, -1.0));
             let ray: Ray<L> = rays.load(lanes, row);
             let probe: Path<L> = probes.load(lanes, row);
-            let is_sky = going & probe.claim.eq(Claim::SKY);
-            if let Some(caustics) = self.foresight.caustics.filter(|_| is_sky.any()) {
-                let peak = caustics.peak_of(self.shot.world.background.radiance(ray.direction, is_sky));
-                going = going & (!is_sky | peak.is_any());
-            }
-            self.waiting.push(&ray, &probe, going);
+            self.waiting.push(&ray, &probe, caustics.worth_probing(&self.shot.world.background, &ray, &probe, going));
         }
     }
 
@@ -235,14 +238,10 @@ impl<L: Wide> Wavefront<'_, L> {
         let Shadow { value, medium, target, .. } = &mut ray.shadow;
         let Some(first) = boundaries.first() else {
             let arrives = target.get() >= SKY;
-            *value = if arrives {
-                self.media.attenuate(*value, *medium, ray.far.into(), One.mask(true))
-            } else {
-                Rgb::ZERO.into()
-            };
+            *value = if arrives { self.media.attenuate(*value, *medium, ray.far.into()) } else { Rgb::ZERO.into() };
             return false;
         };
-        *value = self.media.attenuate(*value, *medium, first.distance, One.mask(true));
+        *value = self.media.attenuate(*value, *medium, first.distance);
         ray.far -= first.distance.get();
         if first.owner.eq(*target).get() {
             // Another part of the lamp may hide the point that was drawn. With an endless leeway, any point will do.
@@ -253,7 +252,7 @@ impl<L: Wide> Wavefront<'_, L> {
             *value = Rgb::ZERO.into();
             return false;
         }
-        ray.spent += first.cost();
+        ray.spent += first.cost().get();
         if ray.spent > MOST_CROSSINGS {
             self.shot.world.parts.overruns.crossings.store(true, Relaxed);
             return false;

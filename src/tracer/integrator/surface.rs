@@ -1,13 +1,13 @@
 //! What paths meet at a surface: its shape, its BSDF, the medium behind it, and its own light.
 
 use super::Method;
-use super::medium::AIR;
+use super::medium::{AIR, Medium};
 use super::path::{Claim, Origin, Path};
-use super::wavefront::{Task, Wavefront};
-use crate::tracer::film::Guide;
-use crate::tracer::lanes::{Color, Float, Mask, Point, Ray, Vector, Wide, Word, branch, kernel, record};
+use super::stages::{Queues, Stages};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Point, Ray, Vector, Word, branch, kernel, record, when};
 use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior};
 use crate::tracer::sampling::{mis_weight, stir};
+use crate::tracer::shapes::Device;
 use crate::tracer::world::{Hit, SurfaceHit};
 
 /// From this depth on, a ray that a bent normal keeps inside glass may be going round in circles.
@@ -26,12 +26,12 @@ record! {
 }
 
 /// Room for what is worked out at a batch of hits.
-pub struct Shading<L: Wide> {
+pub struct Shading<L: Lanes> {
     surface: SurfaceHit<L>,
     bsdf: AnyBsdf<L>,
 }
 
-impl<L: Wide> Shading<L> {
+impl<L: Lanes> Shading<L> {
     #[inline(always)]
     pub fn blank(lanes: L) -> Self {
         Self { surface: SurfaceHit::blank(lanes), bsdf: AnyBsdf::blank(lanes) }
@@ -39,7 +39,7 @@ impl<L: Wide> Shading<L> {
 }
 
 /// A batch of paths at surfaces whose materials are of one kind.
-pub struct Vertex<'a, L: Wide> {
+pub struct Vertex<'a, L: Lanes> {
     pub ray: &'a Ray<L>,
     pub path: &'a mut Path<L>,
     pub surface: &'a SurfaceHit<L>,
@@ -52,7 +52,7 @@ pub struct Vertex<'a, L: Wide> {
     pub live: Mask<L>,
 }
 
-impl<L: Wide> Vertex<'_, L> {
+impl<L: Lanes> Vertex<'_, L> {
     /// Where a ray starts: just clear of the surface, on the side that the path came from or on the other.
     #[inline(always)]
     pub fn start(&self, is_beyond: Mask<L>) -> Point<L> {
@@ -109,61 +109,86 @@ impl<L: Wide> Vertex<'_, L> {
     }
 }
 
-impl<L: Wide> Wavefront<'_, L> {
+impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// Takes the live lanes, whose materials are of one class, through the stages that follow a hit.
     #[inline(always)]
     pub(super) fn shade(&mut self, class: u32, arrival: &mut Arrival<L>, live: Mask<L>, room: &mut Shading<L>) {
-        let lanes = self.lanes;
-        kernel!(lanes, {
-            let Arrival { ray, path, hit, material, beyond } = arrival;
-            let parts = &self.shot.world.parts;
-            let method = self.shot.settings.method;
-            if method == Method::Depth {
-                return self.buffer.add(path.slot, Color::even(hit.t.narrow()), live);
-            }
-            let Shading { surface, bsdf } = room;
-            parts.find_surface(surface, ray, hit, live);
-            parts.find_bsdf(bsdf, (class, *material), ray, surface);
-            if method == Method::Normals {
-                return self.buffer.add(path.slot, (surface.shading + 1.0) * 0.5, live);
-            }
-            self.pass_lights(ray, path, hit.t, live);
-            path.throughput = self.media.attenuate(path.throughput, path.medium, hit.t, live);
-
-            let slope = ray.direction.dot(surface.normal);
-            let mut vertex = Vertex {
-                frame: frame(surface, bsdf, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
-                offset: surface.normal * surface.error.copysign(-slope),
-                flags: bsdf.kind().flags(),
-                ray,
-                path,
-                surface,
-                bsdf,
-                beyond: *beyond,
-                live,
-            };
-            if let Some(interior) = bsdf.interior() {
-                kernel!(lanes, self.cross_boundary(&mut vertex, &interior));
-            }
-            if let Task::Photons(_) = self.task {
-                return kernel!(lanes, self.carry_photons(&mut vertex, hit));
-            }
-            if self.shot.settings.is_guided() && (vertex.live & vertex.path.is_sharp).any() {
-                kernel!(lanes, self.note_guides(&vertex));
-            }
-            if vertex.flags.glows {
-                kernel!(lanes, self.add_emission(&vertex));
-            }
-            vertex.live = vertex.live & vertex.path.depth.lt(self.setup.deepest);
-            let probes = vertex.live & vertex.path.is_probe();
-            if vertex.flags.transmits && probes.any() {
-                kernel!(lanes, self.refract_probes(&vertex, probes));
-            }
-            vertex.live = vertex.live & !probes;
-            if vertex.flags.scatters && vertex.live.any() {
-                self.scatter(&mut vertex);
+        kernel!(self.lanes, {
+            self.arrive(arrival, &mut room.surface, live);
+            if self.shot.settings.method != Method::Depth {
+                self.respond(class, arrival, (&mut room.surface, &mut room.bsdf), live);
             }
         })
+    }
+
+    /// Does what is the same for every material: works out the surface, and what has happened on the way there.
+    #[inline(always)]
+    pub(super) fn arrive(
+        &mut self,
+        Arrival { ray, path, hit, .. }: &mut Arrival<L>,
+        surface: &mut SurfaceHit<L>,
+        live: Mask<L>,
+    ) {
+        let method = self.shot.settings.method;
+        if method == Method::Depth {
+            return self.queues.add(path.slot, Color::even(hit.t.narrow()), live);
+        }
+        self.shot.world.parts.find_surface(surface, ray, hit, live);
+        if method != Method::Normals {
+            self.pass_lights(ray, path, hit.t, live);
+            path.throughput = self.queues.attenuate(path.throughput, path.medium, hit.t, live);
+        }
+    }
+
+    /// Does the rest, for materials of one class.
+    #[inline(always)]
+    pub(super) fn respond(
+        &mut self,
+        class: u32,
+        Arrival { ray, path, hit, material, beyond }: &mut Arrival<L>,
+        (surface, bsdf): (&mut SurfaceHit<L>, &mut AnyBsdf<L>),
+        live: Mask<L>,
+    ) {
+        let lanes = self.lanes;
+        let method = self.shot.settings.method;
+        (surface.shading, surface.is_bent) =
+            self.shot.world.parts.find_bsdf(bsdf, (class, *material, live), ray, surface);
+        if method == Method::Normals {
+            return self.queues.add(path.slot, (surface.shading + 1.0) * 0.5, live);
+        }
+        let slope = ray.direction.dot(surface.normal);
+        let mut vertex = Vertex {
+            frame: frame(surface, bsdf, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
+            offset: surface.normal * surface.error.copysign(-slope),
+            flags: bsdf.kind().flags(),
+            ray,
+            path,
+            surface,
+            bsdf,
+            beyond: *beyond,
+            live,
+        };
+        if let Some(interior) = bsdf.interior() {
+            kernel!(lanes, self.cross_boundary(&mut vertex, &interior));
+        }
+        if self.queues.divert(&mut vertex, hit) {
+            return;
+        }
+        if self.shot.settings.is_guided() {
+            when!(vertex.live & vertex.path.is_sharp, kernel!(lanes, self.note_guides(&vertex)));
+        }
+        if vertex.flags.glows {
+            kernel!(lanes, self.add_emission(&vertex));
+        }
+        vertex.live = vertex.live & vertex.path.depth.lt(self.deepest());
+        let probes = vertex.live & vertex.path.is_probe() & lanes.mask(self.foresight.caustics.is_some());
+        if vertex.flags.transmits {
+            when!(probes, kernel!(lanes, self.refract_probes(&vertex, probes)));
+        }
+        vertex.live = vertex.live & !probes;
+        if vertex.flags.scatters {
+            when!(vertex.live, self.scatter(&mut vertex));
+        }
     }
 
     /// Works out what lies on the two sides of a glass surface. Where that is the same, the path goes straight on.
@@ -175,8 +200,9 @@ impl<L: Wide> Wavefront<'_, L> {
         let within = vertex.path.medium;
         let may_be_endless = shapes
             .lanes_where(surface.shape(), live & interior.absorption.is_any(), |shape| !shape.bounds().is_finite());
-        let beyond = self.media.cross_batch(vertex.beyond, surface.owner(), interior, may_be_endless, is_outside, live);
-        let (here, there) = (self.media.get(within, live), self.media.get(beyond, live));
+        let beyond =
+            self.queues.cross(vertex.beyond, Medium::of(surface.owner(), interior, may_be_endless), is_outside, live);
+        let (here, there) = (self.queues.medium(within, live), self.queues.medium(beyond, live));
         // A ray that comes to the back of a lone pane leaves a glass that it never entered.
         let was_unknown = beyond.eq(vertex.beyond) & !is_outside & within.eq(AIR);
         vertex.beyond = beyond;
@@ -188,29 +214,22 @@ impl<L: Wide> Wavefront<'_, L> {
             vertex.frame.gain = (!is_pane).select(vertex.frame.ior_ratio.square(), 1.0);
         }
         let is_hidden = live & !was_unknown & here.owner.eq(there.owner);
-        if is_hidden.any() {
+        when!(is_hidden, {
             let ray = Ray { origin: vertex.start(is_hidden), direction: vertex.ray.direction };
             let path =
                 Path { medium: beyond, origin: vertex.earlier_origin(lanes.float(1.0), is_hidden), ..*vertex.path };
-            self.waiting.push(&ray, &path, self.buffer.spend(path.slot, is_hidden));
-            vertex.live = live & !is_hidden;
-        }
+            let going = self.queues.spend(path.slot, is_hidden);
+            self.queues.push(&ray, &path, going);
+        });
+        vertex.live = live & !is_hidden;
     }
 
     /// The denoiser's guides are those of the first surface that is no mirror or clear glass.
     #[inline(always)]
     fn note_guides(&mut self, Vertex { path, surface, bsdf, frame, live, .. }: &Vertex<L>) {
         let (albedo, has_one) = bsdf.albedo(frame);
-        let albedo = albedo * path.throughput;
-        let albedos = L::to_fours([albedo.x, albedo.y, albedo.z, self.lanes.float(0.0)]);
-        let normals = L::to_fours([frame.normal.x, frame.normal.y, frame.normal.z, surface.distance.narrow()]);
-        let slots = path.slot.to_array();
-        for lane in (*live & path.is_sharp & has_one).each() {
-            let guide = &mut self.buffer.guides[slots[lane] as usize];
-            if guide.normal.w == 0.0 {
-                *guide = Guide { albedo: guide.albedo + glam::Vec4::from(albedos[lane]), normal: normals[lane].into() };
-            }
-        }
+        let guide = (albedo * path.throughput, frame.normal, surface.distance.narrow());
+        self.queues.note_guide(path.slot, guide, *live & path.is_sharp & has_one);
     }
 
     /// Adds what the surfaces show by themselves. A lamp shares that with its own samples from the surface before.
@@ -218,10 +237,10 @@ impl<L: Wide> Wavefront<'_, L> {
     fn add_emission(&mut self, Vertex { ray, path, surface, bsdf, flags, frame, live, .. }: &Vertex<L>) {
         let Some(emission) = bsdf.emission(frame.is_outside) else { return };
         // A lamp that the last bounce finds belongs to the direct light of the last surface that is shaded.
-        let is_shown = self.lanes.mask(flags.emits) | path.depth.lt(self.setup.deepest);
+        let is_shown = self.lanes.mask(flags.emits) | path.depth.lt(self.deepest());
         let mut active = *live & is_shown & emission.is_any();
         let in_doubt = active & (path.is_probe() | path.leaves_caustics());
-        if let Some(caustics) = self.foresight.caustics.filter(|_| in_doubt.any()) {
+        if let Some(caustics) = self.foresight.caustics.filter(|_| in_doubt.may_be_any()) {
             let emitters = &self.shot.world.lamps.emitters;
             let (index, is_lamp) = emitters.of_owners(surface.owner(), in_doubt & self.lanes.mask(flags.emits));
             let lamp = caustics.of_emitter(&self.lanes.gather(&emitters.all, index, is_lamp));
@@ -242,13 +261,13 @@ impl<L: Wide> Wavefront<'_, L> {
                     )
             });
         }
-        self.buffer.add(path.slot, light, active);
+        self.queues.add(path.slot, light, active);
     }
 }
 
 /// `slope` is the dot product of the ray's direction and the true normal.
 #[inline(always)]
-fn frame<L: Wide>(
+fn frame<L: Lanes>(
     surface: &SurfaceHit<L>,
     bsdf: &AnyBsdf<L>,
     view: Vector<L>,

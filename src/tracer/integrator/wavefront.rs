@@ -1,11 +1,13 @@
 //! One thread's work: from requests for samples, through the stages, to the sums of a tile.
 
+use super::antialias::Antialiasing;
 use super::boundary::Inspector;
 use super::caustics::{Caustics, PhotonMap, Volley};
 use super::guiding::{Beacons, Segment};
 use super::intersect::Intersections;
-use super::medium::Media;
+use super::medium::{Media, Medium};
 use super::path::Waiting;
+use super::recorded::Processor;
 use super::sample_buffer::SampleBuffer;
 use super::shadow::ShadowQueue;
 use super::specks::Specks;
@@ -146,6 +148,17 @@ impl<'w, L: Wide> Crew<'w, L> {
     }
 }
 
+impl<L: Wide> Processor for Crew<'_, L> {
+    fn serve(&self, requests: &[Request]) -> Option<Vec<Vec4>> {
+        Some(self.map(requests.chunks(WAVE / 4), Wavefront::serve)?.concat())
+    }
+
+    fn first_media(&self) -> (Vec<Medium>, u32) {
+        let wavefront = Wavefront::new(*self);
+        (wavefront.media.iter().collect(), wavefront.camera_medium)
+    }
+}
+
 /// The queues of all the stages.
 pub struct Wavefront<'w, L: Wide> {
     pub lanes: L,
@@ -208,7 +221,11 @@ impl<'w, L: Wide> Wavefront<'w, L> {
     /// and is of no more use.
     pub fn expose(&mut self, tile: &mut Tile, samples: u32) -> Option<()> {
         if let Some(specks) = self.setup.specks.as_ref().filter(|_| tile.samples == 0 && samples == antialias::MANY) {
-            tile.sums = self.antialias(tile, specks)?.into();
+            let mut antialiasing = Antialiasing::new(self.shot, tile, specks);
+            while !antialiasing.requests.is_empty() {
+                antialiasing.take(&self.serve(&antialiasing.requests)?);
+            }
+            tile.sums = antialiasing.sums(tile).into();
             tile.samples = samples;
             return Some(());
         }
@@ -248,16 +265,14 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         Some(())
     }
 
-    /// Hands each request's place and its sample to `take`, unless the render is stopped.
-    #[inline]
-    pub fn serve(&mut self, requests: &[Request], mut take: impl FnMut(usize, Vec4)) -> Option<()> {
+    /// A sample for each request, unless the render is stopped.
+    pub fn serve(&mut self, requests: &[Request]) -> Option<Vec<Vec4>> {
+        let mut samples = Vec::with_capacity(requests.len());
         for requests in requests.chunks(MOST_REQUESTS) {
             self.serve_together(requests)?;
-            for (request, sample) in requests.iter().zip(&self.buffer.samples) {
-                take(request.place as usize, *sample);
-            }
+            samples.extend(&self.buffer.samples);
         }
-        Some(())
+        Some(samples)
     }
 
     /// Leaves a sample for each request in the buffer.

@@ -1,5 +1,6 @@
 //! How the processor's vectors read a row of a table for each lane.
 
+use super::record::Loose;
 use super::{Double, MOST_LANES, Mask, Native, One, Real, Record, Source, Table, Wide, Word, kernel};
 use fearless_simd::{Simd, prelude::*};
 
@@ -20,6 +21,46 @@ pub fn gather<S: Simd, R: Record<Native<S>>>(
         kernel!(lanes, R::read(&mut Rows::new(lanes, table, index)))
     } else {
         table.splat(lanes, first)
+    }
+}
+
+#[inline(always)]
+pub fn tabulated<L: Wide, R: Record<L>>(index: Word<L>, active: Mask<L>, row: impl Fn(usize) -> R::Single) -> R {
+    const { assert!(R::WORDS <= 12 && R::DOUBLES <= 2) };
+    let lanes = index.lanes();
+    let first = L::first_of(index, active);
+    if !(active & index.ne(first)).any() {
+        return lanes.splat(row(first as usize));
+    }
+    let mut fours = [[[0; 4]; MOST_LANES]; 3];
+    let mut twos = [[0.0; 2]; MOST_LANES];
+    for (lane, index) in index.to_array()[..L::WIDTH].iter().enumerate() {
+        let mut own = Loose::EMPTY;
+        row(*index as usize).write(&mut own);
+        for (fours, four) in fours[..R::WORDS.div_ceil(4)].iter_mut().zip(own.words.as_chunks().0) {
+            fours[lane] = *four;
+        }
+        twos[lane] = [own.doubles[0], own.doubles[1]];
+    }
+    let words = [lanes.transpose_fours(&fours[0]), lanes.transpose_fours(&fours[1]), lanes.transpose_fours(&fours[2])];
+    R::read(&mut Transposed { words: words.as_flattened(), doubles: &lanes.transpose_twos(&twos) })
+}
+
+/// The fields that are still to come.
+struct Transposed<'a, L: Wide> {
+    words: &'a [Word<L>],
+    doubles: &'a [Double<L>],
+}
+
+impl<L: Wide> Source<L> for Transposed<'_, L> {
+    #[inline(always)]
+    fn word(&mut self) -> Word<L> {
+        *self.words.split_off_first().expect("there is room for each field")
+    }
+
+    #[inline(always)]
+    fn double(&mut self) -> Double<L> {
+        *self.doubles.split_off_first().expect("there is room for each field")
     }
 }
 

@@ -12,36 +12,79 @@
 
 mod backend;
 mod columns;
+mod control;
 mod gather;
 mod native;
 mod one;
 mod real;
 mod record;
 pub mod series;
+mod shader;
 mod table;
 mod vector;
-mod wgsl;
 mod wide;
 mod word;
 
 pub use columns::{Columns, Queue, WAVE};
+pub(crate) use control::{branch, count_to, each_key, inlined, kernel, repeat, until_none, when};
 pub use native::Native;
 pub(crate) use native::with_wide;
 pub use one::One;
 pub use real::{Double, Float, Operand, Real};
 pub(crate) use record::record;
-pub use record::{Record, Sink, Source};
-pub use table::Table;
+pub use record::{Plain, Record, Sink, Source};
+pub use shader::{Fault, Heap, Obstacle, Recording, Shelf, Variable, Wgsl};
+pub use table::{Stamp, Table, partition_point};
 pub(crate) use vector::by_axis;
 pub use vector::{Affine, Color, Point, Ray, Vec3, Vector};
-pub use wgsl::Wgsl;
 pub use wide::{MOST_LANES, Wide, each_bit};
 pub use word::{Mask, Word};
 
 use backend::{RealOps, WordOps};
 
+/// Eight units in the last place of 32 bits.
+const NARROW_ROUNDING: f64 = 1.0 / (1 << 20) as f64;
+
 /// A form of arithmetic. A value of it holds nothing: it only proves that the form can be used here.
 pub trait Lanes: WordOps + RealOps<f32> + RealOps<f64> + backend::Conversions {
+    /// Whether its doubles have only 32 bits.
+    const IS_NARROW: bool = false;
+    /// Bounds the relative rounding error of a hit.
+    const ROUNDING: f64 = if Self::IS_NARROW { NARROW_ROUNDING } else { super::math::ROUNDING };
+
+    /// What [`Mask::may_be_any`] calls.
+    fn may_be_any(self, mask: Mask<Self>) -> bool;
+
+    /// What [`when!`] calls.
+    #[inline(always)]
+    fn when<R: Record<Self>>(self, mask: Mask<Self>, state: &mut R, work: impl FnOnce(&mut R)) {
+        if self.may_be_any(mask) {
+            work(state);
+        }
+    }
+
+    /// What [`until_none!`] calls.
+    #[inline(always)]
+    fn until_none<R: Record<Self>>(
+        self,
+        mut going: Mask<Self>,
+        state: &mut R,
+        mut step: impl FnMut(&mut R, Mask<Self>) -> Mask<Self>,
+    ) {
+        while self.may_be_any(going) {
+            going = going & step(state, going);
+        }
+    }
+
+    /// What [`each_key!`] calls.
+    fn each_key<R: Record<Self>>(
+        self,
+        keys_and_active: (Word<Self>, Mask<Self>),
+        possible: impl Iterator<Item = u32>,
+        state: &mut R,
+        work: impl FnMut(&mut R, u32, Mask<Self>),
+    );
+
     /// What [`branch!`] calls.
     fn branch<R: Record<Self>>(self, when: Mask<Self>, otherwise: R, then: impl FnOnce() -> R) -> R;
 
@@ -55,6 +98,30 @@ pub trait Lanes: WordOps + RealOps<f32> + RealOps<f64> + backend::Conversions {
 
     /// A row of the table for each active lane. The other lanes get some valid row.
     fn gather<R: Record<Self>>(self, table: &Table<R::Single>, index: Word<Self>, active: Mask<Self>) -> R;
+
+    /// As [`Self::gather`], from so many rows that are made as they are needed. A shader has them all made, once for each
+    /// stamp. There is at least one, and it has at most twelve words and two doubles.
+    fn tabulated<R: Record<Self>>(
+        self,
+        stamp_and_count: (Stamp, usize),
+        index: Word<Self>,
+        active: Mask<Self>,
+        row: impl Fn(usize) -> R::Single,
+    ) -> R;
+
+    /// The nearest whole number.
+    #[inline(always)]
+    fn round(self, value: Double<Self>) -> Double<Self> {
+        // A sum that is this large has no bits for a fraction.
+        const ROUNDER: f64 = 6_755_399_441_055_744.0;
+        value + ROUNDER - ROUNDER
+    }
+
+    /// A number or a vector of the scene's, in every lane. Unlike a constant, it is no part of a shader's text.
+    #[inline(always)]
+    fn given<T: Plain<Self>>(self, value: T) -> T::Lanes {
+        self.splat(value.single())
+    }
 
     /// What [`kernel!`] calls.
     #[inline(always)]
@@ -82,70 +149,12 @@ pub trait Lanes: WordOps + RealOps<f32> + RealOps<f64> + backend::Conversions {
         Mask::new(self, self.splat_mask(value))
     }
 
-    /// The same record in every lane.
+    /// A record of the scene's, in every lane.
     #[inline(always)]
     fn splat<R: Record<Self>>(self, single: R::Single) -> R {
         record::splat(self, single)
     }
 }
-
-/// `branch!(when, otherwise, then)` is `when.select(then, otherwise)`, but skips `then` if no lane wants it.
-macro_rules! branch {
-    ($when:expr, $otherwise:expr, $then:expr) => {{
-        let when = $when;
-        $crate::tracer::lanes::Lanes::branch(
-            when.lanes(),
-            when,
-            $otherwise,
-            #[inline(always)]
-            || $then,
-        )
-    }};
-}
-pub(crate) use branch;
-
-/// `repeat!(going, start, |state, going| (next, goes_on))` steps each lane's state until that lane no longer goes on.
-macro_rules! repeat {
-    ($going:expr, $start:expr, |$state:pat_param, $active:pat_param| $step:expr) => {{
-        let going = $going;
-        $crate::tracer::lanes::Lanes::repeat(
-            going.lanes(),
-            going,
-            $start,
-            #[inline(always)]
-            |$state, $active| $step,
-        )
-    }};
-}
-pub(crate) use repeat;
-
-/// Works an expression out in a function of its own, which is compiled once for each instruction set.
-macro_rules! kernel {
-    ($lanes:expr, $work:expr) => {{
-        // Declared here, the function is compiled with the caller's module, and so beside other modules' on other cores.
-        #[inline(never)]
-        fn outlined<L: $crate::tracer::lanes::Lanes, T>(lanes: L, work: impl FnOnce() -> T) -> T {
-            lanes.with_instructions(work)
-        }
-        outlined(
-            $lanes,
-            #[inline(always)]
-            || $work,
-        )
-    }};
-}
-pub(crate) use kernel;
-
-/// A closure that becomes part of the kernel that calls it, however often that does.
-macro_rules! inlined {
-    ($closure:expr) => {
-        std::convert::identity(
-            #[inline(always)]
-            $closure,
-        )
-    };
-}
-pub(crate) use inlined;
 
 #[cfg(test)]
 mod tests;

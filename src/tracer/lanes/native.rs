@@ -2,7 +2,7 @@
 
 use super::backend::{Conversions, RealOps, WordOps};
 use super::one::methods;
-use super::{Double, Float, Lanes, MOST_LANES, Mask, Real, Record, Table, Wide, Word};
+use super::{Double, Float, Lanes, MOST_LANES, Mask, Real, Record, Stamp, Table, Wide, Word};
 use fearless_simd::{Simd, prelude::*};
 
 /// The vectors of one instruction set. Doubles take two of them.
@@ -130,6 +130,35 @@ impl<S: Simd> Conversions for Native<S> {
 }
 
 impl<S: Simd> Lanes for Native<S> {
+    #[inline(always)]
+    fn may_be_any(self, mask: Mask<Self>) -> bool {
+        mask.any()
+    }
+
+    #[inline(always)]
+    fn each_key<R: Record<Self>>(
+        self,
+        (keys, mut left): (Word<Self>, Mask<Self>),
+        _: impl Iterator<Item = u32>,
+        state: &mut R,
+        mut work: impl FnMut(&mut R, u32, Mask<Self>),
+    ) {
+        while let Some((key, alike)) = left.take_alike(keys) {
+            work(state, key, alike);
+        }
+    }
+
+    #[inline(always)]
+    fn tabulated<R: Record<Self>>(
+        self,
+        _: (Stamp, usize),
+        index: Word<Self>,
+        active: Mask<Self>,
+        row: impl Fn(usize) -> R::Single,
+    ) -> R {
+        super::gather::tabulated(active.select(index, 0), active, row)
+    }
+
     #[inline(always)]
     fn branch<R: Record<Self>>(self, when: Mask<Self>, otherwise: R, then: impl FnOnce() -> R) -> R {
         if when.any() { when.select(then(), otherwise) } else { otherwise }

@@ -1,7 +1,7 @@
 //! The form of lanes that has just one.
 
 use super::backend::{Conversions, RealOps, WordOps};
-use super::{Lanes, Mask, Real, Record, Table, Word};
+use super::{Lanes, Mask, Real, Record, Stamp, Table, Word};
 
 #[derive(Clone, Copy)]
 pub struct One;
@@ -94,6 +94,35 @@ impl Conversions for One {
 }
 
 impl Lanes for One {
+    #[inline(always)]
+    fn may_be_any(self, mask: Mask<Self>) -> bool {
+        mask.get()
+    }
+
+    #[inline(always)]
+    fn each_key<R: Record<Self>>(
+        self,
+        (key, active): (Word<Self>, Mask<Self>),
+        _: impl Iterator<Item = u32>,
+        state: &mut R,
+        mut work: impl FnMut(&mut R, u32, Mask<Self>),
+    ) {
+        if active.get() {
+            work(state, key.get(), active);
+        }
+    }
+
+    #[inline(always)]
+    fn tabulated<R: Record<Self>>(
+        self,
+        _: (Stamp, usize),
+        index: Word<Self>,
+        active: Mask<Self>,
+        row: impl Fn(usize) -> R::Single,
+    ) -> R {
+        self.splat(row(active.select(index, 0).get() as usize))
+    }
+
     #[inline(always)]
     fn branch<R: Record<Self>>(self, when: Mask<Self>, otherwise: R, then: impl FnOnce() -> R) -> R {
         if when.get() { then() } else { otherwise }

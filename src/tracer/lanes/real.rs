@@ -147,6 +147,12 @@ impl<L: Lanes> Float<L> {
         Real::new(self.lanes, self.lanes.widen(self.raw))
     }
 
+    /// It goes by the bits, since a GPU's driver may take every number to be finite.
+    #[inline(always)]
+    pub fn has_finite_bits(self) -> Mask<L> {
+        (self.to_bits() << 1).lt(f32::INFINITY.to_bits() << 1)
+    }
+
     #[inline(always)]
     pub fn to_bits(self) -> Word<L> {
         Word::new(self.lanes, self.lanes.bits_of(self.raw))

@@ -7,12 +7,32 @@ use super::{Double, Float, Lanes, Mask, One, Real, Vec3, Word};
 pub trait Source<L: Lanes> {
     fn word(&mut self) -> Word<L>;
     fn double(&mut self) -> Double<L>;
+
+    #[inline(always)]
+    fn float(&mut self) -> Float<L> {
+        self.word().as_float()
+    }
+
+    #[inline(always)]
+    fn mask(&mut self) -> Mask<L> {
+        self.word().ne(0)
+    }
 }
 
 /// Takes a record's fields, in the order of its declaration.
 pub trait Sink<L: Lanes> {
     fn word(&mut self, value: Word<L>);
     fn double(&mut self, value: Double<L>);
+
+    #[inline(always)]
+    fn float(&mut self, value: Float<L>) {
+        self.word(value.to_bits());
+    }
+
+    #[inline(always)]
+    fn mask(&mut self, value: Mask<L>) {
+        self.word(value.select(value.lanes().word(1), 0));
+    }
 }
 
 /// Anything that is made of lanes alone. It is stored as so many 32-bit words and so many doubles.
@@ -98,19 +118,13 @@ macro_rules! single_field {
 single_field!(Word, 1, |from| from.word(), |own, to| to.word(own), |mask, yes, no| {
     Word::new(mask.lanes(), mask.lanes().select_word(mask.raw, yes.raw, no.raw))
 });
-single_field!(Float, 1, |from| from.word().as_float(), |own, to| to.word(own.to_bits()), |mask, yes, no| {
+single_field!(Float, 1, |from| from.float(), |own, to| to.float(own), |mask, yes, no| {
     Real::new(mask.lanes(), RealOps::<f32>::select(mask.lanes(), mask.raw, yes.raw, no.raw))
 });
 single_field!(Double, 0, |from| from.double(), |own, to| to.double(own), |mask, yes, no| {
     Real::new(mask.lanes(), RealOps::<f64>::select(mask.lanes(), mask.raw, yes.raw, no.raw))
 });
-single_field!(
-    Mask,
-    1,
-    |from| from.word().ne(0),
-    |own, to| to.word(own.select(own.lanes().word(1), 0)),
-    |mask, yes, no| mask & yes | !mask & no
-);
+single_field!(Mask, 1, |from| from.mask(), |own, to| to.mask(own), |mask, yes, no| mask & yes | !mask & no);
 
 /// Makes a vector, a tuple or an array of records a record. The loops are written out, so that nothing stays a call.
 macro_rules! several_fields {
@@ -148,6 +162,44 @@ several_fields!([A, B, C] (A, B, C), (A::Single, B::Single, C::Single), tuple, A
 several_fields!([T] [T; 2], [T::Single; 2], array, T: [[0]], T: [[1]]);
 several_fields!([T] [T; 3], [T::Single; 3], array, T: [[0]], T: [[1]], T: [[2]]);
 several_fields!([T] [T; 4], [T::Single; 4], array, T: [[0]], T: [[1]], T: [[2]], T: [[3]]);
+
+/// The state of work that is done for its effect.
+impl<L: Lanes> Record<L> for () {
+    type Single = ();
+    const WORDS: usize = 0;
+    const DOUBLES: usize = 0;
+
+    #[inline(always)]
+    fn read(_: &mut impl Source<L>) {}
+
+    #[inline(always)]
+    fn write(self, _: &mut impl Sink<L>) {}
+
+    #[inline(always)]
+    fn select(_: Mask<L>, (): (), (): ()) {}
+}
+
+/// What [`Lanes::given`] takes.
+pub trait Plain<L: Lanes> {
+    type Lanes: Record<L>;
+
+    fn single(self) -> <Self::Lanes as Record<L>>::Single;
+}
+
+macro_rules! plain {
+    ($($plain:ty => $lanes:ty),*) => {$(
+        impl<L: Lanes> Plain<L> for $plain {
+            type Lanes = $lanes;
+
+            #[inline(always)]
+            fn single(self) -> <$lanes as Record<L>>::Single {
+                self.into()
+            }
+        }
+    )*};
+}
+plain!(bool => Mask<L>, u32 => Word<L>, f32 => Float<L>, f64 => Double<L>);
+plain!(glam::Vec3A => Vec3<L, f32>, glam::DVec3 => Vec3<L, f64>);
 
 /// One record as it is stored, which gives the same to every lane.
 pub(super) struct Row<'a, L> {

@@ -48,7 +48,7 @@ pub fn atan2<L: Lanes>(y: Double<L>, x: Double<L>) -> Double<L> {
     let tangent = is_wide.select(small - large, small) / is_wide.select(small + large, large);
     let square = tangent.square();
     let mut sum = x.lanes().double(0.0);
-    for term in (0..18).rev().map(f64::from) {
+    for term in (0..if L::IS_NARROW { 8 } else { 18 }).rev().map(f64::from) {
         sum = (2.0 * term + 1.0).recip() - sum * square;
     }
     let angle = tangent * sum;

@@ -1,12 +1,36 @@
 //! The arrays that a compiled world is made of.
 
 use super::record::{Loose, Row};
-use super::{Lanes, MOST_LANES, One, Record};
+use super::{Lanes, MOST_LANES, Mask, One, Record, Word, repeat};
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Tells some data from all other, so that a GPU that has it is not sent it again. It must not change once it has been.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Stamp(u64);
+
+impl Stamp {
+    const PARTS: u64 = 16;
+
+    /// For one of several tables that are made from the same data.
+    #[inline(always)]
+    pub fn part(self, part: u8) -> Self {
+        debug_assert!(u64::from(part) < Self::PARTS);
+        Self(self.0 + u64::from(part))
+    }
+}
+
+/// Each is new.
+impl Default for Stamp {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(Self::PARTS, Relaxed))
+    }
+}
 
 /// A flat array of records, which any form of lanes can gather from.
-#[derive(Clone)]
 pub struct Table<R> {
+    pub(super) stamp: Stamp,
     /// Both have a spare row and [`Self::PADDING`] more at their end.
     pub(super) words: Vec<u32>,
     pub(super) doubles: Vec<f64>,
@@ -23,7 +47,14 @@ impl<R: Record<One>> Default for Table<R> {
         let doubles = vec![0.0; R::DOUBLES + Self::PADDING];
         let first_words = vec![[0; MOST_LANES]; R::WORDS].into();
         let first_doubles = vec![[0.0; MOST_LANES]; R::DOUBLES].into();
-        Self { words, doubles, first_words, first_doubles, count: 0, record: PhantomData }
+        Self { stamp: Stamp::default(), words, doubles, first_words, first_doubles, count: 0, record: PhantomData }
+    }
+}
+
+/// The copy has a stamp of its own, so it may be changed.
+impl<R: Record<One>> Clone for Table<R> {
+    fn clone(&self) -> Self {
+        self.iter().collect()
     }
 }
 
@@ -96,6 +127,23 @@ impl<R: Record<One>> Table<R> {
         let doubles = if R::DOUBLES == 0 { &[] } else { &self.doubles[index as usize * R::DOUBLES..][..R::DOUBLES] };
         Row { lanes, words, doubles }
     }
+}
+
+/// The first row from `first` up to `end` that is not before what is sought, or else `end`: a binary search.
+#[inline(always)]
+pub fn partition_point<L: Lanes, R: Record<L>>(
+    table: &Table<R::Single>,
+    [first, end]: [Word<L>; 2],
+    active: Mask<L>,
+    is_before: impl Fn(R) -> Mask<L>,
+) -> Word<L> {
+    let [found, _] = repeat!(active & first.lt(end), [first, end], |[first, end], active| {
+        let middle = first + ((end - first) >> 1);
+        let [first, end] =
+            is_before(active.lanes().gather(table, middle, active)).select([middle + 1, end], [first, middle]);
+        ([first, end], first.lt(end))
+    });
+    found
 }
 
 impl<R: Record<One>> FromIterator<R> for Table<R> {

@@ -31,6 +31,12 @@ impl<L: WordOps> Mask<L> {
 }
 
 impl<L: Lanes> Mask<L> {
+    /// It is false only if every lane is off, so that work can be left out. A shader seldom knows that.
+    #[inline(always)]
+    pub fn may_be_any(self) -> bool {
+        self.lanes.may_be_any(self)
+    }
+
     /// `yes` where the mask is on, and elsewhere `no`.
     #[inline(always)]
     pub fn select<R: Record<L>>(self, yes: R, no: impl Operand<R>) -> R {

@@ -2,8 +2,8 @@
 
 use super::sky_survey::Survey;
 use super::{SkyMap, Suns};
-use crate::tracer::lanes::{Color, Mask, Point, Wide, by_axis, kernel};
-use crate::tracer::materials::pattern::{Reads, evaluate_color};
+use crate::tracer::lanes::{Color, Mask, Point, branch, by_axis, kernel};
+use crate::tracer::materials::pattern::{Evaluates, Reads, evaluate_color};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
 use std::sync::{Arc, OnceLock};
@@ -29,16 +29,19 @@ impl Background {
 
     /// What it shows in the direction of each active lane.
     #[inline(always)]
-    pub fn radiance<L: Wide>(&self, direction: Point<L>, active: Mask<L>) -> Color<L> {
+    pub fn radiance<L: Evaluates>(&self, direction: Point<L>, active: Mask<L>) -> Color<L> {
         let lanes = active.lanes();
         match self {
-            Self::Plain(color) => Color::splat(lanes, *color),
-            Self::Sky(_) if !active.any() => Color::splat(lanes, Rgb::ZERO),
-            Self::Sky(sky) => kernel!(lanes, {
-                let color =
-                    evaluate_color(&sky.function, Reads(0b111), &[direction.x, direction.y, direction.z], active);
-                by_axis!(channel = color.narrow() => channel.max(0.0))
-            }),
+            Self::Plain(color) => lanes.given(*color),
+            Self::Sky(sky) => branch!(
+                active,
+                Color::splat(lanes, Rgb::ZERO),
+                kernel!(lanes, {
+                    let color =
+                        evaluate_color(&sky.function, Reads(0b111), &[direction.x, direction.y, direction.z], active);
+                    by_axis!(channel = color.narrow() => channel.max(0.0))
+                })
+            ),
         }
     }
 

@@ -5,11 +5,12 @@ use super::tree::Source;
 use super::{LightTree, Panel};
 use crate::tracer::bvh::REACH;
 use crate::tracer::lanes::{
-    Affine, Color, Double, Float, Lanes, MOST_LANES, Mask, Point, Ray, Table, Wide, Word, branch, kernel, record,
+    Affine, Color, Double, Float, Lanes, Mask, One, Point, Ray, Table, Word, branch, inlined, kernel, partition_point,
+    record,
 };
 use crate::tracer::math::{Bounds, Rgb, magnitude};
 use crate::tracer::sampling::cosine_weighted;
-use crate::tracer::shapes::{Shape, ShapeId, Shapes, Sphere};
+use crate::tracer::shapes::{Device, Shape, ShapeId, Shapes, Sphere};
 use glam::{DAffine3, DVec3};
 use std::f32::consts::FRAC_1_PI;
 use std::f64::consts::PI;
@@ -203,10 +204,12 @@ impl<L: Lanes> Sheet<L> {
 pub struct Emitters {
     /// By their owners.
     pub all: Table<Emitter>,
-    owners: Vec<u32>,
+    owners: Table<Word<One>>,
     panels: Table<Panel>,
     sheets: Table<Sheet>,
     pub tree: LightTree,
+    /// Whether any is not [`Emitter::is_even`].
+    pub has_uneven: bool,
 }
 
 impl Emitters {
@@ -215,10 +218,11 @@ impl Emitters {
         let tree = LightTree::new(&lamps.iter().map(Lamp::source).collect::<Vec<_>>());
         let mut emitters = Self {
             all: Table::default(),
-            owners: Vec::new(),
+            owners: Table::default(),
             panels: Table::default(),
             sheets: Table::default(),
             tree,
+            has_uneven: lamps.iter().any(|lamp| !lamp.emitter.is_even.get()),
         };
         for Lamp { emitter, detail, .. } in lamps {
             let index = match detail {
@@ -227,33 +231,40 @@ impl Emitters {
                 Detail::Sheet(sheet) => emitters.sheets.push(*sheet),
             };
             emitters.all.push(Emitter { index: index.into(), ..emitter });
-            emitters.owners.push(emitter.owner.get());
+            emitters.owners.push(emitter.owner);
         }
         emitters
     }
 
     pub fn of_owner(&self, owner: u32) -> Option<Emitter> {
-        self.owners.binary_search(&owner).ok().map(|index| self.all.get(index as u32))
+        let (index, is_lamp) = self.of_owners::<One>(owner.into(), true.into());
+        is_lamp.get().then(|| self.all.get(index.get()))
     }
 
     /// The emitters that these owners are, and which of the active lanes have one.
     #[inline(always)]
-    pub fn of_owners<L: Wide>(&self, owners: Word<L>, active: Mask<L>) -> (Word<L>, Mask<L>) {
-        let owners = owners.to_array();
-        let mut indices = [0; MOST_LANES];
-        let mut found = 0;
-        for lane in active.each() {
-            if let Ok(index) = self.owners.binary_search(&owners[lane]) {
-                indices[lane] = index as u32;
-                found |= 1 << lane;
-            }
-        }
-        (active.lanes().load_words(&indices), active.lanes().mask_of(found))
+    pub fn of_owners<L: Lanes>(&self, owners: Word<L>, active: Mask<L>) -> (Word<L>, Mask<L>) {
+        let lanes = active.lanes();
+        let active = active & lanes.mask(!self.owners.is_empty());
+        let all_but_last = [lanes.word(0), lanes.given(self.owners.len().saturating_sub(1) as u32)];
+        let index = partition_point(&self.owners, all_but_last, active, inlined!(|other: Word<L>| other.lt(owners)));
+        (index, active & owners.eq(lanes.gather::<Word<L>>(&self.owners, index, active)))
+    }
+
+    /// Where the active lanes' emitters are round, panels and sheets.
+    #[inline(always)]
+    fn forms<L: Lanes>(&self, emitter: &Emitter<L>, active: Mask<L>) -> [Mask<L>; 3] {
+        let lanes = active.lanes();
+        [
+            active & emitter.form.lt(PANEL) & lanes.mask(self.panels.len() + self.sheets.len() < self.all.len()),
+            active & emitter.form.eq(PANEL) & lanes.mask(!self.panels.is_empty()),
+            active & emitter.form.eq(SHEET) & lanes.mask(!self.sheets.is_empty()),
+        ]
     }
 
     /// How the point of an emitter that two numbers in [0, 1) pick reaches a site.
     #[inline(always)]
-    pub fn sample<L: Wide>(
+    pub fn sample<L: Device>(
         &self,
         shapes: &Shapes,
         emitter: &Emitter<L>,
@@ -263,9 +274,7 @@ impl Emitters {
     ) -> LightSample<L> {
         let lanes = active.lanes();
         kernel!(lanes, {
-            let is_round = active & emitter.form.lt(PANEL);
-            let is_panel = active & emitter.form.eq(PANEL);
-            let is_sheet = active & emitter.form.eq(SHEET);
+            let [is_round, is_panel, is_sheet] = self.forms(emitter, active);
             let sample = branch!(is_round, LightSample::none(lanes), emitter.sample_round(site, u, is_round));
             let sample = branch!(is_panel, sample, {
                 emitter.sample_panel(&lanes.gather(&self.panels, emitter.index, is_panel), site.position, u, is_panel)
@@ -290,9 +299,8 @@ impl Emitters {
         let lanes = active.lanes();
         kernel!(lanes, {
             let emitter: Emitter<L> = lanes.gather(&self.all, index, active);
-            let is_panel = active & emitter.form.eq(PANEL);
-            let is_sheet = active & emitter.form.eq(SHEET);
-            let pdf = branch!(active & emitter.form.lt(PANEL), lanes.float(0.0), emitter.pdf_round(site, direction));
+            let [is_round, is_panel, is_sheet] = self.forms(&emitter, active);
+            let pdf = branch!(is_round, lanes.float(0.0), emitter.pdf_round(site, direction));
             let pdf = branch!(is_panel, pdf, {
                 let panel: Panel<L> = lanes.gather(&self.panels, emitter.index, is_panel);
                 panel.pdf(site.position, is_panel & emitter.is_near(site.position), direction, distance)

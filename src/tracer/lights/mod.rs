@@ -22,7 +22,7 @@ pub use sky_suns::Suns;
 pub use tree::LightTree;
 
 use super::bvh::{Bvh, is_within_reach};
-use super::lanes::Table;
+use super::lanes::{One, Table, Word};
 use super::math::Bounds;
 use glam::DVec3;
 use std::ops::Range;
@@ -45,11 +45,13 @@ impl Lamps {
 }
 
 pub struct Lights {
+    /// As the scene has them.
+    pub given: Vec<Light>,
     pub all: Table<Luminaire>,
     pub tree: LightTree,
     /// Those that have a size, and that a ray may therefore pass through: some in a tree, and the rest.
     pub bulbs: Option<Bvh>,
-    pub other_sized: Vec<u32>,
+    pub other_sized: Table<Word<One>>,
     /// Those that stand for the background's suns. They are in neither of the above, since most rays see the real ones.
     pub of_sky: Range<u32>,
 }
@@ -64,11 +66,13 @@ impl Lights {
             around.filter(is_within_reach)
         };
         let has_many = sized.clone().count() > FEW_BULBS;
-        let (bulbs, other_sized): (Vec<u32>, _) = sized.partition(|index| has_many && bounds_of(*index).is_some());
+        let (bulbs, other_sized): (Vec<u32>, Vec<u32>) =
+            sized.partition(|index| has_many && bounds_of(*index).is_some());
         Self {
+            given: lights.to_vec(),
             all: lights.iter().map(Luminaire::new).collect(),
             bulbs: has_many.then(|| Bvh::over(bulbs.len(), |place| Some((bounds_of(bulbs[place])?, bulbs[place])))),
-            other_sized,
+            other_sized: other_sized.into_iter().map(Into::into).collect(),
             of_sky: 0..0,
             tree: LightTree::new(&sources),
         }
@@ -76,8 +80,9 @@ impl Lights {
 
     pub fn with_suns(lights: &[Light], suns: &Suns) -> Self {
         let all: Vec<Light> = lights.iter().cloned().chain(suns.lights()).collect();
-        let mut lights = Self { of_sky: lights.len() as u32..all.len() as u32, ..Self::new(&all) };
-        lights.other_sized.retain(|index| !lights.of_sky.contains(index));
+        let mut lights =
+            Self { given: lights.to_vec(), of_sky: lights.len() as u32..all.len() as u32, ..Self::new(&all) };
+        lights.other_sized = lights.other_sized.iter().filter(|index| !lights.of_sky.contains(&index.get())).collect();
         lights
     }
 

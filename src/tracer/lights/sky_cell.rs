@@ -18,18 +18,6 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// The one that a direction passes through.
-    pub fn at(direction: DVec3, level: u32) -> Self {
-        let axis = direction.abs().max_position();
-        let face = 2 * axis as u32 + u32::from(direction[axis] < 0.0);
-        let side = 1u32 << level;
-        let [x, y] = [1, 2].map(|step| {
-            let share = direction[(axis + step) % 3] / magnitude(direction) / 2.0 + 0.5;
-            ((share * f64::from(side)) as u32).min(side - 1)
-        });
-        Self { level, x, y: face * side + y }
-    }
-
     /// The cell of a coarser level that holds it.
     pub fn ancestor(self, level: u32) -> Self {
         Self { level, x: self.x >> (self.level - level), y: self.y >> (self.level - level) }

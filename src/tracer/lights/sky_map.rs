@@ -1,23 +1,48 @@
 //! Draws directions where a sky is bright: a cell of a grid, and then ever smaller quarters of it round a sun.
 
 use super::LightSample;
-use super::sky_cell::Cell;
-use super::sky_survey::{FINEST, Reading, Survey};
-use crate::tracer::lanes::{Color, Float, MOST_LANES, Mask, Point, Wide};
-use crate::tracer::sampling::{pick, running_sums};
-use glam::{DVec2, DVec3, Vec2};
+use super::sky_cell::{Cell, FACES};
+use super::sky_survey::{Reading, Survey};
+use crate::tracer::lanes::{
+    Color, Double, Float, Lanes, Mask, One, Point, Table, Vec3, Word, inlined, kernel, record, repeat,
+};
+use crate::tracer::sampling::{pick_among, running_sums, split, sums_round};
 use rustc_hash::FxHashMap;
 
+/// The link of a cell that has no quarters.
+const WHOLE: u32 = u32::MAX;
+
+record! {
+    /// Those of a cell, row by row.
+    struct Quarters {
+        weights: [Double<L>; 4],
+        links: [Word<L>; 4],
+    }
+
+    /// A cell on the way down to a direction.
+    struct Descent {
+        /// The row of its quarters, or [`WHOLE`].
+        link: Word<L>,
+        /// Where in it the direction lies, in shares of its width and height.
+        within: [Double<L>; 2],
+        /// On the cube, whose faces run from -1 to 1.
+        width: Double<L>,
+        chance: Double<L>,
+    }
+}
+
+#[derive(Default)]
 pub struct SkyMap {
     /// The greatest sum of the channels that was seen.
     pub peak: f32,
-    /// The level of the grid.
-    level: u32,
+    /// How many cells of the grid span a face.
+    side: u32,
     /// Running sums of weights: along each row, and over the rows.
-    cells: Vec<Vec<f64>>,
-    rows: Vec<f64>,
-    /// The weights of the quarters of each cell that has them.
-    quarters: FxHashMap<Cell, [f64; 4]>,
+    cells: Table<Double<One>>,
+    rows: Table<Double<One>>,
+    /// For each cell of the grid.
+    links: Table<Word<One>>,
+    quarters: Table<Quarters>,
 }
 
 impl SkyMap {
@@ -25,12 +50,13 @@ impl SkyMap {
     pub(super) fn new(mut survey: Survey) -> Option<Self> {
         let level = survey.level;
         let mean = survey.mean.element_sum();
-        let mut map = Self { peak: 0.0, level, cells: Vec::new(), rows: Vec::new(), quarters: FxHashMap::default() };
+        let mut map = Self { side: 1 << level, ..Self::default() };
+        let mut quartered = FxHashMap::default();
         let mut brightest = survey.grid.iter().flatten().copied().fold(0.0, f32::max);
         for &cell in survey.quartered.keys().filter(|cell| cell.level == level) {
             let peak = brightest_in(&survey, cell);
             brightest = brightest.max(peak);
-            map.weigh_quarters(&survey, cell, peak);
+            quartered.insert(cell, map.weigh_quarters(&survey, cell, peak));
             // Its light has been placed more exactly, and must not be spread over its neighbours.
             let sample = &mut survey.grid[cell.y as usize][cell.x as usize];
             *sample = sample.min(4.0 * mean);
@@ -39,112 +65,159 @@ impl SkyMap {
             return None;
         }
         map.peak = brightest;
-        map.cells = (0..survey.grid.len()).map(|y| map.weigh_row(&survey.grid, y, mean)).collect();
-        map.rows = running_sums(map.cells.iter().map(|row| row[row.len() - 1]));
-        (map.rows[map.rows.len() - 1] > 0.0).then_some(map)
+        let mut totals = Vec::new();
+        for y in 0..survey.grid.len() {
+            let mut sum = 0.0;
+            for x in 0..survey.grid[y].len() {
+                let cell = Cell { level, x: x as u32, y: y as u32 };
+                let whole = || (f64::from((blurred(&survey.grid, x, y) - mean).max(0.0)) * cell.share(), WHOLE);
+                let (weight, link) = quartered.get(&cell).copied().unwrap_or_else(whole);
+                sum += weight;
+                map.cells.push(sum.into());
+                map.links.push(link.into());
+            }
+            totals.push(sum);
+        }
+        let is_any = totals.iter().any(|total| *total > 0.0);
+        map.rows = running_sums(totals).into_iter().map(Into::into).collect();
+        is_any.then_some(map)
     }
 
-    /// Gives the sum of their weights. `peak` is the greatest brightness that has been seen nearby.
-    fn weigh_quarters(&mut self, survey: &Survey, cell: Cell, peak: f32) -> f64 {
-        let weights = survey.quartered[&cell].map(|Reading { cell, color, range }| {
+    /// Gives the sum of their weights, and their row. `peak` is the greatest brightness that has been seen nearby.
+    fn weigh_quarters(&mut self, survey: &Survey, cell: Cell, peak: f32) -> (f64, u32) {
+        let parts = survey.quartered[&cell].map(|Reading { cell, color, range }| {
             if survey.quartered.contains_key(&cell) {
                 return self.weigh_quarters(survey, cell, peak);
             }
             // A cell on the rim of a sun must be drawn even if its centre is dark.
             let brightness = f64::from(color.element_sum()).midpoint(range.high.min(peak.into()));
-            (brightness - f64::from(survey.mean.element_sum())).max(0.0) * cell.share()
+            ((brightness - f64::from(survey.mean.element_sum())).max(0.0) * cell.share(), WHOLE)
         });
-        self.quarters.insert(cell, weights);
-        weights.iter().sum()
+        let quarters =
+            Quarters { weights: parts.map(|(weight, _)| weight.into()), links: parts.map(|(_, link)| link.into()) };
+        (parts.iter().map(|(weight, _)| weight).sum(), self.quarters.push(quarters))
     }
 
-    fn weigh_row(&self, grid: &[Vec<f32>], y: usize, mean: f32) -> Vec<f64> {
-        let side = grid[y].len();
-        let beside = |at: usize| at.saturating_sub(1)..side.min(at + 2);
-        // A bright pixel is filtered into the cells round it on its face.
-        let band = &grid[y - y % side..][beside(y % side)];
-        let around =
-            |x: usize| band.iter().flat_map(|row| &row[beside(x)]).sum::<f32>() / (beside(x).len() * band.len()) as f32;
-        running_sums((0..side).map(|x| match self.quarters.get(&self.cell(x, y)) {
-            Some(weights) => weights.iter().sum(),
-            None => f64::from((around(x) - mean).max(0.0)) * self.cell(x, y).share(),
-        }))
-    }
-
-    fn cell(&self, x: usize, y: usize) -> Cell {
-        Cell { level: self.level, x: x as u32, y: y as u32 }
-    }
-
-    /// A direction and its density.
-    pub fn sample(&self, u: Vec2) -> (DVec3, f32) {
-        let (y, mut up) = pick(&self.rows, u.y.into());
-        let (x, mut along) = pick(&self.cells[y], u.x.into());
-        let mut cell = self.cell(x, y);
-        let mut weight = self.weight(cell);
-        while let Some(weights @ [a, b, c, d]) = self.quarters.get(&cell) {
-            let (row, column);
-            (row, up) = pick(&[a + b, a + b + c + d], up);
-            (column, along) = pick(&[weights[2 * row], weights[2 * row] + weights[2 * row + 1]], along);
-            cell = cell.quarters()[2 * row + column];
-            weight = weights[2 * row + column];
-        }
-        let direction = cell.direction(DVec2::new(along, up));
-        (direction, self.density(cell, weight, direction))
-    }
-
-    pub fn pdf(&self, direction: DVec3) -> f32 {
-        let finest = Cell::at(direction, FINEST);
-        let mut cell = finest.ancestor(self.level);
-        let mut weight = self.weight(cell);
-        while let Some(weights) = self.quarters.get(&cell) {
-            cell = finest.ancestor(cell.level + 1);
-            weight = weights[(cell.y % 2 * 2 + cell.x % 2) as usize];
-        }
-        self.density(cell, weight, direction)
-    }
-
-    /// As [`Self::sample`] for the active lanes. The value is that of a radiance of 1.
+    /// A direction that two numbers in [0, 1) pick. The value is that of a radiance of 1.
     #[inline(always)]
-    pub fn samples<L: Wide>(&self, [u, v]: [Float<L>; 2], active: Mask<L>) -> LightSample<L> {
+    pub fn sample<L: Lanes>(&self, [u, v]: [Float<L>; 2], active: Mask<L>) -> LightSample<L> {
         let lanes = active.lanes();
-        let (u, v) = (u.widen().to_array(), v.widen().to_array());
-        let mut directions = [DVec3::Y; MOST_LANES];
-        let mut pdfs = [0.0; MOST_LANES];
-        for lane in active.each() {
-            let (direction, pdf) = self.sample(Vec2::new(u[lane] as f32, v[lane] as f32));
-            (directions[lane], pdfs[lane]) = (direction, pdf.into());
-        }
-        let pdf = lanes.load_doubles(&pdfs).narrow();
-        let value = Color::even(pdf.gt(0.0).select(std::f32::consts::FRAC_1_PI / pdf, 0.0));
-        LightSample {
-            direction: Point::from_array(lanes, &directions),
-            distance: lanes.double(f64::INFINITY),
-            value,
-            pdf,
-        }
+        kernel!(lanes, {
+            let side = lanes.given(self.side);
+            let (y, up, of_row) = pick_among(&self.rows, [lanes.word(0), side * FACES], v.widen(), active);
+            let (cell, along, in_row) = pick_among(&self.cells, [y * side, y * side + side], u.widen(), active);
+            let on_face = [(cell - y * side).to_float(), (y & (side - 1)).to_float()];
+            let width = 2.0 / side.to_float().widen();
+            let start = Descent {
+                link: lanes.gather(&self.links, cell, active),
+                within: [along, up],
+                width,
+                chance: of_row * in_row,
+            };
+            let corner = [on_face[0].widen() * width - 1.0, on_face[1].widen() * width - 1.0];
+            let (found, [left, bottom]) =
+                repeat!(active & start.link.ne(WHOLE), (start, corner), |(own, [left, bottom]), active| {
+                    let quarters: Quarters<L> = lanes.gather(&self.quarters, own.link, active);
+                    let [a, b, c, d] = quarters.weights;
+                    let (is_low, up) = split(own.within[1], a + b, c + d);
+                    let (is_left, along) = split(own.within[0], is_low.select(a, c), is_low.select(b, d));
+                    let next = own.down(&quarters, [is_left, is_low], [along, up]);
+                    (
+                        (next, [is_left.select(left, left + next.width), is_low.select(bottom, bottom + next.width)]),
+                        next.link.ne(WHOLE),
+                    )
+                });
+            let face = (y.to_float().widen() + 0.5) * width * 0.5;
+            let [across, up] = [left + found.within[0] * found.width, bottom + found.within[1] * found.width];
+            let sign = whole(floor(face)).has(1).select(lanes.double(-1.0), 1.0);
+            let on_y_or_z = face.lt(4.0).select(Vec3::new(up, sign, across), Vec3::new(across, up, sign));
+            let direction = face.lt(2.0).select(Vec3::new(sign, across, up), on_y_or_z).normalize();
+            let pdf = found.density(direction);
+            let value = Color::even(pdf.gt(0.0).select(std::f32::consts::FRAC_1_PI / pdf, 0.0));
+            LightSample { direction, distance: lanes.double(f64::INFINITY), value, pdf }
+        })
     }
 
-    /// As [`Self::pdf`] for the active lanes.
+    /// The density with which [`Self::sample`] gives a direction.
     #[inline(always)]
-    pub fn pdfs<L: Wide>(&self, direction: Point<L>, active: Mask<L>) -> Float<L> {
-        let directions = direction.to_array();
-        let mut pdfs = [0.0; MOST_LANES];
-        for lane in active.each() {
-            pdfs[lane] = self.pdf(directions[lane]).into();
-        }
-        active.lanes().load_doubles(&pdfs).narrow()
+    pub fn pdf<L: Lanes>(&self, direction: Point<L>, active: Mask<L>) -> Float<L> {
+        let lanes = active.lanes();
+        kernel!(lanes, {
+            let Vec3 { x, y, z } = direction;
+            let is_x = x.abs().ge(y.abs()) & x.abs().ge(z.abs());
+            let is_y = !is_x & y.abs().ge(z.abs());
+            let [towards, across, up] = is_x.select([x, y, z], is_y.select([y, z, x], [z, x, y]));
+            let face =
+                is_x.select(lanes.word(0), is_y.select(lanes.word(2), 4)) + towards.lt(0.0).select(lanes.word(1), 0);
+            let side = lanes.given(self.side);
+            let count = side.to_float().widen();
+            let place = inlined!(|along: Double<L>| {
+                let at = (along / towards.abs() + 1.0) * count * 0.5;
+                let cell = floor(at).clamp(0.0, count - 1.0);
+                (whole(cell), at - cell)
+            });
+            let ((column, across), (row, up)) = (place(across), place(up));
+            let row = face * side + row;
+            let [before_row, with_row] = sums_round(&self.rows, lanes.word(0), row, active);
+            let [before, own] = sums_round(&self.cells, row * side, row * side + column, active);
+            let of_row: Double<L> = lanes.gather(&self.cells, row * side + side - 1, active);
+            let of_all: Double<L> = lanes.gather(&self.rows, side * FACES - 1, active);
+            let start = Descent {
+                link: lanes.gather(&self.links, row * side + column, active),
+                within: [across, up],
+                width: 2.0 / count,
+                chance: (with_row - before_row) / of_all * (own - before) / of_row,
+            };
+            let found = repeat!(active & start.link.ne(WHOLE), start, |own, active| {
+                let [across, up] = [own.within[0] * 2.0, own.within[1] * 2.0];
+                let [is_left, is_low] = [across.lt(1.0), up.lt(1.0)];
+                let within = [is_left.select(across, across - 1.0), is_low.select(up, up - 1.0)];
+                let next = own.down(&lanes.gather(&self.quarters, own.link, active), [is_left, is_low], within);
+                (next, next.link.ne(WHOLE))
+            });
+            found.density(direction)
+        })
+    }
+}
+
+impl<L: Lanes> Descent<L> {
+    /// Into one of its cell's quarters.
+    #[inline(always)]
+    fn down(&self, quarters: &Quarters<L>, [is_left, is_low]: [Mask<L>; 2], within: [Double<L>; 2]) -> Self {
+        let [a, b, c, d] = quarters.weights;
+        let [first, second, third, fourth] = quarters.links;
+        let (weight, link) =
+            is_low.select(is_left.select((a, first), (b, second)), is_left.select((c, third), (d, fourth)));
+        Self { link, within, width: self.width * 0.5, chance: self.chance * weight / (a + b + c + d) }
     }
 
-    /// Of a cell of the grid.
-    fn weight(&self, Cell { x, y, .. }: Cell) -> f64 {
-        let row = &self.cells[y as usize];
-        row[x as usize] - x.checked_sub(1).map_or(0.0, |before| row[before as usize])
+    /// A cell's solid angle goes by the direction in which it is seen. One that has no weight has no density.
+    #[inline(always)]
+    fn density(&self, direction: Point<L>) -> Float<L> {
+        let nearness = direction.magnitude();
+        (self.chance / (self.width.square() * nearness.square() * nearness)).narrow().max(0.0)
     }
+}
 
-    fn density(&self, cell: Cell, weight: f64, direction: DVec3) -> f32 {
-        let chance = weight / self.rows[self.rows.len() - 1];
-        (chance / cell.solid_angle_at(direction)) as f32
-    }
+/// A whole number may count as the end of the step below it.
+#[inline(always)]
+fn floor<L: Lanes>(value: Double<L>) -> Double<L> {
+    value.lanes().round(value - 0.5)
+}
+
+/// For a whole number below a million.
+#[inline(always)]
+fn whole<L: Lanes>(value: Double<L>) -> Word<L> {
+    const SHIFTER: f32 = 12_582_912.0;
+    (value.narrow() + SHIFTER).to_bits() - SHIFTER.to_bits()
+}
+
+/// A bright pixel is filtered into the cells round it on its face.
+fn blurred(grid: &[Vec<f32>], x: usize, y: usize) -> f32 {
+    let side = grid[y].len();
+    let beside = |at: usize| at.saturating_sub(1)..side.min(at + 2);
+    let band = &grid[y - y % side..][beside(y % side)];
+    band.iter().flat_map(|row| &row[beside(x)]).sum::<f32>() / (beside(x).len() * band.len()) as f32
 }
 
 /// Among all the samples that were taken in a cell's quarters, and in theirs.

@@ -102,10 +102,11 @@ impl Suns {
         let lanes = radiance.lanes();
         let mut is_in_sun = lanes.mask(false);
         for Sun { cone, .. } in &self.all {
-            is_in_sun = is_in_sun | direction.dot(Point::splat(lanes, cone.axis)).ge(cone.cosine);
+            is_in_sun = is_in_sun | direction.dot(lanes.given(cone.axis)).ge(lanes.given(cone.cosine));
         }
         let brightness = radiance.element_sum();
-        (is_in_sun & brightness.gt(self.ceiling)).select(radiance * (self.ceiling / brightness), radiance)
+        let ceiling = lanes.given(self.ceiling);
+        (is_in_sun & brightness.gt(ceiling)).select(radiance * (ceiling / brightness), radiance)
     }
 }
 

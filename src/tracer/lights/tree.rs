@@ -3,9 +3,7 @@
 //! All the lanes have the root in common, so it is wide. Below it they part, and each child has to be gathered.
 
 use super::Site;
-use crate::tracer::lanes::{
-    Float, Lanes, Mask, One, Point, Table, Vector, Word, branch, inlined, kernel, record, repeat,
-};
+use crate::tracer::lanes::{Float, Lanes, Mask, One, Table, Vector, Word, branch, inlined, kernel, record, repeat};
 use crate::tracer::math::Bounds;
 use glam::DVec3;
 
@@ -54,7 +52,7 @@ record! {
 
 pub struct LightTree {
     /// The lamps that are sampled at every point, each with how often.
-    pub always: Vec<(u32, u32)>,
+    pub always: Table<[Word<One>; 2]>,
     clusters: Table<Cluster>,
     /// How many children the root has.
     roots: usize,
@@ -94,7 +92,7 @@ impl LightTree {
         let tries =
             |source: &Option<Source>| if source.is_some_and(|source| source.is_vague) { VAGUE_TRIES } else { 1 };
         let mut tree = Self {
-            always: Vec::new(),
+            always: Table::default(),
             clusters: Table::default(),
             roots: 0,
             places: sources.iter().map(|source| (NONE.into(), (tries(source) as f32).into())).collect(),
@@ -106,7 +104,8 @@ impl LightTree {
             tree.add_children(&mut placed, ROOT, NONE);
         }
         let is_left_out = |(lamp, _): &(u32, &Option<Source>)| tree.places.get(*lamp).0.get() == NONE;
-        tree.always = (0..).zip(sources).filter(is_left_out).map(|(lamp, source)| (lamp, tries(source))).collect();
+        tree.always =
+            (0..).zip(sources).filter(is_left_out).map(|(lamp, source)| [lamp.into(), tries(source).into()]).collect();
         tree
     }
 
@@ -162,12 +161,12 @@ impl LightTree {
     #[inline(always)]
     pub fn seen_from<L: Lanes>(&self, site: &Site<L>) -> View<'_, L> {
         let lanes = site.normal.lanes();
-        let position = ((site.position - Point::splat(lanes, self.origin)) * self.unit.recip()).narrow();
+        let position = ((site.position - lanes.given(self.origin)) * lanes.given(self.unit.recip())).narrow();
         let lift = site.normal.length_squared().eq(0.0).select(lanes.float(1.0), 0.0);
         let mut view = View { tree: self, position, normal: site.normal, lift, sums: [lanes.float(0.0); ROOT] };
         let mut sum = lanes.float(0.0);
         for row in 0..self.roots {
-            sum = sum + view.importance(&self.clusters.splat(lanes, row as u32));
+            sum = sum + view.importance(&lanes.splat(self.clusters.get(row as u32)));
             view.sums[row] = sum;
         }
         view

@@ -1,6 +1,7 @@
 //! Functions of a hit, and what they are given.
 
-use crate::tracer::lanes::{Double, MOST_LANES, Mask, Point, Vec3, Wide};
+use super::MaterialKind;
+use crate::tracer::lanes::{Double, Lanes, MOST_LANES, Mask, Point, Vec3, Wgsl, Wide};
 use crate::tracer::tape::Compiled;
 use std::ops::Range;
 use std::sync::Arc;
@@ -42,16 +43,55 @@ impl Reads {
     }
 }
 
+#[derive(Clone)]
 pub struct Function {
+    /// The kind of the material, and which of its fields this gives.
+    pub place: (MaterialKind, usize),
     pub compiled: Arc<Compiled>,
     pub reads: Reads,
     /// What its values are kept within.
     pub range: [f32; 2],
 }
 
-/// The first `N` outputs of a function, for the active lanes. It reads only the inputs that `reads` names.
+/// How a form of lanes runs a function.
+pub trait Evaluates: Lanes {
+    /// Its first `N` outputs, for the active lanes. It reads only the inputs that `reads` names. Where any output is not
+    /// finite, they are all 0.
+    fn evaluate<const INPUTS: usize, const N: usize>(
+        function: &Compiled,
+        reads: Reads,
+        inputs: &[Double<Self>; INPUTS],
+        active: Mask<Self>,
+    ) -> [Double<Self>; N];
+}
+
+impl Evaluates for Wgsl {
+    fn evaluate<const INPUTS: usize, const N: usize>(
+        function: &Compiled,
+        _: Reads,
+        inputs: &[Double<Self>; INPUTS],
+        _: Mask<Self>,
+    ) -> [Double<Self>; N] {
+        let outputs = function.tape.record(inputs);
+        let are_finite = outputs[..N].iter().fold(Self.mask(true), |all, value| all & value.narrow().has_finite_bits());
+        std::array::from_fn(|index| are_finite.select(outputs[index], 0.0))
+    }
+}
+
+impl<L: Wide> Evaluates for L {
+    #[inline(always)]
+    fn evaluate<const INPUTS: usize, const N: usize>(
+        function: &Compiled,
+        reads: Reads,
+        inputs: &[Double<L>; INPUTS],
+        active: Mask<L>,
+    ) -> [Double<L>; N] {
+        evaluate_in_columns(function, reads, inputs, active)
+    }
+}
+
 #[inline(always)]
-pub fn evaluate<L: Wide, const INPUTS: usize, const N: usize>(
+fn evaluate_in_columns<L: Wide, const INPUTS: usize, const N: usize>(
     function: &Compiled,
     reads: Reads,
     inputs: &[Double<L>; INPUTS],
@@ -77,14 +117,14 @@ pub fn evaluate<L: Wide, const INPUTS: usize, const N: usize>(
     values
 }
 
-/// As [`evaluate`], for a function that gives a colour.
+/// As [`Evaluates::evaluate`], for a function that gives a colour.
 #[inline(always)]
-pub fn evaluate_color<L: Wide, const INPUTS: usize>(
+pub fn evaluate_color<L: Evaluates, const INPUTS: usize>(
     function: &Compiled,
     reads: Reads,
     inputs: &[Double<L>; INPUTS],
     active: Mask<L>,
 ) -> Point<L> {
-    let [red, green, blue] = evaluate(function, reads, inputs, active);
+    let [red, green, blue] = L::evaluate(function, reads, inputs, active);
     Vec3::new(red, green, blue)
 }

@@ -31,6 +31,12 @@ impl MaterialId {
         ids >> Self::ROW_BITS
     }
 
+    /// Their places in [`MaterialKind::ALL`].
+    #[inline(always)]
+    pub fn kinds<L: Lanes>(ids: Word<L>) -> Word<L> {
+        Self::classes(ids) >> 1
+    }
+
     #[inline(always)]
     pub fn class(self) -> u32 {
         self.0 >> Self::ROW_BITS
@@ -39,6 +45,10 @@ impl MaterialId {
     #[inline(always)]
     pub fn kind_of(class: u32) -> MaterialKind {
         MaterialKind::ALL[class as usize / 2]
+    }
+
+    pub fn has_pattern(self) -> bool {
+        self != Self::NONE && Self::is_patterned(self.class())
     }
 
     #[inline(always)]
@@ -60,7 +70,10 @@ impl Field {
     pub const FIXED: u32 = u32::MAX;
 }
 
+#[derive(Clone)]
 pub struct Materials {
+    /// A bit for each class that it has.
+    classes: u32,
     fields: Table<Field>,
     pub functions: Vec<Function>,
     /// By address, those that several shapes may have.
@@ -69,7 +82,8 @@ pub struct Materials {
 
 impl Default for Materials {
     fn default() -> Self {
-        let mut materials = Self { fields: Table::default(), functions: Vec::new(), known: FxHashMap::default() };
+        let mut materials =
+            Self { classes: 0, fields: Table::default(), functions: Vec::new(), known: FxHashMap::default() };
         materials.add(&Material::DEFAULT);
         materials
     }
@@ -106,23 +120,50 @@ impl Materials {
     fn append(&mut self, material: &Material) -> MaterialId {
         let pattern = material.pattern();
         let id = MaterialId::new(material.kind(), pattern.is_some(), self.fields.len() as u32);
+        self.classes |= 1 << id.class();
         for (index, value) in material.fields().iter().enumerate() {
             let varying = pattern.and_then(|pattern| pattern.varying.iter().find(|varying| varying.field == index));
-            self.append_field((*value).into(), varying.map(|varying| (&varying.function, varying.range)));
+            self.append_field(
+                (material.kind(), index),
+                (*value).into(),
+                varying.map(|varying| (&varying.function, varying.range)),
+            );
         }
         if let Some(pattern) = pattern {
-            self.append_field(Rgb::ZERO, pattern.bump.as_ref().map(|height| (height, [f32::MIN, f32::MAX])));
+            self.append_field(
+                (material.kind(), material.fields().len()),
+                Rgb::ZERO,
+                pattern.bump.as_ref().map(|height| (height, [f32::MIN, f32::MAX])),
+            );
         }
         id
     }
 
     #[inline]
-    fn append_field(&mut self, value: Rgb, varying: Option<(&Arc<Compiled>, [f32; 2])>) {
+    fn append_field(&mut self, place: (MaterialKind, usize), value: Rgb, varying: Option<(&Arc<Compiled>, [f32; 2])>) {
         let function = varying.map_or(Field::FIXED, |(compiled, range)| {
-            self.functions.push(Function { reads: Reads::of(compiled), compiled: compiled.clone(), range });
+            self.functions.push(Function { place, reads: Reads::of(compiled), compiled: compiled.clone(), range });
             self.functions.len() as u32 - 1
         });
         self.fields.push(Field { value: value.into(), function: function.into() });
+    }
+
+    /// All the [`MaterialId::kinds`] that it has.
+    #[inline(always)]
+    pub fn kinds(&self) -> impl Iterator<Item = u32> {
+        (0..MaterialKind::ALL.len() as u32).filter(|kind| self.classes >> (2 * kind) & 3 != 0)
+    }
+
+    /// The class of a kind that has patterns, which serves for the other too; or that other, if no material is of it.
+    #[inline(always)]
+    pub fn widest_class(&self, kind: u32) -> u32 {
+        2 * kind + (self.classes >> (2 * kind + 1) & 1)
+    }
+
+    /// The functions that give one field of a kind.
+    #[inline(always)]
+    pub fn functions_for(&self, place: (MaterialKind, usize)) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.functions).filter(move |(_, function)| function.place == place).map(|(index, _)| index)
     }
 
     /// One field of the materials in the active lanes.

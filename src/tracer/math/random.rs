@@ -1,11 +1,12 @@
 //! Chance that is the same on every run.
 
+/// The shift and the factor of each round of [`stir`].
+pub const STIRRERS: [(u32, u64); 3] = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
+
 /// Stirs the bits of `x`, so that neighbouring inputs give unrelated outputs (the finaliser of SplitMix64).
 #[inline]
 pub fn stir(x: u64) -> u64 {
-    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ (x >> 31)
+    STIRRERS.iter().fold(x, |x, (shift, factor)| (x ^ (x >> shift)).wrapping_mul(*factor))
 }
 
 /// The top bits of `bits` as a number in [0, 1).

@@ -1,17 +1,17 @@
 //! The [`Formulas`] of whichever shapes a batch of lanes has, by their ids.
 
 use super::{
-    Crossing, Extent, Formulas, Patch, Rounded, Search, ShapeId, Shapes, Span, Spot, Uv, by_shape, with_shape,
+    Crossing, Device, Extent, Formulas, Patch, Rounded, Search, ShapeId, Shapes, Span, Spot, Uv, by_shape, with_shape,
 };
-use crate::tracer::lanes::{Double, Float, Mask, Point, Ray, Wide, Word, kernel};
+use crate::tracer::lanes::{Double, Float, Mask, Point, Ray, Wide, Word, each_key, kernel};
 
 impl Shapes {
     #[inline(always)]
-    pub fn cross<L: Wide>(&self, ids: Word<L>, search: &Search<L>) -> Crossing<L> {
+    pub fn cross<L: Device>(&self, ids: Word<L>, search: &Search<L>) -> Crossing<L> {
         kernel!(ids.lanes(), {
             let mut crossing = Crossing::none(ids.lanes());
-            by_shape!(self, ids, search.active, |shape, active| {
-                crossing = active.select(shape.cross(&Search { active, ..*search }), crossing);
+            by_shape!(self, ids, search.active, &mut crossing, |crossing, shape, active| {
+                *crossing = active.select(shape.cross(&Search { active, ..*search }), *crossing);
             });
             crossing
         })
@@ -25,55 +25,59 @@ impl Shapes {
 
     /// It is off for a shape that does not tell its inside this way.
     #[inline(always)]
-    pub fn contains<L: Wide>(&self, ids: Word<L>, point: Point<L>, active: Mask<L>) -> Mask<L> {
+    pub fn contains<L: Device>(&self, ids: Word<L>, point: Point<L>, active: Mask<L>) -> Mask<L> {
         let mut is_inside = ids.lanes().mask(false);
-        by_shape!(self, ids, active, |shape, active| {
+        by_shape!(self, ids, active, &mut is_inside, |is_inside, shape, active| {
             if let Some(contains) = Formulas::contains(shape, point, active) {
-                is_inside = is_inside | active & contains;
+                *is_inside = *is_inside | active & contains;
             }
         });
         is_inside
     }
 
-    /// It sets `rounded` if any lane has a curved surface.
+    /// Also gives the curved surfaces, and the lanes that may have one.
     #[inline(always)]
-    pub fn patch<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>, rounded: &mut Option<Rounded<L>>) -> Patch<L> {
-        let mut patch = Patch { normal: spot.point, error: spot.point.x };
-        by_shape!(self, ids, spot.active, |shape, active| {
+    pub fn patch<L: Device>(&self, ids: Word<L>, spot: &Spot<L>) -> (Patch<L>, Rounded<L>, Mask<L>) {
+        let zero = Point::even(ids.lanes().double(0.0));
+        let flat = Rounded { normal: zero, lifts: [zero; 2] };
+        let mut found = (Patch { normal: spot.point, error: spot.point.x }, flat, ids.lanes().mask(false));
+        by_shape!(self, ids, spot.active, &mut found, |found, shape, active| {
             let spot = Spot { active, ..*spot };
-            patch = active.select(shape.patch(&spot), patch);
+            found.0 = active.select(shape.patch(&spot), found.0);
             if let Some(own) = shape.rounded(&spot) {
-                let zero = Point::even(ids.lanes().double(0.0));
-                *rounded = Some(active.select(own, rounded.unwrap_or(Rounded { normal: zero, lifts: [zero; 2] })));
+                found.1 = active.select(own, found.1);
+                found.2 = found.2 | active;
             }
         });
-        patch
+        found
     }
 
     #[inline(always)]
-    pub fn uv<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>) -> Uv<L> {
+    pub fn uv<L: Device>(&self, ids: Word<L>, spot: &Spot<L>) -> Uv<L> {
         let mut uv = Uv::new([spot.point.x; 2], [false; 2]);
-        by_shape!(self, ids, spot.active, |shape, active| uv = active.select(shape.uv(&Spot { active, ..*spot }), uv));
+        by_shape!(self, ids, spot.active, &mut uv, |uv, shape, active| {
+            *uv = active.select(shape.uv(&Spot { active, ..*spot }), *uv);
+        });
         uv
     }
 
     #[inline(always)]
-    pub fn anchor<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>) -> (Point<L>, Double<L>) {
+    pub fn anchor<L: Device>(&self, ids: Word<L>, spot: &Spot<L>) -> (Point<L>, Double<L>) {
         let mut anchor = (spot.point, ids.lanes().double(0.0));
-        by_shape!(self, ids, spot.active, |shape, active| {
+        by_shape!(self, ids, spot.active, &mut anchor, |anchor, shape, active| {
             let (point, grain) = shape.anchor(&Spot { active, ..*spot });
-            anchor = active.select((point, ids.lanes().double(grain)), anchor);
+            *anchor = active.select((point, ids.lanes().given(grain)), *anchor);
         });
         anchor
     }
 
     /// It is white for a shape that is not painted.
     #[inline(always)]
-    pub fn color<L: Wide>(&self, ids: Word<L>, spot: &Spot<L>) -> Point<L> {
+    pub fn color<L: Device>(&self, ids: Word<L>, spot: &Spot<L>) -> Point<L> {
         let mut color = Point::even(ids.lanes().double(1.0));
-        by_shape!(self, ids, spot.active, |shape, active| {
+        by_shape!(self, ids, spot.active, &mut color, |color, shape, active| {
             if let Some(own) = shape.color(&Spot { active, ..*spot }) {
-                color = active.select(own, color);
+                *color = active.select(own, *color);
             }
         });
         color
@@ -81,11 +85,11 @@ impl Shapes {
 
     /// A point and the normal there, for shapes that know their area.
     #[inline(always)]
-    pub fn sample_area<L: Wide>(&self, ids: Word<L>, u: [Float<L>; 2], active: Mask<L>) -> [Point<L>; 2] {
+    pub fn sample_area<L: Device>(&self, ids: Word<L>, u: [Float<L>; 2], active: Mask<L>) -> [Point<L>; 2] {
         let mut found = [Point::even(ids.lanes().double(0.0)); 2];
-        by_shape!(self, ids, active, |shape, active| {
+        by_shape!(self, ids, active, &mut found, |found, shape, active| {
             if let Some((point, part)) = shape.sample_area(u, active) {
-                found = active.select([point, shape.patch(&Spot { point, part, active }).normal], found);
+                *found = active.select([point, shape.patch(&Spot { point, part, active }).normal], *found);
             }
         });
         found
@@ -93,14 +97,19 @@ impl Shapes {
 
     /// The lanes of whose shapes something holds. Of a closed-form kind, it must hold for all or for none.
     #[inline(always)]
-    pub fn lanes_where<L: Wide>(&self, ids: Word<L>, active: Mask<L>, holds: impl Fn(&dyn Extent) -> bool) -> Mask<L> {
+    pub fn lanes_where<L: Device>(
+        &self,
+        ids: Word<L>,
+        active: Mask<L>,
+        holds: impl Fn(&dyn Extent) -> bool,
+    ) -> Mask<L> {
         let mut found = ids.lanes().mask(false);
-        let mut left = active;
-        while let Some((id, alike)) = left.take_alike(ShapeId::batched(ids)) {
-            if self.with_extent(ShapeId(id), &holds) {
-                found = found | alike;
+        let holding = self.batches().filter(|batch| self.with_extent(ShapeId::of_batch(*batch), &holds));
+        each_key!(ShapeId::batches(ids), active, holding, &mut found, |found, batch, alike| {
+            if self.with_extent(ShapeId::of_batch(batch), &holds) {
+                *found = *found | alike;
             }
-        }
+        });
         found
     }
 }

@@ -1,6 +1,6 @@
 use super::{Crossing, Disk, Extent, Formulas, Patch, Search, Shape, Span, Spot, Uv, mapping};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, One, Point, Ray, Vec3, Word, record};
-use crate::tracer::math::{Bounds, ROUNDING, even_scale};
+use crate::tracer::math::{Bounds, even_scale};
 use crate::tracer::sampling::split;
 use glam::{DAffine3, DVec3};
 use std::f64::consts::PI;
@@ -156,7 +156,7 @@ impl<L: Lanes> Formulas<L> for Cone<L> {
         let side = (outwards - self.axis * self.flare).normalize_or(self.axis);
         Patch {
             normal: is_on_end.select(end.normal, side),
-            error: (self.height + self.radii[0] + self.radii[1]) * ROUNDING,
+            error: (self.height + self.radii[0] + self.radii[1]) * L::ROUNDING,
         }
     }
 

@@ -1,6 +1,6 @@
 use super::{Crossing, Extent, Formulas, Patch, Search, Shape, Span, Spot, Uv, mapping};
 use crate::tracer::lanes::{Float, Lanes, Mask, Point, Ray, Vec3, Word, by_axis, record};
-use crate::tracer::math::{Bounds, ROUNDING};
+use crate::tracer::math::Bounds;
 use crate::tracer::sampling::split;
 use glam::{DAffine3, DMat3, Vec3Swizzles};
 
@@ -52,7 +52,7 @@ impl<L: Lanes> Formulas<L> for Cuboid<L> {
 
     #[inline(always)]
     fn patch(&self, spot: &Spot<L>) -> Patch<L> {
-        Patch { normal: self.outward(spot.point), error: spot.point.magnitude() * ROUNDING }
+        Patch { normal: self.outward(spot.point), error: spot.point.magnitude() * L::ROUNDING }
     }
 
     /// Each face holds the whole picture.

@@ -1,6 +1,6 @@
 use super::{Crossing, Extent, Formulas, Patch, Search, Spot, Uv, mapping};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Word, record};
-use crate::tracer::math::{Bounds, ROUNDING};
+use crate::tracer::math::Bounds;
 use crate::tracer::sampling::unit_circle;
 use glam::{DAffine3, DVec3};
 use std::f64::consts::PI;
@@ -45,7 +45,7 @@ impl<L: Lanes> Formulas<L> for Disk<L> {
 
     #[inline(always)]
     fn patch(&self, _: &Spot<L>) -> Patch<L> {
-        Patch { normal: self.normal, error: self.center.magnitude() * ROUNDING }
+        Patch { normal: self.normal, error: self.center.magnitude() * L::ROUNDING }
     }
 
     #[inline(always)]

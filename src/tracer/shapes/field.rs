@@ -1,15 +1,15 @@
 //! A distance field among the other shapes. Its own search is in [`super::sdf`].
 
 use super::sdf::Query;
-use super::{Crossing, Extent, Formulas, Patch, Sdf, Search, Spot, Uv, mapping};
+use super::{Crossing, Extent, Formulas, Marches, Patch, Sdf, Search, Spot, Uv, mapping};
 use crate::tracer::lanes::{MOST_LANES, Mask, Point, Wide, kernel};
 use crate::tracer::math::{Bounds, Ray, magnitude};
 use arrayvec::ArrayVec;
 use glam::{DAffine3, DVec3};
 
-impl<L: Wide> Formulas<L> for Sdf {
+impl<L: Wide> Marches for L {
     #[inline(always)]
-    fn cross(&self, search: &Search<L>) -> Crossing<L> {
+    fn cross(sdf: &Sdf, search: &Search<L>) -> Crossing<L> {
         kernel!(search.active.lanes(), {
             let lanes = search.active.lanes();
             let origins = search.ray.origin.to_array();
@@ -23,7 +23,7 @@ impl<L: Wide> Formulas<L> for Sdf {
             };
             let queries: ArrayVec<Query, MOST_LANES> = search.active.each().map(query).collect();
             let mut found = [None; MOST_LANES];
-            self.cross_all(&queries, !search.any_will_do, &mut found[..queries.len()]);
+            sdf.cross_all(&queries, !search.any_will_do, &mut found[..queries.len()]);
 
             let mut distances = [f64::INFINITY; MOST_LANES];
             let mut parts = [0; MOST_LANES];
@@ -35,20 +35,20 @@ impl<L: Wide> Formulas<L> for Sdf {
     }
 
     #[inline(always)]
-    fn contains(&self, point: Point<L>, active: Mask<L>) -> Option<Mask<L>> {
+    fn contains(sdf: &Sdf, point: Point<L>, active: Mask<L>) -> Mask<L> {
         let points = point.to_array();
-        let inside = active.each().filter(|lane| Sdf::contains(self, points[*lane]));
-        Some(active.lanes().mask_of(inside.fold(0, |bits, lane| bits | 1 << lane)))
+        let inside = active.each().filter(|lane| sdf.contains(points[*lane]));
+        active.lanes().mask_of(inside.fold(0, |bits, lane| bits | 1 << lane))
     }
 
     #[inline(always)]
-    fn patch(&self, spot: &Spot<L>) -> Patch<L> {
+    fn patch(sdf: &Sdf, spot: &Spot<L>) -> Patch<L> {
         let lanes = spot.active.lanes();
         let points = spot.point.to_array();
         let parts = spot.part.to_array();
         let places: ArrayVec<_, MOST_LANES> = spot.active.each().map(|lane| (points[lane], parts[lane])).collect();
         let mut found = [(DVec3::Y, 0.0); MOST_LANES];
-        self.normals(&places, &mut found[..places.len()]);
+        sdf.normals(&places, &mut found[..places.len()]);
 
         let mut normals = [DVec3::Y; MOST_LANES];
         let mut errors = [0.0; MOST_LANES];
@@ -57,12 +57,29 @@ impl<L: Wide> Formulas<L> for Sdf {
         }
         Patch { normal: Point::from_array(lanes, &normals), error: lanes.load_doubles(&errors) }
     }
+}
+
+impl<L: Marches> Formulas<L> for Sdf {
+    #[inline(always)]
+    fn cross(&self, search: &Search<L>) -> Crossing<L> {
+        L::cross(self, search)
+    }
+
+    #[inline(always)]
+    fn contains(&self, point: Point<L>, active: Mask<L>) -> Option<Mask<L>> {
+        Some(L::contains(self, point, active))
+    }
+
+    #[inline(always)]
+    fn patch(&self, spot: &Spot<L>) -> Patch<L> {
+        L::patch(self, spot)
+    }
 
     #[inline(always)]
     fn uv(&self, spot: &Spot<L>) -> Uv<L> {
         let bounds = Sdf::bounds(self);
         if bounds.is_finite() {
-            Uv::new(mapping::globe(spot.point - Point::splat(spot.active.lanes(), bounds.center())), [false, true])
+            Uv::new(mapping::globe(spot.point - spot.active.lanes().given(bounds.center())), [false, true])
         } else {
             Uv::new([spot.point.x, -spot.point.z], [false; 2])
         }

@@ -2,7 +2,7 @@ use super::cone::Axial;
 use super::outline::{Outline, Segment};
 use super::{Crossing, Disk, Extent, Formulas, Patch, Rounded, Search, Spot, Uv, mapping, polygon};
 use crate::tracer::lanes::{Double, Lanes, Mask, One, Point, Table, Vec3, branch, inlined, kernel};
-use crate::tracer::math::{Bounds, ROUNDING, magnitude};
+use crate::tracer::math::{Bounds, magnitude};
 use glam::{DAffine3, DVec2, DVec3};
 
 /// A band that rises by less than this share of its width is traced as flat.
@@ -97,12 +97,12 @@ fn turned<L: Lanes>([out, up]: [Double<L>; 2], point: Point<L>) -> Point<L> {
 #[inline(always)]
 fn is_flat<L: Lanes>(band: &Segment<L>) -> Mask<L> {
     let [out, up] = band.way();
-    up.abs().le(out.abs() * FLAT)
+    up.abs().le(out.abs() * FLAT.max(L::ROUNDING))
 }
 
 /// The first crossing of one band. `middle` is the height from which the ray's own counts.
 #[inline(always)]
-fn cross_band<L: Lanes>(search: &Search<L>, axial: &Axial<L>, band: &Segment<L>, middle: f64) -> Crossing<L> {
+fn cross_band<L: Lanes>(search: &Search<L>, axial: &Axial<L>, band: &Segment<L>, middle: Double<L>) -> Crossing<L> {
     let [out, up] = band.way();
     let above_start = axial.height - (band.from[1] - middle);
     let above_end = axial.height - (band.to[1] - middle);
@@ -127,17 +127,18 @@ impl<L: Lanes> Formulas<L> for Lathe {
         kernel!(search.active.lanes(), {
             let lanes = search.active.lanes();
             let Outline { center, size, .. } = self.profile;
-            let axial =
-                Axial::new(&search.ray, Point::splat(lanes, DVec3::Y * center.y), Point::splat(lanes, DVec3::Y));
+            let middle = lanes.given(DVec3::Y * center.y);
+            let per_size = lanes.given(size.recip());
+            let axial = Axial::new(&search.ray, middle, Point::splat(lanes, DVec3::Y));
             // The walk counts lengths, and the way along the ray, in units of the profile's size.
             let speed = search.ray.direction.length();
-            let pace = speed * size.recip();
+            let pace = speed * per_size;
             let drift_squared = axial.drift.length_squared();
             let closest = -axial.offset.dot(axial.drift) / drift_squared.max(f64::MIN_POSITIVE);
-            let gap_squared = ((axial.offset + axial.drift * closest) * size.recip()).length_squared().narrow();
+            let gap_squared = ((axial.offset + axial.drift * closest) * per_size).length_squared().narrow();
             let spread = (drift_squared / speed.square()).narrow();
             let closest = (closest * pace).narrow();
-            let height = (axial.height * size.recip()).narrow();
+            let height = (axial.height * per_size).narrow();
             let slope = (speed / axial.climb).narrow().clamp(-1e18, 1e18);
             // No point of the lathe is farther from its centre than this.
             const REACH: f32 = 1.5;
@@ -158,7 +159,7 @@ impl<L: Lanes> Formulas<L> for Lathe {
                 },
                 #[inline(always)]
                 |(best, far), band, index| {
-                    let best = best.nearer(cross_band(search, &axial, band, center.y).on(index));
+                    let best = best.nearer(cross_band(search, &axial, band, middle.y).on(index));
                     let is_done = best.exists() & lanes.mask(search.any_will_do);
                     (best, (!is_done).select(far.min(reach_of(best.t)), -2.0 * REACH))
                 },
@@ -175,8 +176,11 @@ impl<L: Lanes> Formulas<L> for Lathe {
     #[inline(always)]
     fn patch(&self, spot: &Spot<L>) -> Patch<L> {
         let band = self.band_at(spot);
-        let precision = is_flat(&band).select(spot.part.lanes().double(2.0 * FLAT), ROUNDING);
-        Patch { normal: turned(band.normal(), spot.point), error: precision * magnitude(self.bounds.size()) }
+        let precision = is_flat(&band).select(spot.part.lanes().double(2.0 * FLAT.max(L::ROUNDING)), L::ROUNDING);
+        Patch {
+            normal: turned(band.normal(), spot.point),
+            error: precision * precision.lanes().given(magnitude(self.bounds.size())),
+        }
     }
 
     #[inline(always)]

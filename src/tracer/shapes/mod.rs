@@ -32,12 +32,20 @@ pub use parallelogram::Parallelogram;
 pub use plane::Plane;
 pub use prism::Prism;
 pub use quad::Quad;
-pub use sdf::Sdf;
+pub use sdf::{Marches, Sdf};
 pub use sphere::Sphere;
 pub use store::{Shape, ShapeId, ShapeKind, Shapes};
 pub(crate) use store::{by_shape, with_shape};
 pub use torus::Torus;
 pub use triangle::Triangle;
+
+use super::bvh::Walks;
+use super::materials::pattern::Evaluates;
+
+/// Lanes that have all which is written once for each device: walks through trees, runs of tapes, and marches.
+pub trait Device: Walks + Evaluates + Marches {}
+
+impl<L: Walks + Evaluates + Marches> Device for L {}
 
 /// Hands the list of all the kinds of shape to another macro, in front of that macro's own arguments.
 ///

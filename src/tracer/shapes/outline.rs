@@ -139,7 +139,9 @@ impl Outline {
     /// A point, as the cells count.
     #[inline(always)]
     pub fn scaled<L: Lanes>(&self, [x, y]: [Double<L>; 2]) -> [Float<L>; 2] {
-        [((x - self.center.x) * self.size.recip()).narrow(), ((y - self.center.y) * self.size.recip()).narrow()]
+        let lanes = x.lanes();
+        let per_size = lanes.given(self.size.recip());
+        [((x - lanes.given(self.center.x)) * per_size).narrow(), ((y - lanes.given(self.center.y)) * per_size).narrow()]
     }
 
     /// Lets `visit` change a state for each segment whose cells all pass `may_matter`. It is given the segment's number.
@@ -162,18 +164,19 @@ impl Outline {
             Place { node, pending: pending << 4 | (bit(0) | bit(1)) | (bit(2) | bit(3)) }
         });
         for tree in &self.trees {
+            let first_leaf = lanes.given(tree.first_leaf);
             // The root is the one child of a node 0.
             let root = Place { node: lanes.word(0), pending: lanes.word(2) };
             (_, state) = repeat!(active, (root, state), |(place, state), active| {
                 // Each lane walks to its next segment, so that the dearer test of a segment serves many at once.
                 let (place, child) = repeat!(active, (place, lanes.word(0)), |(place, _), walking| {
                     let (place, child) = place.take_next();
-                    let is_node = walking & child.lt(tree.first_leaf);
+                    let is_node = walking & child.lt(first_leaf);
                     let place = branch!(is_node, place, open(tree, child, place.pending, &state, is_node));
                     ((place, child), is_node & place.pending.ne(0))
                 });
-                let is_found = active & !child.lt(tree.first_leaf);
-                let index = child - tree.first_leaf + tree.first_segment;
+                let is_found = active & !child.lt(first_leaf);
+                let index = child - first_leaf + lanes.given(tree.first_segment);
                 let state =
                     branch!(is_found, state, visit(state, &lanes.gather(&self.segments, index, is_found), index));
                 ((place, state), place.pending.ne(0))
@@ -207,7 +210,7 @@ impl Outline {
         let lanes = active.lanes();
         let segment: Segment<L> = lanes.gather(&self.segments, index, active);
         let before: Double<L> = lanes.gather(&self.progress, index, active);
-        (before + segment.along(point)) * self.length.recip()
+        (before + segment.along(point)) * lanes.given(self.length.recip())
     }
 }
 

@@ -1,6 +1,6 @@
 use super::{Crossing, Extent, Formulas, Patch, Quad, Search, Shape, Spot, Uv};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Word, branch, inlined, record};
-use crate::tracer::math::{Bounds, ROUNDING, magnitude};
+use crate::tracer::math::{Bounds, magnitude};
 use glam::{DAffine3, DVec3};
 
 record! {
@@ -47,7 +47,7 @@ impl<L: Lanes> Formulas<L> for Parallelogram<L> {
             let offset = offset + direction * t;
             let across = (offset.dot(self.gradients[0]) - 0.5).abs();
             let up = (offset.dot(self.gradients[1]) - 0.5).abs();
-            search.accept(t, across.max(up).le(self.reach))
+            search.accept(t, across.max(up).le(if L::IS_NARROW { self.reach + 4.0 * L::ROUNDING } else { self.reach }))
         });
         if !search.any_will_do {
             return within_sides();
@@ -58,7 +58,7 @@ impl<L: Lanes> Formulas<L> for Parallelogram<L> {
 
     #[inline(always)]
     fn patch(&self, _: &Spot<L>) -> Patch<L> {
-        Patch { normal: self.normal, error: self.corner.magnitude() * ROUNDING }
+        Patch { normal: self.normal, error: self.corner.magnitude() * L::ROUNDING }
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 use super::{Crossing, Extent, Formulas, Patch, Search, Shape, Span, Spot, Uv, mapping};
 use crate::tracer::lanes::{Lanes, Point, Ray, record};
-use crate::tracer::math::{Bounds, ROUNDING};
+use crate::tracer::math::Bounds;
 use glam::{DAffine3, DVec3};
 
 record! {
@@ -36,7 +36,7 @@ impl<L: Lanes> Formulas<L> for Plane<L> {
 
     #[inline(always)]
     fn patch(&self, _: &Spot<L>) -> Patch<L> {
-        Patch { normal: self.normal, error: self.point.magnitude() * ROUNDING }
+        Patch { normal: self.normal, error: self.point.magnitude() * L::ROUNDING }
     }
 
     #[inline(always)]

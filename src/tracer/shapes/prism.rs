@@ -1,7 +1,7 @@
 use super::outline::{Outline, Segment};
 use super::{Crossing, Extent, Formulas, Patch, Search, Spot, Uv, polygon};
 use crate::tracer::lanes::{Double, Lanes, Mask, Point, Ray, Vec3, inlined, kernel};
-use crate::tracer::math::{Bounds, ROUNDING, magnitude};
+use crate::tracer::math::{Bounds, magnitude};
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 /// The parts that are its ends. The walls have the numbers of their segments, plus [`WALLS`].
@@ -52,8 +52,9 @@ impl Prism {
         let Outline { center, size, .. } = self.outline;
         // The walk starts where the ray passes the centre, and counts in units of the outline's size.
         let speed = (direction.x.square() + direction.z.square()).sqrt();
-        let pace = speed * size.recip();
-        let shift = ((center.x - origin.x) * direction.x + (center.y - origin.z) * direction.z) / speed.square();
+        let pace = speed * lanes.given(size.recip());
+        let [middle_x, middle_z] = [lanes.given(center.x), lanes.given(center.y)];
+        let shift = ((middle_x - origin.x) * direction.x + (middle_z - origin.z) * direction.z) / speed.square();
         let start = self.outline.scaled(from_above(search.ray.at(shift)));
         let slope_x = (speed / direction.x).narrow().clamp(-1e18, 1e18);
         let slope_z = (speed / direction.z).narrow().clamp(-1e18, 1e18);
@@ -90,7 +91,7 @@ impl<L: Lanes> Formulas<L> for Prism {
         kernel!(search.active.lanes(), {
             let Ray { origin, direction } = search.ray;
             let bottom = -origin.y / direction.y;
-            let top = (self.height - origin.y) / direction.y;
+            let top = (search.active.lanes().given(self.height) - origin.y) / direction.y;
             let enter = bottom.min(top);
             let exit = bottom.max(top);
             // A ray from outside the slab can meet only the nearer end before a wall, and one from inside only the farther.
@@ -110,7 +111,10 @@ impl<L: Lanes> Formulas<L> for Prism {
 
     #[inline(always)]
     fn contains(&self, point: Point<L>, active: Mask<L>) -> Option<Mask<L>> {
-        Some(self.outline.encloses(from_above(point), active & point.y.ge(0.0) & point.y.le(self.height)))
+        Some(
+            self.outline
+                .encloses(from_above(point), active & point.y.ge(0.0) & point.y.le(active.lanes().given(self.height))),
+        )
     }
 
     #[inline(always)]
@@ -120,7 +124,7 @@ impl<L: Lanes> Formulas<L> for Prism {
         let [x, z] = wall.normal();
         let zero = lanes.double(0.0);
         let end = Vec3::new(zero, spot.part.eq(TOP).select(lanes.double(1.0), -1.0), zero);
-        let error = lanes.double(magnitude(self.bounds.min).max(magnitude(self.bounds.max)) * ROUNDING);
+        let error = lanes.given(magnitude(self.bounds.min).max(magnitude(self.bounds.max)) * L::ROUNDING);
         Patch { normal: is_wall.select(Vec3::new(-x, zero, -z), end), error }
     }
 
@@ -129,8 +133,7 @@ impl<L: Lanes> Formulas<L> for Prism {
     fn uv(&self, spot: &Spot<L>) -> Uv<L> {
         let lanes = spot.part.lanes();
         let is_wall = !spot.part.lt(WALLS);
-        let scaled =
-            (spot.point - Point::splat(lanes, self.bounds.min)) * Point::splat(lanes, self.bounds.size().recip());
+        let scaled = (spot.point - lanes.given(self.bounds.min)) * lanes.given(self.bounds.size().recip());
         let round = self.outline.share_before(from_above(spot.point), spot.part - WALLS, spot.active & is_wall);
         let on_end = [scaled.x, spot.part.eq(TOP).select(1.0 - scaled.z, scaled.z)];
         is_wall.select(Uv::new([round, scaled.y], [false, true]), Uv::new(on_end, [true; 2]))
@@ -139,7 +142,7 @@ impl<L: Lanes> Formulas<L> for Prism {
     #[inline(always)]
     fn anchor(&self, spot: &Spot<L>) -> (Point<L>, f64) {
         let (_, wall) = self.wall_at(spot);
-        let height = spot.part.eq(TOP).select(spot.part.lanes().double(self.height), 0.0);
+        let height = spot.part.eq(TOP).select(spot.part.lanes().given(self.height), 0.0);
         (Vec3::new(wall.from[0], height, wall.from[1]), 0.0)
     }
 }

@@ -1,6 +1,6 @@
 use super::{Crossing, Extent, Formulas, Patch, Search, Shape, Span, Spot, Uv, mapping};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Vec3, Word, record};
-use crate::tracer::math::{Bounds, ROUNDING, even_scale};
+use crate::tracer::math::{Bounds, even_scale};
 use crate::tracer::sampling::unit_circle;
 use glam::{DAffine3, DVec3};
 use std::f64::consts::PI;
@@ -46,7 +46,7 @@ impl<L: Lanes> Formulas<L> for Sphere<L> {
     #[inline(always)]
     fn patch(&self, spot: &Spot<L>) -> Patch<L> {
         let up = Point::splat(self.radius.lanes(), DVec3::Y);
-        Patch { normal: (spot.point - self.center).normalize_or(up), error: self.radius * ROUNDING }
+        Patch { normal: (spot.point - self.center).normalize_or(up), error: self.radius * L::ROUNDING }
     }
 
     #[inline(always)]

@@ -41,10 +41,18 @@ impl ShapeId {
         ids & (Self::MOST - 1)
     }
 
-    /// Ids that are equal where lanes can be worked out together: a closed-form kind, or one stored shape.
+    /// Small numbers that are equal where lanes can be worked out together: a closed-form kind, or one stored shape.
     #[inline(always)]
-    pub fn batched<L: Lanes>(ids: Word<L>) -> Word<L> {
-        Self::codes(ids).lt(ShapeKind::CLOSED_FORMS).select(ids & !(Self::MOST - 1), ids)
+    pub fn batches<L: Lanes>(ids: Word<L>) -> Word<L> {
+        let codes = Self::codes(ids);
+        codes.lt(ShapeKind::CLOSED_FORMS).select(codes, codes + Self::indices(ids) * ShapeKind::STORED)
+    }
+
+    /// The first shape of one of the [`Self::batches`].
+    #[inline(always)]
+    pub fn of_batch(batch: u32) -> Self {
+        let index = batch.saturating_sub(ShapeKind::CLOSED_FORMS) / ShapeKind::STORED;
+        Self::new(batch - index * ShapeKind::STORED, index)
     }
 }
 
@@ -67,7 +75,7 @@ macro_rules! declare {
         }
 
         /// The shapes of a world, by [`ShapeId`].
-        #[derive(Default)]
+        #[derive(Clone, Default)]
         pub struct Shapes {
             $(pub $table: Table<$closed>,)*
             $(pub $list: Vec<Arc<$stored>>,)*
@@ -79,6 +87,7 @@ macro_rules! declare {
             const ALL: &[Self] = &[$(Self::$closed,)* $(Self::$stored,)*];
             /// The closed-form kinds have the codes below this.
             pub const CLOSED_FORMS: u32 = [$(Self::$closed),*].len() as u32;
+            const STORED: u32 = Self::ALL.len() as u32 - Self::CLOSED_FORMS;
 
             #[inline(always)]
             pub fn of(id: ShapeId) -> Self {
@@ -124,6 +133,18 @@ macro_rules! declare {
                         ShapeId::new(ShapeKind::$stored as u32, self.$list.len() as u32 - 1)
                     }),)*
                 }
+            }
+
+            /// All the [`ShapeId::batches`] that it has.
+            #[inline(always)]
+            pub fn batches(&self) -> impl Iterator<Item = u32> {
+                ShapeKind::ALL.iter().flat_map(|kind| {
+                    let count = match kind {
+                        $(ShapeKind::$closed => self.$table.len().min(1),)*
+                        $(ShapeKind::$stored => self.$list.len(),)*
+                    };
+                    (0..count as u32).map(|index| *kind as u32 + index * ShapeKind::STORED)
+                })
             }
 
             /// Makes room for so many more that are like this one.
@@ -172,30 +193,31 @@ macro_rules! with_shape {
 }
 pub(crate) use with_shape;
 
-/// `by_shape!(shapes, ids, active, |shape, lanes| work)` does the work for each kind of shape among the active lanes.
+/// `by_shape!(shapes, ids, active, &mut state, |state, shape, lanes| work)` does the work for each kind of shape among the
+/// active lanes.
 macro_rules! by_shape {
     (
         closed_form { $($closed:ident $table:ident: $holder:ty,)* }
         stored { $($stored:ident $list:ident,)* }
-        $shapes:expr, $ids:expr, $active:expr, |$shape:ident, $alike:ident| $work:expr
+        $shapes:expr, $ids:expr, $active:expr, $state:expr, |$own:ident, $shape:ident, $alike:ident| $work:expr
     ) => {{
-        use $crate::tracer::lanes::kernel;
+        use $crate::tracer::lanes::{each_key, kernel};
         use $crate::tracer::shapes::{self, ShapeId};
         let ids = $ids;
         let lanes = ids.lanes();
-        let mut left = $active;
-        while let Some((id, $alike)) = left.take_alike(ShapeId::batched(ids)) {
-            match shapes::ShapeKind::of(ShapeId(id)) {
+        each_key!(ShapeId::batches(ids), $active, $shapes.batches(), $state, |$own, batch, $alike| {
+            let id = ShapeId::of_batch(batch);
+            match shapes::ShapeKind::of(id) {
                 $(shapes::ShapeKind::$closed => kernel!(lanes, {
                     let $shape: &shapes::$closed<_> = &lanes.gather(&$shapes.$table, ShapeId::indices(ids), $alike);
                     $work
                 }),)*
                 $(shapes::ShapeKind::$stored => kernel!(lanes, {
-                    let $shape = &*$shapes.$list[ShapeId(id).index() as usize];
+                    let $shape = &*$shapes.$list[id.index() as usize];
                     $work
                 }),)*
             }
-        }
+        })
     }};
     ($($arguments:tt)*) => {
         $crate::tracer::shapes::with_kinds!($crate::tracer::shapes::by_shape! { $($arguments)* })

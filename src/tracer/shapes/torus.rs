@@ -6,7 +6,7 @@
 use super::{Crossing, Disk, Extent, Formulas, Patch, Search, Span, Spot, Uv, mapping};
 use crate::tracer::lanes::series::{atan2, cos_sin};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Vec3, Word, inlined, kernel, record, repeat};
-use crate::tracer::math::{Bounds, ROUNDING};
+use crate::tracer::math::Bounds;
 use glam::{DAffine3, DVec3};
 use std::f64::consts::{PI, TAU};
 
@@ -14,6 +14,7 @@ use std::f64::consts::{PI, TAU};
 const LOOSE: f64 = 1.001;
 /// Newton's method doubles the digits at each step, so a step of this share of the tube leaves about its square.
 const LAST_STEP: f64 = 1e-7;
+const NARROW_LAST_STEP: f64 = 2e-4;
 /// Only a ray that grazes takes more than a few steps.
 const MOST_STEPS: u32 = 60;
 
@@ -58,13 +59,14 @@ impl<L: Lanes> Quartic<L> {
         let is_from_left = (self.at(enter).0 * bend).gt(0.0);
         let may_have_root = active & (is_from_left | (self.at(exit).0 * bend).gt(0.0));
         let start = may_have_root.select(is_from_left.select(enter, exit), f64::INFINITY);
+        let last_step = self.tube * if L::IS_NARROW { NARROW_LAST_STEP } else { LAST_STEP };
         let (root, _) = repeat!(may_have_root, (start, lanes.word(0)), |(t, steps), _| {
             let (value, slope) = self.at(t);
             let step = value / slope;
             let is_there = (value * bend).le(0.0);
             let has_passed_by = is_from_left & !is_there & ((slope * bend).ge(0.0) | (t - step).gt(exit));
             let next = (!has_passed_by).select(is_there.select(t, t - step), f64::INFINITY);
-            let goes_on = !is_there & !has_passed_by & step.abs().gt(self.tube * LAST_STEP) & steps.lt(MOST_STEPS);
+            let goes_on = !is_there & !has_passed_by & step.abs().gt(last_step) & steps.lt(MOST_STEPS);
             ((next, steps + 1), goes_on)
         });
         root
@@ -154,7 +156,7 @@ impl<L: Lanes> Formulas<L> for Torus<L> {
     #[inline(always)]
     fn patch(&self, spot: &Spot<L>) -> Patch<L> {
         let normal = self.off_circle(spot.point).normalize_or(Point::splat(self.tube.lanes(), DVec3::Y));
-        Patch { normal, error: (self.radius + self.tube) * ROUNDING }
+        Patch { normal, error: (self.radius + self.tube) * L::ROUNDING }
     }
 
     /// `v` goes round the tube from its inner side.

@@ -1,6 +1,6 @@
 use super::{Crossing, Extent, Formulas, Patch, Search, Shape, Spot, Uv};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, One, Point, Ray, Vec3, Word, branch, record};
-use crate::tracer::math::{Bounds, ROUNDING};
+use crate::tracer::math::Bounds;
 use glam::{DAffine3, DVec3};
 
 record! {
@@ -87,7 +87,7 @@ impl<L: Lanes> Formulas<L> for Triangle<L> {
     #[inline(always)]
     fn patch(&self, spot: &Spot<L>) -> Patch<L> {
         let normal = self.normal().normalize_or(Point::splat(spot.point.lanes(), DVec3::Y));
-        Patch { normal, error: (self.corners[0].magnitude() + spot.point.magnitude()) * ROUNDING }
+        Patch { normal, error: (self.corners[0].magnitude() + spot.point.magnitude()) * L::ROUNDING }
     }
 
     #[inline(always)]

@@ -2,8 +2,9 @@
 //!
 //! Built-ins compute on [`Term`]s, which record a formula where a number is not yet known. A [`Tape`] is such formulas
 //! as a list of steps. It runs on a point, on intervals, and with gradients. As a [`Program`] it runs on sixteen
-//! points at once.
+//! points at once, and it can be [`recorded`] as lines of a shader.
 
+mod binary64;
 mod build;
 mod centered;
 mod compiled;
@@ -16,6 +17,7 @@ mod noise;
 mod op;
 mod program;
 mod prune;
+mod recorded;
 mod series;
 mod term;
 mod texture;

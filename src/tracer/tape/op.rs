@@ -1,6 +1,8 @@
 use super::noise;
 use crate::tracer::math::random::{stir, unit};
 
+pub(super) const HASH_SEED: u64 = 0x243f_6a88_85a3_08d3;
+
 /// One step of arithmetic. Truth is 1 and falsehood 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -99,7 +101,7 @@ impl Op {
             Self::Noise | Self::Voronoi => self.field([a, b, c]),
             Self::Texel => f64::NAN,
             // Adding zero makes -0 hash as 0.
-            Self::Hash => unit([a, b, c].iter().fold(0x243f_6a88_85a3_08d3, |h, v| stir(h ^ (v + 0.0).to_bits()))),
+            Self::Hash => unit([a, b, c].iter().fold(HASH_SEED, |h, v| stir(h ^ (v + 0.0).to_bits()))),
         }
     }
 

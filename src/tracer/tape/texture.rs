@@ -1,6 +1,7 @@
 //! A picture that repeats, and is read between its pixels.
 
 use super::Interval;
+use crate::tracer::lanes::{Color, Double, Float, Lanes, Stamp, Vec3, Wgsl, Word};
 use crate::tracer::math::color::srgb_to_linear;
 use arrayvec::ArrayVec;
 use std::sync::{LazyLock, OnceLock};
@@ -16,6 +17,7 @@ pub struct Texture {
     pub width: usize,
     pub height: usize,
     texels: Texels,
+    stamp: Stamp,
     /// Ever coarser, down to a single block.
     peaks: OnceLock<Vec<Peaks>>,
 }
@@ -38,7 +40,7 @@ static LINEAR: LazyLock<[f32; 256]> =
 
 impl Texture {
     pub fn new(width: usize, height: usize, texels: Texels) -> Self {
-        Self { width, height, texels, peaks: OnceLock::new() }
+        Self { width, height, texels, stamp: Stamp::default(), peaks: OnceLock::new() }
     }
 
     #[inline(always)]
@@ -99,6 +101,42 @@ impl Texture {
         let slopes =
             [(upper.1 + (lower.1 - upper.1) * down) * self.width as f64, (upper.0 - lower.0) * self.height as f64];
         (upper.0 + (lower.0 - upper.0) * down, slopes)
+    }
+
+    /// [`Self::sample`] for all the channels, as lines of a shader.
+    pub(super) fn record(&self, u: Double<Wgsl>, v: Double<Wgsl>) -> Color<Wgsl> {
+        let neighbours = |share: Double<Wgsl>, side: usize| {
+            let side = Wgsl.given(side as u32);
+            let at =
+                ((share - share.floor()) * side.to_float().widen() + 0.5).clamp(0.0, side.to_float().widen() + 0.5);
+            let next = at.floor().to_word();
+            (next.eq(0).select(side, next) - 1, next.ne(side).select(next, 0), (at - at.floor()).narrow())
+        };
+        let (left, right, across) = neighbours(u, self.width);
+        let (top, bottom, down) = neighbours(1.0 - v, self.height);
+        let (all, active) = ((self.stamp, self.width * self.height), Wgsl.mask(true));
+        let at = |x: Word<Wgsl>, y: Word<Wgsl>| {
+            let index = y * Wgsl.given(self.width as u32) + x;
+            match &self.texels {
+                Texels::Linear(values) => {
+                    Wgsl.tabulated(all, index, active, |pixel| glam::Vec3A::from_slice(&values[3 * pixel..]).into())
+                }
+                Texels::Srgb(bytes) => {
+                    let packed = |pixel: usize| {
+                        bytes[3 * pixel..][..3].iter().rfold(0, |word, byte| word << 8 | u32::from(*byte))
+                    };
+                    let word: Word<Wgsl> = Wgsl.tabulated(all, index, active, |pixel| packed(pixel).into());
+                    let linear = |shift: u32| -> Float<Wgsl> {
+                        Wgsl.tabulated((self.stamp.part(1), 256), word >> shift & 255, active, |byte| {
+                            LINEAR[byte].into()
+                        })
+                    };
+                    Vec3::new(linear(0), linear(8), linear(16))
+                }
+            }
+        };
+        let blend = |from: Color<Wgsl>, to: Color<Wgsl>, share: Float<Wgsl>| from + (to - from) * share;
+        blend(blend(at(left, top), at(right, top), across), blend(at(left, bottom), at(right, bottom), across), down)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::primitive::{IDENTITY, SOLID};
 use super::{Group, Parts};
 use crate::tracer::bvh::{Bvh, is_within_reach};
+use crate::tracer::lanes::{Word, record};
 use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::shapes::ShapeKind;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
@@ -21,10 +22,13 @@ const SPARE_PIECES: usize = 200_000;
 /// One thread looks at so many primitives in one go.
 const SERIAL: usize = 4096;
 
-/// An instance among an assembly's primitives, and the orders of the shapes in it.
-pub struct Instance {
-    pub orders: Range<u32>,
-    pub primitive: u32,
+record! {
+    /// An instance among an assembly's primitives.
+    pub struct Instance {
+        /// The order of the first shape in it, and the end of them.
+        pub orders: [Word<L>; 2],
+        pub primitive: Word<L>,
+    }
 }
 
 /// An assembly that has no tree yet.
@@ -51,7 +55,9 @@ impl Draft {
     }
 }
 
+#[derive(Clone)]
 pub struct Assembly {
+    pub is_solid: bool,
     pub members: Range<u32>,
     /// The members of a solid that are intersected. They are neither in the tree nor outside it.
     pub intersected: Range<u32>,
@@ -94,6 +100,7 @@ fn area(bounds: Bounds) -> f64 {
 
 impl Assembly {
     const EMPTY: Self = Self {
+        is_solid: false,
         members: 0..0,
         intersected: 0..0,
         tree: None,
@@ -104,13 +111,6 @@ impl Assembly {
         widths: DVec2::INFINITY,
         tolerance: 0.0,
     };
-
-    /// The member that holds the shape of an order, if that is an instance.
-    #[inline]
-    pub fn instance_holding(&self, order: u32) -> Option<&Instance> {
-        let before = self.instances.partition_point(|instance| instance.orders.end <= order);
-        self.instances.get(before).filter(|instance| instance.orders.contains(&order))
-    }
 
     fn bounds_under(&self, transform: &DAffine3) -> Bounds {
         let loose = self.bounds.transformed(transform);
@@ -131,6 +131,11 @@ impl Parts {
             for (index, assembly) in level.into_par_iter().map(build).collect::<Vec<_>>() {
                 self.assemblies[index] = assembly;
             }
+        }
+        for assembly in &self.assemblies {
+            let first = self.instances.len() as u32;
+            assembly.instances.iter().for_each(|instance| _ = self.instances.push(*instance));
+            self.instance_rows.push([first.into(), (self.instances.len() as u32).into()]);
         }
     }
 
@@ -203,11 +208,11 @@ impl Parts {
         let Draft { members, intersected, mut instances, mut lamps, .. } = draft;
         let is_solid = intersected.is_some();
         let intersected = members.start..members.start + intersected.unwrap_or(0);
-        instances.sort_unstable_by_key(|instance| instance.orders.start);
+        instances.sort_unstable_by_key(|instance| instance.orders[0].get());
         let holds_lamps = |index: &u32| {
             self.primitives.get(*index).assembly().is_some_and(|inner| !self.assemblies[inner].lamps.is_empty())
         };
-        lamps.extend(instances.iter().map(|instance| instance.primitive).filter(holds_lamps));
+        lamps.extend(instances.iter().map(|instance| instance.primitive.get()).filter(holds_lamps));
 
         let rest = intersected.end..members.end;
         let (tree, outside) = if has_trees && !(is_solid && rest.len() <= FEW_OPERANDS) {
@@ -229,7 +234,7 @@ impl Parts {
         let bounds = if bounds.is_empty() { Bounds::EMPTY } else { bounds };
         let size = if bounds.is_finite() { bounds.size().min_element() } else { 0.0 };
         let tolerance = if is_solid { grain.max(size * 1e-9) } else { 0.0 };
-        Assembly { members, intersected, tree, outside, instances, lamps, bounds, widths, tolerance }
+        Assembly { is_solid, members, intersected, tree, outside, instances, lamps, bounds, widths, tolerance }
     }
 
     /// The tree over some members, and those that stay outside it.

@@ -168,7 +168,10 @@ impl<'g> Compiler<'g> {
             Body::Group(group) => {
                 let is_solid = group.operation.is_some() || draft.intersected.is_some();
                 let assembly = self.assembly_of(Job { group, traits, is_solid });
-                draft.instances.push(Instance { orders: order..order + group.count() as u32, primitive: index });
+                draft.instances.push(Instance {
+                    orders: [order.into(), (order + group.count() as u32).into()],
+                    primitive: index.into(),
+                });
                 (ShapeId::new(if is_solid { SOLID } else { GROUP }, assembly), Rank::of_instance(order))
             }
         };
@@ -199,7 +202,7 @@ impl<'g> Compiler<'g> {
                 Some(_) if materials.is_full() => Err(TooLarge),
                 Some(material) => Ok(materials.add(material)),
             });
-            mesh_materials.push(ids.collect::<Result<_, _>>()?);
+            mesh_materials.push(ids.map(|id| id.map(|id| id.0.into())).collect::<Result<_, _>>()?);
         }
         Ok(())
     }

@@ -4,7 +4,10 @@ use super::primitive::{NONE, Rank};
 use crate::tracer::lanes::{Columns, Double, Float, Lanes, Mask, One, Wide, Word, branch, record};
 
 /// Surfaces whose distances differ by less than this share lie in one place, and their [`Rank`] decides.
-pub const TIE: f64 = 1e-9;
+#[inline(always)]
+pub const fn tie<L: Lanes>() -> f64 {
+    if L::IS_NARROW { 4.0 * L::ROUNDING } else { 1e-9 }
+}
 
 record! {
     pub struct Hit {
@@ -49,6 +52,12 @@ impl<L: Lanes> Hit<L> {
         self.primitive.ne(NONE)
     }
 
+    /// Where it shows glass, and another surface lies in the same place.
+    #[inline(always)]
+    pub fn is_tied_glass(&self) -> Mask<L> {
+        self.part.has(Hit::TIED) & !Rank::is_opaque(self.rank)
+    }
+
     /// The part, without the flags.
     #[inline(always)]
     pub fn shape_part(&self) -> Word<L> {
@@ -57,8 +66,8 @@ impl<L: Lanes> Hit<L> {
 
     /// The hit that shows, of the best so far and one that is no farther. It is the same in whichever order they come.
     #[inline(always)]
-    fn or_better(self, found: Self, is_found: Mask<L>) -> Self {
-        branch!(is_found & found.t.ge(self.t * (1.0 - TIE)), is_found.select(found, self), {
+    pub(super) fn or_better(self, found: Self, is_found: Mask<L>) -> Self {
+        branch!(is_found & found.t.ge(self.t * (1.0 - tie::<L>())), is_found.select(found, self), {
             // One shape is found twice if it stands in several boxes, or at the edge between two of its parts.
             let is_same = found.rank.eq(self.rank);
             let is_earlier = found.t.lt(self.t) | found.t.eq(self.t) & found.shape_part().lt(self.shape_part());
@@ -88,9 +97,20 @@ impl ShadowFilter {
     /// Is set on a ray that has met a surface.
     pub const HAS_MET: u32 = 4;
 
+    /// Where a ray that looked for glass, and that nothing has stopped, has met some.
+    #[inline(always)]
+    pub fn has_noted_glass<L: Lanes>(filter: Word<L>) -> Mask<L> {
+        filter.has(Self::NOTES_GLASS) & filter.has(Self::HAS_MET)
+    }
+
     /// The filter and the distance of a ray, once a surface of this rank has been found on it.
     #[inline(always)]
-    fn apply<L: Lanes>(filter: Word<L>, far: Double<L>, rank: Word<L>, is_found: Mask<L>) -> (Word<L>, Double<L>) {
+    pub(super) fn apply<L: Lanes>(
+        filter: Word<L>,
+        far: Double<L>,
+        rank: Word<L>,
+        is_found: Mask<L>,
+    ) -> (Word<L>, Double<L>) {
         let is_blocked = is_found & (Rank::is_opaque(rank) | !filter.has(Self::CROSSES_GLASS));
         (is_found.select(filter | (rank & Self::TINTED) | Self::HAS_MET, filter), (!is_blocked).select(far, -1.0))
     }
@@ -140,7 +160,7 @@ impl Goal<'_> {
                     is_found = is_found & found.rank.lt(ceilings.load::<L, Word<L>>(lanes, row));
                 }
                 hits.store(lanes, row, hits.load::<L, Hit<L>>(lanes, row).or_better(found, is_found));
-                fars.store(lanes, row, is_found.select((found.t * (1.0 + TIE)).min(far), far));
+                fars.store(lanes, row, is_found.select((found.t * (1.0 + tie::<L>())).min(far), far));
             }
             Self::Any { filters } => {
                 let (filter, far) = ShadowFilter::apply(filters.load(lanes, row), far, found.rank, is_found);
@@ -159,7 +179,7 @@ impl Goal<'_> {
             Self::Closest { hits, ceilings } => {
                 if is_found.get() && ceilings.is_none_or(|ceilings| found.rank.lt(ceilings.get(row)).get()) {
                     hits.set(row, hits.get(row).or_better(found, is_found));
-                    fars.set(row, (found.t * (1.0 + TIE)).min(far));
+                    fars.set(row, (found.t * (1.0 + tie::<One>())).min(far));
                 }
             }
             Self::Any { filters } => {

@@ -1,8 +1,11 @@
 //! The instances that a hit lies in, and what it has from them.
 
 use super::primitive::{NONE, Primitive, Rank, SOLID};
-use super::{Hit, IDENTITY, Parts};
-use crate::tracer::lanes::{Affine, Lanes, MOST_LANES, Mask, One, Wide, Word, kernel};
+use super::{Hit, Instance, Parts};
+use crate::tracer::lanes::{
+    Affine, Lanes, Mask, One, Record, Word, branch, each_key, inlined, kernel, partition_point, record, until_none,
+    when,
+};
 use crate::tracer::lights::Lamp;
 use crate::tracer::materials::MaterialId;
 use crate::tracer::shapes::{ShapeId, ShapeKind};
@@ -11,28 +14,37 @@ use glam::DAffine3;
 /// Emissive shapes past this many are found by bounces alone.
 pub const MOST_LAMPS: usize = 2_000_000;
 
-/// Where the shape of a hit stands in the world.
-pub struct Placed<L: Lanes> {
-    pub shape: Word<L>,
-    /// From the world to the shape's own space. Only the lanes that are moved have one.
-    transform: Affine<L>,
-    is_moved: Mask<L>,
-    /// The order of the shape or, in a set operation, that of the whole solid.
-    pub owner: Word<L>,
+record! {
+    /// Where the shape of a hit stands in the world.
+    pub struct Placed {
+        pub shape: Word<L>,
+        /// From the world to the shape's own space. Only the lanes that are moved have one.
+        transform: Affine<L>,
+        is_moved: Mask<L>,
+        /// The order of the shape or, in a set operation, that of the whole solid.
+        pub owner: Word<L>,
+        is_in_solid: Mask<L>,
+    }
 }
 
-impl<L: Wide> Placed<L> {
+impl<L: Lanes> Placed<L> {
     #[inline(always)]
     pub fn blank(lanes: L) -> Self {
         let transform = lanes.splat(Affine::from(&DAffine3::IDENTITY));
-        Self { shape: lanes.word(0), transform, is_moved: lanes.mask(false), owner: lanes.word(0) }
+        Self {
+            shape: lanes.word(0),
+            transform,
+            is_moved: lanes.mask(false),
+            owner: lanes.word(0),
+            is_in_solid: lanes.mask(false),
+        }
     }
 
     /// From the world to the shape's own space, and the lanes in which that changes anything. The others must be left as
     /// they are: even the identity changes the sign of a zero, and with that a ray's fate would depend on its neighbours.
     #[inline(always)]
     pub fn to_local(&self) -> Option<(&Affine<L>, Mask<L>)> {
-        self.is_moved.any().then_some((&self.transform, self.is_moved))
+        self.is_moved.may_be_any().then_some((&self.transform, self.is_moved))
     }
 }
 
@@ -40,107 +52,107 @@ impl Parts {
     /// Hands `visit` the instances round each hit, the outermost first, with the lanes that have one at that depth and the
     /// order at which it starts.
     #[inline(always)]
-    fn each_link<L: Wide>(
+    fn each_link<L: Lanes, R: Record<L>>(
         &self,
-        hit: &Hit<L>,
-        active: Mask<L>,
-        mut visit: impl FnMut(&Primitive<L>, Mask<L>, Word<L>),
+        (hit, active): (&Hit<L>, Mask<L>),
+        state: &mut R,
+        mut visit: impl FnMut(&mut R, &Primitive<L>, Mask<L>, Word<L>),
     ) {
         let lanes = active.lanes();
-        let mut index = hit.instance;
-        let mut start = lanes.word(0);
-        let mut active = active & index.ne(NONE);
-        while active.any() {
-            let instance: Primitive<L> = lanes.gather(&self.primitives, index, active);
-            start = start + Rank::order(instance.rank);
-            visit(&instance, active, start);
+        let is_linked = active & hit.instance.ne(NONE) & lanes.mask(!self.instances.is_empty());
+        when!(is_linked, state, |state| {
+            let mut walk = (*state, hit.instance, lanes.word(0));
+            until_none!(is_linked, &mut walk, |(state, index, start), active| {
+                let instance: Primitive<L> = lanes.gather(&self.primitives, *index, active);
+                *start = *start + Rank::order(instance.rank);
+                visit(state, &instance, active, *start);
 
-            let mut inner = [NONE; MOST_LANES];
-            let mut left = active;
-            while let Some((shape, alike)) = left.take_alike(instance.shape) {
-                let assembly = &self.assemblies[ShapeId(shape).index() as usize];
-                if !assembly.instances.is_empty() {
-                    let orders = (Rank::order(hit.rank) - start).to_array();
-                    for lane in alike.each() {
-                        inner[lane] = assembly.instance_holding(orders[lane]).map_or(NONE, |found| found.primitive);
-                    }
-                }
-            }
-            index = lanes.load_words(&inner);
-            active = active & index.ne(NONE);
-        }
+                let order = Rank::order(hit.rank) - *start;
+                let rows: [Word<L>; 2] = lanes.gather(&self.instance_rows, ShapeId::indices(instance.shape), active);
+                let is_before = inlined!(|other: Instance<L>| !order.lt(other.orders[1]));
+                let row = partition_point(&self.instances, rows, active, is_before);
+                let may_hold = active & row.lt(rows[1]);
+                let inner: Instance<L> = lanes.gather(&self.instances, row, may_hold);
+                *index = inner.primitive;
+                may_hold & !order.lt(inner.orders[0])
+            });
+            *state = walk.0;
+        });
     }
 
     /// The [`MaterialId`] of each hit: the shape's own, or else that of the nearest group round it, or else its file's.
     #[inline(always)]
-    pub fn materials_of<L: Wide>(&self, hit: &Hit<L>, active: Mask<L>) -> Word<L> {
+    pub fn materials_of<L: Lanes>(&self, hit: &Hit<L>, active: Mask<L>) -> Word<L> {
         let lanes = active.lanes();
         let own: Primitive<L> = lanes.gather(&self.primitives, hit.primitive, active);
         let inherits = active & own.material.eq(MaterialId::NONE.0);
-        if !inherits.any() {
-            return own.material;
-        }
-        kernel!(lanes, {
-            let mut material = own.material;
-            self.each_link(
-                hit,
-                inherits,
-                #[inline(always)]
-                |instance, linked, _| {
-                    material = (linked & instance.material.ne(MaterialId::NONE.0)).select(instance.material, material);
-                },
-            );
-            let has_none = inherits & material.eq(MaterialId::NONE.0);
-            let mut meshes = has_none & ShapeId::codes(own.shape).eq(ShapeKind::Mesh as u32);
-            let mut from_files = [MaterialId::DEFAULT.0; MOST_LANES];
-            while let Some((shape, alike)) = meshes.take_alike(own.shape) {
-                let index = ShapeId(shape).index() as usize;
-                let (mesh, ids, triangles) =
-                    (&self.shapes.meshes[index], &self.mesh_materials[index], hit.shape_part().to_array());
-                for lane in alike.each() {
-                    from_files[lane] = ids[mesh.material_index(triangles[lane])].0;
-                }
-            }
-            has_none.select(lanes.load_words(&from_files), material)
-        })
+        branch!(
+            inherits,
+            own.material,
+            kernel!(lanes, {
+                let mut material = own.material;
+                self.each_link(
+                    (hit, inherits),
+                    &mut material,
+                    #[inline(always)]
+                    |material, instance, linked, _| {
+                        *material =
+                            (linked & instance.material.ne(MaterialId::NONE.0)).select(instance.material, *material);
+                    },
+                );
+                let has_none = inherits & material.eq(MaterialId::NONE.0);
+                let are_meshes = has_none & ShapeId::codes(own.shape).eq(ShapeKind::Mesh as u32);
+                let mut from_files = lanes.word(MaterialId::DEFAULT.0);
+                let meshes = &self.shapes.meshes;
+                each_key!(
+                    ShapeId::indices(own.shape),
+                    are_meshes,
+                    0..meshes.len() as u32,
+                    &mut from_files,
+                    |ids, mesh, alike| {
+                        let places = meshes[mesh as usize].material_indices(hit.shape_part(), alike);
+                        *ids = alike.select(lanes.gather(&self.mesh_materials[mesh as usize], places, alike), *ids);
+                    }
+                );
+                has_none.select(from_files, material)
+            })
+        )
     }
 
     #[inline(always)]
-    pub(super) fn place<L: Wide>(&self, placed: &mut Placed<L>, hit: &Hit<L>, active: Mask<L>) {
+    pub(super) fn place<L: Lanes>(&self, placed: &mut Placed<L>, hit: &Hit<L>, active: Mask<L>) {
         let lanes = active.lanes();
         let own: Primitive<L> = lanes.gather(&self.primitives, hit.primitive, active);
-        placed.shape = own.shape;
         placed.is_moved = lanes.mask(false);
         placed.owner = Rank::order(hit.rank);
-        let mut is_in_solid = lanes.mask(false);
+        placed.is_in_solid = lanes.mask(false);
         self.each_link(
-            hit,
-            active,
+            (hit, active),
+            placed,
             #[inline(always)]
-            |instance, linked, start| {
+            |placed, instance, linked, start| {
                 let is_solid = linked & ShapeId::codes(instance.shape).eq(SOLID);
-                placed.owner = (is_solid & !is_in_solid).select(start, placed.owner);
-                is_in_solid = is_in_solid | is_solid;
+                placed.owner = (is_solid & !placed.is_in_solid).select(start, placed.owner);
+                placed.is_in_solid = placed.is_in_solid | is_solid;
                 self.go_through(placed, instance.to_local, linked);
             },
         );
         self.go_through(placed, own.to_local, active);
+        placed.shape = own.shape;
     }
 
     /// Adds a further change of space, for some lanes.
     #[inline(always)]
-    fn go_through<L: Wide>(&self, placed: &mut Placed<L>, transform: Word<L>, active: Mask<L>) {
-        let moves = active & transform.ne(IDENTITY);
-        if moves.any() {
-            kernel!(moves.lanes(), {
-                let own: Affine<L> = moves.lanes().gather(&self.transforms, transform, moves);
-                placed.transform = match placed.to_local() {
-                    Some((outer, was_moved)) => moves.select(was_moved.select(own.after(outer), own), *outer),
-                    None => own,
-                };
-                placed.is_moved = placed.is_moved | moves;
-            });
-        }
+    fn go_through<L: Lanes>(&self, placed: &mut Placed<L>, transform: Word<L>, active: Mask<L>) {
+        let moves = self.moves(transform, active);
+        when!(moves, placed, |placed| kernel!(moves.lanes(), {
+            let own: Affine<L> = moves.lanes().gather(&self.transforms, transform, moves);
+            placed.transform = match placed.to_local() {
+                Some((outer, was_moved)) => moves.select(was_moved.select(own.after(outer), own), *outer),
+                None => own,
+            };
+            placed.is_moved = placed.is_moved | moves;
+        }));
     }
 
     /// The shapes and solids that emit light, each in its place in the world.

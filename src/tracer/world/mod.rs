@@ -13,6 +13,8 @@ mod links;
 mod object;
 mod picking;
 mod primitive;
+mod recentre;
+mod recorded;
 mod sharing;
 mod solid;
 mod specular;
@@ -22,26 +24,28 @@ mod trace;
 
 pub use compile::TooLarge;
 pub use group::{Group, Operation};
-pub use hit::{Goal, Hit, ShadowFilter, TIE};
+pub use hit::{Goal, Hit, ShadowFilter, tie};
 pub use links::MOST_LAMPS;
 pub use object::{Body, Object};
 pub use picking::Surface;
 pub use primitive::{IDENTITY, NONE, Primitive, Rank, SOLID};
+pub use recorded::Quest;
 pub use surface::SurfaceHit;
 pub use trace::Traversal;
 
-use super::lanes::{Affine, Table};
+use super::lanes::{Affine, One, Stamp, Table, Word};
 use super::lights::{Background, Lamps, Light, Lights};
-use super::materials::{MaterialId, Materials};
+use super::materials::Materials;
 use super::math::Bounds;
 use super::shapes::Shapes;
-use assembly::Assembly;
+use assembly::{Assembly, Instance};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 /// The shapes and materials of a world, as flat arrays that are linked by `u32`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Parts {
+    stamp: Stamp,
     pub shapes: Shapes,
     pub materials: Materials,
     pub transforms: Table<Affine>,
@@ -51,10 +55,13 @@ pub struct Parts {
     /// The root is first.
     pub assemblies: Vec<Assembly>,
     /// By mesh: what its triangles are made of where the scene does not say.
-    mesh_materials: Vec<Vec<MaterialId>>,
+    mesh_materials: Vec<Table<Word<One>>>,
+    /// The instances of all the assemblies, and by assembly the first row of its own and the end of them.
+    instances: Table<Instance>,
+    instance_rows: Table<[Word<One>; 2]>,
     pub has_glass: bool,
     pub has_tinted_glass: bool,
-    pub overruns: Overruns,
+    pub overruns: Arc<Overruns>,
 }
 
 /// Which limits have cut a ray short so far. Each is reported after the render.
@@ -67,6 +74,8 @@ pub struct Overruns {
 }
 
 pub struct World {
+    /// Tells it from every other.
+    pub stamp: Stamp,
     pub parts: Arc<Parts>,
     pub lamps: Lamps,
     pub background: Background,
@@ -89,7 +98,7 @@ impl World {
     /// The same shapes under other lights.
     pub fn relit(&self, lights: &[Light]) -> Self {
         let lamps = Lamps { lights: Lights::new(lights), emitters: self.lamps.emitters.clone() };
-        Self { parts: self.parts.clone(), lamps, background: self.background.clone(), ..*self }
+        Self { stamp: Stamp::default(), parts: self.parts.clone(), lamps, background: self.background.clone(), ..*self }
     }
 
     fn compile(shapes: Group, lights: &[Light], background: Background, has_trees: bool) -> Result<Self, TooLarge> {
@@ -98,7 +107,14 @@ impl World {
         let (mut parts, drafts) = compile::compile(&shapes)?;
         drop(shapes);
         parts.assemble(drafts, has_trees);
-        Ok(Self { lamps: Lamps::new(parts.lamps(), lights), parts: Arc::new(parts), background, subject, count })
+        Ok(Self {
+            stamp: Stamp::default(),
+            lamps: Lamps::new(parts.lamps(), lights),
+            parts: Arc::new(parts),
+            background,
+            subject,
+            count,
+        })
     }
 }
 

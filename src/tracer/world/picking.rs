@@ -78,7 +78,7 @@ impl World {
             let is_lamp = MaterialId::kind_of(material.class()).flags().emits;
             let emission = if is_lamp {
                 let mut bsdf = AnyBsdf::blank(lanes);
-                self.parts.find_bsdf(&mut bsdf, (material.class(), materials), &ray, &mut surface);
+                self.parts.find_bsdf(&mut bsdf, (material.class(), materials, lanes.first(1)), &ray, &surface);
                 bsdf.emission(is_outside)
             } else {
                 None

@@ -1,14 +1,14 @@
 //! From a hit to the surface there, in the world.
 
-use super::hit::TIE;
+use super::hit::tie;
 use super::links::Placed;
 use super::{Hit, Parts};
-use crate::tracer::lanes::{Double, Mask, Point, Ray, Vector, Wide, Word, kernel};
-use crate::tracer::math::ROUNDING;
-use crate::tracer::shapes::{Patch, Rounded, Spot};
+use crate::tracer::lanes::{Double, Lanes, Mask, Point, Ray, Vector, Word, kernel};
+use crate::tracer::shapes::{Device, Patch, Rounded, Spot};
 
 /// Where a batch of rays has landed. It takes kilobytes, so one is filled in place for batch after batch.
-pub struct SurfaceHit<L: Wide> {
+#[derive(Clone, Copy)]
+pub struct SurfaceHit<L: Lanes> {
     pub distance: Double<L>,
     pub position: Point<L>,
     /// Outward, of length 1.
@@ -27,7 +27,7 @@ pub struct SurfaceHit<L: Wide> {
     pub(super) local_normal: Point<L>,
 }
 
-impl<L: Wide> SurfaceHit<L> {
+impl<L: Lanes> SurfaceHit<L> {
     #[inline(always)]
     pub fn blank(lanes: L) -> Self {
         let zero = Point::even(lanes.double(0.0));
@@ -64,7 +64,7 @@ impl<L: Wide> SurfaceHit<L> {
     }
 }
 
-impl<L: Wide> Placed<L> {
+impl<L: Lanes> Placed<L> {
     /// Takes a normal from the shape's own space into the world, and leaves it at any length.
     #[inline(always)]
     pub(super) fn normal_in_world(&self, normal: Point<L>) -> Point<L> {
@@ -86,7 +86,7 @@ impl<L: Wide> Placed<L> {
 impl Parts {
     /// Fills `surface` in for the active lanes' hits.
     #[inline(always)]
-    pub fn find_surface<L: Wide>(&self, surface: &mut SurfaceHit<L>, ray: &Ray<L>, hit: &Hit<L>, active: Mask<L>) {
+    pub fn find_surface<L: Device>(&self, surface: &mut SurfaceHit<L>, ray: &Ray<L>, hit: &Hit<L>, active: Mask<L>) {
         let lanes = active.lanes();
         kernel!(lanes, {
             self.place(&mut surface.placed, hit, active);
@@ -96,8 +96,7 @@ impl Parts {
             if let Some((to_local, is_moved)) = surface.placed.to_local() {
                 surface.spot.point = is_moved.select(to_local.point(surface.position), surface.position);
             }
-            let mut rounded = None;
-            let mut patch = self.shapes.patch(surface.placed.shape, &surface.spot, &mut rounded);
+            let (mut patch, rounded, is_rounded) = self.shapes.patch(surface.placed.shape, &surface.spot);
             let is_flipped = hit.part.has(Hit::FLIPPED);
             patch.normal = is_flipped.select(-patch.normal, patch.normal);
             surface.local_normal = patch.normal;
@@ -105,23 +104,23 @@ impl Parts {
             if let Some((to_local, is_moved)) = surface.placed.to_local() {
                 let normal = to_local.normal_back(patch.normal);
                 let stretch = normal.length().recip();
-                let error = (patch.error + surface.spot.point.magnitude() * ROUNDING) * stretch;
+                let error = (patch.error + surface.spot.point.magnitude() * L::ROUNDING) * stretch;
                 patch = is_moved.select(Patch { normal: normal * stretch, error }, patch);
             }
-            let along_ray = hit.part.has(Hit::TIED).select(lanes.double(ROUNDING + 2.0 * TIE), ROUNDING);
+            let along_ray = hit.part.has(Hit::TIED).select(lanes.double(L::ROUNDING + 2.0 * tie::<L>()), L::ROUNDING);
             surface.normal = patch.normal;
-            surface.error = patch.error + hit.margin.widen() + ray.origin.magnitude() * ROUNDING + hit.t * along_ray;
+            surface.error = patch.error + hit.margin.widen() + ray.origin.magnitude() * L::ROUNDING + hit.t * along_ray;
             surface.shading = patch.normal.narrow();
             surface.is_bent = lanes.mask(false);
             surface.lift = None;
-            if let Some(rounded) = &rounded {
-                kernel!(lanes, surface.round(rounded, ray, is_flipped));
+            if is_rounded.may_be_any() {
+                kernel!(lanes, surface.round(&rounded, ray, is_flipped));
             }
         })
     }
 }
 
-impl<L: Wide> SurfaceHit<L> {
+impl<L: Lanes> SurfaceHit<L> {
     /// Gives facets the normal and the lift of the curved surface that they stand for.
     #[inline(always)]
     fn round(&mut self, rounded: &Rounded<L>, ray: &Ray<L>, is_flipped: Mask<L>) {

@@ -3,18 +3,17 @@
 use super::{Parts, SurfaceHit};
 use crate::tracer::lanes::series::log2;
 use crate::tracer::lanes::{
-    Color, Double, Lanes, Mask, One, Point, Ray, Table, Vec3, Wide, Word, branch, by_axis, kernel,
+    Double, Lanes, Mask, One, Point, Ray, Record, Table, Vec3, Vector, Word, branch, by_axis, each_key, inlined,
+    kernel, when,
 };
-use crate::tracer::materials::pattern::{self, Function, HIT_INPUTS, Reads, evaluate, evaluate_color};
-use crate::tracer::materials::{AnyBsdf, Field, Fields, MaterialId};
-use crate::tracer::shapes::{Spot, Uv};
+use crate::tracer::materials::pattern::{self, Function, HIT_INPUTS, Reads, evaluate_color};
+use crate::tracer::materials::{AnyBsdf, Field, Fields, MaterialId, MaterialKind, Materials};
+use crate::tracer::shapes::{Device, Spot, Uv};
 use std::ops::Range;
 use std::sync::LazyLock;
 
 type Inputs<L> = [Double<L>; HIT_INPUTS];
 
-/// Adding this and taking it away again rounds to a whole number.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
 /// A 64-bit number holds the powers of ten up to this one exactly.
 const MOST_DECIMALS: u8 = 22;
 
@@ -31,63 +30,121 @@ fn take<L: Lanes>(inputs: &Inputs<L>, place: Range<usize>) -> Point<L> {
     Vec3::new(inputs[place.start], inputs[place.start + 1], inputs[place.start + 2])
 }
 
-impl Parts {
-    /// Sets `bsdf` to that at a surface whose materials are of one class. A bump changes the surface's shading normal.
+/// The functions that give one field of a batch's materials.
+struct Painter<'a, L: Lanes> {
+    materials: &'a Materials,
+    place: (MaterialKind, usize),
+    functions: Word<L>,
+    /// The lanes that have one.
+    active: Mask<L>,
+}
+
+impl<L: Device> Painter<'_, L> {
     #[inline(always)]
-    pub fn find_bsdf<L: Wide>(
+    fn each<R: Record<L>>(&self, state: &mut R, mut work: impl FnMut(&mut R, &Function, Mask<L>)) {
+        each_key!(
+            self.functions,
+            self.active,
+            self.materials.functions_for(self.place),
+            state,
+            |state, index, alike| {
+                work(state, &self.materials.functions[index as usize], alike);
+            }
+        );
+    }
+
+    #[inline(always)]
+    fn number(&self, inputs: &Inputs<L>) -> Double<L> {
+        let mut number = self.active.lanes().double(0.0);
+        self.each(
+            &mut number,
+            #[inline(always)]
+            |number, function, alike| {
+                let [own] = L::evaluate(&function.compiled, function.reads, inputs, alike);
+                *number = alike.select(own, *number);
+            },
+        );
+        number
+    }
+}
+
+impl Parts {
+    /// Sets `bsdf` to that at a surface whose materials are of one class in the active lanes. Gives the shading normal
+    /// and where that is bent, as a bump leaves them.
+    #[inline(always)]
+    pub fn find_bsdf<L: Device>(
         &self,
         bsdf: &mut AnyBsdf<L>,
-        (class, materials): (u32, Word<L>),
+        (class, materials, active): (u32, Word<L>, Mask<L>),
         ray: &Ray<L>,
-        surface: &mut SurfaceHit<L>,
-    ) {
+        surface: &SurfaceHit<L>,
+    ) -> (Vector<L>, Mask<L>) {
         let lanes = materials.lanes();
         kernel!(lanes, {
             let kind = MaterialId::kind_of(class);
-            let mut fields = self.materials.fixed_fields(kind, materials, surface.spot.active);
+            let mut fields = self.materials.fixed_fields(kind, materials, active);
+            let mut bent = (surface.shading, surface.is_bent);
             if MaterialId::is_patterned(class) {
-                kernel!(lanes, self.paint(&mut fields, kind.fields(), materials, ray, surface));
+                kernel!(lanes, self.paint((&mut fields, &mut bent), (kind, materials, active), ray, surface));
             }
             bsdf.set(kind, &fields);
+            bent
         })
     }
 
-    /// Works out those of the first `count` fields that vary, and the bump that follows them.
+    /// Works out the fields that vary, and the bump that follows them.
     #[inline(always)]
-    fn paint<L: Wide>(
+    fn paint<L: Device>(
         &self,
-        fields: &mut Fields<L>,
-        count: usize,
-        materials: Word<L>,
+        (fields, bent): (&mut Fields<L>, &mut (Vector<L>, Mask<L>)),
+        (kind, materials, active): (MaterialKind, Word<L>, Mask<L>),
         ray: &Ray<L>,
-        surface: &mut SurfaceHit<L>,
+        surface: &SurfaceHit<L>,
     ) {
-        let active = surface.spot.active;
-        let mut calls = smallvec::SmallVec::<[(usize, &Function, u32); 8]>::new();
-        for field in 0..=count {
+        let active = active & MaterialId::classes(materials).has(1);
+        let painter = inlined!(|field: usize| {
             let functions = self.materials.field(materials, field, active).function;
-            let mut left = active & functions.ne(Field::FIXED);
-            while let Some((function, alike)) = left.take_alike(functions) {
-                calls.push((field, &self.materials.functions[function as usize], alike.bits()));
+            Painter {
+                materials: &self.materials,
+                place: (kind, field),
+                functions,
+                active: active & functions.ne(Field::FIXED),
             }
+        });
+        let mut reads = Reads::default();
+        for field in 0..=kind.fields() {
+            painter(field).each(&mut (), inlined!(|(): &mut (), function: &Function, _| reads.0 |= function.reads.0));
         }
-        let inputs =
-            self.inputs(Reads(calls.iter().fold(0, |all, (_, function, _)| all | function.reads.0)), ray, surface);
-        for (field, function, bits) in calls {
-            let alike = active.lanes().mask_of(bits);
-            if field == count {
-                kernel!(alike.lanes(), self.bump(function, &inputs, ray, surface, alike));
-                continue;
-            }
-            let value = evaluate_color(&function.compiled, function.reads, &inputs, alike).narrow();
-            let value: Color<L> = by_axis!(channel = value => channel.clamp(function.range[0], function.range[1]));
-            fields[field] = alike.select(value, fields[field]);
+        let inputs = self.inputs(reads, ray, surface);
+        for (field, value) in fields[..kind.fields()].iter_mut().enumerate() {
+            painter(field).each(
+                value,
+                #[inline(always)]
+                |value, function, alike| {
+                    let [low, high] = [alike.lanes().given(function.range[0]), alike.lanes().given(function.range[1])];
+                    let own = evaluate_color(&function.compiled, function.reads, &inputs, alike).narrow();
+                    *value = alike.select(by_axis!(channel = own => channel.clamp(low, high)), *value);
+                },
+            );
         }
+        let heights = painter(kind.fields());
+        let mut reads = None;
+        heights.each(
+            &mut (),
+            inlined!(|(): &mut (), function: &Function, _| reads.get_or_insert(Reads(0)).0 |= function.reads.0),
+        );
+        let Some(reads) = reads else { return };
+        when!(heights.active, bent, |(shading, is_bent)| {
+            let tilted = kernel!(active.lanes(), self.bump((&heights, reads), &inputs, ray, surface));
+            let is_tilted = heights.active & tilted.length_squared().gt(0.5);
+            *shading = is_tilted.select(tilted.narrow(), *shading);
+            *is_bent = *is_bent | is_tilted;
+        });
     }
 
     /// What functions are given, as far as they read it.
     #[inline(always)]
-    fn inputs<L: Wide>(&self, reads: Reads, ray: &Ray<L>, surface: &SurfaceHit<L>) -> Inputs<L> {
+    fn inputs<L: Device>(&self, reads: Reads, ray: &Ray<L>, surface: &SurfaceHit<L>) -> Inputs<L> {
         let SurfaceHit { placed, spot, .. } = surface;
         let lanes = spot.active.lanes();
         let mut inputs = [surface.distance; HIT_INPUTS];
@@ -116,7 +173,7 @@ impl Parts {
     /// A ray's arithmetic leaves each hit a hair before or behind a face. A function that jumps at that very coordinate, as
     /// a checker does, would turn the difference into speckle. So a hit on a face that lies across an axis is put on it.
     #[inline(always)]
-    fn positions<L: Wide>(&self, surface: &SurfaceHit<L>) -> [Point<L>; 2] {
+    fn positions<L: Device>(&self, surface: &SurfaceHit<L>) -> [Point<L>; 2] {
         let SurfaceHit { placed, spot, .. } = surface;
         let is_across = is_across_an_axis(surface.normal);
         let Some((to_local, is_moved)) = placed.to_local() else {
@@ -136,50 +193,48 @@ impl Parts {
         [is_across_an_axis(normal).select(position, spot.point), is_across.select(world, surface.position)]
     }
 
-    /// Tilts the shading normal of some lanes as if the surface were raised by a height. The slope is that over a tiny step.
+    /// The shading normal of a surface that is raised by a height. The slope is that over a tiny step.
     #[inline(always)]
-    fn bump<L: Wide>(
+    fn bump<L: Device>(
         &self,
-        height: &Function,
+        (heights, reads): (&Painter<L>, Reads),
         inputs: &Inputs<L>,
         ray: &Ray<L>,
-        surface: &mut SurfaceHit<L>,
-        active: Mask<L>,
-    ) {
-        let SurfaceHit { placed, spot, .. } = &*surface;
+        surface: &SurfaceHit<L>,
+    ) -> Point<L> {
+        let SurfaceHit { placed, spot, .. } = surface;
+        let active = heights.active;
         let normal = surface.local_normal.normalize();
         let way = match placed.to_local() {
             Some((to_local, is_moved)) => is_moved.select(to_local.vector(ray.direction), ray.direction),
             None => ray.direction,
         };
-        let step = way.magnitude() * surface.distance * 1e-7 + spot.point.magnitude() * 1e-11;
-        let [own] = evaluate(&height.compiled, height.reads, inputs, active);
+        let [of_distance, of_place] = if L::IS_NARROW { [3e-5, 5e-5] } else { [1e-7, 1e-11] };
+        let step = way.magnitude() * surface.distance * of_distance + spot.point.magnitude() * of_place;
+        let own = heights.number(inputs);
         let mut tilted = normal;
         for tangent in normal.tangents() {
             let mut moved = *inputs;
             put(&mut moved, pattern::POSITION, take(inputs, pattern::POSITION) + tangent * step);
             put(&mut moved, pattern::WORLD, take(inputs, pattern::WORLD) + placed.vector_in_world(tangent * step));
-            if height.reads.any(pattern::UV) {
+            if reads.any(pattern::UV) {
                 let uv = self.shapes.uv(placed.shape, &Spot { point: spot.point + tangent * step, active, ..*spot });
                 for (input, there) in moved[pattern::UV].iter_mut().zip(uv.at) {
                     // Across a seam, uv jumps by a whole number.
-                    *input = there - (there - *input + ROUNDER - ROUNDER);
+                    *input = there - active.lanes().round(there - *input);
                 }
             }
-            let [there] = evaluate(&height.compiled, height.reads, &moved, active);
+            let there = heights.number(&moved);
             tilted = tilted - tangent * ((there - own) / step);
         }
-        let shading = placed.normal_in_world(tilted).normalize();
-        let is_bent = active & shading.length_squared().gt(0.5);
-        surface.shading = is_bent.select(shading.narrow(), surface.shading);
-        surface.is_bent = surface.is_bent | is_bent;
+        placed.normal_in_world(tilted).normalize()
     }
 }
 
 #[inline(always)]
 fn is_across_an_axis<L: Lanes>(normal: Point<L>) -> Mask<L> {
     let Vec3 { x, y, z } = normal.abs();
-    (x + y).min(y + z).min(z + x).lt(1e-12)
+    (x + y).min(y + z).min(z + x).lt(L::ROUNDING.max(1e-12))
 }
 
 /// For a face that lies across an axis. `anchor` is a point of its plane, and `slack` is how far that may be from where
@@ -196,7 +251,7 @@ fn onto_face<L: Lanes>(point: Point<L>, normal: Point<L>, anchor: Point<L>, slac
 #[inline(always)]
 fn as_written<L: Lanes>(value: Double<L>, slack: Double<L>) -> Double<L> {
     let lanes = value.lanes();
-    let is_round = (value * 1024.0 + ROUNDER - ROUNDER).eq(value * 1024.0);
+    let is_round = lanes.round(value * 1024.0).eq(value * 1024.0);
     // Adding zero turns -0 into 0.
     branch!(!is_round, value + 0.0, {
         // The decimals are a thousand slacks apart, so that a value which is not meant as one is seldom near one.
@@ -204,7 +259,7 @@ fn as_written<L: Lanes>(value: Double<L>, slack: Double<L>) -> Double<L> {
         const WHOLE: f32 = 12_582_912.0;
         let decimals = (decimals.clamp(0.0, f32::from(MOST_DECIMALS)) + WHOLE).to_bits() - WHOLE.to_bits();
         let scale: Double<L> = lanes.gather(&POWERS_OF_TEN, decimals, !is_round);
-        let decimal = (value * scale + ROUNDER - ROUNDER) / scale;
+        let decimal = lanes.round(value * scale) / scale;
         (decimal - value).abs().le(slack).select(decimal, value)
     })
 }

@@ -21,7 +21,7 @@ type Packets = ArrayVec<Packet, { WAVE / 4 }>;
 
 record! {
     /// How a ray came into an assembly or a mesh.
-    struct Entry {
+    pub(super) struct Entry {
         /// The primitive that it has just entered.
         primitive: Word<L>,
         /// The outermost instance so far.
@@ -33,19 +33,19 @@ record! {
 
 impl<L: Lanes> Entry<L> {
     #[inline(always)]
-    fn root(lanes: L) -> Self {
+    pub(super) fn root(lanes: L) -> Self {
         Self { primitive: lanes.word(NONE), instance: lanes.word(NONE), rank: lanes.word(0) }
     }
 
     #[inline(always)]
-    fn then(self, index: Word<L>, primitive: &Primitive<L>) -> Self {
+    pub(super) fn then(self, index: Word<L>, primitive: &Primitive<L>) -> Self {
         let is_outermost = self.instance.eq(NONE) & !ShapeId::codes(primitive.shape).lt(GROUP);
         Self { primitive: index, instance: is_outermost.select(index, self.instance), rank: self.rank + primitive.rank }
     }
 
     /// A crossing of the shape that was entered last.
     #[inline(always)]
-    fn hit(self, Crossing { t, part }: Crossing<L>) -> Hit<L> {
+    pub(super) fn hit(self, Crossing { t, part }: Crossing<L>) -> Hit<L> {
         Hit {
             t,
             primitive: self.primitive,
@@ -58,7 +58,7 @@ impl<L: Lanes> Entry<L> {
 
     /// A hit within the solid that was entered last.
     #[inline(always)]
-    fn hit_within(self, hit: Hit<L>) -> Hit<L> {
+    pub(super) fn hit_within(self, hit: Hit<L>) -> Hit<L> {
         Hit { instance: self.instance, rank: self.rank + hit.rank, ..hit }
     }
 }
@@ -156,10 +156,16 @@ fn is_entered<L: Lanes>(shape: Word<L>) -> Mask<L> {
 }
 
 impl Parts {
+    /// The active lanes whose transforms change anything.
+    #[inline(always)]
+    pub(super) fn moves<L: Lanes>(&self, transform: Word<L>, active: Mask<L>) -> Mask<L> {
+        active & transform.ne(IDENTITY) & active.lanes().mask(self.transforms.len() > 1)
+    }
+
     /// Takes each active ray into the space of its lane's primitive.
     #[inline(always)]
-    fn in_own_space<L: Wide>(&self, ray: Ray<L>, primitive: &Primitive<L>, active: Mask<L>) -> Ray<L> {
-        let is_moved = active & primitive.to_local.ne(IDENTITY);
+    pub(super) fn in_own_space<L: Lanes>(&self, ray: Ray<L>, primitive: &Primitive<L>, active: Mask<L>) -> Ray<L> {
+        let is_moved = self.moves(primitive.to_local, active);
         branch!(is_moved, ray, ray.transformed(&active.lanes().gather(&self.transforms, primitive.to_local, is_moved)))
     }
 }

@@ -9,11 +9,12 @@ use super::SHARP;
 use crate::tracer::integrator::medium::AIR;
 use crate::tracer::integrator::sampler::Sampler;
 use crate::tracer::integrator::shadow::{EVEN, Shadow};
+use crate::tracer::integrator::stages::{Queues, Stages};
 use crate::tracer::integrator::surface::Vertex;
 use crate::tracer::integrator::survey::Focus;
-use crate::tracer::integrator::wavefront::Wavefront;
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Point, Ray, Table, Vector, Wide, Word, record, repeat};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Ray, Table, Vector, Word, record, repeat, when};
 use crate::tracer::sampling::stir;
+use crate::tracer::shapes::Device;
 use crate::tracer::world::ShadowFilter;
 use std::f32::consts::FRAC_1_PI;
 
@@ -51,7 +52,7 @@ record! {
 }
 
 /// What a batch of surfaces has read.
-struct Gathered<L: Wide> {
+struct Gathered<L: Lanes> {
     /// For a throughput of 1.
     light: Color<L>,
     /// It comes to the photon at a distance of 1.
@@ -71,7 +72,7 @@ pub struct PhotonMap {
 }
 
 #[inline(always)]
-pub(super) fn key<L: Lanes>([u, v]: [Word<L>; 2], facing: Word<L>, level: u32) -> [Word<L>; 2] {
+pub(super) fn key<L: Lanes>([u, v]: [Word<L>; 2], facing: Word<L>, level: Word<L>) -> [Word<L>; 2] {
     [u + (level << 24), v + (facing << 24)]
 }
 
@@ -85,7 +86,7 @@ impl PhotonMap {
     #[inline(always)]
     fn square<L: Lanes>(&self, key: [Word<L>; 2], active: Mask<L>) -> (Word<L>, Float<L>) {
         let lanes = active.lanes();
-        let last = self.squares.len() as u32 - 1;
+        let last = lanes.given(self.squares.len() as u32 - 1);
         let (_, found) = repeat!(active, (hash(key), (lanes.word(NO_SQUARE), lanes.float(0.0))), |(row, _), active| {
             let square: Square<L> = lanes.gather(&self.squares, row & last, active);
             let is_own = square.key[0].eq(key[0]) & square.key[1].eq(key[1]);
@@ -96,17 +97,17 @@ impl PhotonMap {
 
     /// There is nothing where no lane finds a photon.
     #[inline(always)]
-    fn gather<L: Wide>(
+    fn gather<L: Lanes>(
         &self,
         vertex: &Vertex<L>,
         sampler: &mut Sampler<L>,
-        deepest: u32,
+        deepest: Word<L>,
         active: Mask<L>,
     ) -> Option<Gathered<L>> {
         let lanes = active.lanes();
         let [across, up, which, _] = sampler.draw(active);
         let position =
-            ((vertex.surface.position - Point::splat(lanes, self.focus.center)) * self.unit.recip()).narrow();
+            ((vertex.surface.position - lanes.given(self.focus.center)) * lanes.given(self.unit.recip())).narrow();
         let normal = vertex.surface.normal.narrow();
         let normal = normal * normal.dot(vertex.frame.view).sign();
         let size = normal.abs();
@@ -118,25 +119,23 @@ impl PhotonMap {
         );
         let facing = is_x.select(lanes.word(0), is_y.select(lanes.word(2), 4)) + (towards.to_bits() >> 31);
 
-        let mut going = active & position.magnitude().lt(0.99 * MIDDLE as f32);
-        let mut found = (lanes.word(NO_SQUARE), lanes.float(0.0), lanes.float(0.0));
-        for level in (0..=TOP).rev() {
-            // Adding this leaves the nearest whole number in the low bits.
-            const ROUNDER: f32 = 12_582_912.0;
-            let width = (1 << level) as f32;
-            let offset = (MIDDLE >> level).wrapping_sub(ROUNDER.to_bits());
-            let along = (u * width.recip() + (across - 1.0) + ROUNDER).to_bits() + offset;
-            let beside = (v * width.recip() + (up - 1.0) + ROUNDER).to_bits() + offset;
-            let (first, irradiance) = self.square(key([along, beside], facing, level), going);
-            found = going.select((first, irradiance, lanes.float(width)), found);
-            going = going & first.eq(CUT);
-            if !going.any() {
-                break;
-            }
-        }
-        let (first, irradiance, width) = found;
+        let is_in_reach = active & position.magnitude().lt(0.99 * MIDDLE as f32);
+        let top = (lanes.word(TOP), lanes.word(MIDDLE >> TOP), lanes.float((1 << TOP) as f32));
+        let nothing = (lanes.word(NO_SQUARE), lanes.float(0.0), lanes.float(0.0));
+        let (_, (first, irradiance, width)) =
+            repeat!(is_in_reach, (top, nothing), |((level, middle, width), _), going| {
+                // Adding this leaves the nearest whole number in the low bits.
+                const ROUNDER: f32 = 12_582_912.0;
+                let offset = middle - ROUNDER.to_bits();
+                let along =
+                    (lanes.round((u * width.recip() + (across - 1.0)).widen()).narrow() + ROUNDER).to_bits() + offset;
+                let beside =
+                    (lanes.round((v * width.recip() + (up - 1.0)).widen()).narrow() + ROUNDER).to_bits() + offset;
+                let (first, irradiance) = self.square(key([along, beside], facing, level), going);
+                (((level - 1, middle << 1, width * 0.5), (first, irradiance, width)), first.eq(CUT) & level.ne(0))
+            });
         let active = active & first.lt(CUT);
-        if !active.any() {
+        if !active.may_be_any() {
             return None;
         }
 
@@ -150,8 +149,8 @@ impl PhotonMap {
         let light = (response.diffuse + response.glossy) * photon.color * (irradiance * FRAC_1_PI / slant);
         let is_in_depth = !(vertex.path.depth + photon.depth).gt(deepest);
         let lift = width * LIFT;
-        let way = (photon.position - position + (photon.normal - normal) * lift).widen() * self.unit;
-        let origin = vertex.surface.position + vertex.offset + (normal * lift).widen() * self.unit;
+        let way = (photon.position - position + (photon.normal - normal) * lift).widen() * lanes.given(self.unit);
+        let origin = vertex.surface.position + vertex.offset + (normal * lift).widen() * lanes.given(self.unit);
         Some(Gathered {
             light,
             way: Ray { origin, direction: way },
@@ -160,7 +159,7 @@ impl PhotonMap {
     }
 }
 
-impl<L: Wide> Wavefront<'_, L> {
+impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// Adds what the active lanes of a vertex show of the photons.
     #[inline(always)]
     pub(in crate::tracer::integrator) fn gather_photons(
@@ -171,15 +170,15 @@ impl<L: Wide> Wavefront<'_, L> {
         active: Mask<L>,
     ) {
         let lanes = self.lanes;
-        let Some(Gathered { light, way, active }) = map.gather(vertex, sampler, self.setup.deepest, active) else {
+        let Some(Gathered { light, way, active }) = map.gather(vertex, sampler, self.deepest(), active) else {
             return;
         };
         let value = light * vertex.path.throughput;
         // A square may reach under a wall.
-        if active.any() {
+        when!(active, {
             let shadow = Shadow { value, slot: vertex.path.slot, medium: lanes.word(AIR), target: lanes.word(EVEN) };
             let filter = lanes.word(ShadowFilter::CROSSES_GLASS);
-            self.cast_shadows(way, lanes.double(1.0), filter, (shadow, None), active);
-        }
+            self.queues.cast_shadows(way, lanes.double(1.0), filter, (shadow, None), active);
+        });
     }
 }

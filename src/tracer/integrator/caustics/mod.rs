@@ -93,8 +93,8 @@ impl Caustics {
 
     #[inline(always)]
     fn is_small<L: Lanes>(&self, center: Point<L>, radius: Double<L>) -> Mask<L> {
-        let offset = center - Point::splat(radius.lanes(), self.focus.center);
-        radius.square().lt((offset.length_squared() + self.focus.radius.powi(2)) * SMALL.powi(2))
+        let offset = center - radius.lanes().given(self.focus.center);
+        radius.square().lt((offset.length_squared() + radius.lanes().given(self.focus.radius.powi(2))) * SMALL.powi(2))
     }
 
     /// The [`Claim`] of a probe for a light, or [`Claim::FREE`] if that is not small.
@@ -124,14 +124,14 @@ impl Caustics {
     #[inline(always)]
     pub fn peak_share<L: Lanes>(&self, radiance: Color<L>) -> Float<L> {
         let brightest = radiance.max_element();
-        let limit = self.sky_limit.unwrap_or(f32::INFINITY);
+        let limit = brightest.lanes().given(self.sky_limit.unwrap_or(f32::INFINITY));
         brightest.gt(limit).select(1.0 - limit / brightest, 0.0)
     }
 
     #[inline(always)]
     pub fn covers<L: Lanes>(&self, point: Point<L>) -> Mask<L> {
-        let above = point - Point::splat(point.lanes(), self.region.min);
-        let below = Point::splat(point.lanes(), self.region.max) - point;
+        let above = point - point.lanes().given(self.region.min);
+        let below = point.lanes().given(self.region.max) - point;
         above.min_element().min(below.min_element()).ge(0.0)
     }
 

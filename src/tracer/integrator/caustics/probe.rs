@@ -1,15 +1,17 @@
 //! A light's sample whose shadow ray meets glass goes on as a probe: a path that only refracts, and takes only that lamp's
 //! light, if it gets there. A pane or a thin shell hardly bends it, so it nearly always does.
 
-use super::SHARP;
+use super::{Caustics, SHARP};
 use crate::tracer::integrator::path::{Claim, Origin, Path};
+use crate::tracer::integrator::stages::{Queues, Stages};
 use crate::tracer::integrator::surface::Vertex;
-use crate::tracer::integrator::wavefront::Wavefront;
-use crate::tracer::lanes::{Color, Float, Mask, Wide, Word};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Ray, Word, branch};
+use crate::tracer::lights::Background;
 use crate::tracer::materials::{BsdfValue, DeltaLobes};
+use crate::tracer::shapes::Device;
 use std::f32::consts::FRAC_1_PI;
 
-impl<L: Wide> Vertex<'_, L> {
+impl<L: Lanes> Vertex<'_, L> {
     /// The probe for a lamp's sample, and the lanes that may send it. `density` is how densely that direction is sampled.
     #[inline(always)]
     pub fn probe(&self, lamp: Word<L>, response: &BsdfValue<L>, density: Float<L>) -> (Path<L>, Mask<L>) {
@@ -28,12 +30,27 @@ impl<L: Wide> Vertex<'_, L> {
     }
 }
 
-impl<L: Wide> Wavefront<'_, L> {
+impl Caustics {
+    /// Of some probes, all but those for a part of the sky that is no peak.
+    #[inline(always)]
+    pub fn worth_probing<L: Device>(
+        &self,
+        background: &Background,
+        ray: &Ray<L>,
+        probe: &Path<L>,
+        active: Mask<L>,
+    ) -> Mask<L> {
+        let is_sky = active & probe.claim.eq(Claim::SKY) & active.lanes().mask(self.sky_limit.is_some());
+        branch!(is_sky, active, self.peak_of(background.radiance(ray.direction, is_sky)).is_any())
+    }
+}
+
+impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// Takes the probes among some paths through smooth glass.
     #[inline(always)]
     pub(in crate::tracer::integrator) fn refract_probes(&mut self, vertex: &Vertex<L>, probes: Mask<L>) {
         let Some(DeltaLobes { refracted, are_all, .. }) = vertex.bsdf.delta_lobes(&vertex.frame) else { return };
         let (ray, path) = vertex.onward(&refracted);
-        self.waiting.push(&ray, &path, probes & are_all & refracted.weight.is_any());
+        self.queues.push(&ray, &path, probes & are_all & refracted.weight.is_any());
     }
 }

@@ -55,7 +55,7 @@ impl Caustics {
     pub(super) fn sources_among(&self, Lamps { lights, emitters }: &Lamps) -> Vec<Source> {
         let picks_of = |tree: &LightTree, claim_of: &dyn Fn(u32) -> Word<One>, count: usize| {
             let is_small = |lamp: &u32| claim_of(*lamp).get() != Claim::FREE;
-            let always = tree.always.iter().map(|(lamp, _)| *lamp).filter(is_small).map(Some);
+            let always = tree.always.iter().map(|[lamp, _]| lamp.get()).filter(is_small).map(Some);
             let may_pick_one = tree.has_choice() && (0..count as u32).any(|lamp| is_small(&lamp));
             always.chain(may_pick_one.then_some(None)).collect::<Vec<_>>().into_iter()
         };
@@ -185,7 +185,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
                 (LightSample { value, ..sample }, self.caustics().of_emitter(&emitter))
             }
             (Source::Sky, Some(sky_map)) => {
-                let sample = sky_map.samples(u, active);
+                let sample = sky_map.sample(u, active);
                 let value = sample.value * self.caustics().peak_of(world.background.radiance(sample.direction, active));
                 (LightSample { value, ..sample }, lanes.word(Claim::SKY))
             }

@@ -149,7 +149,7 @@ impl PhotonMap {
             let small = with_small_things(crew, &uncut(&cut), photons, width / scale, finest_at)?;
             cut.extend(small.into_iter().flat_map(|run| place_of(run).with_neighbours()));
 
-            let key_of = |Place { facing, at }: Place| key::<One>(at.map(Into::into), facing.into(), level);
+            let key_of = |Place { facing, at }: Place| key::<One>(at.map(Into::into), facing.into(), level.into());
             let mut leaves = Vec::new();
             for run in uncut(&cut) {
                 let first = (map.picks.len() as u32).into();

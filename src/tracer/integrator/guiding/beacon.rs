@@ -1,6 +1,6 @@
 //! The forms of a beacon, and how a direction towards one is drawn.
 
-use crate::tracer::lanes::{Float, Lanes, One, Vector};
+use crate::tracer::lanes::{Float, Lanes, One, Vector, branch};
 use crate::tracer::sampling::on_sphere;
 use glam::Vec3A;
 use std::f32::consts::TAU;
@@ -17,7 +17,7 @@ pub struct Beacon {
 }
 
 /// A parallelogram round a beacon's centre.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Pane {
     /// From the centre to the middle of two of its sides.
     halves: [Vec3A; 2],
@@ -40,6 +40,9 @@ pub struct Sight<L: Lanes> {
 }
 
 impl Beacon {
+    /// No scout sets out for it.
+    pub const DARK: Self = Self { center: Vec3A::splat(1e9), radius: 1.0, pane: None, contrast: 0.0 };
+
     pub fn ball(center: Vec3A, radius: f32) -> Self {
         Self { center, radius, pane: None, contrast: 1.0 }
     }
@@ -61,18 +64,16 @@ impl Beacon {
     #[inline(always)]
     pub fn seen_from<L: Lanes>(&self, position: Vector<L>) -> Sight<L> {
         let lanes = position.lanes();
-        let offset = Vector::splat(lanes, self.center) - position;
+        let offset = lanes.given(self.center) - position;
         let inverse = offset.length().recip();
         let axis = offset * inverse;
         // From within the ball, it is taken to fill nearly half of the view.
-        let sine = (inverse * self.radius).clamp(1e-3, 0.95);
-        let size = match &self.pane {
-            None => sine.square() / (1.0 + (1.0 - sine.square()).sqrt()),
-            Some(pane) => {
-                let slant = axis.dot(Vector::splat(lanes, pane.normal)).abs();
-                slant * pane.area / (offset.length_squared() * TAU + pane.area)
-            }
-        };
+        let sine = (inverse * lanes.given(self.radius)).clamp(1e-3, 0.95);
+        let pane = self.pane.unwrap_or_default();
+        let size = branch!(lanes.given(self.pane.is_some()), sine.square() / (1.0 + (1.0 - sine.square()).sqrt()), {
+            let area = lanes.given(pane.area);
+            axis.dot(lanes.given(pane.normal)).abs() * area / (offset.length_squared() * TAU + area)
+        });
         Sight { offset, axis, sine, size }
     }
 
@@ -80,37 +81,36 @@ impl Beacon {
     #[inline(always)]
     pub fn worth<L: Lanes>(&self, sight: &Sight<L>, normal: Vector<L>) -> Float<L> {
         let cosine = (sight.axis.dot(normal) + sight.sine * 0.25).max(0.0);
-        sight.size * cosine * (2.0 * self.contrast)
+        sight.size * cosine * cosine.lanes().given(2.0 * self.contrast)
     }
 
     /// Evenly over a ball's cone, or over a pane's area.
     #[inline(always)]
     pub fn sample<L: Lanes>(&self, sight: &Sight<L>, [u, v]: [Float<L>; 2]) -> Vector<L> {
-        let Some(pane) = &self.pane else {
-            let drop = sight.size * u;
-            return sight.axis.about(on_sphere(1.0 - drop, (drop * (2.0 - drop)).sqrt(), v));
-        };
         let lanes = u.lanes();
-        let across = Vector::splat(lanes, pane.halves[0]) * (2.0 * u - 1.0);
-        let up = Vector::splat(lanes, pane.halves[1]) * (2.0 * v - 1.0);
-        (sight.offset + across + up).normalize()
+        let [across, up] = self.pane.unwrap_or_default().halves;
+        let on_pane = sight.offset + lanes.given(across) * (2.0 * u - 1.0) + lanes.given(up) * (2.0 * v - 1.0);
+        branch!(lanes.given(self.pane.is_none()), on_pane.normalize(), {
+            let drop = sight.size * u;
+            sight.axis.about(on_sphere(1.0 - drop, (drop * (2.0 - drop)).sqrt(), v))
+        })
     }
 
     #[inline(always)]
     pub fn pdf<L: Lanes>(&self, sight: &Sight<L>, direction: Vector<L>) -> Float<L> {
-        let Some(pane) = &self.pane else {
-            let is_within = (direction - sight.axis).length_squared().le(sight.size * 2.0);
-            return is_within.select((sight.size * TAU).recip(), 0.0);
-        };
         let lanes = direction.lanes();
-        let normal = Vector::splat(lanes, pane.normal);
-        let slant = direction.dot(normal);
-        let distance = sight.offset.dot(normal) / slant;
-        let point = direction * distance - sight.offset;
-        let across = point.dot(Vector::splat(lanes, pane.duals[0])).abs();
-        let up = point.dot(Vector::splat(lanes, pane.duals[1])).abs();
-        let is_within = distance.gt(0.0) & across.le(1.0) & up.le(1.0);
-        is_within.select(distance.square() / (slant.abs().max(1e-9) * pane.area), 0.0)
+        let is_in_ball = (direction - sight.axis).length_squared().le(sight.size * 2.0);
+        branch!(lanes.given(self.pane.is_some()), is_in_ball.select((sight.size * TAU).recip(), 0.0), {
+            let pane = self.pane.unwrap_or_default();
+            let normal = lanes.given(pane.normal);
+            let slant = direction.dot(normal);
+            let distance = sight.offset.dot(normal) / slant;
+            let point = direction * distance - sight.offset;
+            let across = point.dot(lanes.given(pane.duals[0])).abs();
+            let up = point.dot(lanes.given(pane.duals[1])).abs();
+            let is_within = distance.gt(0.0) & across.le(1.0) & up.le(1.0);
+            is_within.select(distance.square() / (slant.abs().max(1e-9) * lanes.given(pane.area)), 0.0)
+        })
     }
 
     /// [`Self::pdf`] for one ray.

@@ -18,10 +18,11 @@ mod trial;
 pub use trial::{Segment, Trial};
 
 use super::path::Path;
+use super::stages::{Queues, Stages};
 use super::surface::Vertex;
-use super::wavefront::Wavefront;
-use crate::tracer::lanes::{Float, Lanes, Mask, Point, Vector, Wide};
+use crate::tracer::lanes::{Float, Lanes, Mask, Vector, when};
 use crate::tracer::materials::BsdfSample;
+use crate::tracer::shapes::Device;
 use arrayvec::ArrayVec;
 use beacon::{Beacon, Sight};
 use glam::DVec3;
@@ -48,14 +49,19 @@ impl Beacons {
 /// The beacons as some surfaces see them, each with the chance that a scout sets out towards it.
 struct Sights<'b, L: Lanes>(ArrayVec<(&'b Beacon, Sight<L>, Float<L>), MOST_BEACONS>);
 
-impl<'b, L: Wide> Sights<'b, L> {
+impl<'b, L: Lanes> Sights<'b, L> {
     #[inline(always)]
     fn at(beacons: &'b Beacons, Vertex { path, surface, bsdf, frame, .. }: &Vertex<L>) -> Self {
         let lanes = frame.gain.lanes();
-        let position = ((surface.position - Point::splat(lanes, beacons.origin)) * beacons.unit.recip()).narrow();
+        let position = ((surface.position - lanes.given(beacons.origin)) * lanes.given(beacons.unit.recip())).narrow();
         let mut sights = Self(ArrayVec::new());
         let mut total = lanes.float(1e-30);
-        for beacon in &beacons.all {
+        for place in 0..MOST_BEACONS {
+            // A shader has room for them all, so that it stays the same as the camera moves.
+            if !lanes.given(place < beacons.all.len()).may_be_any() {
+                break;
+            }
+            let beacon = beacons.all.get(place).unwrap_or(&Beacon::DARK);
             let sight = beacon.seen_from(position);
             let worth = beacon.worth(&sight, frame.normal);
             sights.0.push((beacon, sight, worth));
@@ -94,7 +100,7 @@ impl<'b, L: Wide> Sights<'b, L> {
     }
 }
 
-impl<L: Wide> Vertex<'_, L> {
+impl<L: Lanes> Vertex<'_, L> {
     /// At a surface that takes light, ends the sharing that began two such surfaces ago, and with it the scouts from there.
     #[inline(always)]
     pub(super) fn apply_boost(&mut self) {
@@ -106,14 +112,23 @@ impl<L: Wide> Vertex<'_, L> {
     }
 }
 
-impl<L: Wide> Wavefront<'_, L> {
+impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// Sends scouts from a vertex, and takes their share off the path that goes on along the BSDF's `sample`.
     #[inline(always)]
     pub(super) fn scout(&mut self, beacons: &Beacons, vertex: &Vertex<L>, sample: &BsdfSample<L>, path: &mut Path<L>) {
         let active = vertex.live & !vertex.path.is_scout();
-        if !active.any() {
-            return;
-        }
+        when!(active, path, |path| self.send_scouts(beacons, vertex, sample, path, active));
+    }
+
+    #[inline(always)]
+    fn send_scouts(
+        &mut self,
+        beacons: &Beacons,
+        vertex: &Vertex<L>,
+        sample: &BsdfSample<L>,
+        path: &mut Path<L>,
+        active: Mask<L>,
+    ) {
         let sights = Sights::at(beacons, vertex);
         // These are the weights of the balance heuristic.
         let boost = sample.pdf.gt(0.0).select(sights.pdf(sample.direction) / sample.pdf + 1.0, 1.0).min(1e9);
@@ -127,6 +142,6 @@ impl<L: Wide> Wavefront<'_, L> {
         let (ray, scout) = vertex.onward(&BsdfSample { weight: own.weight * (own.pdf / (own.pdf + density)), ..own });
         let scout = Path { boosts: [scout.boosts[0], self.lanes.float(0.0)], sampler: path.sampler.fork(), ..scout };
         // Rounding may put a direction just outside its beacon.
-        self.waiting.push(&ray, &scout, active & is_sent & own.weight.is_any() & density.gt(0.0));
+        self.queues.push(&ray, &scout, active & is_sent & own.weight.is_any() & density.gt(0.0));
     }
 }

@@ -2,26 +2,33 @@
 
 use super::shells::Closure;
 use super::{Mesh, WAY_OUT};
+use crate::tracer::bvh::Walks;
 use crate::tracer::lanes::{
-    Double, Float, Lanes, MOST_LANES, Mask, Point, Ray, Vec3, Wide, Word, branch, inlined, kernel,
+    Double, Float, Lanes, Mask, One, Point, Ray, Record, Vector, Word, branch, inlined, kernel,
 };
-use crate::tracer::sampling::pick;
+use crate::tracer::sampling::pick_among;
 use crate::tracer::shapes::{Crossing, Extent, Formulas, Patch, Rounded, Search, Spot, Triangle, Uv, mapping};
 
-/// A value at each corner of a triangle for each lane.
+/// The tables that have a row for each triangle.
+#[derive(Clone, Copy)]
+enum Rows {
+    Corners,
+    Materials,
+    Uvs,
+    Colors,
+    /// As the data gives them, and smooth everywhere.
+    Normals,
+    SmoothNormals,
+}
+
 #[inline(always)]
-fn gather_corners<L: Wide>(lanes: L, of_lane: impl Fn(usize) -> [glam::Vec3; 3]) -> [Point<L>; 3] {
-    let mut fours = [[[0; 4]; MOST_LANES]; 3];
-    for lane in 0..L::WIDTH {
-        for (fours, corner) in fours.iter_mut().zip(of_lane(lane)) {
-            fours[lane] = corner.extend(0.0).to_array().map(f32::to_bits);
-        }
-    }
-    let point = inlined!(|corner: usize| {
-        let [x, y, z, _] = lanes.transpose_fours(&fours[corner]);
-        Vec3::new(x.as_float(), y.as_float(), z.as_float()).widen()
-    });
-    [point(0), point(1), point(2)]
+fn single([a, b, c]: [glam::Vec3; 3]) -> [Vector<One>; 3] {
+    [Vector::splat(One, a), Vector::splat(One, b), Vector::splat(One, c)]
+}
+
+#[inline(always)]
+fn widened<L: Lanes>([a, b, c]: [Vector<L>; 3]) -> [Point<L>; 3] {
+    [a.widen(), b.widen(), c.widen()]
 }
 
 #[inline(always)]
@@ -30,68 +37,87 @@ fn blend<L: Lanes>([a, b, c]: [Point<L>; 3], weights: [Double<L>; 3]) -> Point<L
 }
 
 impl Mesh {
+    #[inline(always)]
+    fn row<L: Lanes, R: Record<L>>(
+        &self,
+        rows: Rows,
+        (triangles, active): (Word<L>, Mask<L>),
+        of_triangle: impl Fn(usize) -> R::Single,
+    ) -> R {
+        active.lanes().tabulated((self.shared.stamp.part(rows as u8), self.count()), triangles, active, of_triangle)
+    }
+
     /// The triangle of each active lane, relative to [`Self::origin`].
     #[inline(always)]
-    pub fn triangles<L: Wide>(&self, indices: Word<L>, active: Mask<L>) -> Triangle<L> {
+    pub fn triangles<L: Lanes>(&self, indices: Word<L>, active: Mask<L>) -> Triangle<L> {
         let data = &self.shared.data;
-        let indices = active.select(indices, 0).to_array();
-        let corners = gather_corners(
-            active.lanes(),
+        let corners = self.row(
+            Rows::Corners,
+            (indices, active),
             #[inline(always)]
-            |lane| {
-                let [a, b, c] = data.triangles[indices[lane] as usize];
-                [data.positions[a as usize], data.positions[b as usize], data.positions[c as usize]]
+            |index| {
+                let [a, b, c] = data.triangles[index];
+                single([data.positions[a as usize], data.positions[b as usize], data.positions[c as usize]])
             },
         );
-        Triangle { corners }
+        Triangle { corners: widened(corners) }
+    }
+
+    /// The places of some triangles among [`Self::materials`].
+    #[inline(always)]
+    pub fn material_indices<L: Lanes>(&self, triangles: Word<L>, active: Mask<L>) -> Word<L> {
+        let (lanes, named) = (active.lanes(), &self.shared.data.materials);
+        if named.is_empty() {
+            return lanes.word(0);
+        }
+        let index: Word<L> = self.row(Rows::Materials, (triangles, active), |index| named[index].into());
+        let last = lanes.given(self.materials.len() as u32);
+        index.lt(last).select(index, last)
     }
 
     #[inline(always)]
     fn relative<L: Lanes>(&self, point: Point<L>) -> Point<L> {
-        point - Point::splat(point.lanes(), self.origin())
+        point - point.lanes().given(self.origin())
     }
 
     /// What `of_triangle` gives at the corners of each active lane's triangle, and the lanes for which it gives any.
     #[inline(always)]
-    fn at_corners<L: Wide>(
+    fn at_corners<L: Lanes>(
         &self,
+        rows: Rows,
         spot: &Spot<L>,
         of_triangle: impl Fn(usize) -> Option<[glam::Vec3; 3]>,
     ) -> ([Point<L>; 3], Mask<L>) {
-        let lanes = spot.active.lanes();
-        let indices = spot.part.to_array();
-        let mut values = [[glam::Vec3::ZERO; 3]; MOST_LANES];
-        let mut found = 0;
-        for lane in spot.active.each() {
-            if let Some(own) = of_triangle(indices[lane] as usize) {
-                values[lane] = own;
-                found |= 1 << lane;
-            }
-        }
-        (gather_corners(lanes, |lane| values[lane]), lanes.mask_of(found))
+        let (values, has_any) = self.row(rows, (spot.part, spot.active), |index| {
+            let values = of_triangle(index);
+            (single(values.unwrap_or_default()), values.is_some().into())
+        });
+        (widened(values), spot.active & has_any)
     }
 
     #[inline(always)]
-    fn barycentric<L: Wide>(&self, spot: &Spot<L>) -> [Double<L>; 3] {
+    fn barycentric<L: Lanes>(&self, spot: &Spot<L>) -> [Double<L>; 3] {
         kernel!(spot.active.lanes(), self.triangles(spot.part, spot.active).barycentric(self.relative(spot.point)))
     }
 }
 
-impl<L: Wide> Formulas<L> for Mesh {
+impl<L: Walks> Formulas<L> for Mesh {
     #[inline(always)]
     fn cross(&self, search: &Search<L>) -> Crossing<L> {
         let lanes = search.active.lanes();
         kernel!(lanes, {
             let ray = Ray { origin: self.relative(search.ray.origin), ..search.ray };
             let mut best = Crossing::none(lanes);
-            self.tree().walk_batch(
+            L::walk(
+                self.tree(),
                 &ray,
                 [search.near, search.far],
                 (search.active, true),
+                &mut best,
                 #[inline(always)]
-                |index, active| {
-                    let triangle: Triangle<L> = lanes.splat(self.triangle(index));
-                    best = best.nearer(triangle.cross(&Search { ray, active, ..*search }).on(lanes.word(index)));
+                |best, index, active| {
+                    *best =
+                        best.nearer(self.triangles(index, active).cross(&Search { ray, active, ..*search }).on(index));
                     best.t.min(search.far)
                 },
             );
@@ -106,16 +132,17 @@ impl<L: Wide> Formulas<L> for Mesh {
         let search =
             Search::all_of(Ray { origin: self.relative(point), direction: Point::splat(lanes, WAY_OUT) }, active);
         let mut winding = lanes.word(0);
-        self.tree().walk_batch(
+        L::walk(
+            self.tree(),
             &search.ray,
             [search.near, search.far],
             (active, false),
+            &mut winding,
             #[inline(always)]
-            |index, active| {
-                let single = self.triangle(index);
-                let turn: i32 = if single.normal().get().dot(WAY_OUT) > 0.0 { 1 } else { -1 };
-                let is_crossed = lanes.splat::<Triangle<L>>(single).cross(&Search { active, ..search }).exists();
-                winding = is_crossed.select(winding + turn.cast_unsigned(), winding);
+            |winding, index, active| {
+                let triangle = self.triangles(index, active);
+                let turned = triangle.normal().dot(search.ray.direction).gt(0.0).select(*winding + 1, *winding - 1);
+                *winding = triangle.cross(&Search { active, ..search }).exists().select(turned, *winding);
                 search.far
             },
         );
@@ -134,7 +161,8 @@ impl<L: Wide> Formulas<L> for Mesh {
         }
         kernel!(spot.active.lanes(), {
             let data = &self.shared.data;
-            let (normals, has_normals) = self.at_corners(spot, |index| {
+            let rows = if self.smooth.is_none() { Rows::Normals } else { Rows::SmoothNormals };
+            let (normals, has_normals) = self.at_corners(rows, spot, |index| {
                 let given = data.normals.at(data, index).filter(|_| self.smooth.is_none());
                 given.or_else(|| self.shared.computed_normals(self.smooth.is_some()).at(data, index))
             });
@@ -160,20 +188,21 @@ impl<L: Wide> Formulas<L> for Mesh {
     #[inline(always)]
     fn uv(&self, spot: &Spot<L>) -> Uv<L> {
         let data = &self.shared.data;
-        let (uvs, has_uvs) = self.at_corners(spot, |index| Some(data.uvs.at(data, index)?.map(|uv| uv.extend(0.0))));
+        let lanes = spot.active.lanes();
+        let wrapped = inlined!(|| mapping::globe(spot.point - lanes.given(self.bounds().center())));
+        if data.uvs.values.is_empty() {
+            return Uv::new(wrapped(), [false, self.shared.v_ends]);
+        }
+        let (uvs, has_uvs) =
+            self.at_corners(Rows::Uvs, spot, |index| Some(data.uvs.at(data, index)?.map(|uv| uv.extend(0.0))));
         let given = blend(uvs, self.barycentric(spot));
-        let at = branch!(spot.active & !has_uvs, [given.x, given.y], {
-            mapping::globe(spot.point - Point::splat(has_uvs.lanes(), self.bounds().center()))
-        });
+        let at = branch!(spot.active & !has_uvs, [given.x, given.y], wrapped());
         Uv::new(at, [false, self.shared.v_ends])
     }
 
     #[inline(always)]
     fn anchor(&self, spot: &Spot<L>) -> (Point<L>, f64) {
-        (
-            self.triangles(spot.part, spot.active).corners[0] + Point::splat(spot.active.lanes(), self.origin()),
-            self.grain(),
-        )
+        (self.triangles(spot.part, spot.active).corners[0] + spot.active.lanes().given(self.origin()), self.grain())
     }
 
     #[inline(always)]
@@ -182,22 +211,18 @@ impl<L: Wide> Formulas<L> for Mesh {
         if data.colors.is_empty() {
             return None;
         }
-        let (colors, _) =
-            self.at_corners(spot, |index| Some(data.triangles[index].map(|corner| data.colors[corner as usize])));
+        let (colors, _) = self.at_corners(Rows::Colors, spot, |index| {
+            Some(data.triangles[index].map(|corner| data.colors[corner as usize]))
+        });
         Some(blend(colors, self.barycentric(spot)))
     }
 
     #[inline(always)]
     fn sample_area(&self, [u, v]: [Float<L>; 2], active: Mask<L>) -> Option<(Point<L>, Word<L>)> {
         let lanes = active.lanes();
-        let mut rests = u.widen().to_array();
-        let mut indices = [0; MOST_LANES];
-        for lane in active.each() {
-            let (index, rest) = pick(self.shared.areas(), rests[lane]);
-            (indices[lane], rests[lane]) = (index as u32, rest);
-        }
-        let indices = lanes.load_words(&indices);
-        let point = self.triangles(indices, active).point_at([lanes.load_doubles(&rests), v.widen()]);
-        Some((point + Point::splat(lanes, self.origin()), indices))
+        let (indices, rest, _) =
+            pick_among(self.shared.areas(), [lanes.word(0), lanes.given(self.count() as u32)], u.widen(), active);
+        let point = self.triangles(indices, active).point_at([rest, v.widen()]);
+        Some((point + lanes.given(self.origin()), indices))
     }
 }

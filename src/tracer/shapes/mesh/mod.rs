@@ -12,7 +12,7 @@ pub use data::{Corners, MeshData, NONE, Smoothing};
 
 use super::{Extent, Formulas, Search, Triangle};
 use crate::tracer::bvh::Bvh;
-use crate::tracer::lanes::{self, Lanes, One};
+use crate::tracer::lanes::{self, Double, Lanes, One, Stamp, Table};
 use crate::tracer::materials::Material;
 use crate::tracer::materials::pattern::{COLOR, HIT_INPUTS};
 use crate::tracer::math::{Bounds, Ray, magnitude};
@@ -26,6 +26,7 @@ use topology::Fans;
 /// What all the meshes of one file share.
 pub struct Triangles {
     data: MeshData,
+    stamp: Stamp,
     tree: Bvh,
     bounds: Bounds,
     /// Smooth except at creases, and smooth everywhere.
@@ -37,7 +38,7 @@ pub struct Triangles {
     /// Whether `v` stays between 0 and 1, so that a texture does not repeat that way.
     v_ends: bool,
     /// The running sums of the triangles' areas, once it is a lamp.
-    areas: OnceLock<Vec<f64>>,
+    areas: OnceLock<Table<Double<One>>>,
     /// As [`Extent::finest`].
     finest: OnceLock<f64>,
 }
@@ -57,6 +58,7 @@ impl Triangles {
         let lacks_normals = data.normals.values.is_empty() || data.normals.indices.as_flattened().contains(&NONE);
         Self {
             data,
+            stamp: Stamp::default(),
             tree,
             bounds,
             lacks_normals,
@@ -79,8 +81,9 @@ impl Triangles {
         })
     }
 
-    fn areas(&self) -> &[f64] {
-        self.areas.get_or_init(|| running_sums((0..self.count()).filter_map(|index| self.data.triangle(index).area())))
+    fn areas(&self) -> &Table<Double<One>> {
+        let areas = (0..self.count()).filter_map(|index| self.data.triangle(index).area());
+        self.areas.get_or_init(|| running_sums(areas).into_iter().map(Into::into).collect())
     }
 
     fn take_fans(&self) -> Option<Fans> {
@@ -153,12 +156,6 @@ impl Mesh {
         let painted = PAINTED.as_ref().filter(|_| !self.shared.data.colors.is_empty());
         self.materials.iter().map(move |named| named.as_ref().or(painted)).chain([painted])
     }
-
-    /// A triangle's place among [`Self::materials`].
-    #[inline(always)]
-    pub fn material_index(&self, triangle: u32) -> usize {
-        self.shared.data.materials.get(triangle as usize).map_or(0, |index| *index as usize).min(self.materials.len())
-    }
 }
 
 impl Extent for Mesh {
@@ -192,6 +189,6 @@ impl Extent for Mesh {
     }
 
     fn area(&self) -> Option<f64> {
-        self.shared.areas().last().copied()
+        Some(self.shared.areas().get(self.count().checked_sub(1)? as u32).get())
     }
 }

@@ -40,7 +40,7 @@ pub enum Cell {
 pub struct Fork {
     pub center: DVec3,
     children: [OnceLock<Cell>; 8],
-    half: f64,
+    pub half: f64,
     depth: u32,
     /// The tape as pruned for this cell.
     pub variant: Arc<Variant>,

@@ -3,6 +3,7 @@
 use super::cell::Cell;
 use super::{REACH, extent};
 use crate::sync::lock;
+use crate::tracer::lanes::Stamp;
 use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::tape::{Op, Program, Tape};
 use glam::DVec3;
@@ -28,6 +29,7 @@ pub struct Field {
     pub whole: Arc<Variant>,
     /// As [`Tape::has_seamless_wraps`].
     pub is_seamless: bool,
+    pub stamp: Stamp,
     cut: Option<Bounds>,
     /// Cells whose tapes come out equal share one, so that rays in any of them are sampled together.
     variants: Mutex<FxHashSet<ByTape>>,
@@ -122,6 +124,7 @@ impl Field {
             unit,
             is_seamless: tape.has_seamless_wraps(),
             whole: Variant::new(tape),
+            stamp: Stamp::default(),
             cut,
             variants: Mutex::default(),
         }

@@ -16,11 +16,11 @@ use fearless_simd::{f64x8, prelude::*};
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The most samples for one ray.
-const MOST_ROUNDS: u32 = 2_000_000;
+pub const MOST_ROUNDS: u32 = 2_000_000;
 /// Every ray that skims an endless solid to the horizon takes all that it is given.
-const MOST_ROUNDS_IF_ENDLESS: u32 = 20_000;
+pub const MOST_ROUNDS_IF_ENDLESS: u32 = 20_000;
 /// A step is proposed as if the function were to fall faster than it did last, by this share of its slope's range.
-const HEDGE: f64 = 0.15;
+pub const HEDGE: f64 = 0.15;
 
 /// The rays of a batch.
 #[derive(Default)]

@@ -11,6 +11,7 @@ mod field;
 mod march;
 mod normal;
 mod probe;
+mod recorded;
 mod root;
 mod sampler;
 mod slope;
@@ -19,6 +20,8 @@ mod tests;
 mod turning;
 mod walk;
 
+use super::{Crossing, Patch, Search, Spot};
+use crate::tracer::lanes::{Lanes, Mask, Point};
 use crate::tracer::math::{Bounds, Ray, simd};
 use crate::tracer::tape::{Compiled, LANES, Registers};
 use fearless_simd::dispatch;
@@ -35,6 +38,13 @@ pub const SURFACE: u32 = 6;
 pub struct Sdf {
     function: Arc<Compiled>,
     field: Arc<Field>,
+}
+
+/// How a form of lanes searches a field. The methods are those of [`super::Formulas`].
+pub trait Marches: Lanes {
+    fn cross(sdf: &Sdf, search: &Search<Self>) -> Crossing<Self>;
+    fn contains(sdf: &Sdf, point: Point<Self>, active: Mask<Self>) -> Mask<Self>;
+    fn patch(sdf: &Sdf, spot: &Spot<Self>) -> Patch<Self>;
 }
 
 /// A ray in the field's own space, and the distances strictly between which a crossing counts.

@@ -16,7 +16,7 @@ pub struct SlopeBound {
     /// Half of the box's sides. Intervals prove these.
     pub spread: DVec3,
     /// The ellipsoid's half axes. These rest on probes.
-    radii: DVec3,
+    pub radii: DVec3,
 }
 
 impl SlopeBound {

@@ -6,7 +6,10 @@
 //! Each place is judged by the points a hair before it and a hair behind it, so faces that lie flush leave no skin.
 
 mod gather;
+mod state;
 mod sweep;
+
+pub use state::{Intersection, State, Window, convex_state};
 
 use super::{Hit, Parts};
 use crate::tracer::lanes::{Double, Mask, Ray, Wide, Word, kernel, record};
@@ -15,17 +18,17 @@ use crate::tracer::shapes::{Crossing, Search, ShapeId};
 use gather::Gathered;
 
 /// Flush faces are the farther apart along a ray, the more it slants. This covers rays down to a few degrees off the face.
-const SLANT: f64 = 16.0;
+pub const SLANT: f64 = 16.0;
 
 record! {
     /// A place where a ray crosses an operand's surface.
-    struct Boundary {
-        t: Double<L>,
+    pub struct Boundary {
+        pub t: Double<L>,
         /// Of several in one place, the highest shows: half the shape's rank, and [`Boundary::PREFERRED`].
-        key: Word<L>,
-        primitive: Word<L>,
+        pub key: Word<L>,
+        pub primitive: Word<L>,
         /// With [`Hit::FLIPPED`].
-        part: Word<L>,
+        pub part: Word<L>,
     }
 }
 
@@ -72,7 +75,7 @@ pub struct Room<L: Wide> {
     followed: Vec<Followed<L>>,
     /// Stacks, since solids may nest thousands deep.
     tasks: Vec<gather::Task<L>>,
-    open: Vec<sweep::Intersection<L>>,
+    open: Vec<Intersection<L>>,
 }
 
 impl<L: Wide> Default for Room<L> {

@@ -1,6 +1,6 @@
 //! Moves along a batch of rays to the first place where each enters or leaves a solid.
 
-use super::{Boundary, Followed, Room, Step};
+use super::{Boundary, Followed, Intersection, Room, State, Step, Window, convex_state};
 use crate::tracer::lanes::{Double, Mask, Wide, kernel};
 use crate::tracer::shapes::Search;
 use crate::tracer::world::Parts;
@@ -8,93 +8,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// The most places that a ray passes beside two for each convex operand. Only endless fields have so many.
 const MOST_PLACES: usize = 10_000;
-
-/// A hair before a place, and a hair behind it.
-#[derive(Clone, Copy)]
-struct Window<L: Wide> {
-    before: Double<L>,
-    after: Double<L>,
-}
-
-/// How a ray stands to an operand at the two sides of a window.
-#[derive(Clone, Copy)]
-struct State<L: Wide> {
-    was_inside: Mask<L>,
-    is_inside: Mask<L>,
-    /// It stays as it is at least this far.
-    until: Double<L>,
-    /// The surface that makes the change, where there is one.
-    boundary: Boundary<L>,
-}
-
-/// The operands of an intersection so far.
-#[derive(Clone, Copy)]
-pub struct Intersection<L: Wide> {
-    /// With the earliest `until` of them all.
-    state: State<L>,
-    /// The latest `until` of those that the ray is outside of. It cannot be inside before that.
-    blocked_until: Double<L>,
-}
-
-impl<L: Wide> State<L> {
-    #[inline(always)]
-    fn negated_if(self, is_negated: bool) -> Self {
-        let flip = self.is_inside.lanes().mask(is_negated);
-        Self { was_inside: self.was_inside ^ flip, is_inside: self.is_inside ^ flip, ..self }
-    }
-}
-
-impl<L: Wide> Intersection<L> {
-    #[inline(always)]
-    fn new(lanes: L) -> Self {
-        let zero = lanes.word(0);
-        let until = lanes.double(f64::INFINITY);
-        let boundary = Boundary { t: until, key: zero, primitive: zero, part: zero };
-        Self {
-            state: State { was_inside: lanes.mask(true), is_inside: lanes.mask(true), until, boundary },
-            blocked_until: -until,
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, operand: State<L>, is_negated: bool) {
-        let State { was_inside, is_inside, until, boundary } = operand.negated_if(is_negated);
-        let own = &mut self.state;
-        own.was_inside = own.was_inside & was_inside;
-        own.is_inside = own.is_inside & is_inside;
-        own.until = until.min(own.until);
-        self.blocked_until = is_inside.select(self.blocked_until, until.max(self.blocked_until));
-        let changes = was_inside ^ is_inside;
-        if changes.any() {
-            let key = if is_negated { boundary.key & !Boundary::PREFERRED } else { boundary.key | Boundary::PREFERRED };
-            own.boundary = (changes & !key.lt(own.boundary.key)).select(Boundary { key, ..boundary }, own.boundary);
-        }
-    }
-
-    #[inline(always)]
-    fn finish(self, is_union: bool, active: Mask<L>) -> State<L> {
-        let until = self.state.is_inside.select(self.state.until, self.blocked_until);
-        let State { was_inside, is_inside, boundary, .. } = self.state.negated_if(is_union);
-        State {
-            was_inside: was_inside & active,
-            is_inside: is_inside & active,
-            until: active.select(until, f64::INFINITY),
-            boundary,
-        }
-    }
-}
-
-#[inline(always)]
-fn convex_state<L: Wide>([enter, exit]: &[Boundary<L>; 2], Window { before, after }: Window<L>) -> State<L> {
-    let has_entered = enter.t.le(after);
-    let is_inside = has_entered & after.lt(exit.t);
-    State {
-        was_inside: enter.t.le(before) & before.lt(exit.t),
-        is_inside,
-        until: has_entered.select(is_inside.select(exit.t, f64::INFINITY), enter.t),
-        boundary: is_inside.select(*enter, *exit),
-    }
-}
 
 impl<L: Wide> Followed<L> {
     /// Finds the next crossing of some lanes. A point on the way to it tells the side, even for a mesh that overlaps itself.
@@ -155,7 +68,7 @@ impl<L: Wide> Room<L> {
         let lanes = hair.lanes();
         let mut place = start.max(search.near + hair);
         let mut going = search.active;
-        let mut found = Intersection::new(lanes).state.boundary;
+        let mut found = Intersection::new(lanes).boundary();
         let mut budget = L::WIDTH * MOST_PLACES + 2 * self.convex.len();
         while going.any() {
             if budget == 0 {
@@ -184,16 +97,19 @@ impl<L: Wide> Room<L> {
             match *step {
                 Step::Open => self.open.push(std::mem::replace(&mut current, Intersection::new(lanes))),
                 Step::Convex { index, is_negated } => {
-                    current.add(convex_state(&self.convex[index as usize], window), is_negated)
+                    current.add(convex_state(&self.convex[index as usize], window), lanes.mask(is_negated))
                 }
                 Step::Followed { index, is_negated } => {
-                    current.add(self.followed[index as usize].state(parts, window, active, budget), is_negated);
+                    current.add(
+                        self.followed[index as usize].state(parts, window, active, budget),
+                        lanes.mask(is_negated),
+                    );
                 }
                 Step::Close { is_union, is_negated, active } => {
-                    let state = current.finish(is_union, lanes.mask_of(active));
+                    let state = current.finish(lanes.mask(is_union), lanes.mask_of(active));
                     let Some(outer) = self.open.pop() else { return state };
                     current = outer;
-                    current.add(state, is_negated);
+                    current.add(state, lanes.mask(is_negated));
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! Smooth noise and cells. Scenes depend on their values, so these must never change.
 
+pub mod recorded;
+
 use super::series::WHOLE;
 use super::{Number, Op};
 use fearless_simd::{f64x8, prelude::*, u32x16, u64x8};

@@ -1,0 +1,143 @@
+//! The stages as one shader, in which an invocation takes some samples of one pixel, path after path.
+//!
+//! A turn of its loop traces a ray, shades the hit and traces the shadow rays from there. When a sample has no path left,
+//! the next one begins in the next turn, so that the invocations of a group stay busy though their paths differ in length.
+//! Nothing is shared between invocations, so the sums are the same on every run.
+
+mod batches;
+mod lists;
+mod media;
+mod sample;
+mod shadows;
+
+pub use batches::{Dispatcher, Run};
+pub use lists::Capacities;
+
+use super::boundary::Boundary;
+use super::medium::Medium;
+use super::path::Path;
+use super::stages::{Queues, Stages};
+use super::surface::Arrival;
+use super::wavefront::{Foresight, Request, Setup};
+use super::{Method, Projection, Shot};
+use crate::tracer::lanes::{Heap, Lanes, Obstacle, Ray, Recording, Variable, Wgsl, Word, each_key, until_none, when};
+use crate::tracer::materials::{AnyBsdf, MaterialId};
+use crate::tracer::world::{Hit, Quest, SurfaceHit};
+use glam::Vec4;
+use lists::Lists;
+
+/// A shot, with all that is known for one epoch of its samples.
+pub struct Pass<'w> {
+    pub shot: &'w Shot<'w>,
+    pub(super) setup: &'w Setup<'w>,
+    pub(super) foresight: Foresight<'w>,
+    /// The first sample of the epoch.
+    pub epoch: u32,
+    pub(super) processor: &'w dyn Processor,
+}
+
+/// What the processor does for a pass that is rendered elsewhere.
+pub trait Processor {
+    /// A sample for each request, unless the render is stopped.
+    fn serve(&self, requests: &[Request]) -> Option<Vec<Vec4>>;
+
+    /// The media that every sample starts with, and the number of the camera's.
+    fn first_media(&self) -> (Vec<Medium>, u32);
+}
+
+impl Pass<'_> {
+    /// The outputs of an invocation: the sum of its samples and, if the film takes them, the two sums of the guides.
+    pub fn outputs(&self) -> usize {
+        if self.shot.settings.is_guided() { 3 } else { 1 }
+    }
+
+    /// The processor's own values of the first samples of some runs, unless the render is stopped.
+    pub fn on_processor(&self, runs: &[Run]) -> Option<Vec<Vec4>> {
+        let request = |&[x, y, index, _]: &Run| Request { x: x as i32, y: y as i32, index, place: 0 };
+        self.processor.serve(&runs.iter().map(request).collect::<Vec<_>>())
+    }
+
+    /// The shader whose invocations each take a [`Run`], and add its samples to their outputs.
+    pub fn record(&self, heap: &mut Heap, capacities: Capacities) -> Result<Recording, Obstacle> {
+        let (media, camera_medium) = self.processor.first_media();
+        Wgsl::record(heap, capacities.stack, || {
+            let mut lists = Lists::new(self, capacities, &media);
+            let Self { shot, setup, foresight, .. } = *self;
+            Stages { lanes: Wgsl, shot, setup, foresight, queues: &mut lists }
+                .run(camera_medium, self.outputs() as u32);
+        })
+    }
+}
+
+impl Stages<'_, '_, Wgsl, Lists> {
+    fn run(&mut self, camera_medium: u32, outputs: u32) {
+        let [x, y, first, count]: [Word<Wgsl>; 4] = Wgsl.input();
+        let totals = sample::Totals::load(outputs);
+        let index = Variable::new(first);
+        let is_idle = Variable::new(Wgsl.mask(true));
+        until_none!(count.ne(0), &mut (), |(), _| {
+            when!(is_idle.get(), self.begin_sample([x, y, index.get()], camera_medium));
+            let (ray, path) = self.queues.take_path();
+            self.follow_path(ray, path);
+            self.trace_shadows();
+            is_idle.set(!self.queues.bring_up_path());
+            when!(is_idle.get(), {
+                totals.add(&self.queues.sample, self.shot.settings);
+                index.update(|index| index + 1);
+            });
+            index.get().ne(first + count)
+        });
+        totals.store();
+    }
+
+    fn begin_sample(&mut self, request: [Word<Wgsl>; 3], camera_medium: u32) {
+        self.queues.begin_sample();
+        let (ray, mut path) = self.start_path(request, Wgsl.word(0), Wgsl.given(camera_medium));
+        if self.shot.camera.settings.projection == Projection::Orthographic && self.shot.world.parts.has_glass {
+            path.medium = self.medium_at(ray.origin);
+        }
+        self.queues.push(&ray, &path, Wgsl.mask(true));
+    }
+
+    fn follow_path(&mut self, ray: Ray<Wgsl>, path: Path<Wgsl>) {
+        let parts = &self.shot.world.parts;
+        let (hit, beyond) = self.intersect(ray, &path);
+        when!(!hit.exists(), self.escape(&ray, &path, Wgsl.mask(true)));
+        when!(hit.exists(), {
+            let yes = Wgsl.mask(true);
+            let mut arrival = Arrival { ray, path, hit, material: parts.materials_of(&hit, yes), beyond };
+            let mut surface = SurfaceHit::blank(Wgsl);
+            self.arrive(&mut arrival, &mut surface, yes);
+            let kinds = parts.materials.kinds().filter(|_| self.shot.settings.method != Method::Depth);
+            each_key!(MaterialId::kinds(arrival.material), yes, kinds, &mut (), |(), kind, _| {
+                self.queues.expect_first_path();
+                let class = parts.materials.widest_class(kind);
+                self.respond(class, &mut { arrival }, (&mut { surface }, &mut AnyBsdf::blank(Wgsl)), yes);
+            });
+        });
+    }
+
+    /// The hit that shows, and the medium behind its rivals.
+    fn intersect(&mut self, ray: Ray<Wgsl>, path: &Path<Wgsl>) -> (Hit<Wgsl>, Word<Wgsl>) {
+        let parts = &self.shot.world.parts;
+        let quest = Quest::closest(path.depth.eq(0).select(Wgsl.given(self.shot.camera.settings.far), f64::INFINITY));
+        if !parts.has_glass {
+            return (parts.trace_recorded(ray, quest).hit, path.medium);
+        }
+        let mut state = (quest, Hit::none(Wgsl), path.medium);
+        until_none!(Wgsl.mask(true), &mut state, |(quest, shown, beyond), _| {
+            let hit = parts.trace_recorded(ray, *quest).hit;
+            when!(shown.exists() & hit.exists(), beyond, |beyond| {
+                *beyond = self.cross_boundary_of(*beyond, &Boundary::of(parts, &ray, &hit, Wgsl.mask(true)));
+            });
+            *shown = shown.exists().select(*shown, hit);
+            *quest = Quest::rival_of(&hit);
+            hit.is_tied_glass()
+        });
+        (state.1, state.2)
+    }
+
+    fn cross_boundary_of(&mut self, from: Word<Wgsl>, boundary: &Boundary<Wgsl>) -> Word<Wgsl> {
+        self.queues.cross(from, boundary.glass(), boundary.is_entering, Wgsl.mask(true))
+    }
+}

@@ -1,0 +1,188 @@
+//! The stages that every device shares, and the queues that each has of its own.
+
+use super::Method;
+use super::Shot;
+use super::medium::{AIR, Medium};
+use super::path::Path;
+use super::shadow::Shadow;
+use super::surface::Vertex;
+use super::wavefront::{Foresight, Setup, Task, Wavefront};
+use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Ray, Vector, Wide, Word, branch, kernel};
+use crate::tracer::world::Hit;
+
+/// Where the stages leave what they find: light in the slots of samples, and rays to be traced. Only the lanes that are
+/// on in a mask count.
+pub trait Queues<L: Lanes> {
+    /// Adds light to slots, and `cover` to the share of their samples that hit something.
+    fn add_covering(&mut self, slots: Word<L>, light: Color<L>, cover: Float<L>, mask: Mask<L>);
+
+    #[inline(always)]
+    fn add(&mut self, slots: Word<L>, light: Color<L>, mask: Mask<L>) {
+        self.add_covering(slots, light, light.lanes().float(0.0), mask);
+    }
+
+    /// Counts a light that is seen in a mirror as a part of the albedo behind it.
+    fn note_glint(&mut self, slots: Word<L>, light: Color<L>, mask: Mask<L>);
+
+    /// Gives the albedo, the normal and the distance of a surface to the slots that have none yet.
+    fn note_guide(&mut self, slots: Word<L>, guide: (Color<L>, Vector<L>, Float<L>), mask: Mask<L>);
+
+    /// Counts one more ray for each slot, and gives those that have not had too many.
+    fn spend(&mut self, slots: Word<L>, mask: Mask<L>) -> Mask<L>;
+
+    /// Which slots are not those of forks.
+    fn is_request(&self, slots: Word<L>) -> Mask<L>;
+
+    /// New slots, for second paths of the same samples.
+    fn fork(&mut self, slots: Word<L>, mask: Mask<L>) -> Word<L>;
+
+    fn push(&mut self, ray: &Ray<L>, path: &Path<L>, mask: Mask<L>);
+
+    /// With the probe that goes on if the filter notes glass and the ray meets any.
+    fn cast_shadows(
+        &mut self,
+        ray: Ray<L>,
+        far: Double<L>,
+        filter: Word<L>,
+        shadow_and_probe: (Shadow<L>, Option<&Path<L>>),
+        mask: Mask<L>,
+    );
+
+    fn medium(&self, medium: Word<L>, mask: Mask<L>) -> Medium<L>;
+
+    /// Whether any medium may absorb.
+    fn absorbs(&self) -> bool;
+
+    /// What is left of some light after a distance.
+    #[inline(always)]
+    fn attenuate(&self, light: Color<L>, medium: Word<L>, distance: Double<L>, mask: Mask<L>) -> Color<L> {
+        if !self.absorbs() {
+            return light;
+        }
+        let is_in_glass = mask & medium.ne(AIR);
+        branch!(is_in_glass, light, light * self.medium(medium, is_in_glass).transmittance(distance))
+    }
+
+    /// The media beyond a surface of a glass.
+    fn cross(&mut self, from: Word<L>, glass: Medium<L>, is_entering: Mask<L>, mask: Mask<L>) -> Word<L>;
+
+    /// Takes a vertex away from the later stages, if its paths are photons. Gives whether they are.
+    #[inline(always)]
+    fn divert(&mut self, _vertex: &mut Vertex<L>, _hit: &Hit<L>) -> bool {
+        false
+    }
+
+    /// Is shown each bounce under `path`, and gives the slots that the paths go on with.
+    #[inline(always)]
+    fn note_bounce(&mut self, _ray: &Ray<L>, path: &Path<L>, _mask: Mask<L>) -> Word<L> {
+        path.slot
+    }
+}
+
+/// The stages from a hit or a miss to the next rays. Their methods are in the files that are named after them.
+pub struct Stages<'q, 'w, L, Q> {
+    pub lanes: L,
+    pub shot: &'w Shot<'w>,
+    pub setup: &'w Setup<'w>,
+    pub foresight: Foresight<'w>,
+    pub queues: &'q mut Q,
+}
+
+impl<L: Lanes, Q> Stages<'_, '_, L, Q> {
+    #[inline(always)]
+    pub fn is_path(&self) -> bool {
+        self.shot.settings.method == Method::Path
+    }
+
+    /// The most surfaces that a path is shaded at.
+    #[inline(always)]
+    pub fn deepest(&self) -> Word<L> {
+        self.lanes.given(self.setup.deepest)
+    }
+}
+
+impl<'w, L: Wide> Wavefront<'w, L> {
+    #[inline(always)]
+    pub fn stages(&mut self) -> Stages<'_, 'w, L, Self> {
+        Stages { lanes: self.lanes, shot: self.shot, setup: self.setup, foresight: self.foresight, queues: self }
+    }
+}
+
+impl<L: Wide> Queues<L> for Wavefront<'_, L> {
+    #[inline(always)]
+    fn add_covering(&mut self, slots: Word<L>, light: Color<L>, cover: Float<L>, mask: Mask<L>) {
+        self.buffer.add_covering(slots, light, cover, mask);
+    }
+
+    #[inline(always)]
+    fn note_glint(&mut self, slots: Word<L>, light: Color<L>, mask: Mask<L>) {
+        self.buffer.note_glint(slots, light, mask);
+    }
+
+    #[inline(always)]
+    fn note_guide(&mut self, slots: Word<L>, guide: (Color<L>, Vector<L>, Float<L>), mask: Mask<L>) {
+        self.buffer.note_guide(slots, guide, mask);
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, slots: Word<L>, mask: Mask<L>) -> Mask<L> {
+        self.buffer.spend(slots, mask)
+    }
+
+    #[inline(always)]
+    fn is_request(&self, slots: Word<L>) -> Mask<L> {
+        self.buffer.is_request(slots)
+    }
+
+    #[inline(always)]
+    fn fork(&mut self, slots: Word<L>, mask: Mask<L>) -> Word<L> {
+        self.buffer.fork(slots, mask)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, ray: &Ray<L>, path: &Path<L>, mask: Mask<L>) {
+        self.waiting.push(ray, path, mask);
+    }
+
+    #[inline(always)]
+    fn cast_shadows(
+        &mut self,
+        ray: Ray<L>,
+        far: Double<L>,
+        filter: Word<L>,
+        shadow_and_probe: (Shadow<L>, Option<&Path<L>>),
+        mask: Mask<L>,
+    ) {
+        self.queue_shadows(ray, far, filter, shadow_and_probe, mask);
+    }
+
+    #[inline(always)]
+    fn medium(&self, medium: Word<L>, mask: Mask<L>) -> Medium<L> {
+        self.media.get(medium, mask)
+    }
+
+    #[inline(always)]
+    fn absorbs(&self) -> bool {
+        self.media.absorbs
+    }
+
+    #[inline(always)]
+    fn cross(&mut self, from: Word<L>, glass: Medium<L>, is_entering: Mask<L>, mask: Mask<L>) -> Word<L> {
+        self.media.cross_batch(from, glass, is_entering, mask)
+    }
+
+    #[inline(always)]
+    fn divert(&mut self, vertex: &mut Vertex<L>, hit: &Hit<L>) -> bool {
+        let are_photons = matches!(self.task, Task::Photons(_));
+        if are_photons {
+            kernel!(self.lanes, self.carry_photons(vertex, hit));
+        }
+        are_photons
+    }
+
+    #[inline(always)]
+    fn note_bounce(&mut self, ray: &Ray<L>, path: &Path<L>, mask: Mask<L>) -> Word<L> {
+        let Task::Trial(..) = self.task else { return path.slot };
+        kernel!(self.lanes, self.note_bounces(ray, path, mask))
+    }
+}

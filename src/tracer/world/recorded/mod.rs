@@ -1,0 +1,114 @@
+//! A shader's way through a world: one ray, and one loop, however deep the instances lie.
+
+mod solid;
+
+use super::primitive::{GROUP, SOLID};
+use super::trace::Entry;
+use super::{Hit, Parts, Primitive, ShadowFilter, tie};
+use crate::tracer::bvh::{Bvh, Cursor};
+use crate::tracer::lanes::{Double, Lanes, Mask, Ray, Stamp, Wgsl, Word, record, until_none, when};
+use crate::tracer::math::magnitude;
+use crate::tracer::shapes::{Search, ShapeId};
+
+record! {
+    /// What one ray is traced for, and what it has found. It serves for either [`super::Goal`].
+    pub struct Quest {
+        /// Whether it only asks if anything stops it. It then has a [`ShadowFilter`], and else a ceiling for the ranks.
+        pub is_shadow: Mask<L>,
+        pub word: Word<L>,
+        /// It is negative once a shadow ray is stopped.
+        pub far: Double<L>,
+        pub hit: Hit<L>,
+    }
+
+    /// An assembly.
+    struct Room {
+        /// The address of its tree, which begins with the members that are outside it.
+        tree: Word<L>,
+        /// The end of the members that are intersected, or 0 if there are none.
+        intersected: Word<L>,
+        tolerance: Double<L>,
+    }
+}
+
+impl Quest<Wgsl> {
+    /// For the first hit.
+    pub fn closest(far: Double<Wgsl>) -> Self {
+        Self { is_shadow: Wgsl.mask(false), word: Wgsl.word(u32::MAX), far, hit: Hit::none(Wgsl) }
+    }
+
+    /// For the surface that lies in the same place as a hit, and comes next in rank.
+    pub fn rival_of(hit: &Hit<Wgsl>) -> Self {
+        Self { word: hit.rank, ..Self::closest(hit.t * (1.0 + 2.0 * tie::<Wgsl>())) }
+    }
+
+    pub fn is_for_rival(&self) -> Mask<Wgsl> {
+        self.word.ne(u32::MAX)
+    }
+
+    fn offer(&mut self, found: Hit<Wgsl>, is_found: Mask<Wgsl>) {
+        let shows = is_found & !self.is_shadow & found.rank.lt(self.word);
+        self.hit = self.hit.or_better(found, shows);
+        self.far = shows.select((found.t * (1.0 + tie::<Wgsl>())).min(self.far), self.far);
+        (self.word, self.far) = ShadowFilter::apply(self.word, self.far, found.rank, is_found & self.is_shadow);
+    }
+}
+
+impl Parts {
+    fn room(&self, assembly: Word<Wgsl>) -> Room<Wgsl> {
+        let rooms = || {
+            let rooms = self.assemblies.iter().map(|assembly| {
+                let listed: Vec<u32> = assembly.intersected.clone().chain(assembly.outside.iter().copied()).collect();
+                let corners = [assembly.bounds.min, assembly.bounds.max].map(magnitude);
+                let reach = if assembly.bounds.is_finite() { corners[0].max(corners[1]) } else { 0.0 };
+                Room {
+                    tree: Bvh::placed(assembly.tree.as_ref(), &listed, Stamp::default()).into(),
+                    intersected: if assembly.intersected.is_empty() { 0 } else { assembly.intersected.end }.into(),
+                    // The operands' own numbers are narrowed.
+                    tolerance: assembly.tolerance.max(reach * Wgsl::ROUNDING / 4.0).into(),
+                }
+            });
+            rooms.collect::<Vec<_>>().into_iter()
+        };
+        Wgsl.load(Wgsl.given(Wgsl.place(self.stamp, rooms)), assembly)
+    }
+
+    /// Whether any primitive is an instance with one of the two codes.
+    fn has(&self, code: u32) -> Mask<Wgsl> {
+        Wgsl.mask(self.assemblies[1..].iter().any(|assembly| assembly.is_solid == (code == SOLID)))
+    }
+
+    /// Traces a ray in a shader.
+    pub fn trace_recorded(&self, ray: Ray<Wgsl>, quest: Quest<Wgsl>) -> Quest<Wgsl> {
+        Wgsl.count();
+        let yes = Wgsl.mask(true);
+        let (has_groups, has_solids) = (self.has(GROUP), self.has(SOLID));
+        let bottom = Wgsl.height();
+        let root = (Cursor::new(self.room(Wgsl.word(0)).tree), ray, Entry::root(Wgsl));
+        let mut state = (root, quest);
+        until_none!(yes, &mut state, |(level, quest), _| {
+            when!(has_groups & !level.0.has_more(), level, |level| *level = Wgsl.pop());
+            let (index, is_found) = level.0.next_item(&level.1, [Wgsl.double(0.0), quest.far]);
+            let primitive: Primitive<Wgsl> = Wgsl.gather(&self.primitives, index, is_found);
+            let ray = self.in_own_space(level.1, &primitive, is_found);
+            let entry = level.2.then(index, &primitive);
+            let (code, inner) = (ShapeId::codes(primitive.shape), ShapeId::indices(primitive.shape));
+            let search = Search { far: quest.far, ..Search::all_of(ray, yes) };
+            let mut found = Hit::none(Wgsl);
+            when!(is_found & code.lt(GROUP), &mut found, |found| {
+                *found = entry.hit(self.shapes.cross(primitive.shape, &search));
+            });
+            when!(has_solids & is_found & code.eq(SOLID), &mut found, |found| {
+                *found = entry.hit_within(self.cross_solid(inner, &search));
+            });
+            quest.offer(found, found.t.lt(quest.far));
+            when!(has_groups & is_found & code.eq(GROUP), level, |level| {
+                when!(level.0.has_more(), Wgsl.push(*level));
+                *level = (Cursor::new(self.room(inner).tree), ray, entry);
+            });
+            (level.0.has_more() | Wgsl.height().gt(bottom)) & quest.far.ge(0.0)
+        });
+        Wgsl.cut_stack(bottom);
+        state.1
+    }
+}
