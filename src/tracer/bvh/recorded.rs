@@ -66,16 +66,18 @@ impl Child {
 }
 
 impl Bvh {
-    /// The address of a tree, together with some items that every ray is to be given first.
-    pub fn placed(tree: Option<&Self>, listed: &[u32], stamp: Stamp) -> u32 {
+    /// The address of a tree, together with some more items, which come in a chain of nodes before it.
+    pub fn placed(tree: Option<&Self>, listed: &[(Bounds, u32)], stamp: Stamp) -> u32 {
         Wgsl.place(stamp, || {
             let always = |link: u32| Child::new(Bounds::ENDLESS, link);
             // A walk begins at a node with one child.
             let mut rows = vec![always(Child::link(0, 1))];
-            let mut links: Vec<u32> = listed.iter().rev().map(|item| item | ITEM).collect();
+            let is_any = |(bounds, _): &&(Bounds, u32)| !bounds.is_empty();
+            let mut links: Vec<Child> =
+                listed.iter().rev().filter(is_any).map(|(bounds, item)| Child::new(*bounds, item | ITEM)).collect();
             while !links.is_empty() || rows.len() == 1 && tree.is_none() {
                 let end = rows.len() + WIDTH;
-                rows.extend(std::iter::from_fn(|| links.pop()).take(WIDTH - 1).map(always));
+                rows.extend(std::iter::from_fn(|| links.pop()).take(WIDTH - 1));
                 rows.extend((!links.is_empty() || tree.is_some()).then(|| always(Child::link(0, WIDTH))));
                 rows.resize(end, always(Node::UNUSED));
             }

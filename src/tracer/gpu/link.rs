@@ -14,8 +14,9 @@ use wgpu::{BufferBindingType as Binding, BufferUsages as Usage};
 const GLANCE: Duration = Duration::from_millis(5);
 /// The shaders that are kept, for edits that are undone and for scenes that take turns.
 const MOST_SHADERS: usize = 16;
-/// Addresses have 31 bits, and a tree's links are differences of them.
-const LARGEST_BUFFER: u64 = 1 << 31;
+/// The rows of the heap's texture at first, and those that go through one staging buffer.
+const LEAST_ROWS: u32 = 16;
+const MOST_ROWS_AT_ONCE: u32 = 512;
 const VECTOR: u64 = 16;
 
 /// Why work on the GPU has ended early.
@@ -56,21 +57,25 @@ struct Device {
     compile_times: Arc<Mutex<Vec<Duration>>>,
 }
 
-/// The bindings of `frame.wgsl`, in order.
-const BINDINGS: [Binding; 6] = [
+/// The buffers of `frame.wgsl`, in order. The heap's texture follows them.
+const BINDINGS: [Binding; 5] = [
     Binding::Uniform,
-    Binding::Storage { read_only: true },
     Binding::Storage { read_only: true },
     Binding::Storage { read_only: false },
     Binding::Storage { read_only: false },
     Binding::Storage { read_only: false },
 ];
 const NUMBERS: usize = 0;
-const HEAP: usize = 1;
-const INPUTS: usize = 2;
-const OUTPUTS: usize = 3;
-const SCRATCH: usize = 4;
-const STATUS: usize = 5;
+const INPUTS: usize = 1;
+const OUTPUTS: usize = 2;
+const SCRATCH: usize = 3;
+const STATUS: usize = 4;
+
+/// What a shader is given.
+struct Memory {
+    buffers: [wgpu::Buffer; BINDINGS.len()],
+    heap: wgpu::Texture,
+}
 
 impl Device {
     fn buffer(&self, size: u64, usage: Usage) -> wgpu::Buffer {
@@ -82,21 +87,55 @@ impl Device {
         self.buffer(size, usage | Usage::COPY_DST)
     }
 
+    fn heap(&self, rows: u32) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: Heap::WIDTH, height: rows, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba32Uint,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        })
+    }
+
     /// Enough for a group that has nothing to do.
-    fn least_buffers(&self) -> [wgpu::Buffer; 6] {
-        std::array::from_fn(|binding| self.bindable(binding, 4 * Recording::MOST_NUMBERS as u64))
+    fn least_memory(&self) -> Memory {
+        let buffers = std::array::from_fn(|binding| self.bindable(binding, 4 * Recording::MOST_NUMBERS as u64));
+        Memory { buffers, heap: self.heap(LEAST_ROWS) }
+    }
+
+    /// Writes vectors into the heap, from an address on: the rest of a row, whole rows, and the start of another.
+    fn write_heap(&self, heap: &wgpu::Texture, mut address: u32, mut vectors: &[[u32; 4]]) {
+        while !vectors.is_empty() {
+            let origin = wgpu::Origin3d { x: address % Heap::WIDTH, y: address / Heap::WIDTH, z: 0 };
+            let width = (Heap::WIDTH - origin.x).min(vectors.len() as u32);
+            let height = if width == Heap::WIDTH { (vectors.len() as u32 / width).min(MOST_ROWS_AT_ONCE) } else { 1 };
+            let piece;
+            (piece, vectors) = vectors.split_at((width * height) as usize);
+            self.queue.write_texture(
+                wgpu::TexelCopyTextureInfo { origin, ..heap.as_image_copy() },
+                bytemuck::cast_slice(piece),
+                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(VECTOR as u32 * width), ..Default::default() },
+                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            );
+            address += width * height;
+        }
     }
 
     fn encode(
         &self,
         pipeline: &wgpu::ComputePipeline,
-        buffers: &[wgpu::Buffer; 6],
+        Memory { buffers, heap }: &Memory,
         groups: u32,
     ) -> wgpu::CommandEncoder {
-        let entries: Vec<_> = (0..)
-            .zip(buffers)
-            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
-            .collect();
+        let view = heap.create_view(&Default::default());
+        let resources =
+            buffers.iter().map(wgpu::Buffer::as_entire_binding).chain([wgpu::BindingResource::TextureView(&view)]);
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let group = wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.clear_buffer(&buffers[STATUS], 0, Some(VECTOR));
@@ -122,7 +161,7 @@ impl Device {
             cache: None,
         });
         // Some drivers put most of the work off until the first dispatch.
-        self.queue.submit([self.encode(&pipeline, &self.least_buffers(), 1).finish()]);
+        self.queue.submit([self.encode(&pipeline, &self.least_memory(), 1).finish()]);
         let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
         lock(&self.compile_times).push(start.elapsed());
         pipeline
@@ -137,10 +176,9 @@ impl Device {
 
 pub struct Link {
     device: Device,
-    /// In bytes.
-    pub largest_buffer: u64,
+    pub is_software: bool,
     pub heap: Heap,
-    buffers: [wgpu::Buffer; 6],
+    memory: Memory,
     /// It is taken while a dispatch is under way, and so is not used again if that is abandoned.
     readback: Option<wgpu::Buffer>,
     /// The last used is last.
@@ -157,16 +195,12 @@ fn summary(error: &dyn std::error::Error) -> String {
 }
 
 impl Link {
-    pub fn open(Adapter(adapter): &Adapter) -> Result<Self, Obstacle> {
-        // Only the size of a buffer goes beyond what WebGPU has everywhere, and only where the adapter offers more.
-        let offered = adapter.limits();
-        let largest_buffer = offered.max_storage_buffer_binding_size.min(offered.max_buffer_size).min(LARGEST_BUFFER);
-        let required_limits = wgpu::Limits {
-            max_storage_buffer_binding_size: largest_buffer,
-            max_buffer_size: offered.max_buffer_size,
-            ..wgpu::Limits::defaults()
-        };
-        let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    /// In bytes. It asks for no more than WebGPU has everywhere, so that a scene fits on every adapter or on none.
+    pub const LARGEST_BUFFER: u64 = wgpu::Limits::defaults().max_storage_buffer_binding_size;
+    const MOST_ROWS: u32 = wgpu::Limits::defaults().max_texture_dimension_2d;
+
+    pub fn open(adapter: &Adapter) -> Result<Self, Obstacle> {
+        let request = adapter.0.request_device(&wgpu::DeviceDescriptor::default());
         let (device, queue) = pollster::block_on(request).map_err(|error| Obstacle::Lost(summary(&error)))?;
 
         let failure = Arc::new(Mutex::new(None));
@@ -181,15 +215,29 @@ impl Link {
         let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            ty,
             count: None,
         };
-        let entries: Vec<_> = (0..).zip(BINDINGS).map(entry).collect();
+        let buffers =
+            BINDINGS.map(|ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None });
+        let heap = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Uint,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let entries: Vec<_> = (0..).zip(buffers.into_iter().chain([heap])).map(entry).collect();
         let layout =
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
         let device = Device { device, queue, layout, failure, compile_times: Arc::default() };
-        let heap = Heap::new(largest_buffer as usize / 4);
-        Ok(Self { buffers: device.least_buffers(), device, largest_buffer, heap, readback: None, shaders: Vec::new() })
+        let heap = Heap::new(4 * (Heap::WIDTH * Self::MOST_ROWS) as usize);
+        Ok(Self {
+            memory: device.least_memory(),
+            device,
+            is_software: adapter.is_software(),
+            heap,
+            readback: None,
+            shaders: Vec::new(),
+        })
     }
 
     /// How many shaders have been compiled, and how long that took.
@@ -205,38 +253,38 @@ impl Link {
 
     /// Whether what has been added to the heap fits behind what the GPU has of it.
     pub fn has_room_for_heap(&self) -> bool {
-        self.heap.sent == 0 || 4 * self.heap.words() as u64 <= self.buffers[HEAP].size()
+        self.heap.sent == 0 || self.heap.rows() <= self.memory.heap.height()
     }
 
     /// Forgets all the tables, and frees what memory it can.
     pub fn start_over(&mut self) {
         self.heap = Heap::new(self.heap.most_words);
-        self.buffers = self.device.least_buffers();
+        self.memory = self.device.least_memory();
         self.readback = None;
     }
 
     /// Makes a buffer at least so large, and half as large again if it has to be made anew.
     fn reserve(&mut self, binding: usize, size: u64) -> Result<(), Obstacle> {
-        if size > self.largest_buffer {
+        if size > Self::LARGEST_BUFFER {
             return Err(Obstacle::Size);
         }
-        if size > self.buffers[binding].size() {
-            let roomy = (size + size / 2).min(self.largest_buffer) / VECTOR * VECTOR;
-            self.buffers[binding] = self.device.bindable(binding, roomy);
+        if size > self.memory.buffers[binding].size() {
+            let roomy = (size + size / 2).min(Self::LARGEST_BUFFER) / VECTOR * VECTOR;
+            self.memory.buffers[binding] = self.device.bindable(binding, roomy);
         }
         self.device.check()
     }
 
     /// Sends a recording's numbers and tables, and starts compiling its shader unless that is known.
     pub fn load(&mut self, recording: Recording) -> Result<Arc<Shader>, Obstacle> {
-        const SPARE: usize = 1 << 20;
         if self.heap.sent == 0 {
-            self.reserve(HEAP, 4 * self.heap.words().max(SPARE) as u64)?;
+            self.memory.heap = self.device.heap((self.heap.rows() * 3 / 2 + LEAST_ROWS).min(Self::MOST_ROWS));
+            self.device.check()?;
         }
         let fresh = std::mem::take(&mut self.heap.fresh);
         let queue = &self.device.queue;
-        queue.write_buffer(&self.buffers[HEAP], 4 * self.heap.sent as u64, bytemuck::cast_slice(&fresh));
-        queue.write_buffer(&self.buffers[NUMBERS], 0, bytemuck::cast_slice(&recording.numbers));
+        self.device.write_heap(&self.memory.heap, self.heap.sent as u32 / 4, fresh.as_chunks().0);
+        queue.write_buffer(&self.memory.buffers[NUMBERS], 0, bytemuck::cast_slice(&recording.numbers));
         self.heap.sent += fresh.len();
         self.device.check()?;
 
@@ -285,7 +333,7 @@ impl Link {
         self.reserve(INPUTS, VECTOR * invocations)?;
         self.reserve(OUTPUTS, size / runs.len() as u64 * invocations)?;
         self.reserve(SCRATCH, VECTOR * u64::from(scratch) * invocations)?;
-        let Self { device: own @ Device { device, queue, .. }, buffers, .. } = &*self;
+        let Self { device: own @ Device { device, queue, .. }, memory: memory @ Memory { buffers, .. }, .. } = &*self;
         let idle = vec![[0u32; 4]; invocations as usize - runs.len()];
         queue.write_buffer(&buffers[INPUTS], 0, bytemuck::cast_slice(runs));
         queue.write_buffer(&buffers[INPUTS], VECTOR * runs.len() as u64, bytemuck::cast_slice(&idle));
@@ -293,7 +341,7 @@ impl Link {
 
         let readback = self.readback.clone().filter(|buffer| buffer.size() >= size + VECTOR);
         let readback = readback.unwrap_or_else(|| own.buffer(size + VECTOR, Usage::MAP_READ | Usage::COPY_DST));
-        let mut encoder = own.encode(pipeline, buffers, invocations as u32 / Recording::GROUP);
+        let mut encoder = own.encode(pipeline, memory, invocations as u32 / Recording::GROUP);
         encoder.copy_buffer_to_buffer(&buffers[STATUS], 0, &readback, 0, VECTOR);
         encoder.copy_buffer_to_buffer(&buffers[OUTPUTS], 0, &readback, VECTOR, size);
         queue.submit([encoder.finish()]);

@@ -10,11 +10,11 @@ mod slices;
 pub use adapter::{Adapter, choose};
 
 use super::film::{Film, ImageSettings};
-use super::integrator::{Accelerator, Camera, Dispatcher, LastSurvey, Pass, Progress, RenderSettings, Shot};
+use super::integrator::{Accelerator, Camera, LastSurvey, Pass, Progress, RenderSettings, Shot};
 use super::lanes::{Obstacle, Stamp};
 use super::world::World;
 use crate::sync::lock;
-use glam::{DVec3, Vec4};
+use glam::DVec3;
 use link::{Halt, Link};
 use slices::{Loaded, Slices};
 use std::sync::Mutex;
@@ -48,7 +48,6 @@ pub struct Tally {
 
 struct Workings {
     link: Link,
-    is_software: bool,
     /// With its epoch.
     loaded: Option<(Key, u32, Loaded)>,
     /// Whether the last shot that was tried can be rendered.
@@ -82,8 +81,7 @@ pub enum Patience {
 impl Gpu {
     pub fn open(adapter: &Adapter) -> Result<Self, Obstacle> {
         let link = Link::open(adapter)?;
-        let workings =
-            Workings { link, is_software: adapter.is_software(), loaded: None, verdict: None, has_rendered: false };
+        let workings = Workings { link, loaded: None, verdict: None, has_rendered: false };
         Ok(Self { name: adapter.name(), workings: Mutex::new((workings, None)) })
     }
 
@@ -178,14 +176,10 @@ impl Workings {
             return Ok(false);
         }
         let link = &mut self.link;
-        let mut slices = Slices { link, pass, loaded, progress, is_software: self.is_software, halt: None };
+        let mut slices = Slices { link, pass, loaded, progress, halt: None };
         let halt = |slices: &mut Slices| slices.halt.take().unwrap_or(Halt::Stopped);
         if patience == Patience::Waits && self.verdict.as_ref().is_none_or(|(known, _)| *known != key) {
-            let runs = agreement::runs(pass);
-            let on_processor = pass.on_processor(&runs).ok_or(Halt::Stopped)?;
-            let mut outputs = vec![Vec4::ZERO; runs.len() * pass.outputs()];
-            slices.add(&runs, &mut outputs).ok_or_else(|| halt(&mut slices))?;
-            let agrees = agreement::holds(&on_processor, outputs.into_iter().step_by(pass.outputs()));
+            let agrees = agreement::holds(pass, &mut slices).ok_or_else(|| halt(&mut slices))?;
             slices.loaded.shader.is_trusted.store(agrees, Relaxed);
             if !agrees {
                 return Err(Obstacle::Scales.into());

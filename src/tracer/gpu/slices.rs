@@ -41,11 +41,11 @@ impl Loaded {
         let least = Capacities::of(pass);
         let capacities = capacities.unwrap_or_else(|| last.map_or(least, |last| last.capacities.at_least(least)));
         let was_empty = link.heap.words() == 0;
-        let mut recording = pass.record(&mut link.heap, capacities);
+        let mut recording = pass.record(&mut link.heap, capacities, link.is_software);
         // The heap may be full of earlier scenes' tables.
         if !was_empty && (!link.has_room_for_heap() || matches!(recording, Err(Obstacle::Size))) {
             link.start_over();
-            recording = pass.record(&mut link.heap, capacities);
+            recording = pass.record(&mut link.heap, capacities, link.is_software);
         }
         let recording = recording?;
         let scratch = recording.scratch;
@@ -61,7 +61,6 @@ pub struct Slices<'a> {
     pub pass: &'a Pass<'a>,
     pub loaded: &'a mut Loaded,
     pub progress: &'a Progress,
-    pub is_software: bool,
     /// Why [`Dispatcher::add`] has given `None`.
     pub halt: Option<Halt>,
 }
@@ -73,7 +72,7 @@ impl Dispatcher for Slices<'_> {
 
     fn breadth(&self) -> usize {
         // Long runs keep a group busy and spare copying, but a real GPU needs many groups first.
-        let least = if self.is_software { 1.0 } else { self.loaded.pace.min(f64::from(1 << 18)) };
+        let least = if self.link.is_software { 1.0 } else { self.loaded.pace.min(f64::from(1 << 18)) };
         let longest_run = self.pass.shot.settings.samples().min(16);
         (self.loaded.pace / f64::from(longest_run)).max(least) as usize
     }
@@ -103,8 +102,7 @@ impl Slices<'_> {
     /// How many invocations the buffers have room for.
     fn most_runs(&self) -> Result<usize, Obstacle> {
         let vectors = u64::from(self.loaded.scratch).max(self.pass.outputs() as u64);
-        // An integrated GPU shares its memory with everything else.
-        let groups = self.link.largest_buffer.min(1 << 29) / (16 * vectors * u64::from(Recording::GROUP));
+        let groups = Link::LARGEST_BUFFER / (16 * vectors * u64::from(Recording::GROUP));
         if groups == 0 { Err(Obstacle::Size) } else { Ok((groups as usize * Recording::GROUP as usize).min(MOST_RUNS)) }
     }
 

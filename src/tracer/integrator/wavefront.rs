@@ -149,8 +149,10 @@ impl<'w, L: Wide> Crew<'w, L> {
 }
 
 impl<L: Wide> Processor for Crew<'_, L> {
-    fn serve(&self, requests: &[Request]) -> Option<Vec<Vec4>> {
-        Some(self.map(requests.chunks(WAVE / 4), Wavefront::serve)?.concat())
+    fn serve(&self, requests: &[Request], shift: f64) -> Option<Vec<Vec4>> {
+        let mut setup = Setup { specks: None, ..*self.setup };
+        setup.lens.middle = setup.lens.middle.map(|middle| middle + shift);
+        Some(Crew { setup: &setup, ..*self }.map(requests.chunks(WAVE / 4), Wavefront::serve)?.concat())
     }
 
     fn first_media(&self) -> (Vec<Medium>, u32) {

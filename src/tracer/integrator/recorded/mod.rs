@@ -38,8 +38,8 @@ pub struct Pass<'w> {
 
 /// What the processor does for a pass that is rendered elsewhere.
 pub trait Processor {
-    /// A sample for each request, unless the render is stopped.
-    fn serve(&self, requests: &[Request]) -> Option<Vec<Vec4>>;
+    /// A sample for each request, of a picture that is shifted by so many pixels; unless the render is stopped.
+    fn serve(&self, requests: &[Request], shift: f64) -> Option<Vec<Vec4>>;
 
     /// The media that every sample starts with, and the number of the camera's.
     fn first_media(&self) -> (Vec<Medium>, u32);
@@ -51,16 +51,16 @@ impl Pass<'_> {
         if self.shot.settings.is_guided() { 3 } else { 1 }
     }
 
-    /// The processor's own values of the first samples of some runs, unless the render is stopped.
-    pub fn on_processor(&self, runs: &[Run]) -> Option<Vec<Vec4>> {
+    /// The processor's own values of the first samples of some runs, as [`Processor::serve`] gives them.
+    pub fn on_processor(&self, runs: &[Run], shift: f64) -> Option<Vec<Vec4>> {
         let request = |&[x, y, index, _]: &Run| Request { x: x as i32, y: y as i32, index, place: 0 };
-        self.processor.serve(&runs.iter().map(request).collect::<Vec<_>>())
+        self.processor.serve(&runs.iter().map(request).collect::<Vec<_>>(), shift)
     }
 
     /// The shader whose invocations each take a [`Run`], and add its samples to their outputs.
-    pub fn record(&self, heap: &mut Heap, capacities: Capacities) -> Result<Recording, Obstacle> {
+    pub fn record(&self, heap: &mut Heap, capacities: Capacities, is_software: bool) -> Result<Recording, Obstacle> {
         let (media, camera_medium) = self.processor.first_media();
-        Wgsl::record(heap, capacities.stack, || {
+        Wgsl::record(heap, (capacities.stack, is_software), || {
             let mut lists = Lists::new(self, capacities, &media);
             let Self { shot, setup, foresight, .. } = *self;
             Stages { lanes: Wgsl, shot, setup, foresight, queues: &mut lists }

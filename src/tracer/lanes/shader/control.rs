@@ -7,6 +7,8 @@ use crate::tracer::lanes::{Double, Float, Lanes, Mask, Real, Record, Sink, Sourc
 use rustc_hash::FxHashMap;
 use std::marker::PhantomData;
 
+const ASSIGNMENT: &str = "@ = $0;";
+
 /// The names of a record's fields.
 #[derive(Default, PartialEq, Eq, Hash)]
 struct Names(Vec<Name>);
@@ -69,7 +71,7 @@ fn variable(first: Name) -> Name {
 }
 
 fn assign(variable: Name, value: Name) {
-    put(Line::new("@ = $0;", Some(variable), &[value], 0));
+    put(Line::new(ASSIGNMENT, Some(variable), &[value], 0));
 }
 
 fn value_of(variable: Name) -> Name {
@@ -138,7 +140,7 @@ fn join<R: Record<Wgsl>>(state: &mut R, branches: Vec<(Mask<Wgsl>, Body, Numbers
             block.lines.extend(lines.into_iter().map(|line| match &numbers {
                 _ if line.form != GIVEN => line,
                 Numbers::Own(_) => Line { number: first + line.number, ..line },
-                Numbers::InRow(row) => Line::new("let @ = heap[$0 + # / 4][# % 4];", line.name, &[*row], line.number),
+                Numbers::InRow(row) => Line::new("let @ = heap($0 + # / 4)[# % 4];", line.name, &[*row], line.number),
             }));
             if let Numbers::Own(own) = numbers {
                 block.numbers.extend(own);
@@ -210,7 +212,9 @@ pub(super) fn each_key<R: Record<Wgsl>>(
     bodies.sort_by_key(|(_, group)| *group);
 
     let before = Names::of(*state);
-    bodies.retain(|(body, _)| body.after != before || body.lines.iter().any(|line| line.name.is_none()));
+    bodies.retain(|(body, _)| {
+        body.after != before || body.lines.iter().any(|line| line.name.is_none() || line.form == ASSIGNMENT)
+    });
     let is_shared = |group: usize| members[group].len() > 1;
     // By key: one more than its group, and its row.
     let mut directory: Vec<[u32; 2]> = Vec::new();

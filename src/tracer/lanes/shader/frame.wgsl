@@ -2,15 +2,20 @@
 
 // The scene's numbers, in the order in which the body reads them.
 @group(0) @binding(0) var<uniform> numbers: array<vec4u, 4096>;
-// The scene's tables.
-@group(0) @binding(1) var<storage, read> heap: array<vec4u>;
 // These two have a record for each invocation.
-@group(0) @binding(2) var<storage, read> inputs: array<vec4u>;
-@group(0) @binding(3) var<storage, read_write> outputs: array<vec4u>;
+@group(0) @binding(1) var<storage, read> inputs: array<vec4u>;
+@group(0) @binding(2) var<storage, read_write> outputs: array<vec4u>;
 // Each invocation's own lists, interleaved with those of the others.
-@group(0) @binding(4) var<storage, read_write> scratch: array<vec4u>;
+@group(0) @binding(3) var<storage, read_write> scratch: array<vec4u>;
 // The faults of all the invocations, and how much they have counted.
-@group(0) @binding(5) var<storage, read_write> status: array<atomic<u32>, 4>;
+@group(0) @binding(4) var<storage, read_write> status: array<atomic<u32>, 4>;
+// The scene's tables, row after row. WebGPU allows a texture eight times the size of a buffer, and Mesa's software adapter
+// reads one for all its lanes at once.
+@group(0) @binding(5) var tables: texture_2d<u32>;
+
+fn heap(address: u32) -> vec4u {
+    return textureLoad(tables, vec2u(address % HEAP_WIDTH, address / HEAP_WIDTH), 0);
+}
 
 var<private> stack: array<vec2u, STACK>;
 

@@ -19,8 +19,15 @@ pub struct Heap {
 }
 
 impl Heap {
+    /// How many vectors of four words a row of its texture has.
+    pub const WIDTH: u32 = 8192;
+
     pub fn new(most_words: usize) -> Self {
         Self { most_words, ..Self::default() }
+    }
+
+    pub fn rows(&self) -> u32 {
+        self.words().div_ceil(4 * Self::WIDTH as usize) as u32
     }
 
     pub fn words(&self) -> usize {
@@ -93,10 +100,10 @@ impl Loads {
         let stride = stride::<Wgsl, R>() as u32;
         if stride > 2 {
             let first = address + index * (stride / 4);
-            return Self::read(4, |vector| declare("let @ = heap[$0 + #];", &[first.raw], vector));
+            return Self::read(4, |vector| declare("let @ = heap($0 + #);", &[first.raw], vector));
         }
         let first = index * stride;
-        let four = declare("let @ = heap[$0];", &[(address + (first >> 2)).raw], 0);
+        let four = declare("let @ = heap($0);", &[(address + (first >> 2)).raw], 0);
         let [x, y, z, w] = [0, 1, 2, 3].map(|place| Word::new(Wgsl, declare("let @ = $0[#];", &[four], place)));
         let [low, high] = first.has(2).select([z, w], [x, y]);
         R::read(&mut Self([first.has(1).select(high, low), high].into()))

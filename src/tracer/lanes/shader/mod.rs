@@ -134,20 +134,28 @@ impl Word<Wgsl> {
 
 impl Wgsl {
     /// The shader whose invocations do what `work` does, with a stack of so many pairs of words.
-    pub fn record(heap: &mut Heap, stack: u32, work: impl FnOnce()) -> Result<Recording, Obstacle> {
+    pub fn record(
+        heap: &mut Heap,
+        (stack, is_software): (u32, bool),
+        work: impl FnOnce(),
+    ) -> Result<Recording, Obstacle> {
         RECORDER.set(Recorder { names: Name::INFINITY.0, heap: std::mem::take(heap), ..Recorder::default() });
         work();
         let Recorder { block, names, heap: grown, scratch, obstacle } = RECORDER.take();
         *heap = grown;
         obstacle.map_or(Ok(()), Err)?;
-        let (body, numbers) = block.finish(names);
+        let (body, numbers) = block.finish(names, is_software);
         if numbers.len() > Recording::MOST_NUMBERS {
             return Err(Obstacle::Length);
         }
-        let (group, fuel, fault) = (Recording::GROUP, Recording::FUEL, Fault::Fuel.bit());
-        let constants = format!(
-            "const STACK = {stack}u; const GROUP = {group}u; const FUEL = {fuel}; const OUT_OF_FUEL = {fault}u;"
-        );
+        let constants = [
+            ("STACK", stack),
+            ("GROUP", Recording::GROUP),
+            ("HEAP_WIDTH", Heap::WIDTH),
+            ("FUEL", Recording::FUEL),
+            ("OUT_OF_FUEL", Fault::Fuel.bit()),
+        ];
+        let constants = constants.map(|(name, value)| format!("const {name} = {value};\n")).concat();
         Ok(Recording { text: include_str!("frame.wgsl").replace("BODY", &body) + &constants, numbers, scratch })
     }
 
@@ -309,7 +317,10 @@ impl Lanes for Wgsl {
 
     fn gather<R: Record<Self>>(self, table: &Table<R::Single>, index: Word<Self>, active: Mask<Self>) -> R {
         // An empty table has a spare row.
-        self.tabulated((table.stamp, table.len().max(1)), index, active, |row| table.get(row as u32))
+        if table.len() <= 1 {
+            return self.splat(table.get(0));
+        }
+        self.tabulated((table.stamp, table.len()), index, active, |row| table.get(row as u32))
     }
 
     fn tabulated<R: Record<Self>>(

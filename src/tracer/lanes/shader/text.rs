@@ -67,19 +67,25 @@ pub struct Block {
 
 impl Block {
     /// The body of the shader's function, with only the lines that have an effect or lead to one; and the numbers that
-    /// those read.
-    pub fn finish(self, names: u32) -> (String, Vec<u32>) {
+    /// those read. Mesa's software adapter reads a number lane by lane within a branch or a loop, so for that they are all
+    /// `read_first`.
+    pub fn finish(self, names: u32, read_first: bool) -> (String, Vec<u32>) {
         let is_needed = self.needed(names);
-        let mut text = String::new();
+        let (mut head, mut text) = (String::new(), String::new());
         let mut numbers = vec![f32::INFINITY.to_bits()];
         for mut line in self.lines.into_iter().filter(|line| line.name.is_none_or(|name| is_needed[name.0 as usize])) {
             if line.form == GIVEN {
                 numbers.push(self.numbers[line.number as usize]);
                 line.number = numbers.len() as u32 - 1;
+                if read_first {
+                    let early = Name(names + line.number);
+                    Line { name: Some(early), ..line }.write(&mut head).expect("a string takes any text");
+                    line = Line::new("let @ = $0;", line.name, &[early], 0);
+                }
             }
             line.write(&mut text).expect("a string takes any text");
         }
-        (text, numbers)
+        (head + &text, numbers)
     }
 
     /// By name.

@@ -24,7 +24,7 @@ const INSIDE: u32 = u32::MAX - 1;
 const LEAF: u32 = 1 << 31;
 /// The processor works out only the cells that rays come to, and all of more than these would take too long.
 const MOST_CELLS: usize = 2_000_000;
-/// The tetrahedron's share of the point's scale: far above the rounding of its corners, and below what can be seen.
+/// The share of a field's size over which a normal is taken: far above the rounding of its points, and below what can be seen.
 const NORMAL_STEP: f64 = 1e-4;
 /// Even bisection finds a root in so many rounds.
 const MOST_GUESSES: u32 = 48;
@@ -308,6 +308,12 @@ fn outlook(&March { is_inside, value, slope, limits: Limits { least, most, .. },
     [side, height, slope * side, is_inside.select(most, -least), is_inside.select(-least, most)]
 }
 
+/// The normal of a box's face.
+fn outward(face: Word<Wgsl>) -> Point<Wgsl> {
+    let along = |axis: u32| (face >> 1).eq(axis).select(face.has(1).select(Wgsl.double(1.0), -1.0), 0.0);
+    Vec3::new(along(0), along(1), along(2))
+}
+
 impl Marches for Wgsl {
     fn cross(sdf: &Sdf, search: &Search<Self>) -> Crossing<Self> {
         let field = &sdf.field;
@@ -364,29 +370,27 @@ impl Marches for Wgsl {
         branch!(active & is_within, Self.mask(false), sdf.value_at(point).lt(0.0))
     }
 
-    /// As [`super::normal`] does.
+    /// By central differences. The step is far larger than the processor's, and a tetrahedron's error would grow with it.
     fn patch(sdf: &Sdf, &Spot { point, part, .. }: &Spot<Self>) -> Patch<Self> {
         let size = sdf.size_at(point);
         let scale = point.magnitude() + size;
         let least_scale = if sdf.bounds().is_finite() { 0.0 } else { 1.0 };
-        // Far from the origin, the corners need a few digits to tell them apart, and can spare no more.
+        // Far from the origin, the points need a few digits to tell them apart, and can spare no more.
         let step = (size.max(least_scale) * NORMAL_STEP).max(scale * (NORMAL_STEP / 4.0));
-        let sign = |bit: Mask<Self>| bit.select(Self.double(-1.0), 1.0);
         let mut sums = (Point::even(Self.double(0.0)), Self.double(0.0));
-        count_to!(Self.word(4), &mut sums, |(rise, total), corner| {
-            let way = Vec3::new(sign(corner.has(2)), sign(corner.has(1)), sign(corner.has(1) ^ corner.has(2)));
+        count_to!(Self.word(6), &mut sums, |(rise, total), face| {
+            let way = outward(face);
             let value = sdf.value_at(point + way * step);
             (*rise, *total) = (*rise + way * value, *total + value);
         });
         let (rise, total) = sums;
         let shrinking = rise.magnitude().recip();
-        let distance = total.abs() * shrinking * step;
+        let distance = total.abs() * shrinking * step * (1.0 / 3.0);
         let on_surface = Patch {
             normal: (rise * shrinking).normalize_or(Point::splat(Self, DVec3::Y)),
             error: (distance * 4.0).min(step) + scale.max(least_scale) * (2.0 * Self::ROUNDING),
         };
-        let along = |axis: u32| (part >> 1).eq(axis).select(-sign(part.has(1)), 0.0);
-        let on_face = Patch { normal: Vec3::new(along(0), along(1), along(2)), error: scale * Self::ROUNDING };
+        let on_face = Patch { normal: outward(part), error: scale * Self::ROUNDING };
         part.eq(SURFACE).select(on_surface, on_face)
     }
 }

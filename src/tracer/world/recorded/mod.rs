@@ -1,5 +1,6 @@
 //! A shader's way through a world: one ray, and one loop, however deep the instances lie.
 
+mod few;
 mod solid;
 
 use super::primitive::{GROUP, SOLID};
@@ -7,7 +8,7 @@ use super::trace::Entry;
 use super::{Hit, Parts, Primitive, ShadowFilter, tie};
 use crate::tracer::bvh::{Bvh, Cursor};
 use crate::tracer::lanes::{Double, Lanes, Mask, Ray, Stamp, Wgsl, Word, record, until_none, when};
-use crate::tracer::math::magnitude;
+use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::shapes::{Search, ShapeId};
 
 record! {
@@ -57,12 +58,20 @@ impl Quest<Wgsl> {
 impl Parts {
     fn room(&self, assembly: Word<Wgsl>) -> Room<Wgsl> {
         let rooms = || {
-            let rooms = self.assemblies.iter().map(|assembly| {
-                let listed: Vec<u32> = assembly.intersected.clone().chain(assembly.outside.iter().copied()).collect();
+            let few = self.few_members();
+            let rooms = self.assemblies.iter().enumerate().map(|(index, assembly)| {
+                let (tree, outside) = match &few {
+                    Some((_, rest)) if index == 0 => (None, rest),
+                    _ => (assembly.tree.as_ref(), &assembly.outside),
+                };
+                // A ray that misses an operand which is intersected must learn that too.
+                let intersected = assembly.intersected.clone().map(|member| (Bounds::ENDLESS, member));
+                let listed: Vec<_> =
+                    intersected.chain(outside.iter().map(|member| (self.bounds_of(*member), *member))).collect();
                 let corners = [assembly.bounds.min, assembly.bounds.max].map(magnitude);
                 let reach = if assembly.bounds.is_finite() { corners[0].max(corners[1]) } else { 0.0 };
                 Room {
-                    tree: Bvh::placed(assembly.tree.as_ref(), &listed, Stamp::default()).into(),
+                    tree: Bvh::placed(tree, &listed, Stamp::default()).into(),
                     intersected: if assembly.intersected.is_empty() { 0 } else { assembly.intersected.end }.into(),
                     // The operands' own numbers are narrowed.
                     tolerance: assembly.tolerance.max(reach * Wgsl::ROUNDING / 4.0).into(),
@@ -79,14 +88,20 @@ impl Parts {
     }
 
     /// Traces a ray in a shader.
-    pub fn trace_recorded(&self, ray: Ray<Wgsl>, quest: Quest<Wgsl>) -> Quest<Wgsl> {
+    pub fn trace_recorded(&self, ray: Ray<Wgsl>, mut quest: Quest<Wgsl>) -> Quest<Wgsl> {
         Wgsl.count();
+        if let Some((closed_forms, rest)) = self.few_members() {
+            self.test_each(&closed_forms, ray, &mut quest);
+            if rest.is_empty() {
+                return quest;
+            }
+        }
         let yes = Wgsl.mask(true);
         let (has_groups, has_solids) = (self.has(GROUP), self.has(SOLID));
         let bottom = Wgsl.height();
         let root = (Cursor::new(self.room(Wgsl.word(0)).tree), ray, Entry::root(Wgsl));
         let mut state = (root, quest);
-        until_none!(yes, &mut state, |(level, quest), _| {
+        until_none!(quest.far.ge(0.0), &mut state, |(level, quest), _| {
             when!(has_groups & !level.0.has_more(), level, |level| *level = Wgsl.pop());
             let (index, is_found) = level.0.next_item(&level.1, [Wgsl.double(0.0), quest.far]);
             let primitive: Primitive<Wgsl> = Wgsl.gather(&self.primitives, index, is_found);
