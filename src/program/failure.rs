@@ -4,7 +4,6 @@ use rts::language::diag::{Code, Diagnostic};
 use rts::language::eval::Evaluation;
 use rts::language::source::Sources;
 use rts::stderr;
-use std::process::ExitCode;
 
 /// What went wrong has been shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,12 +30,12 @@ impl Failure {
         if matches!(report.code, Code::BadSet | Code::Usage) { Self::Usage } else { Self::Mistake }
     }
 
-    pub fn exit(self) -> ExitCode {
-        ExitCode::from(match self {
+    pub fn status(self) -> u8 {
+        match self {
             Self::Mistake => 1,
             Self::Usage => 2,
             Self::Interrupted => 130,
-        })
+        }
     }
 }
 

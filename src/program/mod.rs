@@ -35,5 +35,9 @@ mod commands;
 
 pub fn main() -> ExitCode {
     signals::survive_size_limit();
-    commands::run().map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+    let status = commands::run().map_or_else(Failure::status, |()| 0);
+    if device::is_compiling() {
+        signals::leave_at_once(status);
+    }
+    status.into()
 }

@@ -102,17 +102,6 @@ pub struct PictureOptions {
 }
 
 impl PictureOptions {
-    /// Starts the threads and the device.
-    pub fn start(&self) -> Done {
-        let quiet = self.quiet;
-        self.device.start(move |line| {
-            if !quiet {
-                rts::stderr::say(line)
-            }
-        })?;
-        super::session::start_threads(self.threads)
-    }
-
     pub fn destination(&self) -> Done<Destination> {
         Ok(Destination::new(&self.scene, self.output.as_deref(), self.plain)?)
     }

@@ -88,3 +88,11 @@ pub fn survive_size_limit() {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
+
+/// Ends the program without the libraries' exit handlers, in which a GPU's driver would wait for its compiler.
+pub fn leave_at_once(status: u8) -> ! {
+    #[cfg(unix)]
+    signal_hook::low_level::exit(status.into());
+    #[cfg(not(unix))]
+    std::process::exit(status.into())
+}

@@ -175,7 +175,10 @@ fn each_lamps_samples_follow_its_density_and_find_the_light_that_bounces_do() {
     }
     let world = scene("background { color: |d| exp(6 * d.x + 3 * d.y) }").world;
     let map = world.background.survey().1.unwrap();
-    follows("a sky", |u| Some(map.sample(u.truncate()).0), |d| map.pdf(d));
+    let draw = |u: Vec3| map.sample::<lanes::One>([u.x.into(), u.y.into()], true.into());
+    follows("a sky", |u| Some(draw(u).direction.get()), |d| map.pdf(d.into(), true.into()).get());
+    let drawn = draw(Vec3::splat(0.3));
+    assert!((drawn.pdf / map.pdf(drawn.direction, true.into()) - 1.0).abs().get() < 1e-4);
 }
 
 #[test]

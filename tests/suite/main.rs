@@ -22,6 +22,8 @@ mod functions;
 mod generated;
 mod geometry;
 mod goldens;
+#[cfg(feature = "gpu")]
+mod gpu;
 #[cfg(target_os = "linux")]
 mod kitty;
 mod language;

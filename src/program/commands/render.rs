@@ -5,6 +5,7 @@ use crate::program::jobs::still::{self, Still};
 use crate::program::jobs::{film, shard};
 use crate::program::options::{FilmOptions, PictureOptions};
 use rts::language::diag::Code;
+use rts::stderr::say;
 use rts::tracer::film::Shard;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -51,6 +52,7 @@ fn shard(text: &str) -> Result<Shard, String> {
 }
 
 pub fn run(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
+    options.device.start(if options.quiet { drop } else { say })?;
     let frames = arguments.film.frames(options);
     let shard = arguments.sharding.shard;
     if frames.is_none() && shard.is_none() {

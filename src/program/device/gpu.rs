@@ -107,6 +107,10 @@ pub fn used() -> Option<Vec<String>> {
         .filter(|all| !all.is_empty())
 }
 
+pub fn is_compiling() -> bool {
+    STARTED.get().is_some_and(|started| started.gpu.tally().is_compiling)
+}
+
 pub fn shader_stats() -> Option<String> {
     let tally = STARTED.get()?.gpu.tally();
     Some(format!("shaders {}, compiled in {}", tally.shaders, duration(tally.compiling)))

@@ -13,7 +13,7 @@ mod gpu;
 #[path = "no_gpu.rs"]
 mod gpu;
 
-pub use gpu::adapters;
+pub use gpu::{adapters, is_compiling};
 
 /// How parts and `--stats` name the processor.
 const PROCESSOR: &str = "cpu";

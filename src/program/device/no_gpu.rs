@@ -23,6 +23,10 @@ pub fn used() -> Option<Vec<String>> {
     None
 }
 
+pub fn is_compiling() -> bool {
+    false
+}
+
 pub fn shader_stats() -> Option<String> {
     None
 }

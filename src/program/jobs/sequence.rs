@@ -49,7 +49,7 @@ pub struct Take {
 impl<'a> Sequence<'a> {
     /// Without `frames`, it is a still. `frozen` is a folder of copies to read.
     pub fn new(picture: &'a PictureOptions, frames: Option<Frames>, opaque: bool, frozen: Option<&Path>) -> Done<Self> {
-        picture.start()?;
+        session::start_threads(picture.threads)?;
         let stop = signals::interruption(|| {});
         let mut disk = session::disk(stop.clone(), picture.quiet);
         if let Some(folder) = frozen {

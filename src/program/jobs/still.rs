@@ -31,7 +31,7 @@ pub fn run(still: &Still) -> Done {
     let options = still.picture;
     let start = Instant::now();
     let destination = options.destination()?;
-    options.start()?;
+    session::start_threads(options.threads)?;
     let stop = signals::interruption(|| {});
     let disk = session::disk(stop.clone(), options.quiet);
     let mut wanted = options.options();

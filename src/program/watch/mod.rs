@@ -19,6 +19,7 @@ pub use bell::{Bell, Event};
 pub use board::Board;
 pub use server::serve;
 
+use super::device;
 use follow::Follower;
 use previewing::{Loaded, Preview};
 use printer::Printer;
@@ -161,6 +162,9 @@ impl Watch<'_> {
         }
         let Some(picture) = picture else { return Some(()) };
         self.board.report_more(&scene.late_reports(), sources);
+        if self.job.stats {
+            self.board.print(&device::stats().join(", "));
+        }
         let name = self.job.destination.output.path().display();
         let size = format!("{}x{}", picture.look.width, picture.look.height);
         match self.job.destination.write_or_rescue(&picture) {

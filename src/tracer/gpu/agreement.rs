@@ -5,34 +5,37 @@
 //! digits, and a driver's faults too.
 
 use crate::tracer::integrator::{Dispatcher, Pass, Run};
-use crate::tracer::math::random::Sequence;
 use glam::{Vec4, Vec4Swizzles};
 
-const SAMPLES: usize = 4096;
+const MOST_SAMPLES: u64 = 16_384;
 /// Two samples differ if they are this share apart, of themselves and of the picture's mean.
 const TOLERANCE: f32 = 0.03;
 /// A sample that changes when it is moved by any of these shares of a pixel is mere chance, as on a fractal.
 const NUDGES: [f64; 4] = [0.1, -0.1, 0.03, -0.03];
-/// Where another differs, its pixel gets so many more. Chance does not repeat itself, and a fault does.
-const RETRIES: usize = 16;
+/// So many of the others are looked into. Chance repeats itself neither in their own pixels nor in those round them.
 const MOST_SUSPECTS: usize = 256;
-/// The share of the pixels that may be wrong, as some at edges always are.
+const SIDE: u32 = 4;
+const RETRIES: usize = (SIDE * SIDE) as usize;
+/// The share of the pixels that may be wrong, as some at edges always are; and how many of a square of them.
 const MOST_WRONG: f32 = 0.003;
+const MOST_IN_SQUARE: usize = 5;
 
 /// Gives `None` if the work is stopped, or the dispatcher gives that.
 pub fn holds(pass: &Pass, dispatcher: &mut impl Dispatcher) -> Option<bool> {
-    let mut random = Sequence::default();
-    let mut below = |end: u32| (random.draw() * f64::from(end)) as u32;
-    // They depend on the shot alone, so that all the shards decide alike.
-    let runs: Vec<Run> = (0..SAMPLES as u32)
-        .map(|index| [below(pass.shot.image.width), below(pass.shot.image.height), index, 1])
-        .collect();
     let on_gpu = |runs: &[Run]| {
         let mut outputs = vec![Vec4::ZERO; runs.len() * pass.outputs()];
         dispatcher.add(runs, &mut outputs)?;
         Some(outputs.into_iter().step_by(pass.outputs()).collect())
     };
-    agree(&runs, |runs, shift| pass.on_processor(runs, shift), on_gpu)
+    agree([pass.shot.image.width, pass.shot.image.height], |runs, shift| pass.on_processor(runs, shift), on_gpu)
+}
+
+/// They lie on an even grid, and depend on the picture's size alone, so that all the shards decide alike.
+fn spread([width, height]: [u32; 2]) -> Vec<Run> {
+    let step = (u64::from(width) * u64::from(height)).div_ceil(MOST_SAMPLES).isqrt() as u32;
+    let step = (step..).find(|step| u64::from(width.div_ceil(*step) * height.div_ceil(*step)) <= MOST_SAMPLES);
+    let places = |end: u32| (0..end).step_by(step.unwrap_or(1) as usize);
+    places(height).flat_map(|y| places(width).map(move |x| [x, y, 0, 1])).collect()
 }
 
 fn brightest(sample: Vec4) -> f32 {
@@ -43,49 +46,74 @@ fn brightest(sample: Vec4) -> f32 {
 fn is_biased(errors: impl Iterator<Item = Vec4>, deviations: f32, allowed: f32) -> bool {
     let (sum, squares) =
         errors.fold((Vec4::ZERO, Vec4::ZERO), |(sum, squares), error| (sum + error, squares + error * error));
-    sum.abs().cmpgt((squares.sqrt() * deviations).max(Vec4::splat(allowed))).bitmask() & 0b111 != 0
+    sum.xyz().abs().cmpgt((squares.xyz().sqrt() * deviations).max(glam::Vec3::splat(allowed))).any()
+}
+
+/// A sample, as the processor and the GPU have it.
+#[derive(Clone, Copy)]
+struct Pair {
+    run: Run,
+    exact: Vec4,
+    error: Vec4,
 }
 
 fn agree(
-    runs: &[Run],
+    size: [u32; 2],
     on_processor: impl Fn(&[Run], f64) -> Option<Vec<Vec4>>,
     mut on_gpu: impl FnMut(&[Run]) -> Option<Vec<Vec4>>,
 ) -> Option<bool> {
-    let (exact, rounded) = (on_processor(runs, 0.0)?, on_gpu(runs)?);
-    let count = runs.len() as f32;
-    let mean = exact.iter().map(|sample| brightest(*sample).min(1.0)).sum::<f32>() / count;
-    let tolerance = |own: Vec4| TOLERANCE * (brightest(own) + mean);
-    let differing: Vec<usize> =
-        (0..runs.len()).filter(|at| brightest(rounded[*at] - exact[*at]) > tolerance(exact[*at])).collect();
-    if std::env::var("DBG").is_ok() {
-        eprintln!("differing {}", differing.len());
-    }
-    if differing.len() as f32 <= MOST_WRONG * count {
-        return Some(true);
-    }
-    let errors = differing.iter().map(|at| (rounded[*at] - exact[*at]).clamp(Vec4::splat(-mean), Vec4::splat(mean)));
+    let mut on_both = |runs: Vec<Run>| {
+        let both = on_processor(&runs, 0.0)?.into_iter().zip(on_gpu(&runs)?);
+        Some(
+            both.zip(runs)
+                .map(|((exact, rounded), run)| Pair { run, exact, error: rounded - exact })
+                .collect::<Vec<_>>(),
+        )
+    };
+    let all = on_both(spread(size))?;
+    let count = all.len() as f32;
+    let mean = all.iter().map(|pair| brightest(pair.exact).min(1.0)).sum::<f32>() / count;
+    let tolerance = |pair: &Pair| TOLERANCE * (brightest(pair.exact) + mean);
+    let differs = |pair: &Pair| brightest(pair.error) > tolerance(pair);
+    let steady = |mut pairs: Vec<Pair>| {
+        for shift in NUDGES {
+            let mut nudged = on_processor(&pairs.iter().map(|pair| pair.run).collect::<Vec<_>>(), shift)?.into_iter();
+            pairs.retain(|pair| nudged.next().is_some_and(|own| brightest(own - pair.exact) <= tolerance(pair)));
+        }
+        Some(pairs)
+    };
+
+    let differing: Vec<Pair> = all.into_iter().filter(differs).collect();
+    let errors = differing.iter().map(|pair| pair.error.clamp(Vec4::splat(-mean), Vec4::splat(mean)));
     if is_biased(errors, 5.0, 0.01 * count * mean) {
         return Some(false);
     }
+    let suspects = steady(differing)?;
+    let thinning = suspects.len().div_ceil(MOST_SUSPECTS).max(1);
+    let pixels = || suspects.iter().step_by(thinning).map(|pair| [pair.run[0], pair.run[1]]);
 
-    let suspects = &differing[..differing.len().min(MOST_SUSPECTS)];
-    let mut steady = suspects.to_vec();
-    for shift in NUDGES {
-        let mut nudged = on_processor(&steady.iter().map(|at| runs[*at]).collect::<Vec<_>>(), shift)?.into_iter();
-        steady.retain(|at| nudged.next().is_some_and(|own| brightest(own - exact[*at]) <= tolerance(exact[*at])));
-    }
-    let retries = |[x, y, ..]: Run| (0..RETRIES as u32).map(move |index| [x, y, index, 1]);
-    let again: Vec<Run> = steady.iter().flat_map(|at| retries(runs[*at])).collect();
-    let (exact, rounded) = (on_processor(&again, 0.0)?, on_gpu(&again)?);
-    let is_wrong = |(exact, rounded): &(&[Vec4], &[Vec4])| {
-        let errors = rounded.iter().zip(*exact).map(|(rounded, exact)| *rounded - *exact);
-        is_biased(errors, 2.0, exact.iter().map(|own| tolerance(*own)).sum())
-    };
-    let wrong = exact.chunks(RETRIES).zip(rounded.chunks(RETRIES)).filter(is_wrong).count();
+    let again = on_both(pixels().flat_map(|[x, y]| (0..RETRIES as u32).map(move |index| [x, y, index, 1])).collect())?;
+    let is_wrong =
+        |pixel: &[Pair]| is_biased(pixel.iter().map(|pair| pair.error), 2.0, pixel.iter().map(tolerance).sum());
+    let wrong: Vec<Run> = again.chunks(RETRIES).filter(|pixel| is_wrong(pixel)).map(|pixel| pixel[0].run).collect();
     if std::env::var("DBG").is_ok() {
-        eprintln!("differing steady {} wrong {wrong}", again.len() / RETRIES);
+        eprintln!("differing steady {} wrong {} of {count}", suspects.len(), wrong.len() * thinning);
     }
-    Some((wrong * differing.len() / suspects.len()) as f32 <= MOST_WRONG * count)
+    if (wrong.len() * thinning) as f32 > MOST_WRONG * count + 1.0 {
+        return Some(false);
+    }
+
+    // A pixel just outside the picture is sampled as any other.
+    let round = |[x, y, ..]: Run| {
+        (0..SIDE * SIDE).map(move |at| [(x + at % SIDE).wrapping_sub(1), (y + at / SIDE).wrapping_sub(1), 0, 1])
+    };
+    for square in on_both(wrong.into_iter().flat_map(round).collect())?.chunks(RETRIES) {
+        let differing: Vec<Pair> = square.iter().copied().filter(differs).collect();
+        if differing.len() > MOST_IN_SQUARE && steady(differing)?.len() > MOST_IN_SQUARE {
+            return Some(false);
+        }
+    }
+    Some(true)
 }
 
 #[cfg(test)]
@@ -95,10 +123,10 @@ mod tests {
 
     /// The processor's picture is given its shift, and the GPU's is not.
     fn verdict(on_processor: impl Fn(Run, f64) -> f64, on_gpu: impl Fn(Run) -> f64) -> bool {
-        let runs: Vec<Run> = (0..SAMPLES as u32).map(|at| [at % 64, at / 64, at, 1]).collect();
         let exact =
             |runs: &[Run], shift| Some(runs.iter().map(|run| Vec4::splat(on_processor(*run, shift) as f32)).collect());
-        agree(&runs, exact, |runs| Some(runs.iter().map(|run| Vec4::splat(on_gpu(*run) as f32)).collect())).unwrap()
+        agree([400, 300], exact, |runs| Some(runs.iter().map(|run| Vec4::splat(on_gpu(*run) as f32)).collect()))
+            .unwrap()
     }
 
     fn chance(words: &[u32]) -> f64 {
@@ -107,9 +135,9 @@ mod tests {
 
     #[test]
     fn noise_may_differ_but_not_its_mean() {
-        let noise = |[x, y, index, _]: Run, _| chance(&[x, y, index]);
+        let noise = |[x, y, index, _]: Run, shift: f64| chance(&[x, y, index, (shift as f32).to_bits()]);
         assert!(verdict(noise, |[x, y, index, _]| chance(&[x, y, index, 1])));
-        assert!(!verdict(noise, |[x, y, index, _]| 0.85 * chance(&[x, y, index, 1])));
+        assert!(!verdict(noise, |[x, y, index, _]| 0.9 * chance(&[x, y, index, 1])));
     }
 
     #[test]
@@ -120,8 +148,17 @@ mod tests {
     }
 
     #[test]
-    fn a_patch_of_a_hundredth_of_the_picture_is_found() {
-        assert!(!verdict(|_, _| 0.5, |[x, y, ..]| if x < 6 && y < 7 { 0.4 } else { 0.5 }));
-        assert!(verdict(|_, _| 0.5, |[x, y, ..]| if x < 2 && y < 2 { 0.4 } else { 0.501 }));
+    fn a_small_patch_is_found_and_lone_pixels_pass() {
+        assert!(!verdict(
+            |_, _| 0.5,
+            |[x, y, ..]| if (100..104).contains(&x) && (50..54).contains(&y) { 0.4 } else { 0.5 }
+        ));
+        assert!(verdict(|_, _| 0.5, |[x, y, ..]| if chance(&[x, y]) < 0.001 { 0.0 } else { 0.501 }));
+    }
+
+    #[test]
+    fn the_grid_is_as_fine_as_its_budget_allows() {
+        let counts = [[1, 1], [128, 128], [1920, 1080], [65_535, 1], [12_000, 12_000]].map(|size| spread(size).len());
+        assert_eq!(counts, [1, 16_384, 14_400, 16_384, 16_384]);
     }
 }

@@ -4,6 +4,7 @@
 
 mod adapter;
 mod agreement;
+mod device;
 mod link;
 mod slices;
 
@@ -43,6 +44,7 @@ pub struct Tally {
     /// The shaders that have been compiled, and the time that took.
     pub shaders: u32,
     pub compiling: Duration,
+    pub is_compiling: bool,
     pub has_rendered: bool,
 }
 
@@ -65,7 +67,7 @@ pub struct Gpu {
 pub enum Outcome {
     /// As far as the time and the stop allowed.
     Rendered,
-    /// Its shader is still being compiled, or has not been checked yet.
+    /// Its shader has not been compiled and checked yet.
     NotReady,
     Refused(Obstacle),
 }
@@ -88,7 +90,7 @@ impl Gpu {
     pub fn tally(&self) -> Tally {
         let workings = &lock(&self.workings).0;
         let (shaders, compiling) = workings.link.compiled();
-        Tally { shaders, compiling, has_rendered: workings.has_rendered }
+        Tally { shaders, compiling, is_compiling: workings.link.is_compiling(), has_rendered: workings.has_rendered }
     }
 
     /// Ends the device, as a driver that is reset does.
@@ -112,8 +114,8 @@ impl Gpu {
         let mut outcome = Outcome::Rendered;
         recentre(shot, recentred).by_passes((film, samples), progress, until, |pass, film, samples| {
             match workings.expose(key, pass, (film, samples), (progress, until), patience) {
-                Ok(true) => return Some(()),
-                Ok(false) => outcome = Outcome::NotReady,
+                Ok(()) => return Some(()),
+                Err(Halt::NotReady) => outcome = Outcome::NotReady,
                 Err(Halt::Stopped) => {}
                 Err(Halt::Refused(obstacle)) => {
                     workings.link.start_over();
@@ -156,7 +158,6 @@ fn recentre<'w>(shot: &Shot<'w>, kept: &'w mut Option<Recentred>) -> Shot<'w> {
 }
 
 impl Workings {
-    /// Gives false if it is not ready.
     fn expose(
         &mut self,
         key: Key,
@@ -164,22 +165,24 @@ impl Workings {
         (film, samples): (&mut Film, u32),
         (progress, until): (&Progress, Option<Instant>),
         patience: Patience,
-    ) -> Result<bool, Halt> {
+    ) -> Result<(), Halt> {
         let (.., loaded) = match self.loaded.take() {
             Some(same) if same.0 == key && same.1 == pass.epoch => self.loaded.insert(same),
             last => {
-                let loaded = Loaded::new(&mut self.link, pass, None, last.as_ref().map(|(.., last)| last))?;
+                let loaded = Loaded::new(&mut self.link, pass, None, last.as_ref().map(|(.., last)| last), patience)?;
                 self.loaded.insert((key, pass.epoch, loaded))
             }
         };
         if patience == Patience::Hurries && !loaded.shader.is_trusted.load(Relaxed) {
-            return Ok(false);
+            return Err(Halt::NotReady);
         }
         let link = &mut self.link;
         let mut slices = Slices { link, pass, loaded, progress, halt: None };
         let halt = |slices: &mut Slices| slices.halt.take().unwrap_or(Halt::Stopped);
         if patience == Patience::Waits && self.verdict.as_ref().is_none_or(|(known, _)| *known != key) {
+            let rays = progress.rays.load(Relaxed);
             let agrees = agreement::holds(pass, &mut slices).ok_or_else(|| halt(&mut slices))?;
+            progress.rays.store(rays, Relaxed);
             slices.loaded.shader.is_trusted.store(agrees, Relaxed);
             if !agrees {
                 return Err(Obstacle::Scales.into());
@@ -189,6 +192,6 @@ impl Workings {
         let before = progress.samples.load(Relaxed);
         let outcome = pass.expose(&mut slices, (&mut film.tiles, samples), progress, until);
         self.has_rendered |= progress.samples.load(Relaxed) > before;
-        outcome.map(|()| true).ok_or_else(|| halt(&mut slices))
+        outcome.ok_or_else(|| halt(&mut slices))
     }
 }

@@ -1,5 +1,6 @@
 //! Cuts a pass's work into dispatches that are short enough for a desktop to stay alive, and for a save to end them.
 
+use super::Patience;
 use super::link::{Halt, Link, Shader};
 use crate::tracer::integrator::{Capacities, Dispatcher, Pass, Progress, Run};
 use crate::tracer::lanes::{Obstacle, Recording};
@@ -10,13 +11,15 @@ use std::time::{Duration, Instant};
 
 /// How long a dispatch should take.
 const SLICE: Duration = Duration::from_millis(30);
-/// The samples of the first dispatch with a shader, and the fewest of any.
-const FIRST_PACE: f64 = 4096.0;
-const LEAST_PACE: f64 = 256.0;
 /// Longer runs keep a group no busier.
 const LONGEST_RUN: u32 = 64;
 /// WebGPU dispatches 65,535 groups at most.
 const MOST_RUNS: usize = 1 << 21;
+
+/// A real GPU takes as long over a few samples as over some thousands.
+fn least_pace(link: &Link) -> f64 {
+    if link.is_software { 256.0 } else { 16_384.0 }
+}
 
 /// A pass, as it stands on the GPU.
 pub struct Loaded {
@@ -37,7 +40,8 @@ impl Loaded {
         pass: &Pass,
         capacities: Option<Capacities>,
         last: Option<&Self>,
-    ) -> Result<Self, Obstacle> {
+        patience: Patience,
+    ) -> Result<Self, Halt> {
         let least = Capacities::of(pass);
         let capacities = capacities.unwrap_or_else(|| last.map_or(least, |last| last.capacities.at_least(least)));
         let was_empty = link.heap.words() == 0;
@@ -49,9 +53,9 @@ impl Loaded {
         }
         let recording = recording?;
         let scratch = recording.scratch;
-        let shader = link.load(recording)?;
+        let shader = link.load(recording, patience)?;
         let alike = last.filter(|last| Arc::ptr_eq(&last.shader, &shader));
-        let pace = alike.map_or(FIRST_PACE, |last| last.pace / 2.0).max(LEAST_PACE);
+        let pace = alike.map_or(0.0, |last| last.pace / 2.0).max(least_pace(link));
         Ok(Self { shader, scratch, capacities, pace, longest_run: LONGEST_RUN })
     }
 }
@@ -130,7 +134,8 @@ impl Slices<'_> {
                 self.progress.rays.fetch_add(status.rays.into(), Relaxed);
                 self.note_pace(slice.iter().map(|[.., count]| f64::from(*count)).sum(), start.elapsed());
             } else if let Some(capacities) = self.loaded.capacities.grown(status.faults) {
-                *self.loaded = Loaded::new(self.link, self.pass, Some(capacities?), Some(self.loaded))?;
+                *self.loaded =
+                    Loaded::new(self.link, self.pass, Some(capacities?), Some(self.loaded), Patience::Waits)?;
             } else if length > 1 {
                 self.loaded.longest_run = length / 2;
             } else {
@@ -144,6 +149,6 @@ impl Slices<'_> {
     fn note_pace(&mut self, samples: f64, time: Duration) {
         let pace = &mut self.loaded.pace;
         let measured = samples * SLICE.div_duration_f64(time);
-        *pace = if time > SLICE { measured } else { measured.min(4.0 * samples).max(*pace) }.max(LEAST_PACE);
+        *pace = if time > SLICE { measured } else { measured.min(4.0 * samples).max(*pace) }.max(least_pace(self.link));
     }
 }

@@ -8,7 +8,7 @@ use crate::tracer::lanes::{Color, Float, Lanes, Mask, Point, Ray, Vector, Word, 
 use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior};
 use crate::tracer::sampling::{mis_weight, stir};
 use crate::tracer::shapes::Device;
-use crate::tracer::world::{Hit, SurfaceHit};
+use crate::tracer::world::{Hit, SurfaceHit, tie};
 
 /// From this depth on, a ray that a bent normal keeps inside glass may be going round in circles.
 const TRAPPED: u32 = 8;
@@ -159,7 +159,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let slope = ray.direction.dot(surface.normal);
         let mut vertex = Vertex {
             frame: frame(surface, bsdf, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
-            offset: surface.normal * surface.error.copysign(-slope),
+            offset: surface.normal * surface.error.copysign(-slope) - retreat(ray, surface),
             flags: bsdf.kind().flags(),
             ray,
             path,
@@ -263,6 +263,17 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         }
         self.queues.add(path.slot, light, active);
     }
+}
+
+/// In 32 bits, a hit in a corner often lies behind the other wall, where a step along its own normal would leave it. The way
+/// that the ray came is clear of both.
+#[inline(always)]
+fn retreat<L: Lanes>(ray: &Ray<L>, surface: &SurfaceHit<L>) -> Point<L> {
+    if !L::IS_NARROW {
+        return Point::even(surface.distance.constant(0.0));
+    }
+    let doubt = surface.distance * (2.0 * tie::<L>()) + ray.origin.magnitude() * L::ROUNDING;
+    ray.direction * doubt.min(surface.distance * 0.5)
 }
 
 /// `slope` is the dot product of the ray's direction and the true normal.

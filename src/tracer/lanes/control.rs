@@ -88,7 +88,10 @@ pub(crate) use count_to;
 /// `each_key!(keys, active, possible, &mut state, |state, key, alike| work)` works once for each key that the active lanes
 /// have, with the lanes that have it. Only a shader needs the list of `possible` keys, which are small numbers.
 macro_rules! each_key {
-    ($keys:expr, $active:expr, $possible:expr, $state:expr, |$own:pat_param, $key:pat_param, $alike:pat_param| $work:expr) => {{
+    (
+        $keys:expr, $active:expr, $possible:expr, $state:expr,
+        |$own:pat_param, $key:pat_param, $alike:pat_param| $work:expr
+    ) => {{
         let keys = $keys;
         $crate::tracer::lanes::Lanes::each_key(
             keys.lanes(),

@@ -74,7 +74,7 @@ record! {
         falls_off: Mask<L>,
         has_beam: Mask<L>,
         axis: Point<L>,
-        /// The beam begins at this cosine, and its brightness rises this fast with the cosine.
+        /// The beam begins where the cosine is this far below 1, and its brightness rises this fast with the cosine.
         edge: Double<L>,
         sharpness: Double<L>,
     }
@@ -97,7 +97,7 @@ impl Luminaire {
             falls_off: falls_off.into(),
             has_beam: beam.is_some().into(),
             axis: beam.map_or(DVec3::Y, |beam| beam.axis).into(),
-            edge: outer.into(),
+            edge: (1.0 - outer).into(),
             sharpness: (inner - outer).max(1e-15).recip().into(),
         }
     }
@@ -126,7 +126,10 @@ impl<L: Lanes> Luminaire<L> {
             let direction = offset * inverse;
             let mut value = self.falls_off.select(self.color * inverse.square().narrow(), self.color);
             value = branch!(self.has_beam, value, {
-                let inwards = ((-direction.dot(self.axis) - self.edge) * self.sharpness).narrow().clamp(0.0, 1.0);
+                // The chord gives one less the cosine, and keeps the digits of a narrow beam.
+                let inwards = ((self.edge - (direction + self.axis).length_squared() * 0.5) * self.sharpness)
+                    .narrow()
+                    .clamp(0.0, 1.0);
                 value * (inwards.square() * (3.0 - 2.0 * inwards))
             });
             let sine = self.radius * inverse;

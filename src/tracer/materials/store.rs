@@ -47,10 +47,6 @@ impl MaterialId {
         MaterialKind::ALL[class as usize / 2]
     }
 
-    pub fn has_pattern(self) -> bool {
-        self != Self::NONE && Self::is_patterned(self.class())
-    }
-
     #[inline(always)]
     pub fn is_patterned(class: u32) -> bool {
         class % 2 == 1

@@ -1,4 +1,4 @@
-use super::{Crossing, Extent, Formulas, Patch, Search, Spot, Uv, mapping};
+use super::{Crossing, Extent, Formulas, Patch, Search, Shape, Spot, Uv, mapping};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Word, record};
 use crate::tracer::math::Bounds;
 use crate::tracer::sampling::unit_circle;
@@ -45,7 +45,7 @@ impl<L: Lanes> Formulas<L> for Disk<L> {
 
     #[inline(always)]
     fn patch(&self, _: &Spot<L>) -> Patch<L> {
-        Patch { normal: self.normal, error: self.center.magnitude() * L::ROUNDING }
+        Patch::flat(self.normal, self.center)
     }
 
     #[inline(always)]
@@ -78,6 +78,10 @@ impl Extent for Disk {
 
     fn is_pane(&self) -> bool {
         true
+    }
+
+    fn shifted(&self, by: DVec3) -> Option<Shape> {
+        Some(Self { center: (self.center.get() + by).into(), ..*self }.into())
     }
 
     fn area(&self) -> Option<f64> {

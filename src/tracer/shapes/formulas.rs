@@ -3,7 +3,7 @@
 use super::Shape;
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Word, record};
 use crate::tracer::math::Bounds;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 /// A stretch of a ray, in which a crossing is looked for.
 #[derive(Clone, Copy)]
@@ -112,6 +112,16 @@ impl<L: Lanes> Span<L> {
     pub fn whole_if(holds: Mask<L>) -> Self {
         let exit = holds.select(holds.lanes().double(f64::INFINITY), f64::NEG_INFINITY);
         Self { enter: -exit, exit }
+    }
+}
+
+impl<L: Lanes> Patch<L> {
+    /// That of a plane which is solved from one of its points. Only what lies along the normal rounds a hit off it, and 32
+    /// bits cannot spare the rest: the corner of a wide floor is far away.
+    #[inline(always)]
+    pub fn flat(normal: Point<L>, point: Point<L>) -> Self {
+        let size = if L::IS_NARROW { normal.abs().dot(point.abs()) } else { point.magnitude() };
+        Self { normal, error: size * L::ROUNDING }
     }
 }
 
@@ -237,5 +247,10 @@ pub trait Extent {
     /// The transformed shape, where that needs no transform to describe. It spares each ray one.
     fn baked(&self, _transform: &DAffine3) -> Option<Shape> {
         None
+    }
+
+    /// The same shape in another place, even where that is not worth a copy for each placement.
+    fn shifted(&self, by: DVec3) -> Option<Shape> {
+        self.baked(&DAffine3::from_translation(by))
     }
 }

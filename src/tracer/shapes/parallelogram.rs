@@ -58,7 +58,7 @@ impl<L: Lanes> Formulas<L> for Parallelogram<L> {
 
     #[inline(always)]
     fn patch(&self, _: &Spot<L>) -> Patch<L> {
-        Patch { normal: self.normal, error: self.corner.magnitude() * L::ROUNDING }
+        Patch::flat(self.normal, self.corner)
     }
 
     #[inline(always)]

@@ -36,7 +36,7 @@ impl<L: Lanes> Formulas<L> for Plane<L> {
 
     #[inline(always)]
     fn patch(&self, _: &Spot<L>) -> Patch<L> {
-        Patch { normal: self.normal, error: self.point.magnitude() * L::ROUNDING }
+        Patch::flat(self.normal, self.point)
     }
 
     #[inline(always)]

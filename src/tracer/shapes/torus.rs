@@ -3,7 +3,7 @@
 //! Along a ray, its quartic bends one way between its two points of inflection and the other way outside them. On such a
 //! stretch Newton's method closes in on the first root from one side, or shows that there is none.
 
-use super::{Crossing, Disk, Extent, Formulas, Patch, Search, Span, Spot, Uv, mapping};
+use super::{Crossing, Disk, Extent, Formulas, Patch, Search, Shape, Span, Spot, Uv, mapping};
 use crate::tracer::lanes::series::{atan2, cos_sin};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Vec3, Word, inlined, kernel, record, repeat};
 use crate::tracer::math::Bounds;
@@ -216,6 +216,10 @@ impl Extent for Torus {
 
     fn width(&self) -> f64 {
         2.0 * self.tube.get()
+    }
+
+    fn shifted(&self, by: DVec3) -> Option<Shape> {
+        Some(Self { center: (self.center.get() + by).into(), ..*self }.into())
     }
 
     fn area(&self) -> Option<f64> {

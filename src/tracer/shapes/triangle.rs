@@ -87,7 +87,7 @@ impl<L: Lanes> Formulas<L> for Triangle<L> {
     #[inline(always)]
     fn patch(&self, spot: &Spot<L>) -> Patch<L> {
         let normal = self.normal().normalize_or(Point::splat(spot.point.lanes(), DVec3::Y));
-        Patch { normal, error: (self.corners[0].magnitude() + spot.point.magnitude()) * L::ROUNDING }
+        Patch { normal, error: Patch::flat(normal, self.corners[0]).error + spot.point.magnitude() * L::ROUNDING }
     }
 
     #[inline(always)]

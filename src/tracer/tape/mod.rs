@@ -68,6 +68,11 @@ impl Tape {
         self.steps.iter().flat_map(|step| &step.operands).chain(&self.outputs).any(|slot| *slot as usize == input)
     }
 
+    /// The value of a slot that holds a constant.
+    fn constant(&self, slot: u32) -> Option<f64> {
+        self.constants.get((slot as usize).checked_sub(self.inputs)?).copied()
+    }
+
     /// The texture and channel that the last operand of [`Op::Texel`] names.
     fn channel(&self, step: &Step) -> (&Texture, usize) {
         let index = self.constants[step.operands[2] as usize - self.inputs] as usize;

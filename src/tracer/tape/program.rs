@@ -126,9 +126,8 @@ impl Program {
 /// The operand that stands for a step's result, if the step needs no instruction.
 fn absorbed(tape: &Tape, step: &Step, slots: &[Operand], is_loose: bool) -> Option<Operand> {
     let [a, b, _] = step.operands.map(|slot| slots[slot as usize]);
-    let constant = |slot: u32| tape.constants.get((slot as usize).checked_sub(tape.inputs)?).copied();
     let is_power_of_two = |x: f64| x.is_normal() && x.recip().is_normal() && x.to_bits() << 12 == 0;
-    match (step.op, constant(step.operands[0]), constant(step.operands[1])) {
+    match (step.op, tape.constant(step.operands[0]), tape.constant(step.operands[1])) {
         (_, Some(_), Some(_)) => None,
         (Op::Add, Some(term), _) => b.plus(term, is_loose),
         (Op::Add, _, Some(term)) => a.plus(term, is_loose),

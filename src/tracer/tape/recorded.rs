@@ -32,6 +32,9 @@ impl Tape {
             Wgsl.refuse(Obstacle::Length);
             return vec![inputs[0]; self.outputs.len()];
         }
+        if self.magnifies_a_sine() {
+            Wgsl.refuse(Obstacle::Scales);
+        }
         let mut slots = inputs[..self.inputs].to_vec();
         slots.extend(self.constants.iter().map(|constant| Wgsl.given(*constant)));
         let has_hash = self.count(|op| op == Op::Hash) > 0;
@@ -56,6 +59,18 @@ impl Tape {
             bits.push(if is_whole(step.op) { Bits::Known(Binary64::widened(value.narrow())) } else { own_bits });
         }
         self.outputs(&slots).collect()
+    }
+
+    /// Whether it has Shadertoy's `fract(sin(x) * 43758.5453)`, whose value is made of a sine's last digits. The points of
+    /// a starry sky are too small for a comparison of samples to be sure of finding that.
+    fn magnifies_a_sine(&self) -> bool {
+        let step_of = |slot: u32| self.steps.get((slot as usize).checked_sub(self.inputs + self.constants.len())?);
+        let is_sine = |slot: u32| step_of(slot).is_some_and(|step| matches!(step.op, Op::Sin | Op::Cos));
+        let is_large = |slot: u32| self.constant(slot).is_some_and(|factor| factor.abs() >= 1000.0);
+        let wrapped = self.steps.iter().filter(|step| matches!(step.op, Op::Fract | Op::Mod));
+        wrapped.filter_map(|step| step_of(step.operands[0])).any(|&Step { op, operands: [a, b, _] }| {
+            op == Op::Mul && (is_sine(a) && is_large(b) || is_large(a) && is_sine(b))
+        })
     }
 }
 
@@ -147,7 +162,8 @@ fn apply(op: Op, [a, b, c]: [Real; 3], is_exact: bool) -> Real {
         Op::Fract => a - a.floor(),
         Op::Square => a.square(),
         Op::Sqrt => a.sqrt(),
-        Op::Exp => a.exp(),
+        // An overflow would spoil `exp(x) / (1 + exp(x))`, where 64 bits have long been level.
+        Op::Exp => a.min(85.0).exp(),
         Op::Log => a.ln(),
         Op::Sin => a.sin(),
         Op::Cos => a.cos(),

@@ -43,7 +43,7 @@ impl<L: Lanes> Placed<L> {
     /// From the world to the shape's own space, and the lanes in which that changes anything. The others must be left as
     /// they are: even the identity changes the sign of a zero, and with that a ray's fate would depend on its neighbours.
     #[inline(always)]
-    pub fn to_local(&self) -> Option<(&Affine<L>, Mask<L>)> {
+    pub fn way_in(&self) -> Option<(&Affine<L>, Mask<L>)> {
         self.is_moved.may_be_any().then_some((&self.transform, self.is_moved))
     }
 }
@@ -147,7 +147,7 @@ impl Parts {
         let moves = self.moves(transform, active);
         when!(moves, placed, |placed| kernel!(moves.lanes(), {
             let own: Affine<L> = moves.lanes().gather(&self.transforms, transform, moves);
-            placed.transform = match placed.to_local() {
+            placed.transform = match placed.way_in() {
                 Some((outer, was_moved)) => moves.select(was_moved.select(own.after(outer), own), *outer),
                 None => own,
             };

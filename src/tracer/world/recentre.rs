@@ -5,7 +5,8 @@ use crate::tracer::lanes::{Affine, Stamp};
 use crate::tracer::lights::{Lamps, Light, Lights};
 use crate::tracer::materials::MaterialId;
 use crate::tracer::materials::pattern::WORLD;
-use crate::tracer::math::Bounds;
+use crate::tracer::math::{Bounds, magnitude};
+use crate::tracer::shapes::Shape;
 use glam::{DAffine3, DVec3};
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ impl World {
             return None;
         }
         let shift = DAffine3::from_translation(by);
-        let parts = self.parts.moved(&shift);
+        let parts = self.parts.moved(by);
         let lights: Vec<Light> = self.lamps.lights.given.iter().map(|light| light.transformed(&shift)).collect();
         let mut lamps = Lamps::new(parts.lamps(), &lights);
         if let Some(suns) = self.background.suns().filter(|_| !self.lamps.lights.of_sky.is_empty()) {
@@ -35,28 +36,56 @@ impl World {
 }
 
 impl Parts {
-    /// Only the root's members change. A shape's own numbers are moved, unless a pattern goes by them.
-    fn moved(&self, shift: &DAffine3) -> Self {
+    /// Moves the root, and centres each other assembly that lies far from its own origin. A shape's own numbers are moved,
+    /// unless it has a transform or a pattern may go by them.
+    fn moved(&self, by: DVec3) -> Self {
+        let centering = |bounds: Bounds| {
+            let is_far = bounds.is_finite() && magnitude(bounds.center()) > 8.0 * magnitude(bounds.size());
+            if is_far { -bounds.center() } else { DVec3::ZERO }
+        };
+        let mut shifts: Vec<DVec3> = self.assemblies.iter().map(|assembly| centering(assembly.bounds)).collect();
+        shifts[0] = by;
+        let has_patterned_group = self.instances.iter().any(|own| self.has_pattern(own.primitive.get()));
         let mut parts = Self { stamp: Stamp::default(), ..self.clone() };
-        let back = shift.inverse();
-        let plain_shift = parts.transforms.push(Affine::from(&back));
-        for index in self.assemblies[0].members.clone() {
-            let mut primitive: Primitive = self.primitives.get(index);
-            let material = MaterialId(primitive.material.get());
-            let may_bake = primitive.assembly().is_none() && !material.has_pattern();
-            let bake = || self.shapes.with_extent(primitive.shape_id(), |shape| shape.baked(shift));
-            match primitive.to_local.get() {
-                IDENTITY => match may_bake.then(bake).flatten() {
-                    Some(baked) => primitive.shape = parts.shapes.add(&baked).0.into(),
-                    None => primitive.to_local = plain_shift.into(),
-                },
-                own => parts.transforms.set(own, Affine::from(&(self.transforms.get(own).get() * back))),
+        for (place, (assembly, &shift)) in self.assemblies.iter().zip(&shifts).enumerate() {
+            for index in assembly.members.clone() {
+                let primitive = self.primitives.get(index);
+                let inner_shift = primitive.assembly().map_or(DVec3::ZERO, |inner| shifts[inner]);
+                let may_have_pattern = self.has_pattern(index) || place > 0 && has_patterned_group;
+                let may_shift =
+                    primitive.to_local.get() == IDENTITY && primitive.assembly().is_none() && !may_have_pattern;
+                if shift != DVec3::ZERO || inner_shift != DVec3::ZERO {
+                    let shifted = may_shift.then(|| parts.with_shifted_shape(primitive, shift)).flatten();
+                    let moved =
+                        shifted.unwrap_or_else(|| parts.with_shifted_transform(primitive, [shift, inner_shift]));
+                    parts.primitives.set(index, moved);
+                }
             }
-            parts.primitives.set(index, primitive);
+            parts.assemblies[place].tree = assembly.tree.as_ref().map(|tree| tree.moved(shift));
+            parts.assemblies[place].bounds =
+                Bounds { min: assembly.bounds.min + shift, max: assembly.bounds.max + shift };
         }
-        let root = &mut parts.assemblies[0];
-        root.tree = root.tree.as_ref().map(|tree| tree.moved(shift.translation));
-        root.bounds = Bounds::transformed(&root.bounds, shift);
         parts
+    }
+
+    /// The patterns of a model's file go by `uv` and colours, which move with it.
+    fn has_pattern(&self, index: u32) -> bool {
+        let material = MaterialId(self.primitives.get(index).material.get());
+        material != MaterialId::NONE && MaterialId::is_patterned(material.class())
+    }
+
+    fn with_shifted_shape(&mut self, primitive: Primitive, shift: DVec3) -> Option<Primitive> {
+        let shifted = self.shapes.with_extent(primitive.shape_id(), |shape| shape.shifted(shift))?;
+        if let Shape::Mesh(_) = shifted {
+            self.mesh_materials.push(self.mesh_materials[primitive.shape_id().index() as usize].clone());
+        }
+        Some(Primitive { shape: self.shapes.add(&shifted).0.into(), ..primitive })
+    }
+
+    /// For a primitive whose assembly's space and whose own have been shifted.
+    fn with_shifted_transform(&mut self, primitive: Primitive, [outer, own]: [DVec3; 2]) -> Primitive {
+        let to_local = self.transforms.get(primitive.to_local.get()).get();
+        let to_local = DAffine3::from_translation(own) * to_local * DAffine3::from_translation(-outer);
+        Primitive { to_local: self.transforms.push(Affine::from(&to_local)).into(), ..primitive }
     }
 }

@@ -68,7 +68,7 @@ impl<L: Lanes> Placed<L> {
     /// Takes a normal from the shape's own space into the world, and leaves it at any length.
     #[inline(always)]
     pub(super) fn normal_in_world(&self, normal: Point<L>) -> Point<L> {
-        match self.to_local() {
+        match self.way_in() {
             Some((to_local, is_moved)) => is_moved.select(to_local.normal_back(normal), normal),
             None => normal,
         }
@@ -76,7 +76,7 @@ impl<L: Lanes> Placed<L> {
 
     #[inline(always)]
     pub(super) fn vector_in_world(&self, vector: Point<L>) -> Point<L> {
-        match self.to_local() {
+        match self.way_in() {
             Some((to_local, is_moved)) => is_moved.select(to_local.vector_back(vector), vector),
             None => vector,
         }
@@ -93,7 +93,7 @@ impl Parts {
             surface.distance = hit.t;
             surface.position = ray.at(hit.t);
             surface.spot = Spot { point: surface.position, part: hit.shape_part(), active };
-            if let Some((to_local, is_moved)) = surface.placed.to_local() {
+            if let Some((to_local, is_moved)) = surface.placed.way_in() {
                 surface.spot.point = is_moved.select(to_local.point(surface.position), surface.position);
             }
             let (mut patch, rounded, is_rounded) = self.shapes.patch(surface.placed.shape, &surface.spot);
@@ -101,7 +101,7 @@ impl Parts {
             patch.normal = is_flipped.select(-patch.normal, patch.normal);
             surface.local_normal = patch.normal;
 
-            if let Some((to_local, is_moved)) = surface.placed.to_local() {
+            if let Some((to_local, is_moved)) = surface.placed.way_in() {
                 let normal = to_local.normal_back(patch.normal);
                 let stretch = normal.length().recip();
                 let error = (patch.error + surface.spot.point.magnitude() * L::ROUNDING) * stretch;

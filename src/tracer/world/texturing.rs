@@ -176,7 +176,7 @@ impl Parts {
     fn positions<L: Device>(&self, surface: &SurfaceHit<L>) -> [Point<L>; 2] {
         let SurfaceHit { placed, spot, .. } = surface;
         let is_across = is_across_an_axis(surface.normal);
-        let Some((to_local, is_moved)) = placed.to_local() else {
+        let Some((to_local, is_moved)) = placed.way_in() else {
             let position = branch!(spot.active & is_across, surface.position, {
                 let (anchor, grain) = self.shapes.anchor(placed.shape, spot);
                 onto_face(surface.position, surface.normal, anchor, surface.error + grain)
@@ -205,7 +205,7 @@ impl Parts {
         let SurfaceHit { placed, spot, .. } = surface;
         let active = heights.active;
         let normal = surface.local_normal.normalize();
-        let way = match placed.to_local() {
+        let way = match placed.way_in() {
             Some((to_local, is_moved)) => is_moved.select(to_local.vector(ray.direction), ray.direction),
             None => ray.direction,
         };

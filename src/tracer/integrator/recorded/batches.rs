@@ -1,4 +1,4 @@
-//! From the tiles of a film to runs of samples for a GPU, and back. Many tiles go together, since it needs many pixels at once.
+//! From the tiles of a film to runs of samples for a GPU, and back. It needs many pixels at once, so tiles go together.
 
 use super::Pass;
 use crate::tracer::film::{Guide, Tile};

@@ -50,6 +50,8 @@ impl Recording {
     pub const GROUP: u32 = 64;
     /// WebGPU has room for so many in a uniform buffer.
     pub const MOST_NUMBERS: usize = 16_384;
+    /// A driver takes minutes over a shader that is much longer.
+    const MOST_LINES: usize = 150_000;
     /// The turns of all an invocation's loops together.
     const FUEL: u32 = 500_000;
 }
@@ -145,7 +147,7 @@ impl Wgsl {
         *heap = grown;
         obstacle.map_or(Ok(()), Err)?;
         let (body, numbers) = block.finish(names, is_software);
-        if numbers.len() > Recording::MOST_NUMBERS {
+        if numbers.len() > Recording::MOST_NUMBERS || body.lines().count() > Recording::MOST_LINES {
             return Err(Obstacle::Length);
         }
         let constants = [

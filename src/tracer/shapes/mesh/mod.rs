@@ -10,7 +10,7 @@ mod topology;
 
 pub use data::{Corners, MeshData, NONE, Smoothing};
 
-use super::{Extent, Formulas, Search, Triangle};
+use super::{Extent, Formulas, Search, Shape, Triangle};
 use crate::tracer::bvh::Bvh;
 use crate::tracer::lanes::{self, Double, Lanes, One, Stamp, Table};
 use crate::tracer::materials::Material;
@@ -106,8 +106,10 @@ fn crossings_out(tree: &Bvh, point: DVec3, triangle_of: impl Fn(usize) -> Triang
     });
 }
 
+#[derive(Clone)]
 pub struct Mesh {
     shared: Arc<Triangles>,
+    origin: DVec3,
     smooth: Option<bool>,
     materials: Vec<Option<Material>>,
 }
@@ -128,7 +130,7 @@ impl Mesh {
             shared.computed_normals(smooth.is_some());
         }
         drop(shared.take_fans());
-        Self { shared, smooth, materials }
+        Self { origin: shared.data.origin, shared, smooth, materials }
     }
 
     pub fn count(&self) -> usize {
@@ -138,7 +140,7 @@ impl Mesh {
     /// What its tree and its triangles are relative to.
     #[inline(always)]
     pub fn origin(&self) -> DVec3 {
-        self.shared.data.origin
+        self.origin
     }
 
     #[inline(always)]
@@ -169,7 +171,7 @@ impl Extent for Mesh {
             return self.bounds().transformed(transform);
         }
         let corners = data.triangles.iter().flatten().map(|corner| data.positions[*corner as usize].as_dvec3());
-        Bounds::of_points(corners.map(|corner| transform.transform_point3(corner + data.origin)))
+        Bounds::of_points(corners.map(|corner| transform.transform_point3(corner + self.origin)))
     }
 
     fn rough_bounds_under(&self, transform: &DAffine3) -> Bounds {
@@ -186,6 +188,10 @@ impl Extent for Mesh {
 
     fn grain(&self) -> f64 {
         magnitude(self.shared.bounds.min).max(magnitude(self.shared.bounds.max)) * f64::from(2.0 * f32::EPSILON)
+    }
+
+    fn shifted(&self, by: DVec3) -> Option<Shape> {
+        Some(Self { origin: self.origin + by, ..self.clone() }.into())
     }
 
     fn area(&self) -> Option<f64> {

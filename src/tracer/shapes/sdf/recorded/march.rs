@@ -1,45 +1,20 @@
-//! A shader's march through a field: that of [`super::march`] for one ray, through the same cells, with the whole tape.
+//! A shader's march through a field: that of the processor for one ray, through the same cells, with the whole tape.
 //!
 //! A driver copies a function wherever it is called, so the search for a sign change and that for the root are one loop,
 //! with one run of the tape.
 
-use super::cell::{Cell, Leaf};
-use super::field::Field;
-use super::march::{HEDGE, MOST_ROUNDS, MOST_ROUNDS_IF_ENDLESS};
-use super::{Marches, SURFACE, Sdf};
-use crate::tracer::lanes::{
-    Double, Lanes, Mask, Obstacle, Point, Ray, Vec3, Wgsl, Word, branch, by_axis, count_to, record, repeat, until_none,
-    when,
-};
+use super::Real;
+use super::cells::{self, Bound, INSIDE, LEAF};
+use crate::tracer::lanes::{Double, Lanes, Mask, Point, Ray, Wgsl, Word, by_axis, record, repeat, until_none, when};
 use crate::tracer::math::Bounds;
-use crate::tracer::shapes::{Crossing, Patch, Search, Spot};
-use glam::DVec3;
-use rayon::prelude::*;
+use crate::tracer::shapes::sdf::march::{HEDGE, MOST_ROUNDS, MOST_ROUNDS_IF_ENDLESS};
+use crate::tracer::shapes::sdf::{SURFACE, Sdf};
+use crate::tracer::shapes::{Crossing, Search};
 
-type Real = Double<Wgsl>;
-
-/// A cell's link is one of these, the row of its first child, or its row among the leaves with [`LEAF`].
-const OUTSIDE: u32 = u32::MAX;
-const INSIDE: u32 = u32::MAX - 1;
-const LEAF: u32 = 1 << 31;
-/// The processor works out only the cells that rays come to, and all of more than these would take too long.
-const MOST_CELLS: usize = 2_000_000;
-/// The share of a field's size over which a normal is taken: far above the rounding of its points, and below what can be seen.
-const NORMAL_STEP: f64 = 1e-4;
 /// Even bisection finds a root in so many rounds.
 const MOST_GUESSES: u32 = 48;
 
 record! {
-    /// A [`Leaf`].
-    struct Bound {
-        middle: Point<L>,
-        shortest: Double<L>,
-        spread: Point<L>,
-        fine: Double<L>,
-        radii: Point<L>,
-        longest: Double<L>,
-    }
-
     /// What the ray's cell allows, with lengths counted in distances along the ray.
     struct Limits {
         exit: Double<L>,
@@ -80,54 +55,6 @@ record! {
     }
 }
 
-/// The links of all the cells, of which the first are the roots, and the leaves.
-fn flattened(field: &Field) -> (Vec<u32>, Vec<Bound>) {
-    let (mut links, mut leaves) = (Vec::new(), Vec::new());
-    let unused = &Cell::Uniform { is_inside: false };
-    // Each has half the side of the cube within its own, in which it does not serve.
-    let inner_half = |cube: usize| cube.checked_sub(1).map_or(0.0, |inner| field.cubes[inner].0);
-    let mut level: Vec<(&Cell, f64)> =
-        (0..field.cubes.len()).map(|cube| (field.root(cube), inner_half(cube))).collect();
-    while !level.is_empty() {
-        let mut forks = Vec::new();
-        let first_child = links.len() + level.len();
-        for (cell, inner) in level {
-            links.push(match cell {
-                Cell::Uniform { is_inside } => {
-                    if *is_inside {
-                        INSIDE
-                    } else {
-                        OUTSIDE
-                    }
-                }
-                Cell::Leaf(leaf) => {
-                    let Leaf { bound, steps, .. } = **leaf;
-                    // The square of what stands for an unknown slope must stay finite.
-                    let [spread, radii] = [bound.spread, bound.radii].map(|size| size.min(DVec3::splat(1e12)).into());
-                    let [shortest, fine, longest] = [steps.shortest, steps.fine, steps.longest].map(Into::into);
-                    leaves.push(Bound { middle: bound.middle.into(), shortest, spread, fine, radii, longest });
-                    (leaves.len() as u32 - 1) | LEAF
-                }
-                Cell::Fork(fork) => {
-                    forks.push((fork, inner));
-                    (first_child + 8 * (forks.len() - 1)) as u32
-                }
-            });
-        }
-        if links.len() + 8 * forks.len() > MOST_CELLS {
-            Wgsl.refuse(Obstacle::Size);
-            break;
-        }
-        let child = |place: usize| {
-            let (fork, inner) = forks[place / 8];
-            let is_needed = (fork.center - field.center).abs().max_element() + fork.half > inner;
-            (if is_needed { fork.child(field, place as u32 % 8) } else { unused }, inner)
-        };
-        level = (0..8 * forks.len()).into_par_iter().map(child).collect();
-    }
-    (links, leaves)
-}
-
 /// A ray in a field.
 struct Marching<'a> {
     sdf: &'a Sdf,
@@ -138,21 +65,6 @@ struct Marching<'a> {
     scale: Real,
     /// Where it is cut off, or leaves the field's box.
     end: Real,
-}
-
-impl Sdf {
-    fn value_at(&self, Vec3 { x, y, z }: Point<Wgsl>) -> Real {
-        let value = self.field.whole.tape.record(&[x, y, z])[0];
-        // What is no number counts as outside. Its bits tell, since a driver may take every number to be one.
-        let is_number = (value.narrow().to_bits() << 1).lt(0xff00_0001);
-        is_number.select(value.clamp(-1e30, 1e30), 1e30)
-    }
-
-    /// As [`Field::size_at`].
-    fn size_at(&self, point: Point<Wgsl>) -> Real {
-        let unit = Wgsl.given(self.field.size_at(DVec3::ZERO));
-        if self.bounds().is_finite() { unit } else { unit.max(point.magnitude()) }
-    }
 }
 
 impl Marching<'_> {
@@ -206,10 +118,7 @@ impl Marching<'_> {
 
     /// Moves the ray on to the next cell in which its sign may change, or ends it.
     fn enter_next_leaf(&self, march: &mut March<Wgsl>) {
-        let field = &self.sdf.field;
-        let flat = std::cell::LazyCell::new(|| flattened(field));
-        let links = Wgsl.given(Wgsl.place(field.stamp, || flat.0.iter().map(|link| Word::from(*link))));
-        let leaves = Wgsl.given(Wgsl.place(field.stamp.part(1), || flat.1.iter().copied()));
+        let [links, leaves] = cells::placed(&self.sdf.field);
         until_none!(march.t.ge(march.limits.exit), march, |march, _| {
             let (link, exit) = self.cell_from(march.t, links);
             let is_leaf = link.lt(INSIDE);
@@ -301,96 +210,58 @@ impl Marching<'_> {
     }
 }
 
-/// As [`super::march::Outlook`]: the side, the height, the slope, the fall and the rise.
+/// As the processor's `Outlook`: the side, the height, the slope, the fall and the rise.
 fn outlook(&March { is_inside, value, slope, limits: Limits { least, most, .. }, .. }: &March<Wgsl>) -> [Real; 5] {
     let side = is_inside.select(Wgsl.double(-1.0), 1.0);
     let height = value.lt(1e30).select(value.abs(), 0.0);
     [side, height, slope * side, is_inside.select(most, -least), is_inside.select(-least, most)]
 }
 
-/// The normal of a box's face.
-fn outward(face: Word<Wgsl>) -> Point<Wgsl> {
-    let along = |axis: u32| (face >> 1).eq(axis).select(face.has(1).select(Wgsl.double(1.0), -1.0), 0.0);
-    Vec3::new(along(0), along(1), along(2))
-}
+pub fn cross(sdf: &Sdf, search: &Search<Wgsl>) -> Crossing<Wgsl> {
+    let field = &sdf.field;
+    if field.reach.is_empty() {
+        return Crossing::none(Wgsl);
+    }
+    let Search { ray, near, far, active, .. } = *search;
+    let inverse = by_axis!(along = ray.direction => along.recip().clamp(-1e25, 1e25));
+    let marching = Marching { sdf, ray, inverse, scale: ray.direction.length().recip(), end: far };
+    let [first, last] = marching.passes(Wgsl.given(field.reach.min), Wgsl.given(field.reach.max));
+    let (enter, leave) = (first.max_element(), last.min_element());
+    let marching = Marching { end: leave, ..marching };
+    let (entrance, has_entrance) = marching.face(first, enter, false);
+    let (way_out, has_way_out) = marching.face(last, leave, true);
 
-impl Marches for Wgsl {
-    fn cross(sdf: &Sdf, search: &Search<Self>) -> Crossing<Self> {
-        let field = &sdf.field;
-        if field.reach.is_empty() {
-            return Crossing::none(Self);
-        }
-        let Search { ray, near, far, active, .. } = *search;
-        let inverse = by_axis!(along = ray.direction => along.recip().clamp(-1e25, 1e25));
-        let marching = Marching { sdf, ray, inverse, scale: ray.direction.length().recip(), end: far };
-        let [first, last] = marching.passes(Self.given(field.reach.min), Self.given(field.reach.max));
-        let (enter, leave) = (first.max_element(), last.min_element());
-        let marching = Marching { end: leave, ..marching };
-        let (entrance, has_entrance) = marching.face(first, enter, false);
-        let (way_out, has_way_out) = marching.face(last, leave, true);
-
-        let (zero, no) = (Self.double(0.0), Self.mask(false));
-        let t = enter.max(near);
-        let mut march = March {
-            t,
-            value: zero,
-            slope: zero,
-            has_slope: no,
-            stride: zero,
-            is_fresh: !no,
-            is_sided: enter.gt(near) & has_entrance,
-            is_inside: no,
-            limits: Limits { exit: t, least: zero, most: zero, shortest: zero, fine: zero, longest: zero },
-            bracket: Bracket { high: zero, high_value: zero, guesses: Self.word(0) },
-            rounds: Self.given(if field.bounds.is_finite() { MOST_ROUNDS } else { MOST_ROUNDS_IF_ENDLESS }),
-            is_over: no,
-            has_crossed: no,
-        };
-        until_none!(active & t.lt(leave) & t.lt(far), &mut march, |march, _| {
-            let is_closing = march.bracket.guesses.ne(0);
-            when!(!is_closing, march, |march| marching.enter_next_leaf(march));
-            when!(!march.is_over, march, |march| {
-                let [next, sure] = marching.propose(march);
-                let next = is_closing.select(marching.guess(march), next);
-                let value = sdf.value_at(ray.at(next));
-                when!(!is_closing, march, |march| marching.judge(march, [next, sure], value));
-                when!(is_closing, march, |march| marching.narrow(march, next, value));
-            });
-            march.rounds = march.rounds - 1;
-            !march.is_over & march.t.lt(far) & march.rounds.ne(0)
+    let (zero, no) = (Wgsl.double(0.0), Wgsl.mask(false));
+    let t = enter.max(near);
+    let mut march = March {
+        t,
+        value: zero,
+        slope: zero,
+        has_slope: no,
+        stride: zero,
+        is_fresh: !no,
+        is_sided: enter.gt(near) & has_entrance,
+        is_inside: no,
+        limits: Limits { exit: t, least: zero, most: zero, shortest: zero, fine: zero, longest: zero },
+        bracket: Bracket { high: zero, high_value: zero, guesses: Wgsl.word(0) },
+        rounds: Wgsl.given(if field.bounds.is_finite() { MOST_ROUNDS } else { MOST_ROUNDS_IF_ENDLESS }),
+        is_over: no,
+        has_crossed: no,
+    };
+    until_none!(active & t.lt(leave) & t.lt(far), &mut march, |march, _| {
+        let is_closing = march.bracket.guesses.ne(0);
+        when!(!is_closing, march, |march| marching.enter_next_leaf(march));
+        when!(!march.is_over, march, |march| {
+            let [next, sure] = marching.propose(march);
+            let next = is_closing.select(marching.guess(march), next);
+            let value = sdf.value_at(ray.at(next));
+            when!(!is_closing, march, |march| marching.judge(march, [next, sure], value));
+            when!(is_closing, march, |march| marching.narrow(march, next, value));
         });
-        let part = (march.t.eq(enter) & has_entrance).select(entrance, SURFACE);
-        let leaves = march.is_over & march.is_inside & has_way_out;
-        march.has_crossed.select(search.accept(march.t, !no).on(part), search.accept(leave, leaves).on(way_out))
-    }
-
-    fn contains(sdf: &Sdf, point: Point<Self>, active: Mask<Self>) -> Mask<Self> {
-        let Bounds { min, max } = sdf.bounds();
-        let is_within = (point - Self.given(min)).min_element().min((Self.given(max) - point).min_element()).ge(0.0);
-        branch!(active & is_within, Self.mask(false), sdf.value_at(point).lt(0.0))
-    }
-
-    /// By central differences. The step is far larger than the processor's, and a tetrahedron's error would grow with it.
-    fn patch(sdf: &Sdf, &Spot { point, part, .. }: &Spot<Self>) -> Patch<Self> {
-        let size = sdf.size_at(point);
-        let scale = point.magnitude() + size;
-        let least_scale = if sdf.bounds().is_finite() { 0.0 } else { 1.0 };
-        // Far from the origin, the points need a few digits to tell them apart, and can spare no more.
-        let step = (size.max(least_scale) * NORMAL_STEP).max(scale * (NORMAL_STEP / 4.0));
-        let mut sums = (Point::even(Self.double(0.0)), Self.double(0.0));
-        count_to!(Self.word(6), &mut sums, |(rise, total), face| {
-            let way = outward(face);
-            let value = sdf.value_at(point + way * step);
-            (*rise, *total) = (*rise + way * value, *total + value);
-        });
-        let (rise, total) = sums;
-        let shrinking = rise.magnitude().recip();
-        let distance = total.abs() * shrinking * step * (1.0 / 3.0);
-        let on_surface = Patch {
-            normal: (rise * shrinking).normalize_or(Point::splat(Self, DVec3::Y)),
-            error: (distance * 4.0).min(step) + scale.max(least_scale) * (2.0 * Self::ROUNDING),
-        };
-        let on_face = Patch { normal: outward(part), error: scale * Self::ROUNDING };
-        part.eq(SURFACE).select(on_surface, on_face)
-    }
+        march.rounds = march.rounds - 1;
+        !march.is_over & march.t.lt(far) & march.rounds.ne(0)
+    });
+    let part = (march.t.eq(enter) & has_entrance).select(entrance, SURFACE);
+    let leaves = march.is_over & march.is_inside & has_way_out;
+    march.has_crossed.select(search.accept(march.t, !no).on(part), search.accept(leave, leaves).on(way_out))
 }
