@@ -96,9 +96,6 @@ fn agree(
     let is_wrong =
         |pixel: &[Pair]| is_biased(pixel.iter().map(|pair| pair.error), 2.0, pixel.iter().map(tolerance).sum());
     let wrong: Vec<Run> = again.chunks(RETRIES).filter(|pixel| is_wrong(pixel)).map(|pixel| pixel[0].run).collect();
-    if std::env::var("DBG").is_ok() {
-        eprintln!("differing steady {} wrong {} of {count}", suspects.len(), wrong.len() * thinning);
-    }
     if (wrong.len() * thinning) as f32 > MOST_WRONG * count + 1.0 {
         return Some(false);
     }

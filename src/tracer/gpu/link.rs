@@ -129,9 +129,6 @@ impl Link {
         self.heap.sent += fresh.len();
         self.device.check()?;
 
-        if let Ok(path) = std::env::var("DUMP") {
-            std::fs::write(path, &recording.text).unwrap();
-        }
         let shader = known.map(|place| self.shaders.remove(place)).unwrap_or_else(|| {
             let shader = Arc::new(Shader { text: recording.text, compiled: OnceLock::new(), is_trusted: false.into() });
             let (own, device) = (shader.clone(), self.device.clone());

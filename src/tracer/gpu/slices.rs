@@ -126,9 +126,6 @@ impl Slices<'_> {
             let start = Instant::now();
             let status =
                 self.link.dispatch((&self.loaded.shader, self.loaded.scratch), &slice, outputs, &self.progress.stop)?;
-            if std::env::var("DBG2").is_ok() {
-                eprintln!("{} x {length}: {:?} faults {}", slice.len(), start.elapsed(), status.faults);
-            }
             if status.faults == 0 {
                 done += length;
                 self.progress.rays.fetch_add(status.rays.into(), Relaxed);

@@ -65,9 +65,10 @@ impl<L: Lanes> Hit<L> {
     }
 
     /// The hit that shows, of the best so far and one that is no farther. It is the same in whichever order they come.
+    /// They tie if they are no more than `slack` farther apart than [`tie`] allows.
     #[inline(always)]
-    pub(super) fn or_better(self, found: Self, is_found: Mask<L>) -> Self {
-        branch!(is_found & found.t.ge(self.t * (1.0 - tie::<L>())), is_found.select(found, self), {
+    pub(super) fn or_better(self, found: Self, is_found: Mask<L>, slack: Double<L>) -> Self {
+        branch!(is_found & found.t.ge(self.t * (1.0 - tie::<L>()) - slack), is_found.select(found, self), {
             // One shape is found twice if it stands in several boxes, or at the edge between two of its parts.
             let is_same = found.rank.eq(self.rank);
             let is_earlier = found.t.lt(self.t) | found.t.eq(self.t) & found.shape_part().lt(self.shape_part());
@@ -159,7 +160,11 @@ impl Goal<'_> {
                 if let Some(ceilings) = ceilings {
                     is_found = is_found & found.rank.lt(ceilings.load::<L, Word<L>>(lanes, row));
                 }
-                hits.store(lanes, row, hits.load::<L, Hit<L>>(lanes, row).or_better(found, is_found));
+                hits.store(
+                    lanes,
+                    row,
+                    hits.load::<L, Hit<L>>(lanes, row).or_better(found, is_found, lanes.double(0.0)),
+                );
                 fars.store(lanes, row, is_found.select((found.t * (1.0 + tie::<L>())).min(far), far));
             }
             Self::Any { filters } => {
@@ -178,7 +183,7 @@ impl Goal<'_> {
         match self {
             Self::Closest { hits, ceilings } => {
                 if is_found.get() && ceilings.is_none_or(|ceilings| found.rank.lt(ceilings.get(row)).get()) {
-                    hits.set(row, hits.get(row).or_better(found, is_found));
+                    hits.set(row, hits.get(row).or_better(found, is_found, 0.0.into()));
                     fars.set(row, (found.t * (1.0 + tie::<One>())).min(far));
                 }
             }

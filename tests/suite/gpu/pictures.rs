@@ -98,6 +98,15 @@ fn glass_in_glass_tints_its_shadows() {
 }
 
 #[test]
+fn a_thin_glass_lies_flush_on_its_table() {
+    assert_staged_alike(
+        "render { samples: 1 }
+        box { center: [0, -0.5, 0], size: [9, 1, 9], color: checker(0.3, 0.9) }
+        cone { from: [0.3, 0, 0.7], to: [0.3, 0.02, 0.7], radius: 2, material: glass {} }.rotate_x(10deg).rotate_x(-10deg)",
+    );
+}
+
+#[test]
 fn a_view_may_begin_in_glass() {
     for camera in ["projection: \"orthographic\", height: 3", "fov: 100deg", "projection: \"panorama\""] {
         assert_alike(&scene(&format!(

@@ -106,7 +106,7 @@ impl Stages<'_, '_, Wgsl, Lists> {
             let was_rival = quest.is_for_rival();
             *onward = was_rival.select(*onward, boundary.onward);
             *spent = *spent + boundary.cost();
-            (*origin, *quest) = hit.is_tied_glass().select((*origin, Quest::rival_of(&hit)), (*onward, anew));
+            (*origin, *quest) = hit.is_tied_glass().select((*origin, Quest::rival_of(&ray, &hit)), (*onward, anew));
             (hit.exists() | was_rival) & spent.lt(MOST_CROSSINGS)
         });
         state.2[0]

@@ -131,7 +131,7 @@ impl Stages<'_, '_, Wgsl, Lists> {
                 *beyond = self.cross_boundary_of(*beyond, &Boundary::of(parts, &ray, &hit, Wgsl.mask(true)));
             });
             *shown = shown.exists().select(*shown, hit);
-            *quest = Quest::rival_of(&hit);
+            *quest = Quest::rival_of(&ray, &hit);
             hit.is_tied_glass()
         });
         (state.1, state.2)

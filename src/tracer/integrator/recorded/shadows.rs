@@ -120,6 +120,6 @@ impl Stages<'_, '_, Wgsl, Lists> {
         own.arrives = is_first & !hit.exists() & !target.lt(SKY) | is_at_target & own.far.le(leeway) | is_spent;
         own.goes_on = (crosses | !is_first) & value.is_any() & !is_spent;
         let anew = (own.onward, Quest::closest(own.far + leeway));
-        (own.origin, own.quest) = hit.is_tied_glass().select((own.origin, Quest::rival_of(hit)), anew);
+        (own.origin, own.quest) = hit.is_tied_glass().select((own.origin, Quest::rival_of(ray, hit)), anew);
     }
 }

@@ -25,12 +25,12 @@ impl Parts {
             for (place, index) in alike.iter().cycle().take(alike.len().next_power_of_two()).enumerate() {
                 let primitive = self.primitives.get(*index);
                 let to_local: Affine<Wgsl> = Wgsl.splat(self.transforms.get(primitive.to_local.get()));
-                let ray = if are_moved { ray.transformed(&to_local) } else { ray };
-                let search = Search { far: quest.far, ..Search::all_of(ray, Wgsl.given(place < alike.len())) };
+                let own_ray = if are_moved { ray.transformed(&to_local) } else { ray };
+                let search = Search { far: quest.far, ..Search::all_of(own_ray, Wgsl.given(place < alike.len())) };
                 let crossing = with_shape!(Wgsl, self.shapes, primitive.shape_id(), |shape| shape.cross(&search));
                 let mut hit = Entry::root(Wgsl).hit(crossing);
                 (hit.primitive, hit.rank) = (Wgsl.given(*index), Wgsl.splat(primitive.rank));
-                quest.offer(hit, search.active & crossing.exists());
+                quest.offer(&ray, hit, search.active & crossing.exists());
             }
         }
     }

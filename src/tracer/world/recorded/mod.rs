@@ -32,6 +32,12 @@ record! {
     }
 }
 
+/// The error of a short distance is that of the ray's origin, which in 32 bits is far more than a share of the distance. A
+/// ray in the thin foot of a glass must still find that its base and the table lie in one place.
+fn slack(ray: &Ray<Wgsl>) -> Double<Wgsl> {
+    ray.origin.magnitude() * (Wgsl::ROUNDING / 2.0)
+}
+
 impl Quest<Wgsl> {
     /// For the first hit.
     pub fn closest(far: Double<Wgsl>) -> Self {
@@ -39,18 +45,19 @@ impl Quest<Wgsl> {
     }
 
     /// For the surface that lies in the same place as a hit, and comes next in rank.
-    pub fn rival_of(hit: &Hit<Wgsl>) -> Self {
-        Self { word: hit.rank, ..Self::closest(hit.t * (1.0 + 2.0 * tie::<Wgsl>())) }
+    pub fn rival_of(ray: &Ray<Wgsl>, hit: &Hit<Wgsl>) -> Self {
+        Self { word: hit.rank, ..Self::closest(hit.t * (1.0 + 2.0 * tie::<Wgsl>()) + slack(ray) * 2.0) }
     }
 
     pub fn is_for_rival(&self) -> Mask<Wgsl> {
         self.word.ne(u32::MAX)
     }
 
-    fn offer(&mut self, found: Hit<Wgsl>, is_found: Mask<Wgsl>) {
+    /// The ray is that in the world.
+    fn offer(&mut self, ray: &Ray<Wgsl>, found: Hit<Wgsl>, is_found: Mask<Wgsl>) {
         let shows = is_found & !self.is_shadow & found.rank.lt(self.word);
-        self.hit = self.hit.or_better(found, shows);
-        self.far = shows.select((found.t * (1.0 + tie::<Wgsl>())).min(self.far), self.far);
+        self.hit = self.hit.or_better(found, shows, slack(ray));
+        self.far = shows.select((found.t * (1.0 + tie::<Wgsl>()) + slack(ray)).min(self.far), self.far);
         (self.word, self.far) = ShadowFilter::apply(self.word, self.far, found.rank, is_found & self.is_shadow);
     }
 }
@@ -105,10 +112,10 @@ impl Parts {
             when!(has_groups & !level.0.has_more(), level, |level| *level = Wgsl.pop());
             let (index, is_found) = level.0.next_item(&level.1, [Wgsl.double(0.0), quest.far]);
             let primitive: Primitive<Wgsl> = Wgsl.gather(&self.primitives, index, is_found);
-            let ray = self.in_own_space(level.1, &primitive, is_found);
+            let own_ray = self.in_own_space(level.1, &primitive, is_found);
             let entry = level.2.then(index, &primitive);
             let (code, inner) = (ShapeId::codes(primitive.shape), ShapeId::indices(primitive.shape));
-            let search = Search { far: quest.far, ..Search::all_of(ray, yes) };
+            let search = Search { far: quest.far, ..Search::all_of(own_ray, yes) };
             let mut found = Hit::none(Wgsl);
             when!(is_found & code.lt(GROUP), &mut found, |found| {
                 *found = entry.hit(self.shapes.cross(primitive.shape, &search));
@@ -116,10 +123,10 @@ impl Parts {
             when!(has_solids & is_found & code.eq(SOLID), &mut found, |found| {
                 *found = entry.hit_within(self.cross_solid(inner, &search));
             });
-            quest.offer(found, found.t.lt(quest.far));
+            quest.offer(&ray, found, found.t.lt(quest.far));
             when!(has_groups & is_found & code.eq(GROUP), level, |level| {
                 when!(level.0.has_more(), Wgsl.push(*level));
-                *level = (Cursor::new(self.room(inner).tree), ray, entry);
+                *level = (Cursor::new(self.room(inner).tree), own_ray, entry);
             });
             (level.0.has_more() | Wgsl.height().gt(bottom)) & quest.far.ge(0.0)
         });
