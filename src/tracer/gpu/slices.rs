@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 const SLICE: Duration = Duration::from_millis(30);
 /// Longer runs keep a group no busier.
 const LONGEST_RUN: u32 = 64;
+/// More at once would only take the host's memory.
+const MOST_PIXELS: f64 = (1 << 20) as f64;
 /// WebGPU dispatches 65,535 groups at most.
 const MOST_RUNS: usize = 1 << 21;
 
@@ -78,7 +80,7 @@ impl Dispatcher for Slices<'_> {
         // Long runs keep a group busy and spare copying, but a real GPU needs many groups first.
         let least = if self.link.is_software { 1.0 } else { self.loaded.pace.min(f64::from(1 << 18)) };
         let longest_run = self.pass.shot.settings.samples().min(16);
-        (self.loaded.pace / f64::from(longest_run)).max(least) as usize
+        (self.loaded.pace / f64::from(longest_run)).clamp(least, MOST_PIXELS) as usize
     }
 
     fn add(&mut self, runs: &[Run], outputs: &mut [Vec4]) -> Option<()> {

@@ -91,21 +91,21 @@ impl Antialiasing {
             (*sum, *least, *most) = (*sum + *sample, least.min(shown), most.max(shown));
         }
         let across = self.across;
-        let mut doubtful = std::mem::take(&mut self.doubtful);
+        let doubtful = std::mem::take(&mut self.doubtful);
         // A spot that one ray has found by chance is seldom alone: a glint, or a dot of a pattern.
         let has_spot = std::mem::take(&mut self.is_first_round)
             && doubtful.iter().any(|place| is_spot(&self.pixels, *place, across));
-        doubtful.retain(|&place| {
+        let mut raised = Vec::new();
+        for place in doubtful {
             let wanted = if self.counts[place] < MANY { samples_for(&self.pixels, place, across) } else { MANY };
             let may_hide_more = has_spot || self.is_starry && self.pixels[place].sum.w == 0.0;
             let wanted = if may_hide_more { wanted.max(FEW) } else { wanted };
-            let is_raised = wanted > self.counts[place];
-            if is_raised {
+            if wanted > self.counts[place] {
                 self.raise(place, wanted);
+                raised.push(place);
             }
-            is_raised
-        });
-        let neighbours = doubtful.into_iter().flat_map(|place| around(place, across));
+        }
+        let neighbours = raised.into_iter().flat_map(|place| around(place, across));
         self.doubtful = neighbours.filter(|place| self.counts[*place] < MANY).collect();
         self.doubtful.sort_unstable();
         self.doubtful.dedup();

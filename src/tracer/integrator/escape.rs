@@ -63,7 +63,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             kernel!(lanes, {
                 if !lights.other_sized.is_empty() {
                     count_to!(lanes.given(lights.other_sized.len() as u32), &mut (), |(), place| {
-                        self.pass_light(lanes.gather(&lights.other_sized, place, active), ray, path, far, active);
+                        self.pass_light(lanes.gather_alike(&lights.other_sized, place), ray, path, far, active);
                     });
                 }
                 if let Some(bulbs) = &lights.bulbs {
@@ -89,7 +89,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let lanes = self.lanes;
         kernel!(lanes, {
             let lights = &self.shot.world.lamps.lights;
-            let light: Luminaire<L> = lanes.gather(&lights.all, index, active);
+            let light: Luminaire<L> = lanes.gather_alike(&lights.all, index);
             let (radiance, pdf) = light.seen(ray, path.origin.behind.widen(), far);
             let mut is_seen = active & pdf.gt(0.0);
             if let Some(caustics) = self.foresight.caustics.filter(|_| is_seen.may_be_any()) {

@@ -113,10 +113,10 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         if always > 0 {
             count_to!(lanes.given(always as u32), &mut *sampler, |sampler, place| {
                 let lamp = match is_choosy {
-                    true => lanes.gather::<[Word<L>; 2]>(&lights.tree.always, place, lit.active)[0],
+                    true => lanes.gather_alike::<[Word<L>; 2]>(&lights.tree.always, place)[0],
                     false => place,
                 };
-                let light: Luminaire<L> = lanes.gather(&lights.all, lamp, lit.active);
+                let light: Luminaire<L> = lanes.gather_alike(&lights.all, lamp);
                 let once = lanes.float(1.0);
                 let mut drawn = (*sampler, [once; 4]);
                 when!(lit.active & light.has_size(), &mut drawn, |(sampler, u)| *u = sampler.draw(lit.active));
@@ -150,7 +150,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let tree = &self.shot.world.lamps.emitters.tree;
         if !tree.always.is_empty() {
             count_to!(lanes.given(tree.always.len() as u32), &mut *sampler, |sampler, place| {
-                let [lamp, tries]: [Word<L>; 2] = lanes.gather(&tree.always, place, lanes.mask(true));
+                let [lamp, tries]: [Word<L>; 2] = lanes.gather_alike(&tree.always, place);
                 count_to!(tries, sampler, |sampler, _| {
                     let [u @ .., _, _] = sampler.draw(lit.active);
                     self.sample_emitter(lit, &Draw { lamp, u, frequency: tries.to_float(), active: lit.active });

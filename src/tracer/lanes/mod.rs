@@ -99,6 +99,18 @@ pub trait Lanes: WordOps + RealOps<f32> + RealOps<f64> + backend::Conversions {
     /// A row of the table for each active lane. The other lanes get some valid row.
     fn gather<R: Record<Self>>(self, table: &Table<R::Single>, index: Word<Self>, active: Mask<Self>) -> R;
 
+    /// As [`Self::gather`], for an index that is the same in all the lanes.
+    #[inline(always)]
+    fn gather_alike<R: Record<Self>>(self, table: &Table<R::Single>, index: Word<Self>) -> R {
+        self.gather(table, index, self.mask(true))
+    }
+
+    /// What [`Table::splat`] calls.
+    #[inline(always)]
+    fn splat_row<R: Record<Self>>(self, table: &Table<R::Single>, index: u32) -> R {
+        R::read(&mut table.row(self, index))
+    }
+
     /// As [`Self::gather`], from so many rows that are made as they are needed. A shader has them all made, once for each
     /// stamp. There is at least one, and it has at most twelve words and two doubles.
     fn tabulated<R: Record<Self>>(

@@ -185,6 +185,11 @@ impl<S: Simd> Lanes for Native<S> {
     }
 
     #[inline(always)]
+    fn gather_alike<R: Record<Self>>(self, table: &Table<R::Single>, index: Word<Self>) -> R {
+        table.splat(self, index.raw[0])
+    }
+
+    #[inline(always)]
     fn with_instructions<T>(self, work: impl FnOnce() -> T) -> T {
         self.0.vectorize(work)
     }

@@ -114,7 +114,7 @@ impl<R: Record<One>> Table<R> {
     /// One row, in every lane.
     #[inline(always)]
     pub fn splat<L: Lanes, W: Record<L, Single = R>>(&self, lanes: L, index: u32) -> W {
-        W::read(&mut self.row(lanes, index))
+        lanes.splat_row(self, index)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = R> {
@@ -122,7 +122,7 @@ impl<R: Record<One>> Table<R> {
     }
 
     #[inline(always)]
-    fn row<L>(&self, lanes: L, index: u32) -> Row<'_, L> {
+    pub(super) fn row<L>(&self, lanes: L, index: u32) -> Row<'_, L> {
         let words = if R::WORDS == 0 { &[] } else { &self.words[index as usize * R::WORDS..][..R::WORDS] };
         let doubles = if R::DOUBLES == 0 { &[] } else { &self.doubles[index as usize * R::DOUBLES..][..R::DOUBLES] };
         Row { lanes, words, doubles }

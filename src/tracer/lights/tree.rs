@@ -166,7 +166,7 @@ impl LightTree {
         let mut view = View { tree: self, position, normal: site.normal, lift, sums: [lanes.float(0.0); ROOT] };
         let mut sum = lanes.float(0.0);
         for row in 0..self.roots {
-            sum = sum + view.importance(&lanes.splat(self.clusters.get(row as u32)));
+            sum = sum + view.importance(&self.clusters.splat(lanes, row as u32));
             view.sums[row] = sum;
         }
         view

@@ -178,7 +178,7 @@ macro_rules! with_shape {
         let id: shapes::ShapeId = $id;
         match shapes::ShapeKind::of(id) {
             $(shapes::ShapeKind::$closed => kernel!($lanes, {
-                let $shape: &shapes::$closed<_> = &$crate::tracer::lanes::Lanes::splat($lanes, $shapes.$table.get(id.index()));
+                let $shape: &shapes::$closed<_> = &$shapes.$table.splat($lanes, id.index());
                 $work
             }),)*
             $(shapes::ShapeKind::$stored => kernel!($lanes, {

@@ -3,7 +3,7 @@
 use super::primitive::{NONE, Primitive, Rank, SOLID};
 use super::{Hit, Instance, Parts};
 use crate::tracer::lanes::{
-    Affine, Lanes, Mask, One, Record, Word, branch, each_key, inlined, kernel, partition_point, record, until_none,
+    Affine, Lanes, Mask, One, Word, branch, each_key, inlined, kernel, partition_point, record, repeat, until_none,
     when,
 };
 use crate::tracer::lights::Lamp;
@@ -23,7 +23,16 @@ record! {
         is_moved: Mask<L>,
         /// The order of the shape or, in a set operation, that of the whole solid.
         pub owner: Word<L>,
+        /// These two say how far [`Parts::place`] has come.
+        link: Link<L>,
         is_in_solid: Mask<L>,
+    }
+
+    /// One of the instances round a hit.
+    struct Link {
+        primitive: Word<L>,
+        /// The order at which the instance round it starts.
+        start: Word<L>,
     }
 }
 
@@ -36,6 +45,7 @@ impl<L: Lanes> Placed<L> {
             transform,
             is_moved: lanes.mask(false),
             owner: lanes.word(0),
+            link: Link { primitive: lanes.word(NONE), start: lanes.word(0) },
             is_in_solid: lanes.mask(false),
         }
     }
@@ -49,35 +59,28 @@ impl<L: Lanes> Placed<L> {
 }
 
 impl Parts {
-    /// Hands `visit` the instances round each hit, the outermost first, with the lanes that have one at that depth and the
-    /// order at which it starts.
+    /// The outermost instance round each hit, and the lanes that have one.
     #[inline(always)]
-    fn each_link<L: Lanes, R: Record<L>>(
-        &self,
-        (hit, active): (&Hit<L>, Mask<L>),
-        state: &mut R,
-        mut visit: impl FnMut(&mut R, &Primitive<L>, Mask<L>, Word<L>),
-    ) {
+    fn first_link<L: Lanes>(&self, hit: &Hit<L>, active: Mask<L>) -> (Link<L>, Mask<L>) {
         let lanes = active.lanes();
         let is_linked = active & hit.instance.ne(NONE) & lanes.mask(!self.instances.is_empty());
-        when!(is_linked, state, |state| {
-            let mut walk = (*state, hit.instance, lanes.word(0));
-            until_none!(is_linked, &mut walk, |(state, index, start), active| {
-                let instance: Primitive<L> = lanes.gather(&self.primitives, *index, active);
-                *start = *start + Rank::order(instance.rank);
-                visit(state, &instance, active, *start);
+        (Link { primitive: hit.instance, start: lanes.word(0) }, is_linked)
+    }
 
-                let order = Rank::order(hit.rank) - *start;
-                let rows: [Word<L>; 2] = lanes.gather(&self.instance_rows, ShapeId::indices(instance.shape), active);
-                let is_before = inlined!(|other: Instance<L>| !order.lt(other.orders[1]));
-                let row = partition_point(&self.instances, rows, active, is_before);
-                let may_hold = active & row.lt(rows[1]);
-                let inner: Instance<L> = lanes.gather(&self.instances, row, may_hold);
-                *index = inner.primitive;
-                may_hold & !order.lt(inner.orders[0])
-            });
-            *state = walk.0;
-        });
+    /// Gives a link's instance, and moves it on to the next within that. Also gives the lanes that have one.
+    #[inline(always)]
+    fn follow<L: Lanes>(&self, link: &mut Link<L>, hit: &Hit<L>, active: Mask<L>) -> (Primitive<L>, Mask<L>) {
+        let lanes = active.lanes();
+        let instance: Primitive<L> = lanes.gather(&self.primitives, link.primitive, active);
+        link.start = link.start + Rank::order(instance.rank);
+        let order = Rank::order(hit.rank) - link.start;
+        let rows: [Word<L>; 2] = lanes.gather(&self.instance_rows, ShapeId::indices(instance.shape), active);
+        let is_before = inlined!(|other: Instance<L>| !order.lt(other.orders[1]));
+        let row = partition_point(&self.instances, rows, active, is_before);
+        let may_hold = active & row.lt(rows[1]);
+        let inner: Instance<L> = lanes.gather(&self.instances, row, may_hold);
+        link.primitive = inner.primitive;
+        (instance, may_hold & !order.lt(inner.orders[0]))
     }
 
     /// The [`MaterialId`] of each hit: the shape's own, or else that of the nearest group round it, or else its file's.
@@ -90,16 +93,11 @@ impl Parts {
             inherits,
             own.material,
             kernel!(lanes, {
-                let mut material = own.material;
-                self.each_link(
-                    (hit, inherits),
-                    &mut material,
-                    #[inline(always)]
-                    |material, instance, linked, _| {
-                        *material =
-                            (linked & instance.material.ne(MaterialId::NONE.0)).select(instance.material, *material);
-                    },
-                );
+                let (link, is_linked) = self.first_link(hit, inherits);
+                let (_, material) = repeat!(is_linked, (link, own.material), |(mut link, material), linked| {
+                    let (instance, has_more) = self.follow(&mut link, hit, linked);
+                    ((link, instance.material.ne(MaterialId::NONE.0).select(instance.material, material)), has_more)
+                });
                 let has_none = inherits & material.eq(MaterialId::NONE.0);
                 let are_meshes = has_none & ShapeId::codes(own.shape).eq(ShapeKind::Mesh as u32);
                 let mut from_files = lanes.word(MaterialId::DEFAULT.0);
@@ -126,17 +124,16 @@ impl Parts {
         placed.is_moved = lanes.mask(false);
         placed.owner = Rank::order(hit.rank);
         placed.is_in_solid = lanes.mask(false);
-        self.each_link(
-            (hit, active),
-            placed,
-            #[inline(always)]
-            |placed, instance, linked, start| {
-                let is_solid = linked & ShapeId::codes(instance.shape).eq(SOLID);
-                placed.owner = (is_solid & !placed.is_in_solid).select(start, placed.owner);
-                placed.is_in_solid = placed.is_in_solid | is_solid;
-                self.go_through(placed, instance.to_local, linked);
-            },
-        );
+        let is_linked;
+        (placed.link, is_linked) = self.first_link(hit, active);
+        until_none!(is_linked, &mut *placed, |placed, linked| {
+            let (instance, has_more) = self.follow(&mut placed.link, hit, linked);
+            let is_solid = linked & ShapeId::codes(instance.shape).eq(SOLID);
+            placed.owner = (is_solid & !placed.is_in_solid).select(placed.link.start, placed.owner);
+            placed.is_in_solid = placed.is_in_solid | is_solid;
+            self.go_through(placed, instance.to_local, linked);
+            has_more
+        });
         self.go_through(placed, own.to_local, active);
         placed.shape = own.shape;
     }

@@ -1,6 +1,6 @@
 //! The forms of a beacon, and how a direction towards one is drawn.
 
-use crate::tracer::lanes::{Float, Lanes, One, Vector, branch};
+use crate::tracer::lanes::{Float, Lanes, One, Record, Vector, inlined, when};
 use crate::tracer::sampling::on_sphere;
 use glam::Vec3A;
 use std::f32::consts::TAU;
@@ -17,7 +17,7 @@ pub struct Beacon {
 }
 
 /// A parallelogram round a beacon's centre.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Pane {
     /// From the centre to the middle of two of its sides.
     halves: [Vec3A; 2],
@@ -25,6 +25,10 @@ pub struct Pane {
     duals: [Vec3A; 2],
     normal: Vec3A,
     area: f32,
+}
+
+impl Pane {
+    const NONE: Self = Self { halves: [Vec3A::ZERO; 2], duals: [Vec3A::ZERO; 2], normal: Vec3A::ZERO, area: 0.0 };
 }
 
 /// A beacon, as it is seen from some points.
@@ -69,11 +73,15 @@ impl Beacon {
         let axis = offset * inverse;
         // From within the ball, it is taken to fill nearly half of the view.
         let sine = (inverse * lanes.given(self.radius)).clamp(1e-3, 0.95);
-        let pane = self.pane.unwrap_or_default();
-        let size = branch!(lanes.given(self.pane.is_some()), sine.square() / (1.0 + (1.0 - sine.square()).sqrt()), {
-            let area = lanes.given(pane.area);
-            axis.dot(lanes.given(pane.normal)).abs() * area / (offset.length_squared() * TAU + area)
-        });
+        let size = self.by_form(
+            sine,
+            inlined!(|| sine.square() / (1.0 + (1.0 - sine.square()).sqrt())),
+            inlined!(|pane: &Pane| {
+                let area = lanes.given(pane.area);
+                axis.dot(lanes.given(pane.normal)).abs() * area / (offset.length_squared() * TAU + area)
+            }),
+            lanes,
+        );
         Sight { offset, axis, sine, size }
     }
 
@@ -88,20 +96,26 @@ impl Beacon {
     #[inline(always)]
     pub fn sample<L: Lanes>(&self, sight: &Sight<L>, [u, v]: [Float<L>; 2]) -> Vector<L> {
         let lanes = u.lanes();
-        let [across, up] = self.pane.unwrap_or_default().halves;
-        let on_pane = sight.offset + lanes.given(across) * (2.0 * u - 1.0) + lanes.given(up) * (2.0 * v - 1.0);
-        branch!(lanes.given(self.pane.is_none()), on_pane.normalize(), {
+        let towards_ball = inlined!(|| {
             let drop = sight.size * u;
             sight.axis.about(on_sphere(1.0 - drop, (drop * (2.0 - drop)).sqrt(), v))
-        })
+        });
+        let towards_pane = inlined!(|pane: &Pane| {
+            let across = lanes.given(pane.halves[0]) * (2.0 * u - 1.0);
+            let up = lanes.given(pane.halves[1]) * (2.0 * v - 1.0);
+            (sight.offset + across + up).normalize()
+        });
+        self.by_form(sight.axis, towards_ball, towards_pane, lanes)
     }
 
     #[inline(always)]
     pub fn pdf<L: Lanes>(&self, sight: &Sight<L>, direction: Vector<L>) -> Float<L> {
         let lanes = direction.lanes();
-        let is_in_ball = (direction - sight.axis).length_squared().le(sight.size * 2.0);
-        branch!(lanes.given(self.pane.is_some()), is_in_ball.select((sight.size * TAU).recip(), 0.0), {
-            let pane = self.pane.unwrap_or_default();
+        let of_ball = inlined!(|| {
+            let is_within = (direction - sight.axis).length_squared().le(sight.size * 2.0);
+            is_within.select((sight.size * TAU).recip(), 0.0)
+        });
+        let of_pane = inlined!(|pane: &Pane| {
             let normal = lanes.given(pane.normal);
             let slant = direction.dot(normal);
             let distance = sight.offset.dot(normal) / slant;
@@ -110,7 +124,24 @@ impl Beacon {
             let up = point.dot(lanes.given(pane.duals[1])).abs();
             let is_within = distance.gt(0.0) & across.le(1.0) & up.le(1.0);
             is_within.select(distance.square() / (slant.abs().max(1e-9) * lanes.given(pane.area)), 0.0)
-        })
+        });
+        self.by_form(sight.size, of_ball, of_pane, lanes)
+    }
+
+    /// What holds for a ball or for a pane, whichever it is. A shader has both, since its form changes with the view.
+    /// `result` may be anything.
+    #[inline(always)]
+    fn by_form<L: Lanes, R: Record<L>>(
+        &self,
+        mut result: R,
+        of_ball: impl Fn() -> R,
+        of_pane: impl Fn(&Pane) -> R,
+        lanes: L,
+    ) -> R {
+        let is_ball = lanes.given(self.pane.is_none());
+        when!(is_ball, &mut result, |result| *result = of_ball());
+        when!(!is_ball, &mut result, |result| *result = of_pane(self.pane.as_ref().unwrap_or(&Pane::NONE)));
+        result
     }
 
     /// [`Self::pdf`] for one ray.

@@ -51,10 +51,9 @@ struct Sights<'b, L: Lanes>(ArrayVec<(&'b Beacon, Sight<L>, Float<L>), MOST_BEAC
 
 impl<'b, L: Lanes> Sights<'b, L> {
     #[inline(always)]
-    fn at(beacons: &'b Beacons, Vertex { path, surface, bsdf, frame, .. }: &Vertex<L>) -> Self {
+    fn look(&mut self, beacons: &'b Beacons, Vertex { path, surface, bsdf, frame, .. }: &Vertex<L>) {
         let lanes = frame.gain.lanes();
         let position = ((surface.position - lanes.given(beacons.origin)) * lanes.given(beacons.unit.recip())).narrow();
-        let mut sights = Self(ArrayVec::new());
         let mut total = lanes.float(1e-30);
         for place in 0..MOST_BEACONS {
             // A shader has room for them all, so that it stays the same as the camera moves.
@@ -64,7 +63,7 @@ impl<'b, L: Lanes> Sights<'b, L> {
             let beacon = beacons.all.get(place).unwrap_or(&Beacon::DARK);
             let sight = beacon.seen_from(position);
             let worth = beacon.worth(&sight, frame.normal);
-            sights.0.push((beacon, sight, worth));
+            self.0.push((beacon, sight, worth));
             total = total + worth;
         }
         // A glossy lobe mostly looks elsewhere. The density straight up tells how much of the BSDF is matte.
@@ -72,10 +71,9 @@ impl<'b, L: Lanes> Sights<'b, L> {
         // A faint path adds little to its pixel.
         let keenness = (path.promise() * FAINT.recip()).min(1.0);
         let to_chance = (total * matte).min(1.0) * keenness / total;
-        for (_, _, chance) in &mut sights.0 {
+        for (_, _, chance) in &mut self.0 {
             *chance = *chance * to_chance;
         }
-        sights
     }
 
     /// A scout's direction, and where there is one.
@@ -129,7 +127,9 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         path: &mut Path<L>,
         active: Mask<L>,
     ) {
-        let sights = Sights::at(beacons, vertex);
+        // They take kilobytes, so they are filled in place.
+        let mut sights = Sights(ArrayVec::new());
+        sights.look(beacons, vertex);
         // These are the weights of the balance heuristic.
         let boost = sample.pdf.gt(0.0).select(sights.pdf(sample.direction) / sample.pdf + 1.0, 1.0).min(1e9);
         path.throughput = path.throughput * boost.recip();

@@ -339,6 +339,10 @@ impl Lanes for Wgsl {
         memory::given(single)
     }
 
+    fn splat_row<R: Record<Self>>(self, table: &Table<R::Single>, index: u32) -> R {
+        self.splat(table.get(index))
+    }
+
     fn round(self, value: Double<Self>) -> Double<Self> {
         Real::new(self, value!("round($0)", value.raw))
     }
