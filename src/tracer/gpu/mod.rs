@@ -169,7 +169,13 @@ impl Workings {
         let (.., loaded) = match self.loaded.take() {
             Some(same) if same.0 == key && same.1 == pass.epoch => self.loaded.insert(same),
             last => {
-                let loaded = Loaded::new(&mut self.link, pass, None, last.as_ref().map(|(.., last)| last), patience)?;
+                let loaded = Loaded::new(
+                    &mut self.link,
+                    pass,
+                    None,
+                    last.as_ref().map(|(.., last)| last),
+                    (progress, patience),
+                )?;
                 self.loaded.insert((key, pass.epoch, loaded))
             }
         };

@@ -3,7 +3,7 @@
 use super::Patience;
 use super::link::{Halt, Link, Shader};
 use crate::tracer::integrator::{Capacities, Dispatcher, Pass, Progress, Run};
-use crate::tracer::lanes::{Obstacle, Recording};
+use crate::tracer::lanes::{Obstacle, Recording, Terms};
 use glam::Vec4;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -42,18 +42,20 @@ impl Loaded {
         pass: &Pass,
         capacities: Option<Capacities>,
         last: Option<&Self>,
-        patience: Patience,
+        (progress, patience): (&Progress, Patience),
     ) -> Result<Self, Halt> {
         let least = Capacities::of(pass);
         let capacities = capacities.unwrap_or_else(|| last.map_or(least, |last| last.capacities.at_least(least)));
+        let until = (patience == Patience::Hurries).then(|| Instant::now() + SLICE);
+        let terms = Terms { is_software: link.is_software, stop: progress.stop.clone(), until };
         let was_empty = link.heap.words() == 0;
-        let mut recording = pass.record(&mut link.heap, capacities, link.is_software);
+        let mut recording = pass.record(&mut link.heap, capacities, &terms);
         // The heap may be full of earlier scenes' tables.
         if !was_empty && (!link.has_room_for_heap() || matches!(recording, Err(Obstacle::Size))) {
             link.start_over();
-            recording = pass.record(&mut link.heap, capacities, link.is_software);
+            recording = pass.record(&mut link.heap, capacities, &terms);
         }
-        let recording = recording?;
+        let recording = recording?.ok_or(if until.is_some() { Halt::NotReady } else { Halt::Stopped })?;
         let scratch = recording.scratch;
         let shader = link.load(recording, patience)?;
         let alike = last.filter(|last| Arc::ptr_eq(&last.shader, &shader));
@@ -133,8 +135,13 @@ impl Slices<'_> {
                 self.progress.rays.fetch_add(status.rays.into(), Relaxed);
                 self.note_pace(slice.iter().map(|[.., count]| f64::from(*count)).sum(), start.elapsed());
             } else if let Some(capacities) = self.loaded.capacities.grown(status.faults) {
-                *self.loaded =
-                    Loaded::new(self.link, self.pass, Some(capacities?), Some(self.loaded), Patience::Waits)?;
+                *self.loaded = Loaded::new(
+                    self.link,
+                    self.pass,
+                    Some(capacities?),
+                    Some(self.loaded),
+                    (self.progress, Patience::Waits),
+                )?;
             } else if length > 1 {
                 self.loaded.longest_run = length / 2;
             } else {

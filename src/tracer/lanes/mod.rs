@@ -33,7 +33,7 @@ pub use one::One;
 pub use real::{Double, Float, Operand, Real};
 pub(crate) use record::record;
 pub use record::{Plain, Record, Sink, Source};
-pub use shader::{Fault, Heap, Obstacle, Recording, Shelf, Variable, Wgsl};
+pub use shader::{Fault, Heap, Obstacle, Recording, Shelf, Terms, Variable, Wgsl};
 pub use table::{Stamp, Table, partition_point};
 pub(crate) use vector::by_axis;
 pub use vector::{Affine, Color, Point, Ray, Vec3, Vector};

@@ -6,14 +6,18 @@ use rts::disk::{Disk, scripts_in};
 use rts::language::eval::{Options, Scene, evaluate};
 use rts::tracer::film::Film;
 use rts::tracer::integrator::{Capacities, Progress};
-use rts::tracer::lanes::{Heap, Obstacle, Recording};
+use rts::tracer::lanes::{Heap, Obstacle, Recording, Terms};
 
 fn record(scene: &Scene, heap: &mut Heap) -> Result<Recording, Obstacle> {
+    record_on(&Terms::default(), scene, heap).map(Option::unwrap)
+}
+
+fn record_on(terms: &Terms, scene: &Scene, heap: &mut Heap) -> Result<Option<Recording>, Obstacle> {
     let shot = scene.shot().within(32);
     let mut film = Film::new(shot.image.width, shot.image.height);
     let mut recording = None;
     shot.by_passes((&mut film, 1), &Progress::default(), None, |pass, _, _| {
-        recording = Some(pass.record(heap, Capacities::of(pass), false));
+        recording = Some(pass.record(heap, Capacities::of(pass), terms));
         None
     });
     recording.unwrap()
@@ -92,6 +96,16 @@ fn a_world_is_sent_once_however_often_it_is_recorded() {
     record(&scene, &mut heap).unwrap();
     assert!(heap.words() - first < first / 100, "{first}, then {}", heap.words());
     assert_eq!(record(&scene, &mut Heap::new(first / 2)).err(), Some(Obstacle::Size));
+}
+
+#[test]
+fn a_recording_that_is_stopped_leaves_no_half_made_table() {
+    let scene = scene("sdf { distance: |p| length(p) - 1 + sin(p.x * 9) / 9 }");
+    let [mut heap, mut fresh] = [(); 2].map(|()| Heap::new(1 << 28));
+    let stopped = Terms { stop: std::sync::Arc::new(true.into()), ..Terms::default() };
+    assert!(record_on(&stopped, &scene, &mut heap).unwrap().is_none());
+    assert_eq!(record(&scene, &mut heap).unwrap().numbers, record(&scene, &mut fresh).unwrap().numbers);
+    assert!(heap.fresh == fresh.fresh);
 }
 
 #[test]

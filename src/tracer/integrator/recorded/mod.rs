@@ -20,7 +20,9 @@ use super::stages::{Queues, Stages};
 use super::surface::Arrival;
 use super::wavefront::{Foresight, Request, Setup};
 use super::{Method, Projection, Shot};
-use crate::tracer::lanes::{Heap, Lanes, Obstacle, Ray, Recording, Variable, Wgsl, Word, each_key, until_none, when};
+use crate::tracer::lanes::{
+    Heap, Lanes, Obstacle, Ray, Recording, Terms, Variable, Wgsl, Word, each_key, until_none, when,
+};
 use crate::tracer::materials::{AnyBsdf, MaterialId};
 use crate::tracer::world::{Hit, Quest, SurfaceHit};
 use glam::Vec4;
@@ -57,10 +59,15 @@ impl Pass<'_> {
         self.processor.serve(&runs.iter().map(request).collect::<Vec<_>>(), shift)
     }
 
-    /// The shader whose invocations each take a [`Run`], and add its samples to their outputs.
-    pub fn record(&self, heap: &mut Heap, capacities: Capacities, is_software: bool) -> Result<Recording, Obstacle> {
+    /// The shader whose invocations each take a [`Run`], and add its samples to their outputs, as [`Wgsl::record`] gives it.
+    pub fn record(
+        &self,
+        heap: &mut Heap,
+        capacities: Capacities,
+        terms: &Terms,
+    ) -> Result<Option<Recording>, Obstacle> {
         let (media, camera_medium) = self.processor.first_media();
-        Wgsl::record(heap, (capacities.stack, is_software), || {
+        Wgsl::record(heap, capacities.stack, terms, || {
             let mut lists = Lists::new(self, capacities, &media);
             let Self { shot, setup, foresight, .. } = *self;
             Stages { lanes: Wgsl, shot, setup, foresight, queues: &mut lists }

@@ -145,7 +145,14 @@ impl Wgsl {
         if let Some(address) = RECORDER.with_borrow(|recorder| recorder.heap.places.get(&stamp).copied()) {
             return address;
         }
+        if self.is_cut_short() {
+            return 0;
+        }
         let rows = rows();
+        // The rows may be incomplete, and must not be taken for the table later.
+        if RECORDER.with_borrow(|recorder| recorder.is_cut_short) {
+            return 0;
+        }
         let length = rows.len() * stride::<One, R>();
         if RECORDER.with_borrow(|recorder| recorder.heap.words() + length > recorder.heap.most_words) {
             self.refuse(Obstacle::Size);

@@ -16,6 +16,9 @@ use super::backend::{Conversions, RealOps, WordOps};
 use super::one::methods;
 use super::{Double, Lanes, Mask, Real, Record, Stamp, Table, Word};
 use std::cell::RefCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
 use text::{Block, Line, Name};
 
 /// It writes into the recording that [`Self::record`] has begun on this thread.
@@ -56,6 +59,14 @@ impl Recording {
     const FUEL: u32 = 500_000;
 }
 
+/// What a recording is for, and how long it may take.
+#[derive(Clone, Default)]
+pub struct Terms {
+    pub is_software: bool,
+    pub stop: Arc<AtomicBool>,
+    pub until: Option<Instant>,
+}
+
 #[derive(Default)]
 struct Recorder {
     block: Block,
@@ -64,6 +75,8 @@ struct Recorder {
     heap: Heap,
     scratch: u32,
     obstacle: Option<Obstacle>,
+    terms: Terms,
+    is_cut_short: bool,
 }
 
 thread_local! {
@@ -135,18 +148,24 @@ impl Word<Wgsl> {
 }
 
 impl Wgsl {
-    /// The shader whose invocations do what `work` does, with a stack of so many pairs of words.
+    /// The shader whose invocations do what `work` does, with a stack of so many pairs of words. There is none if the
+    /// recording is cut short.
     pub fn record(
         heap: &mut Heap,
-        (stack, is_software): (u32, bool),
+        stack: u32,
+        terms: &Terms,
         work: impl FnOnce(),
-    ) -> Result<Recording, Obstacle> {
-        RECORDER.set(Recorder { names: Name::INFINITY.0, heap: std::mem::take(heap), ..Recorder::default() });
+    ) -> Result<Option<Recording>, Obstacle> {
+        let (names, own_terms) = (Name::INFINITY.0, terms.clone());
+        RECORDER.set(Recorder { names, heap: std::mem::take(heap), terms: own_terms, ..Recorder::default() });
         work();
-        let Recorder { block, names, heap: grown, scratch, obstacle } = RECORDER.take();
+        let Recorder { block, names, heap: grown, scratch, obstacle, is_cut_short, .. } = RECORDER.take();
         *heap = grown;
+        if is_cut_short {
+            return Ok(None);
+        }
         obstacle.map_or(Ok(()), Err)?;
-        let (body, numbers) = block.finish(names, is_software);
+        let (body, numbers) = block.finish(names, terms.is_software);
         if numbers.len() > Recording::MOST_NUMBERS || body.lines().count() > Recording::MOST_LINES {
             return Err(Obstacle::Length);
         }
@@ -158,12 +177,20 @@ impl Wgsl {
             ("OUT_OF_FUEL", Fault::Fuel.bit()),
         ];
         let constants = constants.map(|(name, value)| format!("const {name} = {value};\n")).concat();
-        Ok(Recording { text: include_str!("frame.wgsl").replace("BODY", &body) + &constants, numbers, scratch })
+        Ok(Some(Recording { text: include_str!("frame.wgsl").replace("BODY", &body) + &constants, numbers, scratch }))
     }
 
     /// Makes the recording fail. What is recorded after this may be anything.
     pub fn refuse(self, obstacle: Obstacle) {
         RECORDER.with_borrow_mut(|recorder| recorder.obstacle = recorder.obstacle.take().or(Some(obstacle)));
+    }
+
+    /// Long work on a table asks this now and then. Once it holds, the recording is of no use.
+    pub fn is_cut_short(self) -> bool {
+        RECORDER.with_borrow_mut(|Recorder { terms, is_cut_short, .. }| {
+            *is_cut_short |= terms.stop.load(Relaxed) || terms.until.is_some_and(|until| Instant::now() > until);
+            *is_cut_short
+        })
     }
 
     /// Adds one to what the dispatch has counted.

@@ -76,7 +76,14 @@ fn flattened(field: &Field) -> (Vec<u32>, Vec<Bound>) {
             let is_needed = (fork.center - field.center).abs().max_element() + fork.half > inner;
             (if is_needed { fork.child(field, place as u32 % 8) } else { unused }, inner)
         };
-        level = (0..8 * forks.len()).into_par_iter().map(child).collect();
+        level = Vec::with_capacity(8 * forks.len());
+        while level.len() < 8 * forks.len() {
+            if Wgsl.is_cut_short() {
+                return (links, leaves);
+            }
+            let batch = level.len()..(8 * forks.len()).min(level.len() + 256 * rayon::current_num_threads());
+            level.par_extend(batch.into_par_iter().map(child));
+        }
     }
     (links, leaves)
 }
