@@ -93,6 +93,13 @@ impl Link {
         self.heap.sent == 0 || self.heap.rows() <= self.memory.heap.height()
     }
 
+    /// Until the GPU has a heap, nothing bounds the tables of the sketches that it is not ready for.
+    pub fn forget_unsent(&mut self) {
+        if self.heap.sent == 0 {
+            self.heap = Heap::new(self.heap.most_words);
+        }
+    }
+
     /// Forgets all the tables, and frees what memory it can.
     pub fn start_over(&mut self) {
         self.heap = Heap::new(self.heap.most_words);

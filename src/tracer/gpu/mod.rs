@@ -115,7 +115,10 @@ impl Gpu {
         recentre(shot, recentred).by_passes((film, samples), progress, until, |pass, film, samples| {
             match workings.expose(key, pass, (film, samples), (progress, until), patience) {
                 Ok(()) => return Some(()),
-                Err(Halt::NotReady) => outcome = Outcome::NotReady,
+                Err(Halt::NotReady) => {
+                    workings.link.forget_unsent();
+                    outcome = Outcome::NotReady;
+                }
                 Err(Halt::Stopped) => {}
                 Err(Halt::Refused(obstacle)) => {
                     workings.link.start_over();

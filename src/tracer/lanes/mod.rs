@@ -2,8 +2,8 @@
 //!
 //! Code that is generic over [`Lanes`] computes on one number ([`One`]: set-up and tests), on as many as the processor's
 //! vectors hold ([`Wide`]: rendering), or on names in a shader that it writes as it goes ([`Wgsl`]). It therefore never
-//! looks at a value: it chooses with [`Mask::select`], skips work with [`branch!`], loops with [`repeat!`], and reads
-//! memory with [`Lanes::gather`].
+//! looks at a value: it chooses with [`Mask::select`], branches and loops with the macros of [`control`], reads memory
+//! with [`Lanes::gather`], and takes the scene's numbers through [`Lanes::given`].
 //!
 //! No lane may depend on another, because which rays share a batch changes with the shard and the pass. No product is
 //! fused with a sum, so the first two forms give the same bits on every processor.

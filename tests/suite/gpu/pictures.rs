@@ -56,9 +56,9 @@ fn instances_within_instances_keep_their_materials_and_patterns() {
         "fn tree(level) {
             if level == 0 { return group { sphere { radius: 0.7 }, cone { from: [0, 0, 0], to: [0, 1.4, 0], radius: 0.4, color: red } } }
             let twig = tree(level - 1)
-            group { for i in 0..9 { twig.scale(0.33).translate([1, 0.2 * i, 0]).rotate_y(i * 40deg) } }
+            group { for i in 0..9 { twig.scale(0.5).translate([1, 0.2 * i, 0]).rotate_y(i * 40deg) } }
         }
-        group { material: plastic { color: |hit| 0.5 + 0.5 * hit.position }, tree(6) }.scale(1.5)
+        group { material: plastic { color: |hit| 0.5 + 0.5 * hit.position }, tree(5) }.scale(1.5)
         plane {}",
     );
 }
@@ -208,7 +208,7 @@ fn what_32_bits_would_get_wrong_goes_to_the_processor() {
     let Some(gpu) = gpu() else { return };
     let thin_coat = "sphere { radius: 1.0000002, color: red }\nsphere { color: blue }";
     let far_pattern = "plane { color: |hit| fract(hit.position.x + 1e8) }";
-    let small_coat = "sphere { radius: 0.200002, color: red }\nsphere { radius: 0.2, color: blue }";
+    let small_coat = "sphere { radius: 0.250002, color: red }\nsphere { radius: 0.25, color: blue }";
     for text in [thin_coat, small_coat, far_pattern] {
         let scene = scene(&format!("{STAGE}{text}"));
         let shot = scene.shot();

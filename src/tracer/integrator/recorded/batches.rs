@@ -37,13 +37,15 @@ impl Pass<'_> {
         for tile in tiles.iter_mut() {
             self.shot.counting(tile, progress, |tile| tile.judge_anew(target));
         }
-        let mut left: Vec<&mut Tile> = tiles.iter_mut().rev().filter(|tile| !tile.is_finished(samples)).collect();
+        let mut left: Vec<(u32, &mut Tile)> = (0..).zip(tiles).filter(|(_, tile)| !tile.is_finished(samples)).collect();
+        // Each batch is spread over the picture. The pace of an empty sky would give what lies below it far too long a slice.
+        left.sort_unstable_by_key(|(place, _)| place.reverse_bits());
         let mut batch: Vec<&mut Tile> = Vec::new();
         loop {
             batch.retain(|tile| !tile.is_finished(samples));
             let mut pixels: usize = batch.iter().map(|tile| tile.area()).sum();
             while pixels < dispatcher.breadth()
-                && let Some(tile) = left.pop()
+                && let Some((_, tile)) = left.pop()
             {
                 pixels += tile.area();
                 batch.push(tile);
