@@ -78,7 +78,9 @@ fn agree(
     let steady = |mut pairs: Vec<Pair>| {
         for shift in NUDGES {
             let mut nudged = on_processor(&pairs.iter().map(|pair| pair.run).collect::<Vec<_>>(), shift)?.into_iter();
-            pairs.retain(|pair| nudged.next().is_some_and(|own| brightest(own - pair.exact) <= tolerance(pair)));
+            // A small ball's shading changes with any move, but by far less than a wrong colour does.
+            let leeway = |pair: &Pair| tolerance(pair).max(brightest(pair.error) / 4.0);
+            pairs.retain(|pair| nudged.next().is_some_and(|own| brightest(own - pair.exact) <= leeway(pair)));
         }
         Some(pairs)
     };
