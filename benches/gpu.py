@@ -47,7 +47,9 @@ def main() -> None:
     parser.add_argument("--device", default="gpu", help="as for `rts render`")
     parser.add_argument("--size", default="1920x1080", help="of the path-traced scenes")
     parser.add_argument("--samples", default=64, type=int, help="likewise")
-    parser.add_argument("--conformance", type=lambda path: Path(path).resolve(), help="the runner of a conformance suite")
+    parser.add_argument(
+        "--conformance", type=lambda path: Path(path).resolve(), help="the runner of a conformance suite"
+    )
     arguments = parser.parse_args()
     # A user's first render finds no shader in the driver's cache.
     os.environ.update(MESA_SHADER_CACHE_DISABLE="true", __GL_SHADER_DISK_CACHE="0")
@@ -61,7 +63,9 @@ def main() -> None:
             processor, _ = timed(EXAMPLES / f"{name}.rts", "cpu", *options)
             gpu, compiling = timed(EXAMPLES / f"{name}.rts", arguments.device, *options)
             speed = f"{processor / gpu:.2f} times as fast"
-            print(f"{name}: processor {processor:.2f} s, GPU {gpu:.2f} s, {speed}; shaders {compiling:.2f} s", flush=True)
+            print(
+                f"{name}: processor {processor:.2f} s, GPU {gpu:.2f} s, {speed}; shaders {compiling:.2f} s", flush=True
+            )
 
         # The difference leaves out what a film or a preview pays only once.
         bulb = (EXAMPLES / "mandelbulb.rts", arguments.device, "--size", "1280x720", "--samples")
