@@ -208,11 +208,6 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         wavefront
     }
 
-    #[inline(always)]
-    pub fn is_path(&self) -> bool {
-        self.shot.settings.method == Method::Path
-    }
-
     /// Once it is, the stages hurry to their end, and their results are of no use.
     #[inline(always)]
     pub fn is_stopped(&self) -> bool {
@@ -238,7 +233,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         guides.resize(if self.shot.settings.is_guided() { pixels.len() } else { 0 }, Guide::default());
         // Under `whitted`, a sample's sum depends on which are traced with it. Those of one index are always the same.
         const { assert!((TILE * TILE) as usize <= MOST_REQUESTS) };
-        let abreast = if self.is_path() { ABREAST } else { 1 };
+        let abreast = if self.shot.settings.method == Method::Path { ABREAST } else { 1 };
         let mut requests = Vec::new();
         for first in (tile.samples..samples).step_by(abreast as usize) {
             let indices = first..samples.min(first + abreast);

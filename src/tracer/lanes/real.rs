@@ -157,6 +157,14 @@ impl<L: Lanes> Float<L> {
     pub fn to_bits(self) -> Word<L> {
         Word::new(self.lanes, self.lanes.bits_of(self.raw))
     }
+
+    /// The nearest whole number, for a size below four million. A negative one wraps round.
+    #[inline(always)]
+    pub fn nearest_word(self) -> Word<L> {
+        // Adding this rounds to a whole number, which then stands in the low bits.
+        const ROUNDER: f32 = 12_582_912.0;
+        (self + ROUNDER).to_bits() - ROUNDER.to_bits()
+    }
 }
 
 impl<L: Lanes> Double<L> {

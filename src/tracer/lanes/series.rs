@@ -72,9 +72,7 @@ pub fn log2<L: Lanes>(x: Float<L>) -> Float<L> {
 /// For a number below 100, to about six digits. Below -99 it is 0.
 #[inline(always)]
 pub fn exp2<L: Lanes>(x: Float<L>) -> Float<L> {
-    // Adding this rounds to a whole number, which then stands in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    let whole = (x + ROUNDER).to_bits() - ROUNDER.to_bits();
+    let whole = x.nearest_word();
     let y = (x - whole.to_float()) * LN_2;
     let series =
         1.0 + y * (1.0 + y * (0.5 + y * (1.0 / 6.0 + y * (1.0 / 24.0 + y * (1.0 / 120.0 + y * (1.0 / 720.0))))));

@@ -208,8 +208,7 @@ fn floor<L: Lanes>(value: Double<L>) -> Double<L> {
 /// For a whole number below a million.
 #[inline(always)]
 fn whole<L: Lanes>(value: Double<L>) -> Word<L> {
-    const SHIFTER: f32 = 12_582_912.0;
-    (value.narrow() + SHIFTER).to_bits() - SHIFTER.to_bits()
+    value.narrow().nearest_word()
 }
 
 /// A bright pixel is filtered into the cells round it on its face.

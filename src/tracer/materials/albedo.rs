@@ -80,9 +80,7 @@ fn in_slice<L: Lanes>(cells: &Cells, slice: Word<L>, cosine: Float<L>, roughness
 /// Among the whole numbers below `count`, the first of the two that a value lies between, and how far past that it is.
 #[inline(always)]
 fn interval<L: Lanes>(value: Float<L>, count: u32) -> (Word<L>, Float<L>) {
-    // Adding this rounds to a whole number, which then stands in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    let first = ((value - 0.5).clamp(0.0, (count - 2) as f32) + ROUNDER).to_bits() & 0xff;
+    let first = (value - 0.5).clamp(0.0, (count - 2) as f32).nearest_word();
     (first, value - first.to_float())
 }
 

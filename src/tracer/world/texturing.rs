@@ -256,8 +256,7 @@ fn as_written<L: Lanes>(value: Double<L>, slack: Double<L>) -> Double<L> {
     branch!(!is_round, value + 0.0, {
         // The decimals are a thousand slacks apart, so that a value which is not meant as one is seldom near one.
         let decimals = log2((slack * 1000.0).narrow().max(f32::MIN_POSITIVE)) * -std::f32::consts::LOG10_2 - 0.5;
-        const WHOLE: f32 = 12_582_912.0;
-        let decimals = (decimals.clamp(0.0, f32::from(MOST_DECIMALS)) + WHOLE).to_bits() - WHOLE.to_bits();
+        let decimals = decimals.clamp(0.0, f32::from(MOST_DECIMALS)).nearest_word();
         let scale: Double<L> = lanes.gather(&POWERS_OF_TEN, decimals, !is_round);
         let decimal = lanes.round(value * scale) / scale;
         (decimal - value).abs().le(slack).select(decimal, value)

@@ -124,13 +124,8 @@ impl PhotonMap {
         let nothing = (lanes.word(NO_SQUARE), lanes.float(0.0), lanes.float(0.0));
         let (_, (first, irradiance, width)) =
             repeat!(is_in_reach, (top, nothing), |((level, middle, width), _), going| {
-                // Adding this leaves the nearest whole number in the low bits.
-                const ROUNDER: f32 = 12_582_912.0;
-                let offset = middle - ROUNDER.to_bits();
-                let along =
-                    (lanes.round((u * width.recip() + (across - 1.0)).widen()).narrow() + ROUNDER).to_bits() + offset;
-                let beside =
-                    (lanes.round((v * width.recip() + (up - 1.0)).widen()).narrow() + ROUNDER).to_bits() + offset;
+                let along = lanes.round((u * width.recip() + (across - 1.0)).widen()).narrow().nearest_word() + middle;
+                let beside = lanes.round((v * width.recip() + (up - 1.0)).widen()).narrow().nearest_word() + middle;
                 let (first, irradiance) = self.square(key([along, beside], facing, level), going);
                 (((level - 1, middle << 1, width * 0.5), (first, irradiance, width)), first.eq(CUT) & level.ne(0))
             });
