@@ -63,7 +63,7 @@ export default grammar({
     while: ($) => seq("while", $._head, field("body", $.block)),
     jump: ($) => choice("break", "continue", seq("return", optional($._expression))),
     import: ($) => seq("import", $.string, optional(seq("as", field("alias", $._name)))),
-    field: ($) => seq(field("name", $._name), ":", field("value", $._expression)),
+    field: ($) => seq(field("name", choice($._name, $.string)), ":", field("value", $._expression)),
     spread: ($) => seq("..", $._expression),
     assignment: ($) => seq($._expression, choice("=", "+=", "-=", "*=", "/="), $._expression),
 

@@ -27,7 +27,7 @@ fn check_corners<T>(corners: &Corners<T>, data: &MeshData) {
 
 fn check(data: MeshData) {
     assert!(
-        !data.triangles.is_empty() && data.triangles.iter().flatten().all(|i| (*i as usize) < data.positions.len())
+        !data.positions.is_empty() && data.triangles.iter().flatten().all(|i| (*i as usize) < data.positions.len())
     );
     assert!(data.positions.iter().chain(&data.normals.values).chain(&data.colors).all(|value| value.is_finite()));
     assert!(data.origin.is_finite() && data.uvs.values.iter().all(|uv| uv.is_finite()));
@@ -35,7 +35,9 @@ fn check(data: MeshData) {
     assert!([0, data.triangles.len()].contains(&data.materials.len()));
     check_corners(&data.normals, &data);
     check_corners(&data.uvs, &data);
-    Mesh::new(Triangles::new(data).into(), None, Vec::new());
+    if !data.triangles.is_empty() {
+        Mesh::new(Triangles::new(data).into(), None, &[]);
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -2,6 +2,7 @@
 //!
 //! It shares no code with the materials, and draws its facets in another way.
 
+use glam::{DVec2, DVec3};
 use std::f64::consts::TAU;
 
 const PATH: &str = "src/tracer/materials/albedo.bin";
@@ -26,8 +27,7 @@ fn albedos(cosine: f64, alpha: f64, ior_ratio: f64) -> [f64; 2] {
     let unmasked = |z: f64| if z > 0.0 { 2.0 / (1.0 + (1.0 + alpha * alpha * (z.powi(-2) - 1.0)).sqrt()) } else { 0.0 };
     let mut sums = [0.0; 2];
     for point in 0..POINTS {
-        let u = [point, point * STRIDE % POINTS].map(|step| (f64::from(step) + 0.5) / f64::from(POINTS));
-        let [x, _, z] = visible_facet(alpha, [sine, cosine], u);
+        let [x, _, z] = visible_facet(alpha, [sine, cosine], lattice(point));
         let cos_in = x * sine + z * cosine;
         let cos_out = (1.0 - ior_ratio * ior_ratio * (1.0 - cos_in * cos_in)).max(0.0).sqrt();
         let polarised = |a: f64, b: f64| ((a - b) / (a + b)).powi(2);
@@ -38,9 +38,33 @@ fn albedos(cosine: f64, alpha: f64, ior_ratio: f64) -> [f64; 2] {
     sums.map(|sum| sum / f64::from(POINTS))
 }
 
-/// 33 slices for glass, and then 17 for a coat.
+/// The share that gets away from mirrors whose alphas differ along x and y. Stretched, they are those of alpha 1.
+fn brushed_albedo(view: DVec3, alphas: DVec2) -> f64 {
+    let stretched = |v: DVec3| v * alphas.extend(1.0);
+    let seen = stretched(view).normalize();
+    let heading = seen.truncate().normalize_or(DVec2::X);
+    let unmasked = |point: u32| {
+        let [x, y, z] = visible_facet(1.0, [seen.truncate().length(), seen.z], lattice(point));
+        let light = -view.reflect(stretched(heading.rotate(DVec2::new(x, y)).extend(z)).normalize());
+        2.0 * light.z.max(0.0) / (light.z.abs() + stretched(light).length())
+    };
+    (0..POINTS).map(unmasked).sum::<f64>() / f64::from(POINTS)
+}
+
+fn lattice(point: u32) -> [f64; 2] {
+    [point, point * STRIDE % POINTS].map(|step| (f64::from(step) + 0.5) / f64::from(POINTS))
+}
+
+/// 33 slices for glass, 17 for a coat, and then 6 by 6 for brushed mirrors.
 fn entry(index: usize) -> u16 {
     let [root, roughness] = [index % 16, index / 16 % 16].map(|step| step as f64 / 15.0);
+    if let Some(slice) = (index / 256).checked_sub(33 + 17) {
+        let [heading, ratio] = [slice % 6, slice / 6].map(|step| step as f64 / 5.0);
+        let cosine = root.powi(2).max(1e-4);
+        let level = DVec2::new(heading, (1.0 - heading * heading).sqrt()) * (1.0 - cosine * cosine).sqrt();
+        let alphas = (DVec2::new(1.0, ratio) * roughness).powf(2.0).max(DVec2::splat(1e-3));
+        return (brushed_albedo(level.extend(cosine), alphas) * f64::from(u16::MAX)).round() as u16;
+    }
     let (slice, is_coat) = (index / 256 % 33, index / 256 >= 33);
     let place = slice as f64 / 16.0 - 1.0;
     let contrast = place * place.abs() * (1.0 - 1e-9);
@@ -51,7 +75,7 @@ fn entry(index: usize) -> u16 {
 
 #[test]
 fn the_tables_hold_the_albedos_of_one_bounce() {
-    const ENTRIES: usize = (33 + 17) * 256;
+    const ENTRIES: usize = (33 + 17 + 36) * 256;
     if std::env::var_os("RTS_UPDATE").is_some() {
         std::fs::write(PATH, (0..ENTRIES).flat_map(|index| entry(index).to_le_bytes()).collect::<Vec<_>>()).unwrap();
     }

@@ -3,7 +3,9 @@
 use crate::support::{Folder, assert_near, pixel, shown};
 use rts::disk::Disk;
 use rts::language::eval::Options;
-use std::sync::Arc;
+use rts::language::formats::models::Model;
+use rts::language::value::ModelUse;
+use rts::tracer::{shapes::Shape, world::Body};
 
 /// One pixel of the plane z = 0, lit from straight in front, so that a matte surface shows its colour.
 const FRAME: &str = "image { width: 1, height: 1 }; render { samples: 1, ambient: 0 }; sun { direction: [0, 0, -1] }
@@ -69,7 +71,7 @@ fn every_misuse_has_its_report() {
 fn an_mtl_gives_colours_highlights_and_textures() {
     for (entry, want) in [
         ("Kd 0.2 0.4 0.6", [0.2, 0.4, 0.6]),
-        ("KD 0.5\nKs 0.25\nNs 10\nillum 2\nd 1\nbump -bm 2 none.png", [0.75; 3]),
+        ("KD 0.5\nKs 0.25\nNs 10\nillum 2\nd 1\ndisp -bm 2 none.png", [0.75; 3]),
         ("Kd 0.5\nKs 0.25\nillum 1", [0.5; 3]),
         ("Kd xyz 0.4752 0.5 0.5445", [0.5; 3]),
         ("Kd spectral a.rfl", [0.8; 3]),
@@ -198,9 +200,12 @@ fn a_wrong_model_shows_its_own_line_and_the_scene_s() {
 #[test]
 fn a_file_is_loaded_once_under_all_its_names() {
     let (folder, disk) = (folder("", "a.mtl"), Disk::default());
-    let [first, again, other] = ["m/a.obj", "m/a.obj", "m/../m/a.obj"]
-        .map(|name| rts::language::formats::models::load(&disk, &folder.path(name), true).unwrap().triangles);
-    assert!(Arc::ptr_eq(&first, &again) && Arc::ptr_eq(&first, &other));
+    let [first, again, other] = ["m/a.obj", "m/a.obj", "m/../m/a.obj"].map(|name| {
+        let (model, _) = Model::open(&disk, &folder.path(name), &ModelUse::default()).unwrap();
+        let Ok(Body::Shape(Shape::Mesh(mesh))) = model.body(&ModelUse::default()) else { panic!("it is no mesh") };
+        mesh
+    });
+    assert!(std::ptr::eq(first.tree(), again.tree()) && std::ptr::eq(first.tree(), other.tree()));
 }
 
 #[test]

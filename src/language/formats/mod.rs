@@ -3,6 +3,6 @@
 pub mod models;
 pub mod part;
 mod pictures;
-mod textures;
+pub mod textures;
 
 pub use pictures::{Format, from_png, png_encoder, png_pixels};

@@ -1,6 +1,8 @@
 use super::field;
-use crate::language::value::{Bound, Build, Field, Kind, Preset, Type};
-use crate::tracer::materials::MaterialKind;
+use crate::language::diag::Code;
+use crate::language::value::{Arg, Bound, Build, Call, Field, Kind, Made, Node, Outcome, Preset, Type, Value};
+use crate::tracer::materials::{Material, MaterialKind};
+use std::rc::Rc;
 
 const IOR: Field = field(
     "ior",
@@ -17,13 +19,34 @@ const BUMP: Field = field(
 )
 .varying();
 
+const NORMAL_MAP: Field = field(
+    "normal_map",
+    Type::Function,
+    Preset::Auto("none"),
+    "A `texture` of normals in tangent space, with green up.",
+);
+
+const OPACITY: Field = field(
+    "opacity",
+    Type::Number(Bound::From(0.0, 1.0)),
+    Preset::Number(1.0),
+    "The rest of the light goes straight on. A `texture` that is itself the colour brings its alpha, unless this is given.",
+)
+.varying();
+
+const TRANSLUCENCY: Field =
+    share("translucency", 0.0, "The share of the diffuse light that leaves on the far side, as through a leaf.");
+
+const fn share(name: &'static str, preset: f64, doc: &'static str) -> Field {
+    field(name, Type::Number(Bound::From(0.0, 1.0)), Preset::Number(preset), doc).varying()
+}
+
 const fn color(name: &'static str, grey: f64, doc: &'static str) -> Field {
     field(name, Type::Color, Preset::Number(grey), doc).varying()
 }
 
 const fn roughness(preset: f64) -> Field {
-    field("roughness", Type::Number(Bound::From(0.0, 1.0)), Preset::Number(preset), "From 0, which is polished, to 1.")
-        .varying()
+    share("roughness", preset, "From 0, which is polished, to 1.")
 }
 
 pub const KINDS: &[Kind] = &[
@@ -31,8 +54,14 @@ pub const KINDS: &[Kind] = &[
         name: "matte",
         doc: "Scatters light evenly, like chalk or paper.",
         example: "sphere { material: matte { color: #e07040 } }",
-        fields: &[color("color", 0.8, "The share of the light that it gives back."), BUMP],
-        build: Build::Material(MaterialKind::Matte),
+        fields: &[
+            color("color", 0.8, "The share of the light that it gives back."),
+            TRANSLUCENCY,
+            BUMP,
+            NORMAL_MAP,
+            OPACITY,
+        ],
+        build: Build::Material(MaterialKind::TranslucentMatte),
     },
     Kind {
         name: "phong",
@@ -59,6 +88,8 @@ pub const KINDS: &[Kind] = &[
                 "Shares light between `reflect` and `refract` by the angle, as glass does.",
             ),
             BUMP,
+            NORMAL_MAP,
+            OPACITY,
         ],
         build: Build::Material(MaterialKind::Phong),
     },
@@ -66,7 +97,7 @@ pub const KINDS: &[Kind] = &[
         name: "metal",
         doc: "Mirrors in its own colour, sharply or blurred.",
         example: "sphere { material: metal { color: #ffc857, roughness: 0.2 } }",
-        fields: &[color("color", 0.9, "What it reflects, seen head on."), roughness(0.0), BUMP],
+        fields: &[color("color", 0.9, "What it reflects, seen head on."), roughness(0.0), BUMP, NORMAL_MAP, OPACITY],
         build: Build::Material(MaterialKind::Metal),
     },
     Kind {
@@ -85,6 +116,8 @@ pub const KINDS: &[Kind] = &[
             )
             .varying(),
             BUMP,
+            NORMAL_MAP,
+            OPACITY,
         ],
         build: Build::Material(MaterialKind::Glass),
     },
@@ -101,9 +134,47 @@ pub const KINDS: &[Kind] = &[
                 Preset::Number(1.5),
                 "The coat's index of refraction: higher mirrors more.",
             ),
+            TRANSLUCENCY,
             BUMP,
+            NORMAL_MAP,
+            OPACITY,
         ],
-        build: Build::Material(MaterialKind::Plastic),
+        build: Build::Material(MaterialKind::TranslucentPlastic),
+    },
+    Kind {
+        name: "pbr",
+        doc: "glTF's material, which spans paint, metal, glass and cloth, and takes the maps of downloaded texture sets.",
+        example: "sphere { material: pbr { color: #c03020, metallic: 1, coat: 1 } }",
+        fields: &[
+            color("color", 0.8, "What it scatters or, as a metal, reflects. It also tints what it lets through."),
+            share("metallic", 0.0, "From a dielectric, such as paint or wood, to a metal."),
+            roughness(0.5),
+            field(
+                "ior",
+                Type::Number(Bound::From(1.0, 100.0)),
+                Preset::Number(1.5),
+                "The dielectric's index of refraction.",
+            ),
+            share("specular", 1.0, "Multiplies what the dielectric mirrors."),
+            share("transmission", 0.0, "The share of the dielectric that is glass."),
+            share("coat", 0.0, "A clear varnish over it, which does not follow the `normal_map`."),
+            share("coat_roughness", 0.0, "That of the varnish."),
+            color("sheen", 0.0, "The colour of the glow that cloth has at a slant."),
+            share("sheen_roughness", 0.5, "Lower keeps that glow to the rim."),
+            share("anisotropy", 0.0, "Draws its highlights out along `u`, as on brushed metal."),
+            field(
+                "anisotropy_angle",
+                Type::Angle(Bound::Any),
+                Preset::Degrees(0.0),
+                "Turns that way from `u` towards `v`.",
+            )
+            .varying(),
+            color("emission", 0.0, "The light that it gives."),
+            BUMP,
+            NORMAL_MAP,
+            OPACITY,
+        ],
+        build: Build::Material(MaterialKind::ClearPbr),
     },
     Kind {
         name: "emissive",
@@ -119,6 +190,8 @@ pub const KINDS: &[Kind] = &[
                 "Where it shines. A solid's front is its outside.",
             ),
             BUMP,
+            NORMAL_MAP,
+            OPACITY,
         ],
         build: Build::Material(MaterialKind::Emissive),
     },
@@ -126,7 +199,59 @@ pub const KINDS: &[Kind] = &[
         name: "unlit",
         doc: "Shows its colour as it is, whatever the light.",
         example: "sphere { material: unlit { color: #40c0ff } }",
-        fields: &[field("color", Type::Color, Preset::Required, "What it shows.").varying(), BUMP],
+        fields: &[field("color", Type::Color, Preset::Required, "What it shows.").varying(), BUMP, NORMAL_MAP, OPACITY],
         build: Build::Material(MaterialKind::Unlit),
     },
 ];
+
+/// What `mix` makes of two materials. No script can write it as a node.
+const MIX: Kind = Kind { name: "mix", doc: "", example: "", fields: &[], build: Build::Material(MaterialKind::Mix) };
+
+/// For a call of `mix` that is given a material or a function.
+pub fn mix(call: &mut Call) -> Outcome {
+    let [a, b, amount] = call.args();
+    let material = |arg: Arg| match arg.value().node().map(|node| &node.made) {
+        Some(Made::Material(material)) => Some(material.clone()),
+        _ => None,
+    };
+    let (first, second) = match (material(a), material(b)) {
+        (Some(first), Some(second)) => (first, second),
+        (None, None) => {
+            let message = "`t` of `mix` may be a function only where two materials are mixed";
+            return Err(amount.refuse(Code::WrongType, message, "call it, as in `|hit| mix(a, b, f(hit))`"));
+        }
+        (first, _) => {
+            let other = if first.is_some() { b } else { a };
+            let message = format!("`mix` cannot blend a material with {}", other.value().describe());
+            return Err(other.refuse(
+                Code::WrongType,
+                message,
+                "give it two materials; `matte { color: … }` makes one of a colour",
+            ));
+        }
+    };
+    if !matches!(amount.value(), Value::Number(0.0..=1.0)) && !amount.value().is_function() {
+        let message = format!(
+            "`t` must be a number from 0 to 1 or a function of a hit, but this is {}",
+            amount.value().describe()
+        );
+        return Err(amount.refuse(
+            Code::WrongType,
+            message,
+            "for example, `|hit| smoothstep(0, 0.2, noise(hit.position))`",
+        ));
+    }
+    if first.layers() + second.layers() > Material::MOST_LAYERS {
+        let message = format!("this mix would pass the limit of {} materials", Material::MOST_LAYERS);
+        return Err(a.refuse(Code::Limit, message, "vary the fields of one material with functions instead"));
+    }
+    let made = Made::Material(Material::mix(first, second, call.amount(amount)?));
+    Ok(Value::Node(Rc::new(Node {
+        kind: &MIX,
+        given: Default::default(),
+        made,
+        depth: 1,
+        span: call.span,
+        caveats: None,
+    })))
+}

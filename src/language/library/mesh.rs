@@ -4,11 +4,15 @@ use super::field;
 use super::shapes::{COLOR, MATERIAL};
 use crate::language::diag::Code;
 use crate::language::diag::words::{counted, grouped, number};
-use crate::language::value::{Arg, Build, Call, Fault, Kind, Limits, ModelUse, Outcome, Preset, Type, Value};
+use crate::language::value::{
+    Arg, Bound, Build, Call, Fault, Kind, Limits, Made, ModelUse, Outcome, Preset, Type, Value,
+};
+use crate::tracer::materials::Material;
 use crate::tracer::math::magnitude;
-use crate::tracer::shapes::Shape;
 use crate::tracer::shapes::mesh::{Mesh, MeshData, Triangles};
+use crate::tracer::world::Body;
 use glam::DVec3;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// What a vertex or a corner costs, with its share of the tree and the normals.
@@ -20,7 +24,12 @@ pub const KINDS: &[Kind] = &[Kind {
     example: "mesh {\n    vertices: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1], [0, 1.5, 0]]\n    \
               faces: [[0, 1, 2, 3], [0, 4, 1], [1, 4, 2], [2, 4, 3], [3, 4, 0]]\n}",
     fields: &[
-        field("file", Type::Text, Preset::Auto("none"), "An OBJ, PLY or STL file, with the colours that it gives."),
+        field(
+            "file",
+            Type::Text,
+            Preset::Auto("none"),
+            "A glTF, GLB, OBJ, PLY or STL file, with the materials that it gives.",
+        ),
         field("vertices", Type::List, Preset::Auto("none"), "A list of points."),
         field(
             "faces",
@@ -34,23 +43,80 @@ pub const KINDS: &[Kind] = &[Kind {
             Preset::Auto("the file's normals, else smooth except at creases"),
             "`false` is flat, and `true` smooths every edge.",
         ),
+        // These four stand where `Asked` says.
+        field(
+            "part",
+            Type::Text,
+            Preset::Auto("all"),
+            "The name of one node or OBJ object, which is taken where it stands.",
+        ),
+        field(
+            "materials",
+            Type::Materials,
+            Preset::Auto("the file's"),
+            "Replaces the file's materials by their names.",
+        ),
+        field(
+            "animation",
+            Type::Text,
+            Preset::Auto("none"),
+            "The name of one of a glTF file's animations, which poses it.",
+        ),
+        field(
+            "point_radius",
+            Type::Number(Bound::Above(0.0)),
+            Preset::Auto("so that they about touch"),
+            "That of the balls, for a file that has points with no faces.",
+        ),
+        field(
+            "time",
+            Type::Number(Bound::Any),
+            Preset::Auto("the scene's `time`"),
+            "The seconds into the `animation`, which stands still before its start and after its end.",
+        ),
         MATERIAL,
         COLOR,
     ],
-    build: Build::Shape(build),
+    build: Build::Model(build),
 }];
 
-fn build(call: &mut Call) -> Outcome<Shape> {
-    let [file, vertices, faces, smooth, material, color] = call.args();
+fn build(call: &mut Call) -> Outcome<Body> {
+    let [file, vertices, faces, smooth, part, materials, animation, point_radius, time, material, color] = call.args();
     let smooth = smooth.given().map(Arg::flag);
     let lacks = |what: &str, example: &str| {
         Fault::new(Code::MissingField, format!("`mesh` needs {what}"), format!("add it, as in `{example}`"))
     };
+    let needs = |own: Arg, other: Arg| match (own.given, other.given) {
+        (Some(_), None) => {
+            let message = format!("`{}` goes with `{}`, which is not given", own.field.name, other.field.name);
+            Err(own.refuse(Code::MissingField, message, format!("add `{}`, or remove this", other.field.name)))
+        }
+        _ => Ok(()),
+    };
+    [part, materials, animation, point_radius].into_iter().try_for_each(|own| needs(own, file))?;
+    needs(time, animation)?;
     match (file.given, vertices.given(), faces.given()) {
         (Some(given), None, None) => {
-            let with_materials = material.given.or(color.given).is_none();
-            let how = ModelUse { span: given.span, smooth, with_materials };
-            call.engine.model(&given.value, how).map_err(|fault| fault.about(file.index))
+            let whole = material.given().or(color.given());
+            if let Some(whole) = whole.filter(|_| materials.given.is_some()) {
+                let message = format!("both `materials` and `{}` are given", whole.field.name);
+                return Err(whole.refuse(
+                    Code::Repeated,
+                    message,
+                    "this one replaces all the materials: keep one of them",
+                ));
+            }
+            let seconds = time.given().map_or(call.engine.time(), Arg::number);
+            let how = ModelUse {
+                span: given.span,
+                smooth,
+                with_materials: whole.is_none(),
+                replaced: replacements(&materials.value()),
+                part: part.given().map(|part| part.text().to_owned()),
+                animation: animation.given().map(|animation| (animation.text().to_owned(), seconds)),
+                point_radius: point_radius.given().map(Arg::number),
+            };
+            call.engine.model(&given.value, &how).map_err(|fault| fault.or_about(file.index))
         }
         (Some(_), Some(list), _) | (Some(_), _, Some(list)) => {
             let message = format!("both `file` and `{}` are given", list.field.name);
@@ -59,7 +125,7 @@ fn build(call: &mut Call) -> Outcome<Shape> {
         (None, Some(_), Some(_)) => {
             let mut data = MeshData::at(&points(call, vertices)?);
             add_faces(call, faces, &mut data)?;
-            Ok(Mesh::new(Arc::new(Triangles::new(data)), smooth, Vec::new()).into())
+            Ok(Body::Shape(Mesh::new(Arc::new(Triangles::new(data)), smooth, &[]).into()))
         }
         (None, Some(_), None) => Err(lacks("the field `faces` to go with `vertices`", "faces: [[0, 1, 2]]")),
         (None, None, Some(_)) => {
@@ -67,6 +133,15 @@ fn build(call: &mut Call) -> Outcome<Shape> {
         }
         (None, None, None) => Err(lacks("the field `file`, or `vertices` and `faces`", "file: \"teapot.obj\"")),
     }
+}
+
+fn replacements(record: &Value) -> Vec<(Rc<str>, Material)> {
+    let Value::Record(record) = record else { return Vec::new() };
+    let replacement = |(name, value): &(Rc<str>, Value)| match &value.node()?.made {
+        Made::Material(material) => Some((name.clone(), material.clone())),
+        _ => None,
+    };
+    record.fields.iter().filter_map(replacement).collect()
 }
 
 fn points(call: &mut Call, vertices: Arg) -> Outcome<Vec<DVec3>> {

@@ -17,6 +17,7 @@ mod shapes;
 mod sky;
 mod solids;
 mod structure;
+mod textures;
 mod transforms;
 mod vectors;
 

@@ -3,7 +3,11 @@
 use super::{each, native, takes};
 use crate::language::diag::Code;
 use crate::language::value::arithmetic::{apply, common_unit, spread};
-use crate::language::value::{Call, Fault, Function, Outcome, Run, Type::Numeric, Unit, Value};
+use crate::language::value::{
+    Call, Fault, Function, Outcome, Run,
+    Type::{Mixable, Numeric},
+    Unit, Value,
+};
 use crate::tracer::tape::{Op, Term};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -70,10 +74,13 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     native(
         "mix",
-        &[takes("a", Numeric), takes("b", Numeric), takes("t", Numeric)],
-        "`a` where `t` is 0, `b` where it is 1, and a blend between.",
+        &[takes("a", Mixable), takes("b", Mixable), takes("t", Numeric).varying()],
+        "`a` where `t` is 0, `b` where it is 1, and a blend between. Of two materials, `t` may be a function of a hit.",
         "mix(2, 4, 0.5) == 3",
-        |call| per_element(call, "mix", mix),
+        |call| {
+            let is_plain = call.given.iter().all(|given| given.value.node().is_none() && !given.value.is_function());
+            if is_plain { per_element(call, "mix", mix) } else { super::materials::mix(call) }
+        },
     ),
     native(
         "step",

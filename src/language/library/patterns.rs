@@ -1,11 +1,10 @@
 //! Noise, and functions of a hit that are ready to use.
 
-use super::{field, native, takes};
+use super::{field, native, takes, textures};
 use crate::language::diag::Code;
 use crate::language::source::Span;
 use crate::language::value::arithmetic::{choose, finite};
 use crate::language::value::{Arg, Bound, Engine, Fault, Field, Function, Outcome, Painter, Preset, Type::*, Value};
-use crate::tracer::materials::look_up;
 use crate::tracer::tape::{Op, Term};
 use std::rc::Rc;
 
@@ -75,25 +74,30 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     native(
         "texture",
-        &[takes("file", Text)],
-        "A function of a hit or of `[u, v]`: the colour of a PNG, JPEG, PPM, HDR or EXR file, filtered. It repeats, and `[0, 0]` is its lower left corner.",
+        &[
+            takes("file", Text),
+            field("linear", Bool, Preset::Auto("true unless it is on its way to a colour"), ""),
+            field("channel", Choice(&textures::CHANNELS), Preset::Auto("the colour"), ""),
+            field("wrap", Choice(&textures::WRAPS), Preset::Text("repeat"), ""),
+        ],
+        "A function of a hit or of `[u, v]`: the colour of a picture, filtered, with `[0, 0]` at its lower left corner. On its way to a \
+         colour it is decoded from sRGB, and to a number or a `normal_map` it is read as stored; `linear` overrides either. \
+         `channel` is `\"r\"`, `\"g\"`, `\"b\"` or `\"alpha\"`, and `wrap` may be `\"clamp\"` or `\"mirror\"`.",
         "if false { sphere { color: texture(\"wood.png\") } }",
-        |call| {
-            let texture = call.engine.texture(&call.arg(0).value()).map_err(|fault| fault.about(0))?;
-            Ok(painter(Value::Nothing, move |_, _, at, _| {
-                let uv = part(at, "uv", "texture")?;
-                Ok(Value::from_terms(look_up(&texture, &uv[0], &uv[1])))
-            }))
-        },
+        textures::texture,
     ),
 ];
 
-pub fn painter(held: Value, paint: impl Fn(&mut dyn Engine, &Value, &Value, Span) -> Outcome + 'static) -> Value {
-    Value::Painter(Rc::new(Painter { held, paint: Box::new(paint) }))
+pub fn paint(held: Value, work: impl Fn(&mut dyn Engine, &Value, &Value, Span) -> Outcome + 'static) -> Painter {
+    Painter { held, paint: Box::new(work), alpha: None }
+}
+
+pub fn painter(held: Value, work: impl Fn(&mut dyn Engine, &Value, &Value, Span) -> Outcome + 'static) -> Value {
+    Value::Painter(Rc::new(paint(held, work)))
 }
 
 /// A vector of two or three, or that field of a hit.
-fn part(at: &Value, name: &str, owner: &str) -> Outcome<smallvec::SmallVec<[Term; 4]>> {
+pub fn part(at: &Value, name: &str, owner: &str) -> Outcome<smallvec::SmallVec<[Term; 4]>> {
     let vector = if let Value::Record(hit) = at { hit.get(name) } else { Some(at) };
     vector.and_then(Value::terms).filter(|terms| matches!(terms.len(), 2 | 3)).ok_or_else(|| {
         Fault::new(

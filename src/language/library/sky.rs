@@ -4,8 +4,8 @@ use super::patterns::painter;
 use crate::language::diag::Code;
 use crate::language::value::{Call, Outcome, Purpose, Value, arithmetic};
 use crate::tracer::lights::Background;
-use crate::tracer::materials::look_up;
-use crate::tracer::tape::Op;
+use crate::tracer::materials::{Lookup, Wrap};
+use crate::tracer::tape::{ALPHA, Op, Reading};
 use std::f64::consts::{PI, TAU};
 
 pub fn background(call: &mut Call) -> Outcome<Background> {
@@ -15,13 +15,14 @@ pub fn background(call: &mut Call) -> Outcome<Background> {
             return Err(file.refuse(Code::Repeated, "both `color` and `file` are given", "keep one of them"));
         }
         (_, Some(_)) => {
-            let texture = call.engine.texture(&file.value()).map_err(|fault| fault.about(file.index))?;
-            let rows = texture.height;
+            let bitmap = call.engine.texture(&file.value()).map_err(|fault| fault.about(file.index))?;
+            let rows = bitmap.height;
+            let lookup = Lookup::new(bitmap, Reading::Color, Wrap::Repeat);
             let panorama = painter(Value::Nothing, move |_, _, direction, _| {
                 let direction = direction.terms().unwrap_or_default();
                 let u = direction[0].clone().binary(Op::Atan2, &direction[2] * -1.0) / TAU + 0.5;
                 let v = direction[1].clone().min(1.0).max(-1.0).unary(Op::Asin) / PI + 0.5;
-                Ok(Value::from_terms(look_up(&texture, &u, &v)))
+                Ok(Value::from_terms(lookup.sharp([u, v]).into_iter().take(ALPHA)))
             });
             (panorama, rows)
         }

@@ -63,7 +63,7 @@ impl Builder<'_> {
             Rule::import => {
                 StmtKind::Import { path: self.name(parts), alias: parts.next().map(|name| self.span(&name)) }
             }
-            Rule::field => StmtKind::Field { name: self.name(parts), value: self.next(parts) },
+            Rule::field | Rule::keyed => StmtKind::Field { name: self.name(parts), value: self.next(parts) },
             Rule::spread => StmtKind::Expr(Expr { kind: ExprKind::Spread(Box::new(self.next(parts))), span }),
             _ => match (self.next(parts), parts.next()) {
                 (value, None) => StmtKind::Expr(value),

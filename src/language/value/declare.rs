@@ -23,7 +23,9 @@ pub struct Kind {
 #[derive(Clone, Copy)]
 pub enum Build {
     Shape(fn(&mut Call) -> Outcome<Shape>),
-    /// From all its fields but the last, which is `bump`. One with no value is -1.
+    /// A shape, or a group of those that a file holds.
+    Model(fn(&mut Call) -> Outcome<crate::tracer::world::Body>),
+    /// From its fields in their order, which end in `bump`, `normal_map` and `opacity`. One with no value is -1.
     Material(MaterialKind),
     Light(fn(&mut Call) -> Outcome<Light>),
     Setting(fn(&mut Call) -> Outcome<Setting>),

@@ -1,10 +1,10 @@
 //! How a built-in is called, how it fails, and how it calls back.
 
-use super::{Arg, Field, Given, Limits, Value};
+use super::{Arg, Field, Given, Limits, ModelUse, Value};
 use crate::language::diag::{Code, Diagnostic, words::grouped};
 use crate::language::source::Span;
-use crate::tracer::shapes::Shape;
-use crate::tracer::tape::{Compiled, Texture};
+use crate::tracer::tape::{Bitmap, Compiled};
+use crate::tracer::world::Body;
 use std::sync::Arc;
 
 /// Why evaluation is leaving an expression early.
@@ -44,6 +44,11 @@ impl Fault {
         if let Self::Mistake(mistake, _) = self { Self::Mistake(mistake, Some(index)) } else { self }
     }
 
+    /// Likewise, unless it blames one already.
+    pub fn or_about(self, index: usize) -> Self {
+        if let Self::Mistake(_, None) = self { self.about(index) } else { self }
+    }
+
     /// Refuses a list of this weight if it is past the limit.
     #[inline]
     pub fn check_items(weight: u64) -> Outcome<()> {
@@ -74,19 +79,20 @@ pub enum Purpose {
     Color,
     /// From a hit to a number, which is given three times. A colour counts as its mean.
     Amount,
+    /// From a hit to the colour of a normal map, which is turned into the normal.
+    Normal,
+    /// From a hit to an angle, which is turned into a direction in tangent space.
+    Bearing,
     /// From a direction to a colour.
     Sky,
     /// From a point to a number.
     Distance,
 }
 
-/// How a scene names a model.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ModelUse {
-    /// Where the file is given.
-    pub span: Span,
-    pub smooth: Option<bool>,
-    pub with_materials: bool,
+impl Purpose {
+    pub fn is_of_hit(self) -> bool {
+        !matches!(self, Self::Sky | Self::Distance)
+    }
 }
 
 /// The evaluator, as a built-in sees it.
@@ -104,11 +110,17 @@ pub trait Engine {
     /// `span` is where the function is given.
     fn compile(&mut self, function: &Value, purpose: Purpose, span: Span) -> Outcome<Arc<Compiled>>;
 
+    /// That of the function which is being compiled, if one is.
+    fn purpose(&self) -> Option<Purpose>;
+
+    /// The value of `time`.
+    fn time(&self) -> f64;
+
     /// `path` is a string, which is relative to the file that it was written in.
-    fn texture(&mut self, path: &Value) -> Outcome<Arc<Texture>>;
+    fn texture(&mut self, path: &Value) -> Outcome<Arc<Bitmap>>;
 
     /// `path` is as for a texture. What is wrong with the model's materials goes with the node that is being built.
-    fn model(&mut self, path: &Value, how: ModelUse) -> Outcome<Shape>;
+    fn model(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body>;
 
     /// The next number of the scene's one random sequence.
     fn random(&mut self) -> Outcome<f64>;

@@ -4,6 +4,7 @@ use crate::language::diag::Quote;
 use crate::language::source::Source;
 use crate::language::syntax::Script;
 use std::any::{Any, TypeId};
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -53,6 +54,21 @@ impl Decode for Script {
 /// The text of a script's file, which is UTF-8 unless a byte-order mark says otherwise.
 pub fn source_of(bytes: &[u8], path: &Path) -> Source {
     Source::new(path, encoding_rs::UTF_8.decode(bytes).0)
+}
+
+/// The text of a model's file or of a name in it. A byte that is no part of UTF-8 stands for the character of that number,
+/// so that names in any older encoding stay distinct, and those in Latin-1 read right.
+pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (_, encoding, true) if encoding == encoding_rs::UTF_8 => {
+            let chunks = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).utf8_chunks();
+            chunks
+                .flat_map(|chunk| [chunk.valid().into(), encoding_rs::mem::decode_latin1(chunk.invalid())])
+                .collect::<String>()
+                .into()
+        }
+        (text, ..) => text,
+    }
 }
 
 /// What a [`Decoder`] has made.

@@ -1,24 +1,25 @@
 //! From a material's fields, some of which may be functions, to the material.
 
-use super::{Bound, Call, Outcome, Preset, Purpose, Type, Value};
-use crate::tracer::materials::{MOST_FIELDS, Material, MaterialKind, Varying};
+use super::{Arg, Bound, Call, Outcome, Preset, Purpose, Type, Value};
+use crate::tracer::materials::{Amount, MOST_FIELDS, Material, MaterialKind, Pattern, Varying};
 use crate::tracer::math::Rgb;
+use arrayvec::ArrayVec;
 
 impl Call<'_> {
     #[inline]
     pub fn material(&mut self, kind: MaterialKind) -> Outcome<Material> {
-        let mut fixed = [Rgb::ZERO; MOST_FIELDS];
+        let mut fixed = ArrayVec::<Rgb, MOST_FIELDS>::new();
         let mut varying = Vec::new();
-        // The last is `bump`.
-        let last = kind.fields();
-        for (field, fixed) in fixed.iter_mut().enumerate().take(last) {
+        let own = self.fields.len() - 3;
+        for field in 0..own {
             let arg = self.arg(field);
-            *fixed = match (arg.given.map(|given| &given.value), arg.field.ty) {
+            fixed.push(match (arg.given.map(|given| &given.value), arg.field.ty) {
                 (Some(value), ty) if value.is_function() => {
                     let (purpose, range) = match ty {
                         Type::Number(Bound::From(low, high)) => (Purpose::Amount, [low as f32, high as f32]),
                         Type::Number(Bound::Above(_)) => (Purpose::Amount, [1e-20, 1e30]),
                         Type::Number(_) => (Purpose::Amount, [0.0, 1e30]),
+                        Type::Angle(_) => (Purpose::Bearing, [-1.0, 1.0]),
                         _ => (Purpose::Color, [0.0, 1e30]),
                     };
                     varying.push(Varying { field, function: self.compile(arg, purpose)?, range });
@@ -27,11 +28,35 @@ impl Call<'_> {
                 (None, _) if matches!(arg.field.preset, Preset::Auto(_)) => Rgb::NEG_ONE,
                 (_, Type::Bool) => Rgb::splat(arg.flag().into()),
                 (_, Type::Choice(_)) => Rgb::splat(arg.choice() as f32),
+                (_, Type::Angle(_)) => glam::DVec2::from_angle(arg.radians()).extend(0.0).as_vec3a(),
                 _ => arg.color(),
-            };
+            });
         }
-        let bump = self.arg(last).given().filter(|bump| !matches!(bump.value(), Value::Number(_)));
+        let [bump, normal_map, opacity] = [0, 1, 2].map(|place| self.arg(own + place).given());
+        let bump = bump.filter(|bump| !matches!(bump.value(), Value::Number(_)));
         let bump = bump.map(|bump| self.compile(bump, Purpose::Amount)).transpose()?;
-        Ok(Material::new(kind, &fixed, varying, bump))
+        let normal_map = normal_map.map(|map| self.compile(map, Purpose::Normal)).transpose()?;
+        let material = Material::new(kind, &fixed, Pattern { varying, bump, normal_map });
+        match opacity {
+            Some(opacity) => Ok(material.with_opacity(self.amount(opacity)?)),
+            None => self.with_alpha_of(self.arg(kind.color()), material),
+        }
+    }
+
+    /// A number from 0 to 1, or a function of a hit.
+    pub fn amount(&mut self, arg: Arg) -> Outcome<Amount> {
+        Ok(match arg.value() {
+            Value::Number(amount) => Amount::Fixed(amount as f32),
+            _ => Amount::Varying(self.compile(arg, Purpose::Amount)?),
+        })
+    }
+
+    /// A texture that is itself a material's colour brings its alpha as the opacity.
+    #[inline]
+    pub fn with_alpha_of(&mut self, color: Arg, material: Material) -> Outcome<Material> {
+        let Some(given) = color.given else { return Ok(material) };
+        let Value::Painter(painter) = &given.value else { return Ok(material) };
+        let Some(alpha) = &painter.alpha else { return Ok(material) };
+        Ok(material.with_opacity(Amount::Varying(self.engine.compile(alpha, Purpose::Amount, given.span)?)))
     }
 }

@@ -14,10 +14,10 @@ mod types;
 
 pub use assembly::Assembly;
 pub use declare::{Arg, Build, Field, Function, Kind, Preset, Run};
-pub use engine::{Call, Engine, Fault, ModelUse, Outcome, Purpose, Stop};
-pub use host::{Decode, Decoded, Decoder, FileError, Host, Limits, load, source_of};
+pub use engine::{Call, Engine, Fault, Outcome, Purpose, Stop};
+pub use host::{Decode, Decoded, Decoder, FileError, Host, Limits, load, source_of, text_of};
 pub use list::{Items, List};
-pub use model::Model;
+pub use model::ModelUse;
 pub use node::{Animation, Caveats, Given, Made, Moved, Node, Parts, Record, Setting};
 pub use types::{Bound, Type};
 
@@ -82,6 +82,8 @@ pub struct Painter {
     /// Takes the values that it holds, and its argument.
     pub paint: Box<Paint>,
     pub held: Value,
+    /// For a texture that has one: the function that gives its alpha.
+    pub alpha: Option<Value>,
 }
 
 pub type Paint = dyn Fn(&mut dyn Engine, &Value, &Value, Span) -> Outcome;

@@ -1,19 +1,40 @@
-//! A model as the host gives it, and how a file's or a script's points and polygons become a mesh's data.
+//! How a scene names a model, and how a file's or a script's points and polygons become a mesh's data.
 
-use crate::language::diag::Diagnostic;
+use crate::language::source::Span;
 use crate::tracer::materials::Material;
 use crate::tracer::math::{Bounds, magnitude};
-use crate::tracer::shapes::mesh::{MeshData, Triangles};
+use crate::tracer::shapes::mesh::MeshData;
 use crate::tracer::shapes::polygon::triangulate;
 use glam::DVec3;
 use smallvec::SmallVec;
-use std::sync::Arc;
+use std::rc::Rc;
 
-pub struct Model {
-    pub triangles: Arc<Triangles>,
-    pub materials: Vec<Option<Material>>,
-    /// What is wrong with its materials. These have yet to be given their place in the scene.
-    pub caveats: Vec<Diagnostic>,
+/// What a scene asks of a model's file.
+#[derive(Clone, Default)]
+pub struct ModelUse {
+    /// Where the file is given.
+    pub span: Span,
+    pub smooth: Option<bool>,
+    /// Without them, its materials and its textures are not read.
+    pub with_materials: bool,
+    /// What takes the place of its materials of these names.
+    pub replaced: Vec<(Rc<str>, Material)>,
+    pub part: Option<String>,
+    /// Its name, and the seconds into it.
+    pub animation: Option<(String, f64)>,
+    pub point_radius: Option<f64>,
+}
+
+impl ModelUse {
+    /// Whether the two make the same shape of one file.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_same =
+            |((name, material), (other, its)): (&(_, Material), &(_, Material))| name == other && material.is(its);
+        (self.smooth, &self.part, &self.animation) == (other.smooth, &other.part, &other.animation)
+            && self.point_radius == other.point_radius
+            && self.replaced.len() == other.replaced.len()
+            && self.replaced.iter().zip(&other.replaced).all(is_same)
+    }
 }
 
 impl MeshData {

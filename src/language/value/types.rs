@@ -48,6 +48,10 @@ pub enum Type {
     Vector3,
     /// A number, an angle, or a list of them.
     Numeric,
+    /// That, or a material.
+    Mixable,
+    /// A record whose fields are materials.
+    Materials,
 }
 
 impl Bound {
@@ -112,6 +116,8 @@ impl Type {
             (Self::Turn, Value::Angle(_) | Value::Number(0.0) | Value::Unknown(Unit::Angle, _)) => true,
             (Self::Numeric, Value::Number(_) | Value::Angle(_) | Value::Vector(_) | Value::List(_)) => true,
             (Self::Numeric, Value::Unknown(unit, _)) => *unit != Unit::Truth,
+            (Self::Mixable, _) => Self::Numeric.admits(value) || Self::Material.admits(value),
+            (Self::Materials, Value::Record(record)) => record.fields.iter().all(|(_, own)| Self::Material.admits(own)),
             (Self::Function, _) => value.is_function(),
             (Self::List, _) => value.items().is_some(),
             (_, Value::List(_)) => self.admits_list(value),
@@ -156,13 +162,15 @@ impl Type {
             Self::Turn => "an angle".into(),
             Self::Vector => "a vector".into(),
             Self::Numeric => "a number or a list of numbers".into(),
+            Self::Mixable => "a number, a list of numbers or a material".into(),
+            Self::Materials => "a record of materials".into(),
         }
     }
 
     /// A value of this type, as it is typed.
     pub fn example(&self) -> String {
         match *self {
-            Self::Any | Self::Scalar | Self::Numeric => "1".into(),
+            Self::Any | Self::Scalar | Self::Numeric | Self::Mixable => "1".into(),
             Self::Bool => "true".into(),
             Self::Text => "\"text\"".into(),
             Self::Choice(choices) => format!("\"{}\"", choices[0]),
@@ -177,6 +185,7 @@ impl Type {
             Self::Size => "[2, 1, 1]".into(),
             Self::Color => "#ff8800".into(),
             Self::Material => "matte { color: red }".into(),
+            Self::Materials => "record { Steel: metal {} }".into(),
             Self::Function => "|x| x * 2".into(),
             Self::List => "[1, 2, 3]".into(),
         }
@@ -227,6 +236,10 @@ impl Field {
             },
             (Type::Material, Value::Text(_)) => {
                 error(Code::WrongType, "a material is a node, with no quotes, as in `glass {}` or `metal {}`".into())
+            }
+            (Type::Function, _) if name == "normal_map" => {
+                let file = if let Value::Text(_) = value { value.show() } else { "\"normals.png\"".into() };
+                error(Code::WrongType, format!("write `texture({file})`"))
             }
             (Type::Color, Value::Text(text)) if text.text.contains('.') && text.text.ends_with(char::is_alphabetic) => {
                 error(Code::WrongType, format!("for a picture, write `texture({})`", value.show()))

@@ -1,17 +1,16 @@
 //! What straight rays learn of the surfaces that they come to, one place at a time.
 //!
-//! Shadow rays go through tinted glass this way, and the camera finds out which glass it is in. Several surfaces may lie
-//! in one place, as where water meets its glass: the one that shows, and its rivals.
+//! The camera finds out this way which glass it is in. Several surfaces may lie in one place, as where water meets its glass: the one that shows, and its rivals.
 
 use super::medium::Medium;
 use super::wavefront::Wavefront;
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{
-    Color, Columns, Double, Lanes, Mask, One, Point, Ray, Vector, Wide, Word, each_key, kernel, record,
+    Color, Columns, Double, Float, Lanes, Mask, One, Point, Ray, Vector, Wide, Word, each_key, kernel, record,
 };
 use crate::tracer::materials::{AnyBsdf, Interior, MaterialId};
 use crate::tracer::shapes::{Device, ShapeId, ShapeKind};
-use crate::tracer::world::{Goal, Hit, Parts, SurfaceHit, tie};
+use crate::tracer::world::{Choice, Goal, Hit, NONE, Parts, Sight, SurfaceHit, tie};
 
 /// The most surfaces that a straight ray is followed through.
 pub const MOST_CROSSINGS: u32 = 1_000_000;
@@ -26,8 +25,10 @@ record! {
         pub normal: Vector<L>,
         pub owner: Word<L>,
         pub is_entering: Mask<L>,
+        /// The share of it that lets light go straight on.
+        pub gap: Float<L>,
+        /// Where any share of it is glass, whose tint is multiplied by that share.
         pub is_glass: Mask<L>,
-        /// For glass.
         pub interior: Interior<L>,
         pub is_pane: Mask<L>,
         pub is_endless: Mask<L>,
@@ -38,6 +39,32 @@ record! {
 }
 
 impl<L: Lanes> Boundary<L> {
+    /// An opaque one that is nowhere.
+    #[inline(always)]
+    pub fn blank(lanes: L) -> Self {
+        let (black, no) = (Color::even(lanes.float(0.0)), lanes.mask(false));
+        Self {
+            distance: lanes.double(0.0),
+            onward: black.widen(),
+            normal: black,
+            owner: lanes.word(NONE),
+            is_entering: no,
+            gap: black.x,
+            is_glass: no,
+            interior: Interior { tint: black, absorption: black, ior: lanes.float(1.0), is_thin: no },
+            is_pane: no,
+            is_endless: no,
+            is_field: no,
+            emission: black,
+        }
+    }
+
+    /// Where a ray that crosses it comes into another medium.
+    #[inline(always)]
+    pub fn has_inside(&self) -> Mask<L> {
+        self.is_glass & !self.interior.is_thin
+    }
+
     /// How much of [`MOST_CROSSINGS`] it uses up.
     #[inline(always)]
     pub fn cost(&self) -> Word<L> {
@@ -54,35 +81,58 @@ impl<L: Device> Boundary<L> {
     #[inline(always)]
     pub fn of(parts: &Parts, ray: &Ray<L>, hit: &Hit<L>, active: Mask<L>) -> Self {
         let lanes = active.lanes();
-        let materials = parts.materials_of(hit, active);
-        let mut surface = SurfaceHit::blank(lanes);
-        parts.find_surface(&mut surface, ray, hit, active);
-        let black = Color::even(lanes.float(0.0));
-        let mut boundary = Self {
-            distance: hit.t,
-            onward: surface.clear_towards(ray.direction),
-            normal: surface.normal.narrow(),
-            owner: surface.owner(),
-            is_entering: ray.direction.dot(surface.normal).lt(0.0),
-            is_glass: lanes.mask(false),
-            interior: Interior { tint: black, absorption: black, ior: lanes.float(1.0) },
-            is_pane: parts.shapes.lanes_where(surface.shape(), active, |shape| shape.is_pane()),
-            is_endless: parts.shapes.lanes_where(surface.shape(), active, |shape| !shape.bounds().is_finite()),
-            is_field: ShapeId::codes(surface.shape()).eq(ShapeKind::Sdf as u32),
-            emission: black,
-        };
-        each_key!(MaterialId::kinds(materials), active, parts.materials.kinds(), &mut boundary, |own, kind, alike| {
+        kernel!(lanes, {
+            let materials = parts.materials_of(hit, active);
+            let mut surface = SurfaceHit::blank(lanes);
+            parts.find_surface(&mut surface, ray, hit, active);
+            let mut boundary = Self {
+                distance: hit.t,
+                onward: surface.clear_towards(ray.direction),
+                normal: surface.normal.narrow(),
+                owner: surface.owner(),
+                is_entering: ray.direction.dot(surface.normal).lt(0.0),
+                is_pane: parts.shapes.lanes_where(surface.shape(), active, |shape| shape.is_pane()),
+                is_endless: parts.shapes.lanes_where(surface.shape(), active, |shape| !shape.bounds().is_finite()),
+                is_field: ShapeId::codes(surface.shape()).eq(ShapeKind::Sdf as u32),
+                ..Self::blank(lanes)
+            };
+            parts.each_layer(
+                (materials, active),
+                (ray, &mut surface),
+                Choice::All,
+                &mut boundary,
+                #[inline(always)]
+                |boundary, surface, layer| boundary.add_layer(parts, (ray, surface), layer),
+            );
+            boundary
+        })
+    }
+
+    #[inline(always)]
+    fn add_layer(
+        &mut self,
+        parts: &Parts,
+        (ray, surface): (&Ray<L>, &SurfaceHit<L>),
+        (materials, share, active): (Word<L>, Float<L>, Mask<L>),
+    ) {
+        each_key!(MaterialId::kinds(materials), active, parts.materials.kinds(), self, |own, kind, alike| {
             let class = parts.materials.widest_class(kind);
             let flags = MaterialId::kind_of(class).flags();
-            if flags.transmits || flags.emits {
-                let mut bsdf = AnyBsdf::blank(lanes);
-                parts.find_bsdf(&mut bsdf, (class, materials, alike), ray, &surface);
-                own.is_glass = own.is_glass | alike & lanes.mask(flags.transmits);
-                own.interior = alike.select(bsdf.interior().unwrap_or(own.interior), own.interior);
-                own.emission = alike.select(bsdf.emission(own.is_entering).unwrap_or(black), own.emission);
+            if flags.is_gap {
+                own.gap = own.gap + alike.select(share, 0.0);
+            } else if flags.transmits || parts.materials.may_emit(MaterialId::kind_of(class)) {
+                let mut bsdf = AnyBsdf::blank(share.lanes());
+                parts.find_bsdf(&mut bsdf, (class, materials, alike), Sight::unfiltered(ray), surface);
+                if let Some(interior) = bsdf.interior() {
+                    let tint = own.interior.tint + interior.tint * share;
+                    own.is_glass = own.is_glass | alike;
+                    own.interior = alike.select(Interior { tint, ..interior }, own.interior);
+                }
+                if let Some(emission) = bsdf.emission(own.is_entering) {
+                    own.emission = own.emission + alike.select(emission * share, 0.0);
+                }
             }
         });
-        boundary
     }
 }
 

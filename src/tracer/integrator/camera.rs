@@ -1,11 +1,11 @@
 //! The camera, and the first stage: a ray for each sample of a pixel.
 
-use super::path::{Claim, Origin, Path, PathQueue};
+use super::path::{Path, PathQueue};
 use super::sampler::Sampler;
 use super::stages::Stages;
 use super::wavefront::{Request, Wavefront};
 use crate::tracer::lanes::series::{circle, cos_sin};
-use crate::tracer::lanes::{Color, Double, Float, Lanes, Point, Ray, Wide, Word, branch, kernel, record, when};
+use crate::tracer::lanes::{Double, Float, Lanes, Point, Ray, Wide, Word, branch, kernel, record, when};
 use crate::tracer::math::{Bounds, magnitude};
 use glam::{DAffine3, DVec2, DVec3};
 use std::f64::consts::{PI, TAU};
@@ -207,19 +207,7 @@ impl<L: Lanes, Q> Stages<'_, '_, L, Q> {
         when!(lanes.given(settings.samples() > 1), &mut drawn, |(sampler, u)| *u = sampler.draw(lanes.mask(true)));
         let (sampler, [across, down, on_lens @ ..]) = drawn;
         let point = [x.to_float().widen() + across.widen(), y.to_float().widen() + down.widen()];
-        let path = Path {
-            throughput: Color::even(lanes.float(1.0)),
-            boosts: [lanes.float(1.0); 2],
-            sampler,
-            medium,
-            slot,
-            depth: lanes.word(0),
-            is_sharp: lanes.mask(true),
-            sees_lights: lanes.mask(false),
-            is_highlighted: lanes.mask(false),
-            claim: lanes.word(Claim::FREE),
-            origin: Origin::none(lanes),
-        };
+        let path = Path::new(sampler, slot, medium);
         let lens: Lens<L> = lanes.splat(self.setup.lens);
         (lens.ray(self.shot.camera.settings.projection, point, on_lens), path)
     }

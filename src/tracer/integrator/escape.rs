@@ -40,7 +40,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 + caustics.admits(path, ray, lanes.word(Claim::SKY)).select(peak, 0.0);
         }
         let light = shown.select(throughput * radiance, 0.0);
-        let uncovered = is_from_camera.select(lanes.float(-1.0), 0.0);
+        let uncovered = is_from_camera.select(-path.throughput.max_element(), 0.0);
         self.queues.add_covering(path.slot, light, uncovered, active & (is_from_camera | light.is_any()));
     }
 

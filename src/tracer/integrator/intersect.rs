@@ -13,6 +13,7 @@ use crate::tracer::world::{Goal, Hit};
 pub struct Intersections {
     fars: Columns<Double<One>>,
     hits: Columns<Hit>,
+    ceilings: Columns<Word<One>>,
     materials: Columns<Word<One>>,
     /// The medium behind each hit, as far as the other glasses that have a surface in the same place change it.
     beyond: Columns<Word<One>>,
@@ -40,17 +41,24 @@ impl<L: Wide> Wavefront<'_, L> {
         let parts = &self.shot.world.parts;
         let packets = wave.packets::<L>();
         let mut found = self.intersections.take().unwrap_or_default();
-        let Intersections { fars, hits, beyond, .. } = &mut *found;
+        let Intersections { fars, hits, ceilings, beyond, .. } = &mut *found;
         kernel!(lanes, {
             let far = lanes.double(self.shot.camera.settings.far);
             for row in packets.iter().map(|packet| usize::from(packet.row)) {
                 let path: Path<L> = wave.paths.load(lanes, row);
-                fars.store(lanes, row, path.depth.eq(0).select(far, f64::INFINITY));
+                fars.store(lanes, row, path.reach(far));
+                ceilings.store(lanes, row, path.ceiling);
                 beyond.store(lanes, row, path.medium);
             }
         });
         self.rays += wave.count as u64;
-        self.traversal.trace(parts, &wave.rays, &packets, fars, Goal::Closest { hits, ceilings: None });
+        self.traversal.trace(
+            parts,
+            &wave.rays,
+            &packets,
+            fars,
+            Goal::Closest { hits, ceilings: parts.has_veils.then_some(ceilings) },
+        );
         if parts.has_glass {
             self.cross_rivals(&wave.rays, &packets, hits, beyond);
         }

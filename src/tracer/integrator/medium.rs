@@ -3,7 +3,7 @@
 use super::boundary::{Boundary, MOST_CROSSINGS};
 use super::wavefront::Wavefront;
 use crate::tracer::lanes::series::exp2;
-use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, One, Ray, Table, Wide, Word, by_axis, record};
+use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Ray, Table, Wide, Word, by_axis, record};
 use crate::tracer::materials::Interior;
 use crate::tracer::math::Rgb;
 use crate::tracer::world::NONE;
@@ -106,15 +106,6 @@ impl Media {
         medium.lanes().gather(&self.all, medium, active)
     }
 
-    /// What is left of one ray's light after a distance.
-    pub fn attenuate(&self, light: Color<One>, medium: Word<One>, distance: Double<One>) -> Color<One> {
-        if self.absorbs && medium.get() != AIR {
-            light * self.all.get(medium.get()).transmittance(distance)
-        } else {
-            light
-        }
-    }
-
     /// The media beyond the surfaces of the active lanes.
     #[inline(always)]
     pub fn cross_batch<L: Wide>(
@@ -147,7 +138,7 @@ impl Media {
 
     /// The medium beyond glass surfaces that lie in one place.
     pub fn cross_all(&mut self, from: u32, boundaries: &[Boundary]) -> u32 {
-        let mut in_turn: SmallVec<[&Boundary; 4]> = boundaries.iter().collect();
+        let mut in_turn: SmallVec<[&Boundary; 4]> = boundaries.iter().filter(|it| it.has_inside().get()).collect();
         // Leaving the latest first and entering it last changes only the top of the set.
         in_turn.sort_by_key(|Boundary { is_entering, owner, .. }| {
             (is_entering.get(), if is_entering.get() { owner.get() } else { !owner.get() })
@@ -207,7 +198,7 @@ impl<L: Wide> Wavefront<'_, L> {
             self.inspect(&mut inspector, going.iter().map(|(row, _)| (*row, f64::INFINITY)));
             going.retain_mut(|(row, spent)| {
                 let boundaries = inspector.boundaries_of(*row);
-                for boundary in boundaries.iter().filter(|boundary| (boundary.is_glass & !boundary.is_pane).get()) {
+                for boundary in boundaries.iter().filter(|boundary| (boundary.has_inside() & !boundary.is_pane).get()) {
                     let crossing = (*row, boundary.owner.get());
                     if boundary.is_entering.get() {
                         entered.insert(crossing);

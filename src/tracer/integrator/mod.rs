@@ -8,9 +8,10 @@
 //! | [`intersect`] | Finds each path's hit, and sorts the hits by material |
 //! | [`escape`] | Adds the background for the paths that hit nothing |
 //! | [`surface`] | Works out the surface and its BSDF; crosses into the next [`medium`]; adds what the path sees there |
+//! | [`layers`] | Takes a mix of materials apart, and sends paths through gaps |
 //! | [`next_event`] | Samples the lights from that surface: next-event estimation |
 //! | [`scatter`] | Samples the BSDF, and queues the paths that go on for a later wave |
-//! | [`shadow`] | Traces the lights' samples, and adds those that arrive |
+//! | [`shadow`] | Traces the lights' samples, [`following`] those that need it, and adds those that arrive |
 //!
 //! [`wavefront`] runs them, and [`sample_buffer`] takes what they add. Under `path`, a [`survey`] comes first, for
 //! [`guiding`] and for [`caustics`].
@@ -22,8 +23,10 @@ mod boundary;
 mod camera;
 mod caustics;
 mod escape;
+mod following;
 mod guiding;
 mod intersect;
+mod layers;
 mod medium;
 mod next_event;
 mod path;
@@ -50,7 +53,7 @@ pub use survey::LastSurvey;
 use super::film::{Film, ImageSettings, NoiseTarget, Picture, Tile};
 use super::lanes::{Wide, with_wide};
 use super::math::Ray;
-use super::world::World;
+use super::world::{PixelCone, World};
 use glam::DVec2;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -216,6 +219,18 @@ impl Shot<'_> {
     /// How wide a pixel is at a distance from the camera.
     fn pixel_at(&self, distance: f64) -> f64 {
         self.camera.height_at(distance) / f64::from(self.image.height)
+    }
+
+    /// With one sample, a pixel's whole footprint is filtered. Several samples do half of that themselves.
+    fn pixel_cone(&self) -> PixelCone {
+        let (share, of_length) = if self.settings.samples() == 1 { (1.0, 1.0) } else { (0.5, 0.25) };
+        let width = self.pixel_at(0.0);
+        PixelCone {
+            eye: self.camera.position,
+            width: width * share,
+            growth: (self.pixel_at(1.0) - width) * share,
+            of_length,
+        }
     }
 
     fn pixels(&self) -> usize {

@@ -212,9 +212,9 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 let far = (sample.distance * (1.0 - shortfall::<L>()) - surface.error * 4.0).abs();
                 let mut ray = Ray { origin: lit.site.position, direction: sample.direction };
                 let mut shadow = Shadow { value, slot: path.slot, medium: path.medium, target };
-                if lit.vertex.flags.transmits {
+                if lit.vertex.flags.is_two_sided {
                     let is_beyond = direction.dot(frame.normal).lt(0.0);
-                    ray.origin = lit.vertex.start(is_beyond);
+                    ray.origin = is_beyond.select(lit.vertex.start(is_beyond), ray.origin);
                     shadow.medium = is_beyond.select(lit.vertex.beyond, path.medium);
                 }
                 let mut probe = None;

@@ -2,8 +2,9 @@
 
 use super::sampler::Sampler;
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{Color, Columns, Float, Lanes, Mask, Ray, Vector, WAVE, Wide, Word, kernel, record};
+use crate::tracer::lanes::{Color, Columns, Double, Float, Lanes, Mask, Ray, Vector, WAVE, Wide, Word, kernel, record};
 use crate::tracer::lights::Site;
+use crate::tracer::world::Hit;
 
 record! {
     pub struct Path {
@@ -21,13 +22,15 @@ record! {
         pub depth: Word<L>,
         /// Whether all of those were perfect mirrors or clear glass.
         pub is_sharp: Mask<L>,
-        /// Whether lights that have a size show to it.
+        /// Whether lights that have a size show to it. A probe sees no lamp until it has come through glass.
         pub sees_lights: Mask<L>,
         /// Whether it was mirrored by a surface that has shown the lights as highlights.
         pub is_highlighted: Mask<L>,
         /// A [`Claim`].
         pub claim: Word<L>,
         pub origin: Origin<L>,
+        /// If its ray is traced again for what lies under a gap: the rank of that gap.
+        pub ceiling: Word<L>,
     }
 
     /// The surface that a ray gathers light for. MIS needs it, to tell how likely the lights' own samples were to find
@@ -37,7 +40,7 @@ record! {
         pub horizon: Vector<L>,
         /// The density with which the direction was drawn, or 0 if no lamp's sample could have found that.
         pub pdf: Float<L>,
-        /// How far behind the ray's start the surface appears, through glass and mirrors.
+        /// How far behind the ray's start the surface appears, through glass, mirrors and gaps.
         pub behind: Float<L>,
     }
 }
@@ -62,6 +65,32 @@ impl Claim {
 }
 
 impl<L: Lanes> Path<L> {
+    /// One that has met nothing yet.
+    #[inline(always)]
+    pub fn new(sampler: Sampler<L>, slot: Word<L>, medium: Word<L>) -> Self {
+        let lanes = slot.lanes();
+        Self {
+            throughput: Color::even(lanes.float(1.0)),
+            boosts: [lanes.float(1.0); 2],
+            sampler,
+            medium,
+            slot,
+            depth: lanes.word(0),
+            is_sharp: lanes.mask(true),
+            sees_lights: lanes.mask(false),
+            is_highlighted: lanes.mask(false),
+            claim: lanes.word(Claim::FREE),
+            origin: Origin::none(lanes),
+            ceiling: lanes.word(Hit::NO_CEILING),
+        }
+    }
+
+    /// How far its ray looks, if those of the camera end at `far`.
+    #[inline(always)]
+    pub fn reach(&self, far: Double<L>) -> Double<L> {
+        self.depth.eq(0).select(far - self.origin.behind.widen(), f64::INFINITY)
+    }
+
     #[inline(always)]
     pub fn is_probe(&self) -> Mask<L> {
         self.claim.lt(Claim::NO_SHARP_CAUSTICS)

@@ -22,8 +22,8 @@ static TABLE: LazyLock<Table<[Word<One>; 4]>> = LazyLock::new(|| {
 
 record! {
     pub struct Sampler {
-        /// Below [`POINTS`].
-        point: Word<L>,
+        /// The number of the sample in its pixel, below [`POINTS`].
+        pub point: Word<L>,
         state: Word<L>,
     }
 }

@@ -9,12 +9,14 @@ pub enum Method {
     Path,
     Normals,
     Depth,
+    Albedo,
 }
 impl Method {
-    pub const NAMES: [&str; 4] = ["whitted", "path", "normals", "depth"];
+    pub const NAMES: [&str; 5] = ["whitted", "path", "normals", "depth", "albedo"];
 
     pub fn named(name: &str) -> Option<Self> {
-        Some([Self::Whitted, Self::Path, Self::Normals, Self::Depth][Self::NAMES.iter().position(|n| *n == name)?])
+        let all = [Self::Whitted, Self::Path, Self::Normals, Self::Depth, Self::Albedo];
+        Some(all[Self::NAMES.iter().position(|other| *other == name)?])
     }
 
     pub fn name(self) -> &'static str {
@@ -23,7 +25,7 @@ impl Method {
 
     /// Whether the picture holds measurements and not light.
     pub fn is_data(self) -> bool {
-        matches!(self, Self::Normals | Self::Depth)
+        matches!(self, Self::Normals | Self::Depth | Self::Albedo)
     }
 
     /// Data is written as it is, and only `path` is dithered.
@@ -61,7 +63,7 @@ impl RenderSettings {
             Method::Depth => 1,
             _ if self.noise().is_some() => self.samples.unwrap_or(4096),
             Method::Path => self.samples.unwrap_or(256),
-            Method::Whitted | Method::Normals => self.samples.unwrap_or(16),
+            Method::Whitted | Method::Normals | Method::Albedo => self.samples.unwrap_or(16),
         }
     }
 

@@ -1,21 +1,22 @@
 //! Light that shows unless something is in its way.
 //!
-//! Most shadow rays only ask whether anything stops them. The few that cross tinted glass, or that have to find out what
-//! their lamp shows, are then followed from surface to surface.
+//! Most shadow rays only ask whether anything stops them. The few that cross tinted glass or a veil, or that have to find out
+//! what their lamp shows, are then left to [`super::following`].
 
-use super::boundary::{Boundary, MOST_CROSSINGS, packets_of};
+use super::boundary::packets_of;
 use super::caustics::Caustics;
+use super::following::{Following, Outcome};
 use super::medium::AIR;
-use super::next_event::SHORT;
 use super::path::Path;
 use super::wavefront::Wavefront;
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{Color, Columns, Double, Mask, One, Point, Ray, WAVE, Wide, Word, branch, kernel, record};
+use crate::tracer::lanes::{
+    Color, Columns, Double, Lanes, Mask, One, Point, Ray, WAVE, Wide, Word, branch, kernel, record,
+};
 use crate::tracer::lights::Background;
 use crate::tracer::materials::pattern::Evaluates;
 use crate::tracer::math::Rgb;
 use crate::tracer::world::{Goal, ShadowFilter};
-use std::sync::atomic::Ordering::Relaxed;
 
 /// The targets of a ray whose value is whole, and of one whose value is yet to be multiplied by the background.
 pub const EVEN: u32 = u32::MAX;
@@ -34,6 +35,14 @@ record! {
 }
 
 impl<L: Evaluates> Shadow<L> {
+    /// Where a ray has to be followed, given the distance and the filter that asking whether anything stops it has left.
+    #[inline(always)]
+    pub fn is_unsettled(&self, far: Double<L>, filter: Word<L>, has_tinted_glass: bool) -> Mask<L> {
+        let is_in_glass = self.medium.ne(AIR) & far.lanes().mask(has_tinted_glass);
+        let is_changed = filter.has(ShadowFilter::TINTED) | is_in_glass | self.target.lt(SKY);
+        far.ge(0.0) & is_changed & !ShadowFilter::has_noted_glass(filter) | filter.has(ShadowFilter::VEILED)
+    }
+
     /// What it adds where it arrives.
     #[inline(always)]
     pub fn light(&self, background: &Background, direction: Point<L>, arrives: Mask<L>) -> Color<L> {
@@ -47,6 +56,8 @@ impl<L: Evaluates> Shadow<L> {
 pub struct ShadowQueue {
     rays: Columns<Ray>,
     fars: Columns<Double<One>>,
+    /// The distances as they were before any ray was stopped.
+    lengths: Columns<Double<One>>,
     filters: Columns<Word<One>>,
     shadows: Columns<Shadow>,
     /// For the rays whose filters note glass: the probe that goes on if they meet any.
@@ -56,18 +67,6 @@ pub struct ShadowQueue {
     filled: usize,
     /// Whether any ray has a surface as its target.
     has_targets: bool,
-}
-
-/// A shadow ray that is being followed.
-struct Followed {
-    row: usize,
-    shadow: Shadow,
-    crosses_glass: bool,
-    /// What is left of the way to its lamp, and how far before or behind that a target may lie.
-    far: f64,
-    leeway: f64,
-    /// As [`MOST_CROSSINGS`] counts.
-    spent: u32,
 }
 
 impl<L: Wide> Wavefront<'_, L> {
@@ -90,7 +89,7 @@ impl<L: Wide> Wavefront<'_, L> {
             self.shadows.packets.push(Packet::new(self.shadows.packets.len() * L::WIDTH, 0));
             self.shadows.filled = 0;
         }
-        let ShadowQueue { rays, fars, filters, shadows, probes, packets, filled, has_targets } = &mut self.shadows;
+        let ShadowQueue { rays, fars, filters, shadows, probes, packets, filled, has_targets, .. } = &mut self.shadows;
         let Some(packet) = packets.last_mut() else { return };
         let row = usize::from(packet.row) + *filled;
         *has_targets |= (active & shadow.target.lt(SKY)).any();
@@ -124,7 +123,15 @@ impl<L: Wide> Wavefront<'_, L> {
         if self.is_stopped() {
             self.shadows.packets.clear();
         }
-        let ShadowQueue { rays, fars, filters, shadows, packets, has_targets, .. } = &mut self.shadows;
+        let ShadowQueue { rays, fars, lengths, filters, shadows, packets, has_targets, .. } = &mut self.shadows;
+        let may_follow = world.parts.has_tinted_glass || world.parts.has_veils || *has_targets;
+        if may_follow {
+            kernel!(lanes, {
+                for row in packets.iter().map(|packet| usize::from(packet.row)) {
+                    lengths.store(lanes, row, fars.load::<L, Double<L>>(lanes, row));
+                }
+            });
+        }
         self.rays += packets.iter().map(|packet| u64::from(packet.lanes.count_ones())).sum::<u64>();
         let with_no_target = has_targets.then(|| {
             packets_of::<L>(
@@ -138,12 +145,11 @@ impl<L: Wide> Wavefront<'_, L> {
             fars,
             Goal::Any { filters },
         );
-        let has_targets = *has_targets;
+        if may_follow {
+            self.follow_shadows();
+        }
         if let Some(caustics) = self.foresight.caustics.filter(|_| world.parts.has_glass) {
             kernel!(lanes, self.send_probes(caustics));
-        }
-        if world.parts.has_tinted_glass || has_targets {
-            self.follow_shadows();
         }
         kernel!(lanes, {
             let ShadowQueue { rays, fars, shadows, packets, .. } = &self.shadows;
@@ -159,7 +165,40 @@ impl<L: Wide> Wavefront<'_, L> {
         self.shadows.has_targets = false;
     }
 
-    /// Turns the rays that have met glass, and nothing else, into probes.
+    /// Settles the rays that nothing has stopped for good, but whose values are not yet known.
+    fn follow_shadows(&mut self) {
+        let lanes = self.lanes;
+        let has_tinted_glass = self.shot.world.parts.has_tinted_glass;
+        let mut follower = self.follower.take().unwrap_or_default();
+        let ShadowQueue { rays, fars, lengths, filters, shadows, packets, .. } = &mut self.shadows;
+        kernel!(lanes, {
+            for packet in packets.iter() {
+                let row = usize::from(packet.row);
+                let (far, filter): (Double<L>, Word<L>) = (fars.load(lanes, row), filters.load(lanes, row));
+                let shadow = Shadow { slot: lanes.numbers() + row as u32, ..shadows.load(lanes, row) };
+                let is_unsettled =
+                    lanes.mask_of(packet.lanes.into()) & shadow.is_unsettled(far, filter, has_tinted_glass);
+                follower.waiting.push(
+                    Following::new(rays.load(lanes, row), lengths.load(lanes, row), filter, shadow),
+                    is_unsettled,
+                );
+                fars.store(lanes, row, (!is_unsettled).select(far, -1.0));
+            }
+        });
+        self.follow_all(&mut follower);
+        let ShadowQueue { fars, filters, shadows, .. } = &mut self.shadows;
+        for (row, Outcome { value, is_probed }) in
+            (0..follower.outcomes.count).map(|at| follower.outcomes.columns.get(at))
+        {
+            let row = row.get() as usize;
+            shadows.set(row, Shadow { value, ..shadows.get(row) });
+            fars.set(row, 0.0.into());
+            filters.set(row, is_probed.select(One.word(ShadowFilter::PROBED), ShadowFilter::STOPPED_BY_ALL));
+        }
+        self.follower = Some(follower);
+    }
+
+    /// Sends a probe for each ray that has met glass, and has not been stopped.
     #[inline(always)]
     fn send_probes(&mut self, caustics: &Caustics) {
         let lanes = self.lanes;
@@ -169,96 +208,59 @@ impl<L: Wide> Wavefront<'_, L> {
             let filter: Word<L> = filters.load(lanes, row);
             let far: Double<L> = fars.load(lanes, row);
             let has_met = ShadowFilter::has_noted_glass(filter);
-            let going = lanes.mask_of(packet.lanes.into()) & has_met & far.ge(0.0);
+            let going = lanes.mask_of(packet.lanes.into()) & (has_met | filter.eq(ShadowFilter::PROBED)) & far.ge(0.0);
             if !going.any() {
                 continue;
             }
-            fars.store(lanes, row, (!going).select(far, -1.0));
+            fars.store(lanes, row, (!has_met).select(far, -1.0));
             let ray: Ray<L> = rays.load(lanes, row);
             let probe: Path<L> = probes.load(lanes, row);
             self.waiting.push(&ray, &probe, caustics.worth_probing(&self.shot.world.background, &ray, &probe, going));
         }
     }
 
-    /// The rays that nothing has stopped, but whose values are not yet known.
-    #[inline(always)]
-    fn unsettled(&self) -> Vec<Followed> {
-        let lanes = self.lanes;
-        let ShadowQueue { fars, filters, shadows, packets, .. } = &self.shadows;
-        let mut unsettled = Vec::new();
-        for packet in packets {
-            let row = usize::from(packet.row);
-            let shadow: Shadow<L> = shadows.load(lanes, row);
-            let is_in_glass = shadow.medium.ne(AIR) & lanes.mask(self.shot.world.parts.has_tinted_glass);
-            let is_unknown =
-                filters.load::<L, Word<L>>(lanes, row).has(ShadowFilter::TINTED) | is_in_glass | shadow.target.lt(SKY);
-            let is_unsettled =
-                lanes.mask_of(packet.lanes.into()) & fars.load::<L, Double<L>>(lanes, row).ge(0.0) & is_unknown;
-            unsettled.extend(is_unsettled.each().map(|lane| row + lane).map(|row| {
-                let (shadow, far) = (shadows.get(row), fars.get(row).get());
-                let leeway = if shadow.target.get() < SKY { 4.0 * SHORT * far } else { 0.0 };
-                Followed {
-                    row,
-                    shadow,
-                    crosses_glass: filters.get(row).has(ShadowFilter::CROSSES_GLASS).get(),
-                    far,
-                    leeway,
-                    spent: 0,
-                }
-            }));
+    /// The rows of those rays that a filter lets through, each with the share of its light that veils leave. The rays come
+    /// with their rows, in rising order, and their lengths.
+    pub(super) fn unblocked(
+        &mut self,
+        ways: impl Iterator<Item = (usize, Ray, f64)>,
+        filter: u32,
+    ) -> Vec<(usize, f32)> {
+        let ways: Vec<(usize, Ray, f64)> = ways.map(|(row, ray, far)| (row, ray, far.max(0.0))).collect();
+        let mut rays = Columns::default();
+        let mut fars = Columns::<Double<One>>::default();
+        let mut filters = Columns::default();
+        let packets = packets_of::<L>(ways.iter().map(|&(row, ray, far)| {
+            rays.set(row, ray);
+            fars.set(row, far.into());
+            filters.set(row, filter.into());
+            row
+        }));
+        self.traversal.trace(&self.shot.world.parts, &rays, &packets, &mut fars, Goal::Any { filters: &mut filters });
+        let mut clear = Vec::new();
+        let mut follower = self.follower.take().unwrap_or_default();
+        for (row, ray, far) in ways {
+            if fars.get(row).get() >= 0.0 {
+                clear.push((row, 1.0));
+            } else if filters.get(row).has(ShadowFilter::VEILED).get() {
+                let shadow = Shadow {
+                    value: Rgb::ONE.into(),
+                    slot: (row as u32).into(),
+                    medium: AIR.into(),
+                    target: EVEN.into(),
+                };
+                follower
+                    .waiting
+                    .columns
+                    .set(follower.waiting.count, Following::new(ray, far.into(), filter.into(), shadow));
+                follower.waiting.count += 1;
+            }
         }
-        unsettled
-    }
-
-    /// Follows the unsettled rays from surface to surface, and writes their values back.
-    fn follow_shadows(&mut self) {
-        let mut followed = kernel!(self.lanes, self.unsettled());
-        let mut inspector = self.inspector.take().unwrap_or_default();
-        for ray in &followed {
-            inspector.rays.set(ray.row, self.shadows.rays.get(ray.row));
-        }
-        let known = self.media.count();
-        while !followed.is_empty() && !self.is_stopped() {
-            self.inspect(&mut inspector, followed.iter().map(|ray| (ray.row, ray.far + ray.leeway)));
-            followed.retain_mut(|ray| {
-                let goes_on = self.pass(ray, inspector.boundaries_of(ray.row));
-                if !goes_on {
-                    self.shadows.shadows.set(ray.row, ray.shadow);
-                }
-                goes_on
-            });
-        }
-        // In a foam of glasses, the media that only these rays met would soon fill the memory.
-        self.media.truncate(known);
-        self.inspector = Some(inspector);
-    }
-
-    /// Takes a ray through the surfaces in the next place that has any. Gives whether it goes on.
-    fn pass(&mut self, ray: &mut Followed, boundaries: &[Boundary]) -> bool {
-        let Shadow { value, medium, target, .. } = &mut ray.shadow;
-        let Some(first) = boundaries.first() else {
-            let arrives = target.get() >= SKY;
-            *value = if arrives { self.media.attenuate(*value, *medium, ray.far.into()) } else { Rgb::ZERO.into() };
-            return false;
-        };
-        *value = self.media.attenuate(*value, *medium, first.distance);
-        ray.far -= first.distance.get();
-        if first.owner.eq(*target).get() {
-            // Another part of the lamp may hide the point that was drawn. With an endless leeway, any point will do.
-            *value = *value * if ray.far <= ray.leeway { first.emission } else { Rgb::ZERO.into() };
-            return false;
-        }
-        if !ray.crosses_glass || !first.is_glass.get() {
-            *value = Rgb::ZERO.into();
-            return false;
-        }
-        ray.spent += first.cost().get();
-        if ray.spent > MOST_CROSSINGS {
-            self.shot.world.parts.overruns.crossings.store(true, Relaxed);
-            return false;
-        }
-        *value = boundaries.iter().fold(*value, |value, boundary| value * boundary.interior.tint);
-        *medium = self.media.cross_all(medium.get(), boundaries).into();
-        value.is_any().get()
+        self.follow_all(&mut follower);
+        let outcomes = (0..follower.outcomes.count).map(|at| follower.outcomes.columns.get(at));
+        clear.extend(outcomes.map(|(row, outcome)| (row.get() as usize, outcome.value.max_element().get())));
+        clear.sort_unstable_by_key(|(row, _)| *row);
+        self.follower = Some(follower);
+        clear
     }
 }

@@ -72,6 +72,16 @@ pub trait Queues<L: Lanes> {
         false
     }
 
+    /// Where the way through a gap adds to [`super::path::Origin::behind`].
+    #[inline(always)]
+    fn counts_way(&self, path: &Path<L>) -> Mask<L> {
+        path.slot.lanes().mask(true)
+    }
+
+    /// Says whether the paths that come next are the first that their rays have led to.
+    #[inline(always)]
+    fn expect_paths(&mut self, _are_first: bool) {}
+
     /// Is shown each bounce under `path`, and gives the slots that the paths go on with.
     #[inline(always)]
     fn note_bounce(&mut self, _ray: &Ray<L>, path: &Path<L>, _mask: Mask<L>) -> Word<L> {
@@ -178,6 +188,12 @@ impl<L: Wide> Queues<L> for Wavefront<'_, L> {
             kernel!(self.lanes, self.carry_photons(vertex, hit));
         }
         are_photons
+    }
+
+    /// A photon counts its way only until its light is spread.
+    #[inline(always)]
+    fn counts_way(&self, path: &Path<L>) -> Mask<L> {
+        path.origin.pdf.eq(0.0) | self.lanes.mask(!matches!(self.task, Task::Photons(_)))
     }
 
     #[inline(always)]

@@ -5,10 +5,10 @@ use super::medium::{AIR, Medium};
 use super::path::{Claim, Origin, Path};
 use super::stages::{Queues, Stages};
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, Point, Ray, Vector, Word, branch, kernel, record, when};
-use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior};
+use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior, MaterialId};
 use crate::tracer::sampling::{mis_weight, stir};
 use crate::tracer::shapes::Device;
-use crate::tracer::world::{Hit, SurfaceHit, tie};
+use crate::tracer::world::{Hit, Sight, SurfaceHit, tie};
 
 /// From this depth on, a ray that a bent normal keeps inside glass may be going round in circles.
 const TRAPPED: u32 = 8;
@@ -94,7 +94,7 @@ impl<L: Lanes> Vertex<'_, L> {
     /// The normal by which lamps are picked.
     #[inline(always)]
     pub fn horizon(&self) -> Vector<L> {
-        self.live.lanes().mask(!self.flags.transmits).select(self.frame.normal, 0.0)
+        self.live.lanes().mask(!self.flags.is_two_sided).select(self.frame.normal, 0.0)
     }
 
     /// The origin of rays that go on gathering light for an earlier surface. By the ratio of the indices of refraction,
@@ -115,8 +115,11 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     pub(super) fn shade(&mut self, class: u32, arrival: &mut Arrival<L>, live: Mask<L>, room: &mut Shading<L>) {
         kernel!(self.lanes, {
             self.arrive(arrival, &mut room.surface, live);
-            if self.shot.settings.method != Method::Depth {
-                self.respond(class, arrival, (&mut room.surface, &mut room.bsdf), live);
+            let room = (&mut room.surface, &mut room.bsdf);
+            if MaterialId::kind_of(class).flags().is_mix {
+                kernel!(self.lanes, self.respond_by_layers(arrival, room, live));
+            } else {
+                self.respond(class, arrival, room, live);
             }
         })
     }
@@ -129,20 +132,73 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         surface: &mut SurfaceHit<L>,
         live: Mask<L>,
     ) {
+        let parts = &self.shot.world.parts;
         let method = self.shot.settings.method;
-        if method == Method::Depth {
-            return self.queues.add(path.slot, Color::even(hit.t.narrow()), live);
+        if method != Method::Depth || parts.has_veils || parts.materials.most_layers > 1 {
+            parts.find_surface(surface, ray, hit, live);
         }
-        self.shot.world.parts.find_surface(surface, ray, hit, live);
-        if method != Method::Normals {
-            self.pass_lights(ray, path, hit.t, live);
-            path.throughput = self.queues.attenuate(path.throughput, path.medium, hit.t, live);
+        surface.distance = hit.t;
+        let mut is_new = live;
+        if parts.has_veils {
+            surface.distance = hit.t + path.depth.eq(0).select(path.origin.behind, 0.0).widen();
+            // A ray that is traced again has come this way already.
+            is_new = live & path.ceiling.eq(Hit::NO_CEILING);
+            path.ceiling = self.lanes.word(Hit::NO_CEILING);
+        }
+        if !method.is_data() {
+            self.pass_lights(ray, path, hit.t, is_new);
+            path.throughput = self.queues.attenuate(path.throughput, path.medium, hit.t, is_new);
         }
     }
 
-    /// Does the rest, for materials of one class.
+    /// Does the rest, for materials of one class that are no mixes.
     #[inline(always)]
     pub(super) fn respond(
+        &mut self,
+        class: u32,
+        arrival: &mut Arrival<L>,
+        (surface, bsdf): (&mut SurfaceHit<L>, &mut AnyBsdf<L>),
+        live: Mask<L>,
+    ) {
+        if MaterialId::kind_of(class).flags().is_gap {
+            self.pass_gap(arrival, surface, live);
+        } else if self.shot.settings.method.is_data() {
+            self.measure(class, arrival, surface, live);
+        } else {
+            kernel!(self.lanes, self.light_and_scatter(class, arrival, (surface, bsdf), live));
+        }
+    }
+
+    /// What is seen by way of a rough surface gains nothing from fine detail, which is slow to read.
+    #[inline(always)]
+    fn sight<'r>(&'r self, ray: &'r Ray<L>, path: &Path<L>) -> Sight<'r, L> {
+        Sight { ray, cone: &self.setup.cone, earlier: path.is_sharp.select(path.sampler.point, 0) }
+    }
+
+    /// Adds what a method that gives data shows of a surface.
+    #[inline(always)]
+    fn measure(
+        &mut self,
+        class: u32,
+        Arrival { ray, path, material, .. }: &Arrival<L>,
+        surface: &SurfaceHit<L>,
+        live: Mask<L>,
+    ) {
+        kernel!(self.lanes, {
+            let value = match self.shot.settings.method {
+                Method::Depth => Color::even(surface.distance.narrow()),
+                method => {
+                    let (color, normal) =
+                        self.shot.world.parts.find_color((class, *material, live), self.sight(ray, path), surface);
+                    if method == Method::Albedo { color } else { (normal + 1.0) * 0.5 }
+                }
+            };
+            self.queues.add(path.slot, value * path.throughput, live);
+        })
+    }
+
+    #[inline(always)]
+    fn light_and_scatter(
         &mut self,
         class: u32,
         Arrival { ray, path, hit, material, beyond }: &mut Arrival<L>,
@@ -152,14 +208,11 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let lanes = self.lanes;
         let method = self.shot.settings.method;
         (surface.shading, surface.is_bent) =
-            self.shot.world.parts.find_bsdf(bsdf, (class, *material, live), ray, surface);
-        if method == Method::Normals {
-            return self.queues.add(path.slot, (surface.shading + 1.0) * 0.5, live);
-        }
+            self.shot.world.parts.find_bsdf(bsdf, (class, *material, live), self.sight(ray, path), surface);
         let slope = ray.direction.dot(surface.normal);
         let mut vertex = Vertex {
             frame: frame(surface, bsdf, -ray.direction.narrow(), slope.narrow(), method == Method::Path),
-            offset: surface.normal * surface.error.copysign(-slope) - retreat(ray, surface),
+            offset: clearance(ray, surface),
             flags: bsdf.kind().flags(),
             ray,
             path,
@@ -196,7 +249,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     fn cross_boundary(&mut self, vertex: &mut Vertex<L>, interior: &Interior<L>) {
         let lanes = self.lanes;
         let shapes = &self.shot.world.parts.shapes;
-        let Vertex { surface, live, frame: Frame { is_outside, .. }, .. } = *vertex;
+        let Vertex { surface, frame: Frame { is_outside, .. }, .. } = *vertex;
+        let live = vertex.live & !interior.is_thin;
         let within = vertex.path.medium;
         let may_be_endless = shapes
             .lanes_where(surface.shape(), live & interior.absorption.is_any(), |shape| !shape.bounds().is_finite());
@@ -205,8 +259,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let (here, there) = (self.queues.medium(within, live), self.queues.medium(beyond, live));
         // A ray that comes to the back of a lone pane leaves a glass that it never entered.
         let was_unknown = beyond.eq(vertex.beyond) & !is_outside & within.eq(AIR);
-        vertex.beyond = beyond;
-        vertex.frame.ior_ratio = was_unknown.select(interior.ior, here.ior) / there.ior;
+        vertex.beyond = live.select(beyond, vertex.beyond);
+        vertex.frame.ior_ratio = live.select(was_unknown.select(interior.ior, here.ior) / there.ior, 1.0);
         vertex.free_trapped();
         // Without the light that is mirrored back inside, which only bounces find, the gain would leave things too dark.
         if vertex.frame.follows_diffuse {
@@ -216,12 +270,13 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let is_hidden = live & !was_unknown & here.owner.eq(there.owner);
         when!(is_hidden, {
             let ray = Ray { origin: vertex.start(is_hidden), direction: vertex.ray.direction };
-            let path =
-                Path { medium: beyond, origin: vertex.earlier_origin(lanes.float(1.0), is_hidden), ..*vertex.path };
+            let origin = vertex.earlier_origin(lanes.float(1.0), is_hidden);
+            let sees_lights = vertex.path.sees_lights | vertex.path.is_probe();
+            let path = Path { medium: beyond, origin, sees_lights, ..*vertex.path };
             let going = self.queues.spend(path.slot, is_hidden);
             self.queues.push(&ray, &path, going);
         });
-        vertex.live = live & !is_hidden;
+        vertex.live = vertex.live & !is_hidden;
     }
 
     /// The denoiser's guides are those of the first surface that is no mirror or clear glass.
@@ -239,6 +294,9 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         // A lamp that the last bounce finds belongs to the direct light of the last surface that is shaded.
         let is_shown = self.lanes.mask(flags.emits) | path.depth.lt(self.deepest());
         let mut active = *live & is_shown & emission.is_any();
+        if !active.may_be_any() {
+            return;
+        }
         let in_doubt = active & (path.is_probe() | path.leaves_caustics());
         if let Some(caustics) = self.foresight.caustics.filter(|_| in_doubt.may_be_any()) {
             let emitters = &self.shot.world.lamps.emitters;
@@ -263,6 +321,12 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         }
         self.queues.add(path.slot, light, active);
     }
+}
+
+/// From a surface to just clear of it, on the side that the ray came from.
+#[inline(always)]
+pub(super) fn clearance<L: Lanes>(ray: &Ray<L>, surface: &SurfaceHit<L>) -> Point<L> {
+    surface.normal * surface.error.copysign(-ray.direction.dot(surface.normal)) - retreat(ray, surface)
 }
 
 /// In 32 bits, a hit in a corner often lies behind the other wall, where a step along its own normal would leave it. The way

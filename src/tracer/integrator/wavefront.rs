@@ -3,6 +3,7 @@
 use super::antialias::Antialiasing;
 use super::boundary::Inspector;
 use super::caustics::{Caustics, PhotonMap, Volley};
+use super::following::Follower;
 use super::guiding::{Beacons, Segment};
 use super::intersect::Intersections;
 use super::medium::{Media, Medium};
@@ -17,7 +18,7 @@ use crate::tracer::film::{Guide, TILE, Tile};
 use crate::tracer::lanes::{WAVE, Wide};
 use crate::tracer::lights::{SkyMap, Suns};
 use crate::tracer::math::Rgb;
-use crate::tracer::world::Traversal;
+use crate::tracer::world::{PixelCone, Traversal};
 use glam::Vec4;
 use rayon::prelude::*;
 use std::sync::Mutex;
@@ -75,6 +76,7 @@ pub struct Setup<'w> {
     /// Where the background's suns are among the lights.
     pub suns: Option<&'w Suns>,
     pub deepest: u32,
+    pub cone: PixelCone,
     /// If pixels may get fewer samples where the picture is calm.
     pub specks: Option<Specks>,
 }
@@ -93,6 +95,7 @@ impl<'w> Setup<'w> {
             sky_map: sky_map.filter(|_| settings.method == Method::Path),
             suns,
             deepest: settings.depth(),
+            cone: shot.pixel_cone(),
             specks: (settings.may_spare() && settings.samples() == antialias::MANY).then(|| Specks::of(shot)),
         }
     }
@@ -170,9 +173,10 @@ pub struct Wavefront<'w, L: Wide> {
     pub task: Task,
     pub traversal: Traversal<L>,
     pub waiting: Waiting,
-    /// These two are taken out while their stages run.
+    /// These three are taken out while their stages run.
     pub intersections: Option<Box<Intersections>>,
     pub inspector: Option<Box<Inspector>>,
+    pub follower: Option<Box<Follower>>,
     pub shadows: ShadowQueue,
     pub media: Media,
     pub camera_medium: u32,
@@ -194,6 +198,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
             waiting: Waiting::default(),
             intersections: None,
             inspector: None,
+            follower: None,
             shadows: ShadowQueue::default(),
             media: Media::default(),
             camera_medium: super::medium::AIR,

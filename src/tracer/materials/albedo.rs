@@ -4,7 +4,7 @@
 //! view's cosine, both from 0 to 1. The slices run evenly over [`place_of`] an index ratio. `tests/suite/albedos.rs`
 //! checks and writes the file.
 
-use crate::tracer::lanes::{Float, Lanes, One, Table, Word, kernel};
+use crate::tracer::lanes::{Float, Lanes, One, Table, Word, inlined, kernel};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -13,9 +13,15 @@ const SIDE: u32 = 16;
 const STEPS: u32 = 16;
 const GLASS_SLICES: u32 = 2 * STEPS + 1;
 const COAT_SLICES: u32 = STEPS + 1;
+/// The slices of brushed mirrors go by the ratio of the two roughnesses, and then by the cosine between the grain and the
+/// view. Both run evenly from 0 to 1.
+const RATIOS: u32 = 6;
+const HEADINGS: u32 = 6;
+const FIRST_BRUSHED: u32 = GLASS_SLICES + COAT_SLICES;
+const SLICES: u32 = FIRST_BRUSHED + RATIOS * HEADINGS;
 
-/// Sixteen bits for each, the low byte first: the slices of glass, and then those of a coat.
-static ALBEDOS: &[u8; (2 * SIDE * SIDE * (GLASS_SLICES + COAT_SLICES)) as usize] = include_bytes!("albedo.bin");
+/// Sixteen bits for each, the low byte first: the slices of glass, those of a coat, and those of brushed mirrors.
+static ALBEDOS: &[u8; (2 * SIDE * SIDE * SLICES) as usize] = include_bytes!("albedo.bin");
 
 /// A row holds the four corners of a cell, so that one gather serves a slice.
 type Cells = Table<[Float<One>; 4]>;
@@ -23,7 +29,8 @@ type Cells = Table<[Float<One>; 4]>;
 /// At a ratio of 0, glass mirrors everything.
 static MIRRORS: LazyLock<Cells> = LazyLock::new(|| cells(0..1));
 static GLASS: LazyLock<Cells> = LazyLock::new(|| cells(0..GLASS_SLICES));
-static COAT: LazyLock<Cells> = LazyLock::new(|| cells(GLASS_SLICES..GLASS_SLICES + COAT_SLICES));
+static COAT: LazyLock<Cells> = LazyLock::new(|| cells(GLASS_SLICES..FIRST_BRUSHED));
+static BRUSHED: LazyLock<Cells> = LazyLock::new(|| cells(FIRST_BRUSHED..SLICES));
 
 /// Of facets that mirror all light.
 #[inline(always)]
@@ -43,11 +50,46 @@ pub fn of_coat<L: Lanes>(cosine: Float<L>, roughness: Float<L>, ior_ratio: Float
     between_slices(&COAT, cosine, roughness, ior_ratio)
 }
 
+/// Of mirrors whose roughness along a grain is greater than that across it. `heading` is the square of the cosine between
+/// the grain and the view, as seen from above.
+#[inline(always)]
+pub fn of_brushed<L: Lanes>(cosine: Float<L>, [along, across]: [Float<L>; 2], heading: Float<L>) -> Float<L> {
+    kernel!(cosine.lanes(), {
+        let (turn, turned) = interval(heading.sqrt() * (HEADINGS - 1) as f32, HEADINGS);
+        let (ratio, onward) = interval(across / along * (RATIOS - 1) as f32, RATIOS);
+        let of_ratio = inlined!(|ratio: Word<L>| {
+            let slice = ratio * HEADINGS + turn;
+            blend(in_slice(&BRUSHED, slice, cosine, along), in_slice(&BRUSHED, slice + 1, cosine, along), turned)
+        });
+        blend(of_ratio(ratio), of_ratio(ratio + 1), onward)
+    })
+}
+
+/// One slice that is worked out as the program runs.
+pub struct Slice(Cells);
+
+impl Slice {
+    /// `albedo` takes the view's cosine and the roughness.
+    pub fn of(albedo: impl Fn(f32, f32) -> f32) -> Self {
+        let share = |step: u32| step as f32 / (SIDE - 1) as f32;
+        let entries: Vec<f32> = (0..SIDE * SIDE).map(|at| albedo(share(at % SIDE).powi(2), share(at / SIDE))).collect();
+        Self(cells_of(0..1, |at| entries.get(at).copied()))
+    }
+
+    #[inline(always)]
+    pub fn at<L: Lanes>(&self, cosine: Float<L>, roughness: Float<L>) -> Float<L> {
+        kernel!(cosine.lanes(), in_slice(&self.0, cosine.lanes().word(0), cosine, roughness))
+    }
+}
+
 fn cells(slices: Range<u32>) -> Cells {
     let (entries, _) = ALBEDOS.as_chunks();
+    cells_of(slices, |at| entries.get(at).map(|bytes| f32::from(u16::from_le_bytes(*bytes)) / 65_535.0))
+}
+
+fn cells_of(slices: Range<u32>, entry: impl Fn(usize) -> Option<f32>) -> Cells {
     // The cells of the last row and column are never read.
-    let albedo = |at: u32| entries.get(at as usize).map_or(0, |bytes| u16::from_le_bytes(*bytes));
-    let corners = |at: u32| [0, 1, SIDE, SIDE + 1].map(|step| (f32::from(albedo(at + step)) / 65_535.0).into());
+    let corners = |at: u32| [0, 1, SIDE, SIDE + 1].map(|step| entry((at + step) as usize).unwrap_or(0.0).into());
     (slices.start * SIDE * SIDE..slices.end * SIDE * SIDE).map(corners).collect()
 }
 

@@ -1,11 +1,12 @@
 //! What a material is asked, and what it answers.
 
+use super::MaterialKind;
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Record, Vector, record};
 use crate::tracer::sampling::cosine_weighted;
 use std::f32::consts::FRAC_1_PI;
 
-/// The most fields that a material may have, beside `bump`.
-pub const MOST_FIELDS: usize = 8;
+/// The most fields that a material may have, beside `bump` and `normal_map`.
+pub const MOST_FIELDS: usize = 17;
 
 /// A material's fields at a point, in the order of its declaration. A number fills all three channels, and a field that
 /// the scene leaves for the material to work out is negative.
@@ -23,8 +24,14 @@ pub struct Flags {
     pub glows: bool,
     /// Its glow lights other surfaces, so that it is sampled as a lamp.
     pub emits: bool,
-    /// It is the boundary of an [`Interior`], and takes light from both sides.
+    /// It is glass: the boundary of an [`Interior`], which shadow rays may cross.
     pub transmits: bool,
+    /// It takes light from behind as well.
+    pub is_two_sided: bool,
+    /// It stands for two others.
+    pub is_mix: bool,
+    /// Rays go straight on, as if it were not there.
+    pub is_gap: bool,
     /// Its highlights stand for the mirror images of lights, which it must therefore not show as well.
     pub has_highlights: bool,
     /// It turns into a mirror as the view grazes it, and so must not be seen far more obliquely than its true surface is.
@@ -37,6 +44,9 @@ impl Flags {
         glows: false,
         emits: false,
         transmits: false,
+        is_two_sided: false,
+        is_mix: false,
+        is_gap: false,
         has_highlights: false,
         has_fresnel: false,
     };
@@ -77,7 +87,8 @@ record! {
         pub pdf: Float<L>,
     }
 
-    /// The delta lobes of a surface that may both mirror and refract, each with its whole weight.
+    /// The delta lobes of a surface that may both mirror and refract, each with its whole weight. A refraction that is
+    /// no delta has none.
     pub struct DeltaLobes {
         pub mirrored: BsdfSample<L>,
         pub refracted: BsdfSample<L>,
@@ -92,6 +103,8 @@ record! {
         /// The share that is lost in a unit of length, as an exponent.
         pub absorption: Color<L>,
         pub ior: Float<L>,
+        /// Where it is only a wall, with no inside for a ray to be in.
+        pub is_thin: Mask<L>,
     }
 }
 
@@ -100,6 +113,10 @@ pub trait Bsdf<L: Lanes>: Record<L> {
     const FLAGS: Flags;
     /// How many fields it reads.
     const FIELDS: usize;
+    /// The field that is its colour.
+    const COLOR: usize = 0;
+    /// A field, and the kind that it is where that field is 0, whose own fields are the first of these.
+    const PLAINER: Option<(usize, MaterialKind)> = None;
 
     fn new(fields: &Fields<L>) -> Self;
 
@@ -185,6 +202,12 @@ impl<L: Lanes> Frame<L> {
     #[inline(always)]
     pub fn mirrored(&self, about: Vector<L>) -> Vector<L> {
         about * (2.0 * about.dot(self.view)) - self.view
+    }
+
+    /// The mirror image of a direction in the surface.
+    #[inline(always)]
+    pub fn flipped(&self, direction: Vector<L>) -> Vector<L> {
+        direction - self.normal * (2.0 * self.normal.dot(direction))
     }
 
     /// `cos_out` is what [`super::optics::fresnel`] gives.

@@ -3,7 +3,8 @@
 //! Light that one facet sends into another is not lost. It leaves in the same pattern as the light that gets away at once
 //! (Turquin, 2019). So a value is divided by the [`super::albedo`] of one bounce, and a sample that is masked is drawn again.
 
-use super::{Draws, Frame};
+use super::optics::fresnel;
+use super::{Draws, Frame, albedo};
 use crate::tracer::lanes::{Float, Lanes, Mask, Vector, branch, record, repeat};
 use crate::tracer::sampling::{on_sphere, redrawn};
 use std::f32::consts::PI;
@@ -13,10 +14,12 @@ const MOST_DRAWS: u32 = 16;
 /// Below this roughness a highlight is some fifteen times as bright as a matte surface. To whatever it
 /// lights, it is a firefly.
 const POLISHED: f32 = 0.36;
+/// Below this alpha, the facets make a perfect mirror.
+pub(super) const SMOOTH: f32 = 1e-3;
 
 record! {
     pub(super) struct Ggx {
-        alpha: Float<L>,
+        pub alpha: Float<L>,
     }
 }
 
@@ -51,12 +54,20 @@ impl<L: Lanes> Ggx<L> {
 
     #[inline(always)]
     pub fn is_smooth(self) -> Mask<L> {
-        self.alpha.lt(1e-3)
+        self.alpha.lt(SMOOTH)
     }
 
     #[inline(always)]
     pub fn is_polished(self) -> Mask<L> {
         self.alpha.lt(POLISHED * POLISHED)
+    }
+
+    /// What a dielectric with these facets mirrors of even light. Seen at a slant, a rough one mirrors far less than a
+    /// smooth one.
+    #[inline(always)]
+    pub fn dielectric_albedo(self, cosine: Float<L>, ior: Float<L>) -> Float<L> {
+        let smooth = branch!(self.is_smooth(), ior, fresnel(cosine, ior.recip()).0);
+        branch!(!self.is_smooth(), smooth, albedo::of_coat(cosine, self.roughness(), ior.recip()))
     }
 
     /// Smith's masking: the share of the facets that can be seen from a direction with this cosine.

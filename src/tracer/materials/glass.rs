@@ -6,8 +6,8 @@ use std::f32::consts::{FRAC_1_PI, LN_2, PI};
 
 record! {
     pub struct Glass {
-        interior: Interior<L>,
-        facets: Ggx<L>,
+        pub(super) interior: Interior<L>,
+        pub(super) facets: Ggx<L>,
     }
 }
 
@@ -21,6 +21,18 @@ impl<L: Lanes> Glass<L> {
     #[inline(always)]
     fn passed(&self, at: &Frame<L>) -> Color<L> {
         self.interior.tint * at.gain
+    }
+
+    #[inline(always)]
+    pub(super) fn smooth_lobes(&self, at: &Frame<L>) -> DeltaLobes<L> {
+        let (reflectance, cos_out) = fresnel(at.cosine(), at.ior_ratio);
+        let direction = at.refracted(at.normal, at.ior_ratio, cos_out);
+        let is_smooth = self.is_smooth(at);
+        DeltaLobes {
+            mirrored: BsdfSample::delta(at.mirrored(at.normal), Color::even(reflectance)),
+            refracted: BsdfSample::delta(direction, self.passed(at) * (1.0 - reflectance)).only(is_smooth),
+            are_all: is_smooth,
+        }
     }
 }
 
@@ -36,14 +48,15 @@ fn bounce<L: Lanes>(at: &Frame<L>, facet: Vector<L>, u: Float<L>) -> Bounce<L> {
 }
 
 impl<L: Lanes> Bsdf<L> for Glass<L> {
-    const FLAGS: Flags = Flags { transmits: true, has_fresnel: true, ..Flags::SCATTERS };
+    const FLAGS: Flags = Flags { transmits: true, is_two_sided: true, has_fresnel: true, ..Flags::SCATTERS };
     const FIELDS: usize = 4;
 
     /// With a `distance`, the colour is what is left after that far inside.
     #[inline(always)]
     fn new(&[color, ior, roughness, distance, ..]: &Fields<L>) -> Self {
         let lanes = color.lanes();
-        let tinted = Interior { tint: color, absorption: Color::even(lanes.float(0.0)), ior: ior.x };
+        let tinted =
+            Interior { tint: color, absorption: Color::even(lanes.float(0.0)), ior: ior.x, is_thin: lanes.mask(false) };
         let interior = branch!(distance.x.gt(0.0), tinted, {
             let absorption = by_axis!(left = color => log2(left.clamp(1e-6, 1.0)) * -LN_2 / distance.x);
             Interior { tint: Color::even(lanes.float(1.0)), absorption, ..tinted }
@@ -99,13 +112,7 @@ impl<L: Lanes> Bsdf<L> for Glass<L> {
 
     #[inline(always)]
     fn delta_lobes(&self, at: &Frame<L>) -> Option<DeltaLobes<L>> {
-        let (reflectance, cos_out) = fresnel(at.cosine(), at.ior_ratio);
-        let direction = at.refracted(at.normal, at.ior_ratio, cos_out);
-        Some(DeltaLobes {
-            mirrored: BsdfSample::delta(at.mirrored(at.normal), Color::even(reflectance)),
-            refracted: BsdfSample::delta(direction, self.passed(at) * (1.0 - reflectance)),
-            are_all: self.is_smooth(at),
-        })
+        Some(self.smooth_lobes(at))
     }
 
     #[inline(always)]

@@ -10,22 +10,20 @@ record! {
     }
 }
 
-impl<L: Lanes> Metal<L> {
-    /// Schlick's Fresnel.
-    #[inline(always)]
-    fn reflectance(&self, cosine: Float<L>) -> Color<L> {
-        let slant = (1.0 - cosine).max(0.0);
-        let white = slant.square().square() * slant;
-        self.color * (1.0 - white) + white
-    }
+/// Schlick's Fresnel, for a metal that reflects `color` head on.
+#[inline(always)]
+pub(super) fn schlick<L: Lanes>(color: Color<L>, cosine: Float<L>) -> Color<L> {
+    let slant = (1.0 - cosine).max(0.0);
+    let white = slant.square().square() * slant;
+    color * (1.0 - white) + white
+}
 
-    /// The light of any number of bounces, for each unit that gets away after one. Every further bounce tints it by the mean
-    /// reflectance, so the sum is a geometric series, and a rough metal has a deeper colour.
-    #[inline(always)]
-    fn all_bounces(&self, albedo: Float<L>) -> Color<L> {
-        let mean = self.color * (20.0 / 21.0) + 1.0 / 21.0;
-        by_axis!(mean = mean => (1.0 - mean.min(1.0) * (1.0 - albedo)).recip())
-    }
+/// The light of any number of bounces, for each unit that gets away after one. Every further bounce tints it by the mean
+/// reflectance, so the sum is a geometric series, and a rough metal has a deeper colour.
+#[inline(always)]
+pub(super) fn all_bounces<L: Lanes>(color: Color<L>, albedo: Float<L>) -> Color<L> {
+    let mean = color * (20.0 / 21.0) + 1.0 / 21.0;
+    by_axis!(mean = mean => (1.0 - mean.min(1.0) * (1.0 - albedo)).recip())
 }
 
 impl<L: Lanes> Bsdf<L> for Metal<L> {
@@ -46,7 +44,10 @@ impl<L: Lanes> Bsdf<L> for Metal<L> {
     fn eval(&self, at: &Frame<L>, direction: Vector<L>) -> BsdfValue<L> {
         let Reflection { cosine, value, .. } = self.facets.reflection(at, direction);
         let albedo = albedo::of_mirrors(at.cosine(), self.facets.roughness());
-        BsdfValue::glossy(self.reflectance(cosine) * self.all_bounces(albedo) * value, value * FRAC_1_PI / albedo)
+        BsdfValue::glossy(
+            schlick(self.color, cosine) * all_bounces(self.color, albedo) * value,
+            value * FRAC_1_PI / albedo,
+        )
     }
 
     #[inline(always)]
@@ -56,7 +57,7 @@ impl<L: Lanes> Bsdf<L> for Metal<L> {
             Bounce { direction, cosine: direction.dot(at.normal), spare }
         });
         let direction = self.facets.sample_unmasked(at, u, self.facets.is_smooth(), bounce);
-        let mirror = BsdfSample::delta(direction, self.reflectance(at.cosine()));
+        let mirror = BsdfSample::delta(direction, schlick(self.color, at.cosine()));
         branch!(!self.facets.is_smooth(), mirror, at.sampled(direction, self.eval(at, direction)))
     }
 

@@ -9,19 +9,22 @@ mod lookup;
 mod material;
 mod matte;
 mod metal;
+mod mix;
 mod optics;
 pub mod pattern;
+pub mod pbr;
 mod phong;
 mod plastic;
 mod store;
+mod translucent;
 mod unlit;
 
 pub use bsdf::{Bsdf, BsdfSample, BsdfValue, DeltaLobes, Draws, Fields, Flags, Frame, Interior, MOST_FIELDS};
-pub use lookup::look_up;
-pub use material::{Material, Opacity, Traits, Varying};
+pub use lookup::{Lookup, Wrap};
+pub use material::{Amount, Material, Opacity, Pattern, Traits, Varying};
 pub use store::{Field, MaterialId, Materials};
 
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Vector, kernel};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Vector, Word, kernel};
 
 macro_rules! materials {
     ($($module:ident::$name:ident),* $(,)?) => {
@@ -45,6 +48,23 @@ macro_rules! materials {
                 match self {
                     $(Self::$name => <$module::$name as Bsdf<One>>::FIELDS),*
                 }
+            }
+
+            /// Which of its fields is its colour.
+            #[inline(always)]
+            pub fn color(self) -> usize {
+                match self {
+                    $(Self::$name => <$module::$name as Bsdf<One>>::COLOR),*
+                }
+            }
+
+            /// The kind that does the same more quickly, if there is one, given which fields are 0.
+            #[inline(always)]
+            pub fn without(self, is_zero: impl Fn(usize) -> bool) -> Self {
+                let plainer = match self {
+                    $(Self::$name => <$module::$name as Bsdf<One>>::PLAINER),*
+                };
+                plainer.filter(|(field, _)| is_zero(*field)).map_or(self, |(_, kind)| kind)
             }
 
             #[inline(always)]
@@ -77,6 +97,16 @@ macro_rules! materials {
                 }
             }
 
+            /// As [`Self::set`], for materials of one kind with no pattern. No more fields are touched than that has.
+            #[inline(always)]
+            pub fn load(&mut self, materials: &Materials, kind: MaterialKind, ids: Word<L>, active: Mask<L>) {
+                match kind {
+                    $(MaterialKind::$name => kernel!(ids.lanes(), {
+                        *self = Self::$name(Bsdf::new(&materials.fixed_fields(MaterialKind::$name, ids, active)))
+                    })),*
+                }
+            }
+
             #[inline(always)]
             pub fn kind(&self) -> MaterialKind {
                 match self {
@@ -104,6 +134,20 @@ materials! {
     plastic::Plastic,
     emissive::Emissive,
     unlit::Unlit,
+    translucent::TranslucentMatte,
+    translucent::TranslucentPlastic,
+    pbr::Pbr,
+    pbr::ClearPbr,
+    mix::Mix,
+    mix::Gap,
+}
+
+impl MaterialKind {
+    /// Whether it has [`pbr::DIRECTIONS`].
+    #[inline(always)]
+    pub fn has_directions(self) -> bool {
+        matches!(self, Self::Pbr | Self::ClearPbr)
+    }
 }
 
 impl<L: Lanes> AnyBsdf<L> {

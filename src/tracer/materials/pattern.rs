@@ -2,7 +2,7 @@
 
 use super::MaterialKind;
 use crate::tracer::lanes::{Double, Lanes, MOST_LANES, Mask, Point, Vec3, Wgsl, Wide};
-use crate::tracer::tape::Compiled;
+use crate::tracer::tape::{Compiled, Term};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,9 +13,32 @@ pub const UV: Range<usize> = 9..11;
 pub const VIEW: Range<usize> = 11..14;
 pub const DISTANCE: Range<usize> = 14..15;
 pub const COLOR: Range<usize> = 15..18;
-/// Two more inputs, which no script sees: whether `u` and `v` end at 0 and 1 on this shape.
+// No script sees the rest.
+/// Whether `u` and `v` end at 0 and 1 on this shape.
 pub const UV_ENDS: Range<usize> = 18..20;
-pub const HIT_INPUTS: usize = UV_ENDS.end;
+/// These two come from a model's vertices.
+pub const ALPHA: Range<usize> = 20..21;
+pub const SECOND_UV: Range<usize> = 21..23;
+/// How long a unit of the world is in the shape's own space.
+pub const SCALE: Range<usize> = 23..24;
+/// How much the inputs of these names vary over the ray's footprint.
+pub const POSITION_WIDTH: Range<usize> = 24..25;
+pub const WORLD_WIDTH: Range<usize> = 25..26;
+pub const UV_WIDTHS: Range<usize> = 26..28;
+pub const SECOND_UV_WIDTHS: Range<usize> = 28..30;
+pub const WIDTHS: Range<usize> = POSITION_WIDTH.start..SECOND_UV_WIDTHS.end;
+pub const HIT_INPUTS: usize = WIDTHS.end;
+
+/// How much an input varies over the ray's footprint, as far as that is known.
+pub fn width_of(input: usize) -> Term {
+    Term::input(match input {
+        _ if POSITION.contains(&input) => POSITION_WIDTH.start,
+        _ if WORLD.contains(&input) => WORLD_WIDTH.start,
+        _ if UV.contains(&input) => input - UV.start + UV_WIDTHS.start,
+        _ if SECOND_UV.contains(&input) => input - SECOND_UV.start + SECOND_UV_WIDTHS.start,
+        _ => return Term::ZERO,
+    })
+}
 
 /// What a script's function learns of a hit, and where each part stands among its inputs.
 pub const HIT: [(&str, Range<usize>); 7] = [
@@ -38,8 +61,25 @@ impl Reads {
     }
 
     #[inline(always)]
+    pub fn of_range(inputs: Range<usize>) -> Self {
+        Self(!(!0 << inputs.len()) << inputs.start)
+    }
+
+    #[inline(always)]
     pub fn any(self, inputs: Range<usize>) -> bool {
-        self.0 >> inputs.start & !(!0 << inputs.len()) != 0
+        self.0 & Self::of_range(inputs).0 != 0
+    }
+
+    /// With the widths of each set of uv that it has.
+    #[inline(always)]
+    pub fn with_widths(self) -> Self {
+        let of = |set: Range<usize>, widths: Range<usize>| if self.any(set) { Self::of_range(widths).0 } else { 0 };
+        Self(self.0 | of(UV, UV_WIDTHS) | of(SECOND_UV, SECOND_UV_WIDTHS))
+    }
+
+    #[inline(always)]
+    pub fn without_widths(self) -> Self {
+        Self(self.0 & !Self::of_range(WIDTHS).0)
     }
 }
 

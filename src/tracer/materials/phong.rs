@@ -64,9 +64,10 @@ impl<L: Lanes> Phong<L> {
 impl<L: Lanes> Bsdf<L> for Phong<L> {
     const FLAGS: Flags = Flags { glows: true, has_highlights: true, ..Flags::SCATTERS };
     const FIELDS: usize = 8;
+    const COLOR: usize = 1;
 
     #[inline(always)]
-    fn new(&[ambient, diffuse, specular, shininess, reflect, refract, ior, fresnel]: &Fields<L>) -> Self {
+    fn new(&[ambient, diffuse, specular, shininess, reflect, refract, ior, fresnel, ..]: &Fields<L>) -> Self {
         let has_fresnel = fresnel.x.lt(0.0).select(refract.is_any(), fresnel.x.gt(0.0));
         Self { ambient, diffuse, specular, shininess: shininess.x, reflect, refract, ior: ior.x, has_fresnel }
     }

@@ -1,7 +1,7 @@
 use super::ggx::{Ggx, Reflection};
 use super::optics::fresnel;
-use super::{Bsdf, BsdfSample, BsdfValue, Draws, Fields, Flags, Frame, albedo};
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, branch, record};
+use super::{Bsdf, BsdfSample, BsdfValue, Draws, Fields, Flags, Frame};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, record};
 
 record! {
     /// A clear coat over matte, which gets the light that the coat lets through.
@@ -20,12 +20,9 @@ impl<L: Lanes> Plastic<L> {
         fresnel(cosine, self.ior.recip()).0
     }
 
-    /// What the coat gives back of even light. Seen at a slant, a rough one mirrors far less than a smooth one.
     #[inline(always)]
     fn coat_albedo(&self, at: &Frame<L>) -> Float<L> {
-        let is_smooth = self.facets.is_smooth();
-        let smooth = branch!(is_smooth, self.ior, self.coat(at.cosine()));
-        branch!(!is_smooth, smooth, albedo::of_coat(at.cosine(), self.facets.roughness(), self.ior.recip()))
+        self.facets.dielectric_albedo(at.cosine(), self.ior)
     }
 
     /// How often a sample comes from the coat.

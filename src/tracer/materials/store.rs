@@ -1,11 +1,14 @@
 //! The materials of a world, as one flat table of their fields.
 
-use super::pattern::{Function, Reads};
-use super::{AnyBsdf, Fields, Frame, MOST_FIELDS, Material, MaterialKind};
+use super::pattern::{Function, Reads, WIDTHS};
+use super::{AnyBsdf, Fields, Frame, MOST_FIELDS, Material, MaterialKind, pbr};
 use crate::tracer::lanes::{Color, Lanes, Mask, One, Table, Word, record};
 use crate::tracer::math::Rgb;
-use crate::tracer::tape::Compiled;
+use crate::tracer::tape::{Compiled, Texture};
+use glam::Vec3;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
 /// A class in the top five bits, and the row of the material's first field in the rest. Materials of one class are of one
@@ -38,6 +41,11 @@ impl MaterialId {
     }
 
     #[inline(always)]
+    pub fn are_mixes<L: Lanes>(ids: Word<L>) -> Mask<L> {
+        Self::kinds(ids).eq(MaterialKind::Mix as u32)
+    }
+
+    #[inline(always)]
     pub fn class(self) -> u32 {
         self.0 >> Self::ROW_BITS
     }
@@ -54,7 +62,8 @@ impl MaterialId {
 }
 
 record! {
-    /// One field of a material. One with a pattern has its bump as a last field.
+    /// One field of a material. One with a pattern has its bump and its normal map as two more. A mix has two more as
+    /// well, which [`Materials::mixed`] reads.
     pub struct Field {
         pub value: Color<L>,
         /// Its place among the functions, or [`Field::FIXED`].
@@ -70,6 +79,14 @@ impl Field {
 pub struct Materials {
     /// A bit for each class that it has.
     classes: u32,
+    /// The most materials that any is a mix of.
+    pub most_layers: u32,
+    /// Whether any has one of the [`pbr::DIRECTIONS`].
+    pub has_directions: bool,
+    /// A bit for each kind that it has a lamp of.
+    lamps: u32,
+    /// By kind: a bit for each field that any function gives.
+    varying: [u32; MaterialKind::ALL.len()],
     fields: Table<Field>,
     pub functions: Vec<Function>,
     /// By address, those that several shapes may have.
@@ -78,8 +95,16 @@ pub struct Materials {
 
 impl Default for Materials {
     fn default() -> Self {
-        let mut materials =
-            Self { classes: 0, fields: Table::default(), functions: Vec::new(), known: FxHashMap::default() };
+        let mut materials = Self {
+            classes: 0,
+            most_layers: 1,
+            has_directions: false,
+            lamps: 0,
+            varying: [0; _],
+            fields: Table::default(),
+            functions: Vec::new(),
+            known: FxHashMap::default(),
+        };
         materials.add(&Material::DEFAULT);
         materials
     }
@@ -96,7 +121,7 @@ impl Materials {
     /// Whether one more might not fit in an id.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.fields.len() + MOST_FIELDS >= 1 << MaterialId::ROW_BITS
+        self.fields.len() + (MOST_FIELDS + 5) * Material::MOST_LAYERS as usize >= 1 << MaterialId::ROW_BITS
     }
 
     /// The material must live until no more are added, since it is known by its address.
@@ -115,8 +140,14 @@ impl Materials {
     #[inline]
     fn append(&mut self, material: &Material) -> MaterialId {
         let pattern = material.pattern();
+        let mixed = material.mixed().map(|both| both.each_ref().map(|own| (self.add(own), own.layers())));
+        let is_directed =
+            |field: usize| material.fields()[field] != Vec3::ZERO || pattern.is_some_and(|it| it.has(field));
+        self.has_directions |= material.kind().has_directions() && pbr::DIRECTIONS.into_iter().any(is_directed);
+        self.most_layers = self.most_layers.max(material.layers());
         let id = MaterialId::new(material.kind(), pattern.is_some(), self.fields.len() as u32);
         self.classes |= 1 << id.class();
+        self.lamps |= u32::from(material.traits().is_lamp && mixed.is_none()) << material.kind() as u32;
         for (index, value) in material.fields().iter().enumerate() {
             let varying = pattern.and_then(|pattern| pattern.varying.iter().find(|varying| varying.field == index));
             self.append_field(
@@ -125,12 +156,15 @@ impl Materials {
                 varying.map(|varying| (&varying.function, varying.range)),
             );
         }
-        if let Some(pattern) = pattern {
-            self.append_field(
-                (material.kind(), material.fields().len()),
-                Rgb::ZERO,
-                pattern.bump.as_ref().map(|height| (height, [f32::MIN, f32::MAX])),
-            );
+        if let Some(both) = mixed {
+            for (own, layers) in both {
+                self.fields.push(Field { value: Rgb::splat(layers as f32).into(), function: own.0.into() });
+            }
+        } else if let Some(pattern) = pattern {
+            for (index, function) in (material.fields().len()..).zip([&pattern.bump, &pattern.normal_map]) {
+                let varying = function.as_ref().map(|function| (function, [f32::MIN, f32::MAX]));
+                self.append_field((material.kind(), index), Rgb::ZERO, varying);
+            }
         }
         id
     }
@@ -138,6 +172,7 @@ impl Materials {
     #[inline]
     fn append_field(&mut self, place: (MaterialKind, usize), value: Rgb, varying: Option<(&Arc<Compiled>, [f32; 2])>) {
         let function = varying.map_or(Field::FIXED, |(compiled, range)| {
+            self.varying[place.0 as usize] |= 1 << place.1;
             self.functions.push(Function { place, reads: Reads::of(compiled), compiled: compiled.clone(), range });
             self.functions.len() as u32 - 1
         });
@@ -156,6 +191,18 @@ impl Materials {
         2 * kind + (self.classes >> (2 * kind + 1) & 1)
     }
 
+    /// Whether any material of a kind is a lamp.
+    #[inline(always)]
+    pub fn may_emit(&self, kind: MaterialKind) -> bool {
+        self.lamps >> kind as u32 & 1 == 1
+    }
+
+    /// Whether any function gives one field of a kind.
+    #[inline(always)]
+    pub fn may_vary(&self, (kind, field): (MaterialKind, usize)) -> bool {
+        self.varying[kind as usize] >> field & 1 == 1
+    }
+
     /// The functions that give one field of a kind.
     #[inline(always)]
     pub fn functions_for(&self, place: (MaterialKind, usize)) -> impl Iterator<Item = u32> {
@@ -166,6 +213,43 @@ impl Materials {
     #[inline(always)]
     pub fn field<L: Lanes>(&self, ids: Word<L>, index: usize, active: Mask<L>) -> Field<L> {
         ids.lanes().gather(&self.fields, (ids & !(!0 << MaterialId::ROW_BITS)) + index as u32, active)
+    }
+
+    /// The two materials of each active lane's mix, and how many layers the first has.
+    #[inline(always)]
+    pub fn mixed<L: Lanes>(&self, ids: Word<L>, active: Mask<L>) -> ([Word<L>; 2], Word<L>) {
+        let [first, second] = [self.field(ids, 1, active), self.field(ids, 2, active)];
+        ([first.function, second.function], first.value.x.nearest_word())
+    }
+
+    /// A material, or all those that it is a mix of.
+    pub fn layers_of(&self, id: MaterialId) -> SmallVec<[MaterialId; 2]> {
+        if !MaterialId::kind_of(id.class()).flags().is_mix {
+            return smallvec![id];
+        }
+        let (both, _) = self.mixed::<One>(id.0.into(), true.into());
+        both.into_iter().flat_map(|own| self.layers_of(MaterialId(own.get()))).collect()
+    }
+
+    /// Whether its emission is the same everywhere.
+    pub fn emits_evenly(&self, id: MaterialId) -> bool {
+        let kind = MaterialId::kind_of(id.class());
+        let is_fixed = |field: usize| self.field::<One>(id.0.into(), field, true.into()).function.get() == Field::FIXED;
+        if kind.has_directions() {
+            is_fixed(pbr::EMISSION)
+        } else {
+            !kind.flags().is_mix && (0..kind.fields()).all(is_fixed)
+        }
+    }
+
+    /// Makes the mipmaps of all the textures.
+    pub fn prepare_textures(&self) {
+        let filters = |function: &&Function| function.reads.any(WIDTHS) && function.place.0 != MaterialKind::Mix;
+        let filtering = self.functions.iter().filter(filters);
+        let mut textures: Vec<&Texture> = filtering.flat_map(|function| function.compiled.tape.textures()).collect();
+        textures.sort_by_key(|texture| Arc::as_ptr(&texture.bitmap));
+        textures.dedup();
+        textures.into_par_iter().with_max_len(1).for_each(Texture::prepare);
     }
 
     /// The fields of materials of one kind, with 1 for each that varies.
@@ -181,18 +265,25 @@ impl Materials {
     /// Whether it may have a delta lobe or be polished anywhere, or be passed through.
     pub fn may_be_specular(&self, id: MaterialId) -> bool {
         let kind = MaterialId::kind_of(id.class());
+        if kind.flags().is_mix {
+            return self.layers_of(id).into_iter().any(|layer| self.may_be_specular(layer));
+        }
         if !kind.is_glossy() || kind.flags().transmits {
             return kind.flags().transmits;
         }
         let at = Frame::plain(glam::Vec3A::new(0.6, 0.0, 0.8).into());
         // What varies is tried at both ends, and the first and the last lobe are sampled.
-        [0.0, 1.0].into_iter().any(|varying| {
+        [0.0, 1.0].into_iter().any(|varying: f32| {
             let fields = std::array::from_fn(|index| match index < kind.fields() {
                 true => self.field::<One>(id.0.into(), index, true.into()),
                 false => self.fields.get(0),
             });
-            let fields = fields.map(|field| field.function.eq(Field::FIXED).select(field.value, varying));
-            let bsdf = AnyBsdf::new(kind, &fields);
+            let mut values = fields.map(|field| field.function.eq(Field::FIXED).select(field.value, varying));
+            // A bright and smooth metal lies at both ends at once.
+            for field in [pbr::COLOR, pbr::METALLIC].into_iter().filter(|_| kind.has_directions()) {
+                values[field] = fields[field].value;
+            }
+            let bsdf = AnyBsdf::new(kind, &values);
             [0.0, 0.999_999].into_iter().any(|lobe: f32| {
                 let sample = bsdf.sample(&at, &[0.5, 0.5, lobe].map(Into::into));
                 ((sample.pdf.eq(0.0) | bsdf.is_polished(One)) & sample.weight.is_any()).get()
@@ -200,7 +291,7 @@ impl Materials {
         })
     }
 
-    /// As [`Material::typical`].
+    /// With 1 for each field that varies.
     pub fn typical(&self, id: MaterialId) -> AnyBsdf<One> {
         let kind = MaterialId::kind_of(id.class());
         AnyBsdf::new(kind, &self.fixed_fields(kind, id.0.into(), true.into()))

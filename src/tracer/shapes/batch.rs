@@ -1,7 +1,8 @@
 //! The [`Formulas`] of whichever shapes a batch of lanes has, by their ids.
 
 use super::{
-    Crossing, Device, Extent, Formulas, Patch, Rounded, Search, ShapeId, Shapes, Span, Spot, Uv, by_shape, with_shape,
+    Chart, Crossing, Device, Extent, Formulas, Patch, Rounded, Search, ShapeId, Shapes, Span, Spot, Uv, by_shape,
+    with_shape,
 };
 use crate::tracer::lanes::{Double, Float, Mask, Point, Ray, Wide, Word, each_key, kernel};
 
@@ -52,13 +53,49 @@ impl Shapes {
         found
     }
 
+    /// A shape that lacks the second set of uv gives its first.
     #[inline(always)]
-    pub fn uv<L: Device>(&self, ids: Word<L>, spot: &Spot<L>) -> Uv<L> {
-        let mut uv = Uv::new([spot.point.x; 2], [false; 2]);
-        by_shape!(self, ids, spot.active, &mut uv, |uv, shape, active| {
-            *uv = active.select(shape.uv(&Spot { active, ..*spot }), *uv);
+    pub fn uv<L: Device>(&self, ids: Word<L>, spot: &Spot<L>, set: usize) -> Uv<L> {
+        kernel!(ids.lanes(), {
+            let mut uv = Uv::new([spot.point.x; 2], [false; 2]);
+            let mut left = spot.active;
+            if set > 0 {
+                let (chart, has_set) = self.chart(ids, spot, set);
+                (uv, left) = (chart.uv, left & !has_set);
+            }
+            by_shape!(self, ids, left, &mut uv, |uv, shape, active| {
+                *uv = active.select(shape.uv(&Spot { active, ..*spot }), *uv);
+            });
+            uv
+        })
+    }
+
+    /// As [`Formulas::chart`].
+    #[inline(always)]
+    pub fn chart<L: Device>(&self, ids: Word<L>, spot: &Spot<L>, set: usize) -> (Chart<L>, Mask<L>) {
+        kernel!(ids.lanes(), {
+            let blank = Chart { uv: Uv::new([spot.point.x; 2], [false; 2]), gradients: [spot.point; 2] };
+            let mut found = (blank, ids.lanes().mask(false));
+            by_shape!(self, ids, spot.active, &mut found, |found, shape, active| {
+                if let Some(own) = shape.chart(&Spot { active, ..*spot }, set) {
+                    *found = active.select(own, *found);
+                }
+            });
+            found
+        })
+    }
+
+    /// As [`Formulas::tangent`].
+    #[inline(always)]
+    pub fn tangent<L: Device>(&self, ids: Word<L>, spot: &Spot<L>) -> (Point<L>, Double<L>) {
+        let zero = ids.lanes().double(0.0);
+        let mut tangent = (Point::even(zero), zero);
+        by_shape!(self, ids, spot.active, &mut tangent, |tangent, shape, active| {
+            if let Some(own) = shape.tangent(&Spot { active, ..*spot }) {
+                *tangent = active.select(own, *tangent);
+            }
         });
-        uv
+        tangent
     }
 
     #[inline(always)]
@@ -71,10 +108,10 @@ impl Shapes {
         anchor
     }
 
-    /// It is white for a shape that is not painted.
+    /// It is opaque white for a shape that is not painted.
     #[inline(always)]
-    pub fn color<L: Device>(&self, ids: Word<L>, spot: &Spot<L>) -> Point<L> {
-        let mut color = Point::even(ids.lanes().double(1.0));
+    pub fn color<L: Device>(&self, ids: Word<L>, spot: &Spot<L>) -> (Point<L>, Double<L>) {
+        let mut color = (Point::even(ids.lanes().double(1.0)), ids.lanes().double(1.0));
         by_shape!(self, ids, spot.active, &mut color, |color, shape, active| {
             if let Some(own) = shape.color(&Spot { active, ..*spot }) {
                 *color = active.select(own, *color);

@@ -53,6 +53,13 @@ record! {
         /// Whether each coordinate runs from 0 to 1 between two edges or poles, and does not go round or on.
         pub ends: [Mask<L>; 2],
     }
+
+    /// How a texture lies round a point.
+    pub struct Chart {
+        pub uv: Uv<L>,
+        /// Those of the two coordinates, along the surface.
+        pub gradients: [Point<L>; 2],
+    }
 }
 
 impl<L: Lanes> Search<L> {
@@ -169,6 +176,19 @@ pub trait Formulas<L: Lanes> {
     /// It also takes points that lie a little off the surface.
     fn uv(&self, spot: &Spot<L>) -> Uv<L>;
 
+    /// One of the sets of uv that its maker gave it, and the lanes that have that. The first is [`Self::uv`].
+    #[inline(always)]
+    fn chart(&self, _spot: &Spot<L>, _set: usize) -> Option<(Chart<L>, Mask<L>)> {
+        None
+    }
+
+    /// MikkTSpace's tangent, and what its product with the normal is multiplied by to give the bitangent. It is zero where
+    /// the tangent follows from the gradients of the uv alone.
+    #[inline(always)]
+    fn tangent(&self, _spot: &Spot<L>) -> Option<(Point<L>, Double<L>)> {
+        None
+    }
+
     /// On a flat face: a point of that face's plane, taken from the shape's own numbers. And how far that may lie from
     /// where its maker meant.
     #[inline(always)]
@@ -176,9 +196,9 @@ pub trait Formulas<L: Lanes> {
         (spot.point, 0.0)
     }
 
-    /// The colour that its maker painted on a point.
+    /// The colour and the alpha that its maker painted on a point.
     #[inline(always)]
-    fn color(&self, _spot: &Spot<L>) -> Option<Point<L>> {
+    fn color(&self, _spot: &Spot<L>) -> Option<(Point<L>, Double<L>)> {
         None
     }
 

@@ -2,6 +2,7 @@
 //! [`with_kinds!`].
 
 mod batch;
+pub mod cloud;
 mod cone;
 mod cuboid;
 mod disk;
@@ -22,10 +23,11 @@ mod store;
 mod torus;
 mod triangle;
 
+pub use cloud::Cloud;
 pub use cone::Cone;
 pub use cuboid::Cuboid;
 pub use disk::Disk;
-pub use formulas::{Crossing, Extent, Formulas, Patch, Rounded, Search, Span, Spot, Uv};
+pub use formulas::{Chart, Crossing, Extent, Formulas, Patch, Rounded, Search, Span, Spot, Uv};
 pub use lathe::Lathe;
 pub use mesh::Mesh;
 pub use parallelogram::Parallelogram;
@@ -70,6 +72,7 @@ macro_rules! with_kinds {
                 Prism prisms,
                 Mesh meshes,
                 Sdf fields,
+                Cloud clouds,
             }
             $($arguments)*
         }

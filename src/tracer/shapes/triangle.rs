@@ -63,6 +63,15 @@ impl<L: Lanes> Triangle<L> {
         [1.0 - second - third, second, third]
     }
 
+    /// How the weights of the second and the third corner change along it.
+    #[inline(always)]
+    pub fn barycentric_gradients(&self) -> [Point<L>; 2] {
+        let [a, b, c] = self.corners;
+        let normal = self.normal();
+        let normal = normal * normal.length_squared().recip();
+        [(c - a).cross(normal), normal.cross(b - a)]
+    }
+
     /// A point, drawn evenly by two numbers in [0, 1).
     #[inline(always)]
     pub fn point_at(&self, [u, v]: [Double<L>; 2]) -> Point<L> {

@@ -1,9 +1,8 @@
 //! From formulas to a tape, in which each distinct step stands once.
 
-use super::{Formula, Op, Step, Tape, Term};
+use super::{Channel, Formula, Op, Step, Tape, Term};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// Marks the number of a step until the constants, which come before it, are counted.
 const STEP: u32 = 1 << 31;
@@ -40,7 +39,8 @@ impl Tape {
             depths.push(earlier.max().unwrap_or(0));
         }
         let (mut order, mut moved): (Vec<usize>, _) = ((0..depths.len()).collect(), vec![0; depths.len()]);
-        order.sort_by_key(|index| (depths[*index], tape.steps[*index].op as u8));
+        // So do the channels of one lookup, which is then made once.
+        order.sort_by_key(|index| (depths[*index], tape.steps[*index].lookup(), tape.steps[*index].op));
         order.iter().zip(first..).for_each(|(index, slot)| moved[*index] = slot);
         tape.steps = order.iter().map(|index| tape.steps[*index]).collect();
         for slot in tape.steps.iter_mut().flat_map(|step| &mut step.operands).chain(&mut tape.outputs) {
@@ -58,6 +58,13 @@ impl Builder {
         })
     }
 
+    fn step(&mut self, step: Step) -> u32 {
+        *self.by_step.entry(step).or_insert_with(|| {
+            self.tape.steps.push(step);
+            STEP | (self.tape.steps.len() - 1) as u32
+        })
+    }
+
     fn slot(&mut self, term: &Term) -> Option<u32> {
         let formula = match term {
             Term::Real(value) => return Some(self.constant(*value)),
@@ -68,13 +75,17 @@ impl Builder {
         }
         let slot = match &**formula {
             Formula::Input(index) => u32::from(*index),
-            Formula::Channel(texture, channel) => {
+            Formula::Texel { texture, channel, operands: [u, v, footprint], .. } => {
+                let operands = [self.slot(u)?, self.slot(v)?, self.slot(footprint)?];
                 let textures = &mut self.tape.textures;
-                let index = textures.iter().position(|other| Arc::ptr_eq(other, texture)).unwrap_or_else(|| {
+                let place = textures.iter().position(|other| other == texture).unwrap_or_else(|| {
                     textures.push(texture.clone());
                     textures.len() - 1
                 });
-                self.constant((3 * index + channel) as f64)
+                self.step(Step {
+                    op: Op::Texel(Channel { texture: place.try_into().ok()?, channel: *channel }),
+                    operands,
+                })
             }
             Formula::Step { op, operands: [a, b, c], .. } => {
                 let mut step = Step { op: *op, operands: [self.slot(a)?, self.slot(b)?, self.slot(c)?] };
@@ -85,10 +96,7 @@ impl Builder {
                     Step { op: Op::Add | Op::Mul, .. } => step.operands[..2].sort_unstable(),
                     _ => {}
                 }
-                *self.by_step.entry(step).or_insert_with(|| {
-                    self.tape.steps.push(step);
-                    STEP | (self.tape.steps.len() - 1) as u32
-                })
+                self.step(step)
             }
         };
         self.by_address.insert(Rc::as_ptr(formula), slot);

@@ -157,7 +157,7 @@ impl Number for Interval {
                     .map_or_else(|| at(a.low).union(at(a.high)), |share| if share == 0.0 { c } else { b })
             }
             Noise | Voronoi => Self::field(op, [a, b, c]).value,
-            Texel => Self::ALL,
+            Texel(_) => Self::ALL,
         }
     }
 

@@ -38,7 +38,7 @@ impl Number for f64 {
     }
 
     fn texel((texture, channel): (&Texture, usize), u: Self, v: Self) -> Self {
-        texture.sample(channel, u, v).0
+        texture.sample_one(channel, u, v).0
     }
 }
 
@@ -57,7 +57,7 @@ impl Base for f64 {
     }
 
     fn texel_slopes((texture, channel): (&Texture, usize), u: Self, v: Self) -> [Self; 2] {
-        texture.sample(channel, u, v).1
+        texture.sample_one(channel, u, v).1
     }
 }
 
@@ -122,7 +122,7 @@ impl<T: Base> Number for Jet<T> {
         let blend =
             |share: T, to: Self, from: Self| Self::paired(value, to, from, |to, from| T::apply(Blend, share, to, from));
         let rate = match op {
-            Sign | Floor | Ceil | Round | Less | AtMost | Equal | Hash | Noise | Voronoi | Texel => {
+            Sign | Floor | Ceil | Round | Less | AtMost | Equal | Hash | Noise | Voronoi | Texel(_) => {
                 return Self { value, ..Self::real(0.0) };
             }
             Neg => real(-1.0),

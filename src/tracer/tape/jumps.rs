@@ -44,7 +44,7 @@ impl Tape {
 
     /// Whether it repeats or draws on chance, and so may have many small spots that lie apart.
     pub fn may_speckle(&self) -> bool {
-        self.count(|op| op.wraps() || matches!(op, Op::Floor | Op::Round | Op::Hash | Op::Voronoi | Op::Texel)) > 0
+        self.count(|op| op.wraps() || matches!(op, Op::Floor | Op::Round | Op::Hash | Op::Voronoi | Op::Texel(_))) > 0
     }
 
     /// Whether it may jump within a region, leaving its wraps aside if they are `seamless`.

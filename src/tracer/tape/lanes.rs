@@ -3,7 +3,8 @@
 //! A point's result never depends on the points beside it.
 
 use super::program::{Instruction, Operand, Program};
-use super::{Op, noise, series};
+use super::{Channel, Op, Texture, noise, series};
+use crate::tracer::lanes::{Native, Wide, kernel};
 use fearless_simd::{Level, dispatch, f64x8, mask64x8, prelude::*};
 use std::cell::Cell;
 use std::ops::{Index, IndexMut};
@@ -148,7 +149,7 @@ impl Program {
 
     #[inline(always)]
     fn execute<S: Simd>(&self, simd: S, instruction: &Instruction, registers: &mut [Lanes], wanted: LaneSet) {
-        let Instruction { op, target, operands } = instruction;
+        let Instruction { op, target, operands, is_repeat } = instruction;
         let zero = f64x8::splat(simd, 0.0);
         let one = f64x8::splat(simd, 1.0);
         macro_rules! read {
@@ -245,16 +246,22 @@ impl Program {
                 }
                 values
             }),
-            Op::Texel => {
-                let index = operands[2].shift as usize;
-                let texture = &self.textures[index / 3];
-                costly!(|u, v| {
-                    let mut values = zero;
-                    for lane in 0..HALF {
-                        values[lane] = texture.sample(index % 3, u[lane], v[lane]).0;
+            Op::Texel(Channel { texture, channel }) => {
+                let channels = self.inputs + 1;
+                if !is_repeat {
+                    let mut given = [Lanes::default(); 3];
+                    for (given, operand) in given.iter_mut().zip(operands) {
+                        (0..2).for_each(|half| given.store(half, operand.read(simd, registers, half)));
                     }
-                    values
-                })
+                    look_up(
+                        Native(simd),
+                        &self.textures[usize::from(*texture)],
+                        &given,
+                        wanted,
+                        &mut registers[channels..],
+                    );
+                }
+                registers[*target as usize] = registers[channels + usize::from(*channel)];
             }
             Op::Tan | Op::Blend | Op::Fade => {
                 for half in halves(wanted) {
@@ -263,6 +270,22 @@ impl Program {
             }
         }
     }
+}
+
+/// Writes the channels of a texture to the first registers, from the operands of [`Op::Texel`].
+#[inline(always)]
+fn look_up<L: Wide>(lanes: L, texture: &Texture, operands: &[Lanes; 3], wanted: LaneSet, channels: &mut [Lanes]) {
+    kernel!(lanes, {
+        for first in (0..LANES).step_by(L::WIDTH) {
+            let [u, v, footprint] = operands;
+            let at = [lanes.load_doubles(&u.as_slice()[first..]), lanes.load_doubles(&v.as_slice()[first..])];
+            let active = lanes.mask_of(u32::from(wanted) >> first & !(!0 << L::WIDTH));
+            let values = texture.sample(at, lanes.load_doubles(&footprint.as_slice()[first..]), active);
+            for (channel, value) in channels.iter_mut().zip(values) {
+                L::store_doubles(value, &mut channel.as_mut_slice()[first..]);
+            }
+        }
+    })
 }
 
 /// Writes half of an instruction's result: for some lanes as the script would work it out, and for the rest `values`.

@@ -19,6 +19,7 @@ mod program;
 mod prune;
 mod recorded;
 mod series;
+mod spread;
 mod term;
 mod texture;
 
@@ -27,14 +28,13 @@ pub use compiled::Compiled;
 pub use interval::Interval;
 pub use jet::{Jet, Number};
 pub use lanes::{HALF, LANES, LaneSet, Lanes, Registers, each_lane, first_lanes, halves, to_lanes, to_mask};
-pub use op::Op;
+pub use op::{Channel, Op};
 pub use program::Program;
 pub use term::{Formula, Term};
-pub use texture::{Texels, Texture};
+pub use texture::{ALPHA, Bitmap, CHANNELS, Reading, Sampler, Texels, Texture};
 
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 /// Each value has a slot: first the inputs, then the constants, then the result of each step.
 #[derive(Clone)]
@@ -44,13 +44,20 @@ pub struct Tape {
     constants: Vec<f64>,
     steps: Vec<Step>,
     outputs: SmallVec<[u32; 3]>,
-    textures: Vec<Arc<Texture>>,
+    textures: Vec<Texture>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Step {
     op: Op,
     operands: [u32; 3],
+}
+
+impl Step {
+    /// The texture that it reads, if it does, and where.
+    fn lookup(&self) -> Option<(u16, [u32; 3])> {
+        if let Op::Texel(Channel { texture, .. }) = self.op { Some((texture, self.operands)) } else { None }
+    }
 }
 
 impl Tape {
@@ -73,13 +80,11 @@ impl Tape {
         self.constants.get((slot as usize).checked_sub(self.inputs)?).copied()
     }
 
-    /// The texture and channel that the last operand of [`Op::Texel`] names.
-    fn channel(&self, step: &Step) -> (&Texture, usize) {
-        let index = self.constants[step.operands[2] as usize - self.inputs] as usize;
-        (&self.textures[index / 3], index % 3)
+    pub fn textures(&self) -> &[Texture] {
+        &self.textures
     }
 
-    /// Fills `slots`, and gives the first output.
+    /// Fills `slots`, and gives the first output. Textures are read with no footprint.
     pub fn run<T: Number>(&self, inputs: &[T], slots: &mut Vec<T>) -> T {
         self.run_adjusted(inputs, slots, |_, _, value| value)
     }
@@ -99,8 +104,12 @@ impl Tape {
         for step in &self.steps {
             let [a, b, c] = step.operands;
             let (a, b, c) = (slots[a as usize], slots[b as usize], slots[c as usize]);
-            let value =
-                if step.op == Op::Texel { T::texel(self.channel(step), a, b) } else { T::apply(step.op, a, b, c) };
+            let value = match step.op {
+                Op::Texel(Channel { texture, channel }) => {
+                    T::texel((&self.textures[usize::from(texture)], channel.into()), a, b)
+                }
+                op => T::apply(op, a, b, c),
+            };
             slots.push(adjust(step.op, step.operands[0] as usize, value));
         }
         slots[self.outputs[0] as usize]
@@ -119,7 +128,7 @@ impl PartialEq for Tape {
             && self.steps == other.steps
             && self.outputs == other.outputs
             && self.constants.iter().map(|x| x.to_bits()).eq(other.constants.iter().map(|x| x.to_bits()))
-            && self.textures.iter().map(Arc::as_ptr).eq(other.textures.iter().map(Arc::as_ptr))
+            && self.textures == other.textures
     }
 }
 

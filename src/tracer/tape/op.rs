@@ -3,8 +3,15 @@ use crate::tracer::math::random::{stir, unit};
 
 pub(super) const HASH_SEED: u64 = 0x243f_6a88_85a3_08d3;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Channel {
+    /// Its place among the tape's textures.
+    pub texture: u16,
+    pub channel: u8,
+}
+
 /// One step of arithmetic. Truth is 1 and falsehood 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Op {
     Neg,
     Abs,
@@ -47,8 +54,8 @@ pub enum Op {
     Fade,
     Noise,
     Voronoi,
-    /// A channel of a texture. Only a tape, which holds the texture, can work it out.
-    Texel,
+    /// A channel of a texture, at `u` and `v` and over a footprint. Only a tape, which holds the textures, can work it out.
+    Texel(Channel),
 }
 
 impl Op {
@@ -99,7 +106,7 @@ impl Op {
             Self::Blend => c + a * (b - c),
             Self::Fade => a * a * a * (a * (a * 6.0 - 15.0) + 10.0),
             Self::Noise | Self::Voronoi => self.field([a, b, c]),
-            Self::Texel => f64::NAN,
+            Self::Texel(_) => f64::NAN,
             // Adding zero makes -0 hash as 0.
             Self::Hash => unit([a, b, c].iter().fold(HASH_SEED, |h, v| stir(h ^ (v + 0.0).to_bits()))),
         }

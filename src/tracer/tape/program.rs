@@ -4,10 +4,10 @@
 //! both as it is read, so those steps cost no instruction. The product is rounded before the sum, as the steps would
 //! have it, so a program gives the very numbers that its tape does, unless it is asked to be loose.
 
-use super::{Op, Step, Tape, Texture};
-use std::sync::Arc;
+use super::{CHANNELS, Op, Step, Tape, Texture};
 
-/// The registers are the inputs, then one that holds zero, then those that instructions write.
+/// The registers are the inputs, then one that holds zero, then the channels of the last lookup if it has textures, and then
+/// those that instructions write.
 pub struct Program {
     pub(super) inputs: usize,
     pub(super) registers: usize,
@@ -15,13 +15,15 @@ pub struct Program {
     pub(super) is_loose: bool,
     pub(super) instructions: Vec<Instruction>,
     pub(super) outputs: smallvec::SmallVec<[Operand; 3]>,
-    pub(super) textures: Vec<Arc<Texture>>,
+    pub(super) textures: Vec<Texture>,
 }
 
 pub(super) struct Instruction {
     pub op: Op,
     pub target: u32,
     pub operands: [Operand; 3],
+    /// Whether it takes another channel of the lookup that was made last.
+    pub is_repeat: bool,
 }
 
 /// Stands for `register * scale + shift`.
@@ -76,11 +78,14 @@ impl Program {
         let mut slots: Vec<Operand> =
             (0..zero).map(Operand::plain).chain(tape.constants.iter().map(constant)).collect();
         let mut instructions = Vec::new();
+        let fixed = zero + 1 + if tape.textures.is_empty() { 0 } else { CHANNELS };
+        let mut last_lookup = None;
         for step in &tape.steps {
             let operand = absorbed(tape, step, &slots, is_loose).unwrap_or_else(|| {
-                let target = zero + 1 + instructions.len();
+                let target = fixed + instructions.len();
                 let operands = step.operands.map(|slot| slots[slot as usize]);
-                instructions.push(Instruction { op: step.op, target: target as u32, operands });
+                let is_repeat = step.lookup().is_some_and(|lookup| last_lookup.replace(lookup) == Some(lookup));
+                instructions.push(Instruction { op: step.op, target: target as u32, operands, is_repeat });
                 Operand::plain(target)
             });
             slots.push(operand);
@@ -88,7 +93,7 @@ impl Program {
         instructions.shrink_to_fit();
         let outputs = tape.outputs.iter().map(|slot| slots[*slot as usize]).collect();
         let textures = tape.textures.clone();
-        let mut program = Self { inputs: zero, registers: zero + 1, is_loose, instructions, outputs, textures };
+        let mut program = Self { inputs: zero, registers: fixed, is_loose, instructions, outputs, textures };
         program.reuse_registers();
         program
     }

@@ -5,9 +5,9 @@
 
 use super::binary64::{Binary64, Long};
 use super::op::HASH_SEED;
-use super::{Op, Step, Tape, noise};
+use super::{Channel, Op, Step, Tape, noise};
 use crate::tracer::lanes::series::atan2;
-use crate::tracer::lanes::{Color, Double, Lanes, Mask, Obstacle, Vec3, Wgsl, branch, repeat};
+use crate::tracer::lanes::{Double, Lanes, Mask, Obstacle, Vec3, Wgsl, branch, repeat};
 use rustc_hash::FxHashMap;
 
 type Real = Double<Wgsl>;
@@ -41,17 +41,15 @@ impl Tape {
         let mut bits = vec![Bits::Varying; self.inputs];
         bits.extend(self.constants.iter().map(|constant| Bits::Known(Wgsl.splat(Binary64::from(*constant)))));
         let is_exact = self.count(Op::may_jump) > 0;
-        let mut texels = FxHashMap::<_, Color<Wgsl>>::default();
+        let mut texels = FxHashMap::default();
         for step in &self.steps {
             let [a, b, c] = step.operands.map(|slot| slots[slot as usize]);
             let own_bits = if has_hash { bits_of(step, &slots, &bits) } else { Bits::Varying };
             let value = match (step.op, own_bits) {
                 (Op::Hash, Bits::Known(hash)) => hash.narrowed().widen(),
-                (Op::Texel, _) => {
-                    let (texture, channel) = self.channel(step);
-                    let key = (std::ptr::from_ref(texture), step.operands[0], step.operands[1]);
-                    let Vec3 { x, y, z } = *texels.entry(key).or_insert_with(|| texture.record(a, b));
-                    [x, y, z][channel].widen()
+                (Op::Texel(Channel { texture, channel }), _) => {
+                    let look_up = || self.textures[usize::from(texture)].sample([a, b], c, Wgsl.mask(true));
+                    texels.entry(step.lookup()).or_insert_with(look_up)[usize::from(channel)]
                 }
                 (op, _) => apply(op, [a, b, c], is_exact),
             };
@@ -191,6 +189,6 @@ fn apply(op: Op, [a, b, c]: [Real; 3], is_exact: bool) -> Real {
         Op::Fade => noise::recorded::fade(a),
         Op::Noise => noise::recorded::noise([a, b, c]),
         Op::Voronoi => noise::recorded::voronoi([a, b, c]),
-        Op::Hash | Op::Texel => unreachable!("these take more than their operands' values"),
+        Op::Hash | Op::Texel(_) => unreachable!("these take more than their operands' values"),
     }
 }

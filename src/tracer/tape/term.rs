@@ -1,6 +1,5 @@
-use super::{Op, Texture};
+use super::{CHANNELS, Op, Texture};
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// A number that is known, or a formula for one that is not yet.
 #[derive(Clone)]
@@ -12,8 +11,13 @@ pub enum Term {
 pub enum Formula {
     /// One of the numbers that a compiled function is given.
     Input(u8),
-    /// Stands only as the last operand of [`Op::Texel`].
-    Channel(Arc<Texture>, usize),
+    /// Its operands are those of [`Op::Texel`].
+    Texel {
+        texture: Texture,
+        channel: u8,
+        operands: [Term; 3],
+        depth: u32,
+    },
     Step {
         op: Op,
         operands: [Term; 3],
@@ -36,14 +40,20 @@ impl Term {
         Self::Formula(Rc::new(Formula::Input(index as u8)))
     }
 
-    /// The colour of a texture at a place.
-    pub fn texel(texture: &Arc<Texture>, u: &Self, v: &Self) -> [Self; 3] {
-        [0, 1, 2].map(|channel| match (u, v) {
-            (Self::Real(u), Self::Real(v)) => Self::Real(texture.sample(channel, *u, *v).0),
-            _ => Self::record(
-                Op::Texel,
-                [u.clone(), v.clone(), Self::Formula(Rc::new(Formula::Channel(texture.clone(), channel)))],
-            ),
+    /// The channels of a texture at a place, over a footprint that is so many of its pixels wide.
+    pub fn texel(texture: &Texture, [u, v]: [Self; 2], footprint: Self) -> [Self; CHANNELS] {
+        let depth = 1 + u.depth().max(v.depth()).max(footprint.depth());
+        std::array::from_fn(|channel| match (&u, &v) {
+            (Self::Real(u), Self::Real(v)) => Self::Real(texture.sample_one(channel, *u, *v).0),
+            _ => {
+                let operands = [u.clone(), v.clone(), footprint.clone()];
+                Self::Formula(Rc::new(Formula::Texel {
+                    texture: texture.clone(),
+                    channel: channel as u8,
+                    operands,
+                    depth,
+                }))
+            }
         })
     }
 
@@ -111,7 +121,9 @@ impl Term {
     /// The longest chain of steps in it.
     pub fn depth(&self) -> u32 {
         match self {
-            Self::Formula(formula) if let Formula::Step { depth, .. } = **formula => depth,
+            Self::Formula(formula) if let Formula::Step { depth, .. } | Formula::Texel { depth, .. } = **formula => {
+                depth
+            }
             _ => 0,
         }
     }

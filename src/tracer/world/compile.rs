@@ -6,7 +6,7 @@ use super::sharing::Sharing;
 use super::{Body, Group, Object, Operation, Parts};
 use crate::tracer::lanes::Affine;
 use crate::tracer::materials::{Material, MaterialId, Opacity, Traits};
-use crate::tracer::shapes::ShapeId;
+use crate::tracer::shapes::{Shape, ShapeId};
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
@@ -23,8 +23,8 @@ impl TooLarge {
 struct Placement<'g> {
     to_local: Option<DAffine3>,
     material: Option<&'g Material>,
-    /// Those of that material or, without one, of the one that the instances of the assembly give.
-    traits: Traits,
+    /// Those of that material or, without one, of the one that the instances of the assembly give, if they give any.
+    traits: Option<Traits>,
     order: u32,
 }
 
@@ -34,7 +34,7 @@ impl<'g> Placement<'g> {
         Self {
             to_local: object.entered_through(self.to_local.as_ref()),
             material: object.material.as_ref().or(self.material),
-            traits: object.material.as_ref().map_or(self.traits, Material::traits),
+            traits: object.material.as_ref().map(Material::traits).or(self.traits),
             order: self.order + object.order,
         }
     }
@@ -44,7 +44,7 @@ impl<'g> Placement<'g> {
 #[derive(Clone, Copy)]
 struct Job<'g> {
     group: &'g Group,
-    traits: Traits,
+    traits: Option<Traits>,
     is_solid: bool,
 }
 
@@ -54,7 +54,7 @@ struct Compiler<'g> {
     /// By assembly. There is a draft for each job that is done.
     jobs: Vec<Job<'g>>,
     drafts: Vec<Draft>,
-    known: FxHashMap<(*const Group, Traits, bool), u32>,
+    known: FxHashMap<(*const Group, Option<Traits>, bool), u32>,
 }
 
 /// The arrays, and the drafts of the assemblies. The first is the root.
@@ -62,7 +62,7 @@ pub fn compile(root: &Group) -> Result<(Parts, Vec<Draft>), TooLarge> {
     let mut compiler = Compiler {
         sharing: Sharing::new(root),
         parts: Parts::default(),
-        jobs: vec![Job { group: root, traits: Traits::PLAIN, is_solid: false }],
+        jobs: vec![Job { group: root, traits: None, is_solid: false }],
         drafts: Vec::new(),
         known: FxHashMap::default(),
     };
@@ -150,40 +150,84 @@ impl<'g> Compiler<'g> {
 
     #[inline]
     fn add(&mut self, object: &'g Object, placement: &Placement<'g>, draft: &mut Draft) -> Result<(), TooLarge> {
-        let Placement { mut to_local, material, traits, order } = *placement;
-        let index = self.parts.primitives.len() as u32;
-        if index + 1 >= TooLarge::MOST_ROWS || self.parts.materials.is_full() {
-            return Err(TooLarge);
-        }
-        let (shape, rank) = match &object.body {
-            Body::Shape(shape) => {
-                let baked =
-                    to_local.filter(|_| !traits.is_patterned).and_then(|to_local| shape.baked(&to_local.inverse()));
-                to_local = to_local.filter(|_| baked.is_none());
-                draft.lamps.extend(traits.is_lamp.then_some(index));
-                self.parts.has_glass |= traits.opacity != Opacity::Opaque;
-                self.parts.has_tinted_glass |= traits.opacity == Opacity::Tinted;
-                (self.parts.shapes.add(baked.as_ref().unwrap_or(shape)), Rank::of_shape(order, traits.opacity))
+        let Placement { traits, order, .. } = *placement;
+        match (&object.body, traits) {
+            (Body::Shape(shape), Some(traits)) => self.add_shape(shape, traits, placement, object.tag, draft),
+            (Body::Shape(shape @ (Shape::Mesh(_) | Shape::Cloud(_))), None) => {
+                self.add_model(shape, placement, object.tag, draft)
             }
-            Body::Group(group) => {
+            (Body::Shape(shape), None) => self.add_shape(shape, Traits::PLAIN, placement, object.tag, draft),
+            (Body::Group(group), _) => {
                 let is_solid = group.operation.is_some() || draft.intersected.is_some();
                 let assembly = self.assembly_of(Job { group, traits, is_solid });
                 draft.instances.push(Instance {
                     orders: [order.into(), (order + group.count() as u32).into()],
-                    primitive: index.into(),
+                    primitive: (self.parts.primitives.len() as u32).into(),
                 });
-                (ShapeId::new(if is_solid { SOLID } else { GROUP }, assembly), Rank::of_instance(order))
+                let shape = ShapeId::new(if is_solid { SOLID } else { GROUP }, assembly);
+                self.add_primitive(shape, Rank::of_instance(order), placement, object.tag)
             }
+        }
+    }
+
+    /// For a model that keeps its own materials. Its lamps and its glass become shapes of their own, but not in a solid,
+    /// whose operands must stay closed.
+    fn add_model(&mut self, model: &Shape, outer: &Placement, tag: u32, draft: &mut Draft) -> Result<(), TooLarge> {
+        let pieces = match model {
+            Shape::Mesh(mesh) if mesh.piece_count() > 1 && draft.intersected.is_none() => mesh.pieces(),
+            _ => std::slice::from_ref(model),
         };
-        let to_local = to_local.map_or(IDENTITY, |to_local| self.parts.transforms.push(Affine::from(&to_local)));
-        let material = material.map_or(MaterialId::NONE, |material| self.parts.materials.add(material));
+        for (piece, order) in pieces.iter().zip(outer.order..) {
+            let (material, traits) = match piece {
+                Shape::Mesh(mesh) => (mesh.only_material(), mesh.traits()),
+                Shape::Cloud(cloud) => (Some(cloud.material()), cloud.material().traits()),
+                _ => unreachable!("no other shape has materials of its own"),
+            };
+            self.add_shape(piece, traits, &Placement { material, order, ..*outer }, tag, draft)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add_shape(
+        &mut self,
+        shape: &Shape,
+        traits: Traits,
+        placement: &Placement,
+        tag: u32,
+        draft: &mut Draft,
+    ) -> Result<(), TooLarge> {
+        let baked =
+            placement.to_local.filter(|_| !traits.is_patterned).and_then(|to_local| shape.baked(&to_local.inverse()));
+        let to_local = placement.to_local.filter(|_| baked.is_none());
+        draft.lamps.extend(traits.is_lamp.then_some(self.parts.primitives.len() as u32));
+        self.parts.has_glass |= traits.has_glass;
+        self.parts.has_tinted_glass |= traits.has_glass && traits.opacity != Opacity::Clear;
+        self.parts.has_veils |= traits.opacity == Opacity::Veiled;
+        let shape = self.parts.shapes.add(baked.as_ref().unwrap_or(shape));
+        self.add_primitive(
+            shape,
+            Rank::of_shape(placement.order, traits.opacity),
+            &Placement { to_local, ..*placement },
+            tag,
+        )
+    }
+
+    #[inline]
+    fn add_primitive(&mut self, shape: ShapeId, rank: u32, placement: &Placement, tag: u32) -> Result<(), TooLarge> {
+        if self.parts.primitives.len() as u32 + 2 >= TooLarge::MOST_ROWS || self.parts.materials.is_full() {
+            return Err(TooLarge);
+        }
+        let to_local =
+            placement.to_local.map_or(IDENTITY, |to_local| self.parts.transforms.push(Affine::from(&to_local)));
+        let material = placement.material.map_or(MaterialId::NONE, |material| self.parts.materials.add(material));
         self.parts.primitives.push(Primitive {
             shape: shape.0.into(),
             to_local: to_local.into(),
             material: material.0.into(),
             rank: rank.into(),
         });
-        self.parts.tags.push(object.tag);
+        self.parts.tags.push(tag);
         Ok(())
     }
 
@@ -197,11 +241,9 @@ impl<'g> Compiler<'g> {
     fn add_meshes_materials(&mut self) -> Result<(), TooLarge> {
         let Parts { shapes, materials, mesh_materials, .. } = &mut self.parts;
         for mesh in &shapes.meshes {
-            let ids = mesh.materials().map(|material| match material {
-                None => Ok(MaterialId::DEFAULT),
-                Some(_) if materials.is_full() => Err(TooLarge),
-                Some(material) => Ok(materials.add(material)),
-            });
+            let several = if mesh.only_material().is_some() { &[] } else { mesh.materials() };
+            let ids =
+                several.iter().map(|own| if materials.is_full() { Err(TooLarge) } else { Ok(materials.add(own)) });
             mesh_materials.push(ids.map(|id| id.map(|id| id.0.into())).collect::<Result<_, _>>()?);
         }
         Ok(())

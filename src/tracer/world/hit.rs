@@ -1,7 +1,7 @@
 //! What rays are looking for, and what they have found so far.
 
 use super::primitive::{NONE, Rank};
-use crate::tracer::lanes::{Columns, Double, Float, Lanes, Mask, One, Wide, Word, branch, record};
+use crate::tracer::lanes::{Columns, Double, Float, Lanes, Mask, One, Ray, Wide, Word, branch, record};
 
 /// Surfaces whose distances differ by less than this share lie in one place, and their [`Rank`] decides.
 #[inline(always)]
@@ -30,6 +30,8 @@ impl Hit {
     pub const FLIPPED: u32 = 1 << 31;
     /// Another shape's surface lies in the same place.
     pub const TIED: u32 = 1 << 30;
+    /// The ceiling of a search in which every rank counts.
+    pub const NO_CEILING: u32 = u32::MAX;
 }
 
 impl<L: Lanes> Hit<L> {
@@ -56,6 +58,13 @@ impl<L: Lanes> Hit<L> {
     #[inline(always)]
     pub fn is_tied_glass(&self) -> Mask<L> {
         self.part.has(Hit::TIED) & !Rank::is_opaque(self.rank)
+    }
+
+    /// How far to look for the surface that lies in the same place, and comes next in rank.
+    #[inline(always)]
+    pub fn reach_of_rivals(&self, ray: &Ray<L>) -> Double<L> {
+        let reach = self.t * (1.0 + 2.0 * tie::<L>());
+        if L::IS_NARROW { reach + ray.origin.magnitude() * L::ROUNDING } else { reach }
     }
 
     /// The part, without the flags.
@@ -97,6 +106,10 @@ impl ShadowFilter {
     pub const NOTES_GLASS: u32 = 2;
     /// Is set on a ray that has met a surface.
     pub const HAS_MET: u32 = 4;
+    /// Is set on a ray that a veil has stopped, and that may yet get through.
+    pub const VEILED: u32 = 8;
+    /// Replaces the filter of a ray that has been followed, and of which a part goes on as a probe.
+    pub const PROBED: u32 = 16;
 
     /// Where a ray that looked for glass, and that nothing has stopped, has met some.
     #[inline(always)]
@@ -113,7 +126,8 @@ impl ShadowFilter {
         is_found: Mask<L>,
     ) -> (Word<L>, Double<L>) {
         let is_blocked = is_found & (Rank::is_opaque(rank) | !filter.has(Self::CROSSES_GLASS));
-        (is_found.select(filter | (rank & Self::TINTED) | Self::HAS_MET, filter), (!is_blocked).select(far, -1.0))
+        let met = Rank::is_veiled(rank).select(filter | Self::VEILED, filter | (rank & Self::TINTED) | Self::HAS_MET);
+        (is_found.select(met, filter), (!is_blocked).select(far, -1.0))
     }
 }
 

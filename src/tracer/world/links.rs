@@ -105,11 +105,14 @@ impl Parts {
                 each_key!(
                     ShapeId::indices(own.shape),
                     are_meshes,
-                    0..meshes.len() as u32,
+                    (0..meshes.len() as u32).filter(|mesh| !self.mesh_materials[*mesh as usize].is_empty()),
                     &mut from_files,
                     |ids, mesh, alike| {
-                        let places = meshes[mesh as usize].material_indices(hit.shape_part(), alike);
-                        *ids = alike.select(lanes.gather(&self.mesh_materials[mesh as usize], places, alike), *ids);
+                        let own = &self.mesh_materials[mesh as usize];
+                        if !own.is_empty() {
+                            let places = meshes[mesh as usize].material_indices(hit.shape_part(), alike);
+                            *ids = alike.select(lanes.gather(own, places, alike), *ids);
+                        }
                     }
                 );
                 has_none.select(from_files, material)
@@ -175,7 +178,7 @@ impl Parts {
                         );
                     }
                     None => {
-                        let is_even = !MaterialId::is_patterned(material.class());
+                        let is_even = self.materials.emits_evenly(material);
                         lamps.push(Lamp::of_shape(
                             owner,
                             &self.shapes,
@@ -191,11 +194,13 @@ impl Parts {
         lamps
     }
 
-    /// What the front and the back of an emissive material show.
+    /// What the front and the back of an emissive material show, or the brightest of a mix.
     fn glow(&self, material: MaterialId) -> [crate::tracer::math::Rgb; 2] {
-        let typical = self.materials.typical(material);
-        [true, false]
-            .map(|is_outside| typical.emission(One.mask(is_outside)).map_or(glam::Vec3A::ZERO, |glow| glow.get()))
+        let layers = self.materials.layers_of(material);
+        [true, false].map(|is_outside| {
+            let glows = layers.iter().filter_map(|layer| self.materials.typical(*layer).emission(One.mask(is_outside)));
+            glows.map(|glow| glow.get()).fold(glam::Vec3A::ZERO, glam::Vec3A::max)
+        })
     }
 
     /// What some lamp in a solid shows.

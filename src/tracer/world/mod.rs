@@ -5,10 +5,13 @@
 //! ```
 
 mod assembly;
+mod chart;
 mod compile;
 mod framing;
 mod group;
 mod hit;
+mod inputs;
+mod layers;
 mod links;
 mod object;
 mod picking;
@@ -22,9 +25,11 @@ mod surface;
 mod texturing;
 mod trace;
 
+pub use chart::{PixelCone, Sight};
 pub use compile::TooLarge;
 pub use group::{Group, Operation};
 pub use hit::{Goal, Hit, ShadowFilter, tie};
+pub use layers::Choice;
 pub use links::MOST_LAMPS;
 pub use object::{Body, Object};
 pub use picking::Surface;
@@ -54,13 +59,15 @@ pub struct Parts {
     pub tags: Vec<u32>,
     /// The root is first.
     pub assemblies: Vec<Assembly>,
-    /// By mesh: what its triangles are made of where the scene does not say.
+    /// By mesh: what its triangles are made of where the scene does not say, if they differ in that.
     mesh_materials: Vec<Table<Word<One>>>,
     /// The instances of all the assemblies, and by assembly the first row of its own and the end of them.
     instances: Table<Instance>,
     instance_rows: Table<[Word<One>; 2]>,
     pub has_glass: bool,
     pub has_tinted_glass: bool,
+    /// Whether any surface is [`super::materials::Opacity::Veiled`].
+    pub has_veils: bool,
     pub overruns: Arc<Overruns>,
 }
 
@@ -107,6 +114,7 @@ impl World {
         let (mut parts, drafts) = compile::compile(&shapes)?;
         drop(shapes);
         parts.assemble(drafts, has_trees);
+        parts.materials.prepare_textures();
         Ok(Self {
             stamp: Stamp::default(),
             lamps: Lamps::new(parts.lamps(), lights),

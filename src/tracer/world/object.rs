@@ -54,6 +54,7 @@ impl Object {
     #[inline]
     pub fn count(&self) -> u64 {
         match &self.body {
+            Body::Shape(Shape::Mesh(mesh)) => mesh.piece_count() as u64,
             Body::Shape(_) => 1,
             Body::Group(group) => group.count(),
         }

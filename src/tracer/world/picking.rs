@@ -1,6 +1,6 @@
 //! What one ray meets, for picking, warnings and tests. It goes the way of every other ray, in a wave of its own.
 
-use super::{Goal, Hit, ShadowFilter, SurfaceHit, Traversal, World};
+use super::{Goal, Hit, ShadowFilter, Sight, SurfaceHit, Traversal, World};
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{self, Columns, One, Wide, kernel, with_wide};
 use crate::tracer::materials::{AnyBsdf, Frame, MaterialId};
@@ -33,9 +33,10 @@ impl Surface {
     /// Whether any light comes out of it or through it.
     pub fn lets_light_out(&self) -> bool {
         let flags = self.material.kind().flags();
+        let glows = flags.emits && self.material.emission(true.into()).is_some_and(|glow| glow.is_any().get());
         let head_on = Frame::plain(glam::Vec3A::Z.into());
         let refracts = self.material.delta_lobes(&head_on).is_some_and(|lobes| lobes.refracted.weight.is_any().get());
-        flags.emits || flags.transmits || refracts
+        glows || flags.is_two_sided || flags.is_mix || flags.is_gap || refracts
     }
 }
 
@@ -78,7 +79,12 @@ impl World {
             let is_lamp = MaterialId::kind_of(material.class()).flags().emits;
             let emission = if is_lamp {
                 let mut bsdf = AnyBsdf::blank(lanes);
-                self.parts.find_bsdf(&mut bsdf, (material.class(), materials, lanes.first(1)), &ray, &surface);
+                self.parts.find_bsdf(
+                    &mut bsdf,
+                    (material.class(), materials, lanes.first(1)),
+                    Sight::unfiltered(&ray),
+                    &surface,
+                );
                 bsdf.emission(is_outside)
             } else {
                 None

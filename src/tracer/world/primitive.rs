@@ -48,12 +48,15 @@ impl Rank {
     pub const OPAQUE: u32 = 1 << 31;
     /// Glass that changes a shadow ray.
     pub const TINTED: u32 = 1;
+    /// A veil does so too, but does not give way.
+    const VEILED: u32 = Self::OPAQUE | Self::TINTED;
 
     #[inline]
     pub fn of_shape(order: u32, opacity: Opacity) -> u32 {
         Self::of_instance(order)
             | match opacity {
                 Opacity::Opaque => Self::OPAQUE,
+                Opacity::Veiled => Self::VEILED,
                 Opacity::Tinted => Self::TINTED,
                 Opacity::Clear => 0,
             }
@@ -72,5 +75,10 @@ impl Rank {
     #[inline(always)]
     pub fn is_opaque<L: Lanes>(rank: Word<L>) -> Mask<L> {
         rank.has(Self::OPAQUE)
+    }
+
+    #[inline(always)]
+    pub fn is_veiled<L: Lanes>(rank: Word<L>) -> Mask<L> {
+        (rank & Self::VEILED).eq(Self::VEILED)
     }
 }

@@ -1,12 +1,12 @@
 //! Moves a whole world, so that 32 bits hold the places of what the camera sees.
 
 use super::{IDENTITY, Parts, Primitive, World};
-use crate::tracer::lanes::{Affine, Stamp};
+use crate::tracer::lanes::{Affine, One, Stamp, Word};
 use crate::tracer::lights::{Lamps, Light, Lights};
 use crate::tracer::materials::MaterialId;
 use crate::tracer::materials::pattern::WORLD;
 use crate::tracer::math::{Bounds, magnitude};
-use crate::tracer::shapes::Shape;
+use crate::tracer::shapes::{Shape, ShapeKind};
 use glam::{DAffine3, DVec3};
 use std::sync::Arc;
 
@@ -68,10 +68,16 @@ impl Parts {
         parts
     }
 
-    /// The patterns of a model's file go by `uv` and colours, which move with it.
     fn has_pattern(&self, index: u32) -> bool {
-        let material = MaterialId(self.primitives.get(index).material.get());
-        material != MaterialId::NONE && MaterialId::is_patterned(material.class())
+        let primitive = self.primitives.get(index);
+        let is_patterned = |id: Word<One>| MaterialId::is_patterned(MaterialId(id.get()).class());
+        match primitive.shape_id() {
+            _ if primitive.material.get() != MaterialId::NONE.0 => is_patterned(primitive.material),
+            mesh if mesh.code() == ShapeKind::Mesh as u32 => {
+                self.mesh_materials[mesh.index() as usize].iter().any(is_patterned)
+            }
+            _ => false,
+        }
     }
 
     fn with_shifted_shape(&mut self, primitive: Primitive, shift: DVec3) -> Option<Primitive> {

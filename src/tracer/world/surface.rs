@@ -9,6 +9,7 @@ use crate::tracer::shapes::{Device, Patch, Rounded, Spot};
 /// Where a batch of rays has landed. It takes kilobytes, so one is filled in place for batch after batch.
 #[derive(Clone, Copy)]
 pub struct SurfaceHit<L: Lanes> {
+    /// From the start of the ray or, for one that has only come through gaps, from the camera.
     pub distance: Double<L>,
     pub position: Point<L>,
     /// Outward, of length 1.
@@ -71,6 +72,14 @@ impl<L: Lanes> Placed<L> {
         match self.way_in() {
             Some((to_local, is_moved)) => is_moved.select(to_local.normal_back(normal), normal),
             None => normal,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn vector_in_shape(&self, vector: Point<L>) -> Point<L> {
+        match self.way_in() {
+            Some((to_local, is_moved)) => is_moved.select(to_local.vector(vector), vector),
+            None => vector,
         }
     }
 

@@ -42,7 +42,7 @@ fn random_body(random: &mut Sequence) -> Body {
                 triangles: (0..28).map(|i| [i, i + 1, i + 2]).collect(),
                 ..Default::default()
             };
-            Mesh::new(Triangles::new(data).into(), Some(false), vec![]).into()
+            Mesh::new(Triangles::new(data).into(), Some(false), &[]).into()
         }
         2 => Triangle::new(std::array::from_fn(|_| random.point())).into(),
         3 => Quad::through(std::array::from_fn(|_| random.point())),

@@ -1,34 +1,20 @@
-//! The material at a surface: its fixed fields, those that are functions of the hit, and its bump.
+//! The material at a surface: its fixed fields, those that are functions of the hit, and how it bends the normal.
 
+use super::chart::Sight;
+use super::inputs::{Inputs, UV_SETS};
 use super::{Parts, SurfaceHit};
-use crate::tracer::lanes::series::log2;
 use crate::tracer::lanes::{
-    Double, Lanes, Mask, One, Point, Ray, Record, Table, Vec3, Vector, Word, branch, by_axis, each_key, inlined,
-    kernel, when,
+    Color, Double, Float, Lanes, Mask, Point, Ray, Record, Vector, Word, branch, by_axis, each_key, inlined, kernel,
+    when,
 };
-use crate::tracer::materials::pattern::{self, Function, HIT_INPUTS, Reads, evaluate_color};
-use crate::tracer::materials::{AnyBsdf, Field, Fields, MaterialId, MaterialKind, Materials};
-use crate::tracer::shapes::{Device, Spot, Uv};
-use std::ops::Range;
-use std::sync::LazyLock;
+use crate::tracer::materials::pattern::{self, Function, Reads, evaluate_color};
+use crate::tracer::materials::{AnyBsdf, Field, Fields, MaterialId, MaterialKind, Materials, pbr};
+use crate::tracer::shapes::Device;
 
-type Inputs<L> = [Double<L>; HIT_INPUTS];
-
-/// A 64-bit number holds the powers of ten up to this one exactly.
-const MOST_DECIMALS: u8 = 22;
-
-static POWERS_OF_TEN: LazyLock<Table<Double<One>>> =
-    LazyLock::new(|| (0..=MOST_DECIMALS).map(|decimals| 10f64.powi(decimals.into()).into()).collect());
-
-#[inline(always)]
-fn put<L: Lanes>(inputs: &mut Inputs<L>, place: Range<usize>, Vec3 { x, y, z }: Point<L>) {
-    inputs[place].copy_from_slice(&[x, y, z]);
-}
-
-#[inline(always)]
-fn take<L: Lanes>(inputs: &Inputs<L>, place: Range<usize>) -> Point<L> {
-    Vec3::new(inputs[place.start], inputs[place.start + 1], inputs[place.start + 2])
-}
+/// Some lanes whose materials are of one class: the class, their [`MaterialId`]s, and the lanes.
+type Batch<L> = (u32, Word<L>, Mask<L>);
+/// The shading normal, and where that is not the true one.
+type Bent<L> = (Vector<L>, Mask<L>);
 
 /// The functions that give one field of a batch's materials.
 struct Painter<'a, L: Lanes> {
@@ -39,7 +25,14 @@ struct Painter<'a, L: Lanes> {
     active: Mask<L>,
 }
 
-impl<L: Device> Painter<'_, L> {
+impl<'a, L: Device> Painter<'a, L> {
+    #[inline(always)]
+    fn new(materials: &'a Materials, place: (MaterialKind, usize), ids: Word<L>, active: Mask<L>) -> Self {
+        let active = active & active.lanes().mask(materials.may_vary(place));
+        let functions = branch!(active, ids, materials.field(ids, place.1, active).function);
+        Self { materials, place, functions, active: active & functions.ne(Field::FIXED) }
+    }
+
     #[inline(always)]
     fn each<R: Record<L>>(&self, state: &mut R, mut work: impl FnMut(&mut R, &Function, Mask<L>)) {
         each_key!(
@@ -53,6 +46,17 @@ impl<L: Device> Painter<'_, L> {
         );
     }
 
+    /// There is nothing if no lane has a function.
+    #[inline(always)]
+    fn reads(&self) -> Option<Reads> {
+        let mut reads = None;
+        self.each(
+            &mut (),
+            inlined!(|(): &mut (), function: &Function, _| reads.get_or_insert(Reads(0)).0 |= function.reads.0),
+        );
+        reads
+    }
+
     #[inline(always)]
     fn number(&self, inputs: &Inputs<L>) -> Double<L> {
         let mut number = self.active.lanes().double(0.0);
@@ -60,205 +64,182 @@ impl<L: Device> Painter<'_, L> {
             &mut number,
             #[inline(always)]
             |number, function, alike| {
-                let [own] = L::evaluate(&function.compiled, function.reads, inputs, alike);
+                let [own] = L::evaluate(&function.compiled, function.reads, &inputs.values, alike);
                 *number = alike.select(own, *number);
             },
         );
         number
     }
+
+    /// Changes the lanes that have a function.
+    #[inline(always)]
+    fn paint(&self, value: &mut Color<L>, inputs: &Inputs<L>) {
+        kernel!(self.active.lanes(), {
+            self.each(
+                value,
+                #[inline(always)]
+                |value, function, alike| {
+                    let [low, high] = [alike.lanes().given(function.range[0]), alike.lanes().given(function.range[1])];
+                    let own = evaluate_color(&function.compiled, function.reads, &inputs.values, alike).narrow();
+                    *value = alike.select(by_axis!(channel = own => channel.clamp(low, high)), *value);
+                },
+            );
+        })
+    }
 }
 
 impl Parts {
-    /// Sets `bsdf` to that at a surface whose materials are of one class in the active lanes. Gives the shading normal
-    /// and where that is bent, as a bump leaves them.
+    /// Sets `bsdf` to that at a surface, and gives the normal that its material leaves.
     #[inline(always)]
     pub fn find_bsdf<L: Device>(
         &self,
         bsdf: &mut AnyBsdf<L>,
-        (class, materials, active): (u32, Word<L>, Mask<L>),
-        ray: &Ray<L>,
+        batch @ (class, materials, active): Batch<L>,
+        sight: Sight<L>,
         surface: &SurfaceHit<L>,
-    ) -> (Vector<L>, Mask<L>) {
-        let lanes = materials.lanes();
-        kernel!(lanes, {
-            let kind = MaterialId::kind_of(class);
+    ) -> Bent<L> {
+        let kind = MaterialId::kind_of(class);
+        if !MaterialId::is_patterned(class) {
+            bsdf.load(&self.materials, kind, materials, active);
+            return (surface.shading, surface.is_bent);
+        }
+        kernel!(active.lanes(), {
             let mut fields = self.materials.fixed_fields(kind, materials, active);
-            let mut bent = (surface.shading, surface.is_bent);
-            if MaterialId::is_patterned(class) {
-                kernel!(lanes, self.paint((&mut fields, &mut bent), (kind, materials, active), ray, surface));
-            }
+            let bent = self.paint(&mut fields, batch, sight, surface);
             bsdf.set(kind, &fields);
             bent
         })
     }
 
-    /// Works out the fields that vary, and the bump that follows them.
+    /// A material's colour at a surface, and the normal that it leaves.
+    #[inline(always)]
+    pub fn find_color<L: Device>(
+        &self,
+        batch @ (class, materials, active): Batch<L>,
+        sight: Sight<L>,
+        surface: &SurfaceHit<L>,
+    ) -> (Color<L>, Vector<L>) {
+        let kind = MaterialId::kind_of(class);
+        let mut fields = self.materials.fixed_fields(kind, materials, active);
+        let is_patterned = MaterialId::is_patterned(class);
+        let normal = if is_patterned { self.paint(&mut fields, batch, sight, surface).0 } else { surface.shading };
+        (fields[kind.color()], normal)
+    }
+
+    /// The share of the second material in each active lane's mix. It has no footprint, since a cut-out that is blurred
+    /// would make every ray go both ways.
+    #[inline(always)]
+    pub(super) fn amount<L: Device>(
+        &self,
+        mixes: Word<L>,
+        active: Mask<L>,
+        ray: &Ray<L>,
+        surface: &SurfaceHit<L>,
+    ) -> Float<L> {
+        let mut amount = self.materials.field(mixes, 0, active).value;
+        let painter = Painter::new(&self.materials, (MaterialKind::Mix, 0), mixes, active);
+        if let Some(reads) = painter.reads() {
+            let mut inputs = self.inputs(reads.without_widths(), Sight::unfiltered(ray), surface);
+            inputs.values[pattern::WIDTHS].fill(active.lanes().double(0.0));
+            painter.paint(&mut amount, &inputs);
+        }
+        amount.x
+    }
+
+    /// Works out the fields that vary, and the bump and the normal map that follow them.
     #[inline(always)]
     fn paint<L: Device>(
         &self,
-        (fields, bent): (&mut Fields<L>, &mut (Vector<L>, Mask<L>)),
-        (kind, materials, active): (MaterialKind, Word<L>, Mask<L>),
-        ray: &Ray<L>,
+        fields: &mut Fields<L>,
+        (class, materials, active): Batch<L>,
+        sight @ Sight { ray, .. }: Sight<L>,
         surface: &SurfaceHit<L>,
-    ) {
-        let active = active & MaterialId::classes(materials).has(1);
-        let painter = inlined!(|field: usize| {
-            let functions = self.materials.field(materials, field, active).function;
-            Painter {
-                materials: &self.materials,
-                place: (kind, field),
-                functions,
-                active: active & functions.ne(Field::FIXED),
-            }
-        });
-        let mut reads = Reads::default();
-        for field in 0..=kind.fields() {
-            painter(field).each(&mut (), inlined!(|(): &mut (), function: &Function, _| reads.0 |= function.reads.0));
-        }
-        let inputs = self.inputs(reads, ray, surface);
-        for (field, value) in fields[..kind.fields()].iter_mut().enumerate() {
-            painter(field).each(
-                value,
-                #[inline(always)]
-                |value, function, alike| {
-                    let [low, high] = [alike.lanes().given(function.range[0]), alike.lanes().given(function.range[1])];
-                    let own = evaluate_color(&function.compiled, function.reads, &inputs, alike).narrow();
-                    *value = alike.select(by_axis!(channel = own => channel.clamp(low, high)), *value);
-                },
-            );
-        }
-        let heights = painter(kind.fields());
-        let mut reads = None;
-        heights.each(
-            &mut (),
-            inlined!(|(): &mut (), function: &Function, _| reads.get_or_insert(Reads(0)).0 |= function.reads.0),
-        );
-        let Some(reads) = reads else { return };
-        when!(heights.active, bent, |(shading, is_bent)| {
-            let tilted = kernel!(active.lanes(), self.bump((&heights, reads), &inputs, ray, surface));
-            let is_tilted = heights.active & tilted.length_squared().gt(0.5);
-            *shading = is_tilted.select(tilted.narrow(), *shading);
-            *is_bent = *is_bent | is_tilted;
-        });
-    }
-
-    /// What functions are given, as far as they read it.
-    #[inline(always)]
-    fn inputs<L: Device>(&self, reads: Reads, ray: &Ray<L>, surface: &SurfaceHit<L>) -> Inputs<L> {
-        let SurfaceHit { placed, spot, .. } = surface;
-        let lanes = spot.active.lanes();
-        let mut inputs = [surface.distance; HIT_INPUTS];
-        if reads.any(pattern::POSITION) || reads.any(pattern::WORLD) {
-            let [position, world] = kernel!(lanes, self.positions(surface));
-            put(&mut inputs, pattern::POSITION, position);
-            put(&mut inputs, pattern::WORLD, world);
-        }
-        let normal = surface.is_bent.select(placed.normal_in_world(surface.local_normal).normalize(), surface.normal);
-        put(&mut inputs, pattern::NORMAL, normal);
-        put(&mut inputs, pattern::VIEW, -ray.direction);
-        if reads.any(pattern::UV) || reads.any(pattern::UV_ENDS) {
-            let Uv { at, ends } = self.shapes.uv(placed.shape, spot);
-            inputs[pattern::UV].copy_from_slice(&at);
-            inputs[pattern::UV_ENDS]
-                .copy_from_slice(&[ends[0].select(lanes.double(1.0), 0.0), ends[1].select(lanes.double(1.0), 0.0)]);
-        }
-        if reads.any(pattern::COLOR) {
-            put(&mut inputs, pattern::COLOR, self.shapes.color(placed.shape, spot));
-        }
-        inputs
-    }
-
-    /// Where a hit lies in the shape's own space, and in the world.
-    ///
-    /// A ray's arithmetic leaves each hit a hair before or behind a face. A function that jumps at that very coordinate, as
-    /// a checker does, would turn the difference into speckle. So a hit on a face that lies across an axis is put on it.
-    #[inline(always)]
-    fn positions<L: Device>(&self, surface: &SurfaceHit<L>) -> [Point<L>; 2] {
-        let SurfaceHit { placed, spot, .. } = surface;
-        let is_across = is_across_an_axis(surface.normal);
-        let Some((to_local, is_moved)) = placed.way_in() else {
-            let position = branch!(spot.active & is_across, surface.position, {
-                let (anchor, grain) = self.shapes.anchor(placed.shape, spot);
-                onto_face(surface.position, surface.normal, anchor, surface.error + grain)
-            });
-            return [position; 2];
-        };
-        let (anchor, grain) = self.shapes.anchor(placed.shape, spot);
-        let normal = to_local.normal(surface.normal);
-        let stretch = is_moved.select(normal.length(), 1.0);
-        let normal = is_moved.select(normal * stretch.recip(), surface.normal);
-        let position = onto_face(spot.point, normal, anchor, surface.error / stretch + grain);
-        let anchor = is_moved.select(to_local.vector_back(anchor - to_local.translation), anchor);
-        let world = onto_face(surface.position, surface.normal, anchor, surface.error + grain * stretch);
-        [is_across_an_axis(normal).select(position, spot.point), is_across.select(world, surface.position)]
-    }
-
-    /// The shading normal of a surface that is raised by a height. The slope is that over a tiny step.
-    #[inline(always)]
-    fn bump<L: Device>(
-        &self,
-        (heights, reads): (&Painter<L>, Reads),
-        inputs: &Inputs<L>,
-        ray: &Ray<L>,
-        surface: &SurfaceHit<L>,
-    ) -> Point<L> {
-        let SurfaceHit { placed, spot, .. } = surface;
-        let active = heights.active;
-        let normal = surface.local_normal.normalize();
-        let way = match placed.way_in() {
-            Some((to_local, is_moved)) => is_moved.select(to_local.vector(ray.direction), ray.direction),
-            None => ray.direction,
-        };
-        let [of_distance, of_place] = if L::IS_NARROW { [3e-5, 5e-5] } else { [1e-7, 1e-11] };
-        let step = way.magnitude() * surface.distance * of_distance + spot.point.magnitude() * of_place;
-        let own = heights.number(inputs);
-        let mut tilted = normal;
-        for tangent in normal.tangents() {
-            let mut moved = *inputs;
-            put(&mut moved, pattern::POSITION, take(inputs, pattern::POSITION) + tangent * step);
-            put(&mut moved, pattern::WORLD, take(inputs, pattern::WORLD) + placed.vector_in_world(tangent * step));
-            if reads.any(pattern::UV) {
-                let uv = self.shapes.uv(placed.shape, &Spot { point: spot.point + tangent * step, active, ..*spot });
-                for (input, there) in moved[pattern::UV].iter_mut().zip(uv.at) {
-                    // Across a seam, uv jumps by a whole number.
-                    *input = there - active.lanes().round(there - *input);
+    ) -> Bent<L> {
+        let lanes = active.lanes();
+        kernel!(lanes, {
+            let kind = MaterialId::kind_of(class);
+            let active = active & MaterialId::classes(materials).has(1);
+            let painter = inlined!(|field: usize| Painter::new(&self.materials, (kind, field), materials, active));
+            let varying = || (0..kind.fields()).filter(|field| self.materials.may_vary((kind, *field)));
+            let (heights, normals) = (painter(kind.fields()), painter(kind.fields() + 1));
+            let mut is_directed = normals.active;
+            if kind.has_directions() && self.materials.has_directions {
+                for field in pbr::DIRECTIONS {
+                    is_directed =
+                        is_directed | active & (fields[field].length_squared().gt(0.0) | painter(field).active);
                 }
             }
-            let there = heights.number(&moved);
-            tilted = tilted - tangent * ((there - own) / step);
-        }
-        placed.normal_in_world(tilted).normalize()
+
+            let of_bump = heights.reads();
+            let mut reads = of_bump.unwrap_or_default().with_widths().0 | normals.reads().unwrap_or_default().0;
+            for field in varying() {
+                reads |= painter(field).reads().unwrap_or_default().0;
+            }
+            // The widths bring the gradients, which tangent space is made of.
+            reads |= if is_directed.may_be_any() { Reads::of_range(pattern::UV_WIDTHS).0 } else { 0 };
+            let inputs = self.inputs(Reads(reads), sight, surface);
+            for field in varying() {
+                painter(field).paint(&mut fields[field], &inputs);
+            }
+
+            let mut normal = surface.local_normal;
+            if is_directed.may_be_any() {
+                let directions = kind.has_directions() && self.materials.has_directions;
+                let mut state = (normal, [fields[pbr::GRAIN], fields[pbr::COAT_NORMAL]]);
+                when!(is_directed, &mut state, |(normal, [grain, coat])| kernel!(lanes, {
+                    let [x, y, z] = self.tangent_space(inputs.gradients[0], surface);
+                    let in_shape = inlined!(|v: Vector<L>| x * v.x.widen() + y * v.y.widen() + z * v.z.widen());
+                    let mut mapped = Vector::splat(lanes, [0.0, 0.0, 1.0]);
+                    normals.paint(&mut mapped, &inputs);
+                    // A map that is damaged may point into the surface.
+                    *normal = (normals.active & mapped.z.gt(0.0)).select(in_shape(mapped), *normal);
+                    if directions {
+                        let zero = Point::even(lanes.double(0.0));
+                        *grain = surface.placed.vector_in_world(in_shape(*grain)).normalize_or(zero).narrow();
+                        *coat = surface.placed.normal_in_world(in_shape(*coat)).normalize_or(zero).narrow();
+                    }
+                }));
+                (normal, [fields[pbr::GRAIN], fields[pbr::COAT_NORMAL]]) = state;
+            }
+            if let Some(reads) = of_bump {
+                normal = branch!(
+                    heights.active,
+                    normal,
+                    kernel!(lanes, bump((&heights, reads), normal, &inputs, ray, surface))
+                );
+            }
+            let is_tilted = heights.active | normals.active;
+            branch!(is_tilted, (surface.shading, surface.is_bent), {
+                let tilted = surface.placed.normal_in_world(normal).normalize();
+                let is_sound = tilted.length_squared().gt(0.5);
+                (is_sound.select(tilted.narrow(), surface.shading), is_sound | surface.is_bent)
+            })
+        })
     }
 }
 
+/// Tilts a normal in the shape's own space, as if the surface were raised by a height. The slope is that over a tiny step.
 #[inline(always)]
-fn is_across_an_axis<L: Lanes>(normal: Point<L>) -> Mask<L> {
-    let Vec3 { x, y, z } = normal.abs();
-    (x + y).min(y + z).min(z + x).lt(L::ROUNDING.max(1e-12))
-}
-
-/// For a face that lies across an axis. `anchor` is a point of its plane, and `slack` is how far that may be from where
-/// its maker meant.
-#[inline(always)]
-fn onto_face<L: Lanes>(point: Point<L>, normal: Point<L>, anchor: Point<L>, slack: Double<L>) -> Point<L> {
-    let is_x = normal.x.abs().gt(0.5);
-    let is_y = normal.y.abs().gt(0.5);
-    let level = as_written(is_x.select(anchor.x, is_y.select(anchor.y, anchor.z)), slack);
-    Vec3::new(is_x.select(level, point.x), is_y.select(level, point.y), (is_x | is_y).select(point.z, level))
-}
-
-/// The short decimal within `slack` of a value, if there is one: transforms and 32-bit vertices spoil the last digits.
-#[inline(always)]
-fn as_written<L: Lanes>(value: Double<L>, slack: Double<L>) -> Double<L> {
-    let lanes = value.lanes();
-    let is_round = lanes.round(value * 1024.0).eq(value * 1024.0);
-    // Adding zero turns -0 into 0.
-    branch!(!is_round, value + 0.0, {
-        // The decimals are a thousand slacks apart, so that a value which is not meant as one is seldom near one.
-        let decimals = log2((slack * 1000.0).narrow().max(f32::MIN_POSITIVE)) * -std::f32::consts::LOG10_2 - 0.5;
-        let decimals = decimals.clamp(0.0, f32::from(MOST_DECIMALS)).nearest_word();
-        let scale: Double<L> = lanes.gather(&POWERS_OF_TEN, decimals, !is_round);
-        let decimal = lanes.round(value * scale) / scale;
-        (decimal - value).abs().le(slack).select(decimal, value)
-    })
+fn bump<L: Device>(
+    (heights, reads): (&Painter<L>, Reads),
+    normal: Point<L>,
+    inputs: &Inputs<L>,
+    ray: &Ray<L>,
+    surface: &SurfaceHit<L>,
+) -> Point<L> {
+    let step = surface.tiny_step(ray);
+    let own = heights.number(inputs);
+    let mut tilted = normal.normalize();
+    for tangent in surface.local_normal.normalize().tangents() {
+        let mut moved = *inputs;
+        moved.put(pattern::POSITION, inputs.take(pattern::POSITION) + tangent * step);
+        moved.put(pattern::WORLD, inputs.take(pattern::WORLD) + surface.placed.vector_in_world(tangent * step));
+        for (set, gradients) in UV_SETS.into_iter().zip(&inputs.gradients).filter(|(set, _)| reads.any(set.clone())) {
+            for (input, gradient) in moved.values[set].iter_mut().zip(gradients) {
+                *input = *input + gradient.dot(tangent) * step;
+            }
+        }
+        tilted = tilted - tangent * ((heights.number(&moved) - own) / step);
+    }
+    tilted
 }

@@ -61,7 +61,7 @@ impl Resolver<'_, '_> {
         let (mut seen, mut found) = (rustc_hash::FxHashMap::default(), false);
         for statement in &body.statements {
             if let StmtKind::Field { name, .. } = statement.kind
-                && let Some(first) = seen.insert(self.text(name), name)
+                && let Some(first) = seen.insert(self.text(name).trim_matches('"'), name)
             {
                 let message = format!("`{}` is given twice in this `{}`", self.text(name), kind.name);
                 let mistake = Diagnostic::error(Code::Repeated, message, "remove one of them").at(name);
@@ -77,7 +77,7 @@ impl Resolver<'_, '_> {
         for statement in &body.statements {
             match &statement.kind {
                 StmtKind::Field { name, value } => {
-                    let name: Rc<str> = self.text(*name).into();
+                    let name: Rc<str> = self.text(*name).trim_matches('"').into();
                     self.loader.record_fields.insert(name.clone());
                     entries.push((Some(name), self.expr(value)));
                 }
@@ -94,6 +94,14 @@ impl Resolver<'_, '_> {
             match &statement.kind {
                 StmtKind::Field { name, value } => match (node.kind.index_of(self.text(*name)), self.expr(value)) {
                     (Some(index), value) => node.fields.push((index, value)),
+                    (None, _)
+                        if let Some(bare) = self.text(*name).strip_prefix('"').and_then(|it| it.strip_suffix('"')) =>
+                    {
+                        let message = "a field's name has no quotes, except in a `record`";
+                        let mistake = Diagnostic::error(Code::Syntax, message, format!("write `{}:`", excerpt(bare)));
+                        self.report(mistake.at(*name).replaced_by(bare));
+                        node.broken = true;
+                    }
                     (None, _) => {
                         // A box's `from` and `to` are one mistake, with one piece of advice.
                         let advice = habits::instead_of_field(node.kind, self.text(*name));

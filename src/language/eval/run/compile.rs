@@ -3,9 +3,9 @@
 use super::Machine;
 use crate::language::diag::{Code, words::grouped};
 use crate::language::source::Span;
-use crate::language::value::{Fault, Limits, Outcome, Purpose, Value, arithmetic::is_same};
+use crate::language::value::{Fault, Limits, Outcome, Purpose, Unit, Value, arithmetic::is_same};
 use crate::tracer::materials::pattern::{HIT, HIT_INPUTS};
-use crate::tracer::tape::{Compiled, Tape, Term};
+use crate::tracer::tape::{Compiled, Op, Tape, Term};
 use std::sync::Arc;
 
 /// How many of the latest functions are looked through for one that has been compiled already.
@@ -18,6 +18,7 @@ pub struct Functions {
     latest: std::collections::VecDeque<(Value, Purpose, Arc<Compiled>)>,
     /// While one is being compiled: the count of steps at which that is given up.
     pub deadline: Option<u64>,
+    pub purpose: Option<Purpose>,
 }
 
 impl Machine<'_> {
@@ -36,15 +37,16 @@ impl Machine<'_> {
         let inputs = |range: std::ops::Range<usize>| {
             if range.len() == 1 { Term::input(range.start).into() } else { Value::from_terms(range.map(Term::input)) }
         };
-        let (argument, count) = match purpose {
-            Purpose::Color | Purpose::Amount => {
-                (Value::record(HIT.map(|(name, range)| (name.into(), inputs(range))).into()), HIT_INPUTS)
-            }
-            Purpose::Sky | Purpose::Distance => (inputs(0..3), 3),
+        let (argument, count) = if purpose.is_of_hit() {
+            (Value::record(HIT.map(|(name, range)| (name.into(), inputs(range))).into()), HIT_INPUTS)
+        } else {
+            (inputs(0..3), 3)
         };
+        self.functions.purpose = Some(purpose);
         self.functions.deadline = Some(self.steps + Limits::COMPILING);
         let result = self.call_value(function, &[argument], span);
         self.functions.deadline = None;
+        self.functions.purpose = None;
         self.exits.clear();
         let tape = Tape::new(count, &outputs(&result?, purpose)?).ok_or_else(too_long)?;
         self.steps += 200 + 30 * tape.size() as u64;
@@ -79,6 +81,17 @@ pub(super) fn too_long() -> Fault {
 fn outputs(result: &Value, purpose: Purpose) -> Outcome<Vec<Term>> {
     let (wanted, example) = match (purpose, result.term(), result.terms().as_deref()) {
         (Purpose::Distance, Some(number), _) => return Ok(vec![number]),
+        (Purpose::Normal, _, Some(color @ [_, _, _])) => {
+            return Ok(color.iter().map(|part| part * 2.0 - 1.0).collect());
+        }
+        (Purpose::Normal, ..) => ("the colour of a normal map", "texture(\"normals.png\")"),
+        (Purpose::Bearing, ..) => match result.scalar() {
+            Some((Unit::Angle, degrees)) => {
+                let radians = degrees * 1f64.to_radians();
+                return Ok(vec![radians.clone().unary(Op::Cos), radians.unary(Op::Sin), Term::ZERO]);
+            }
+            _ => ("an angle", "|hit| atan2(hit.position.z, hit.position.x)"),
+        },
         (_, Some(number), _) => return Ok(vec![number; 3]),
         (Purpose::Amount, _, Some([r, g, b])) => return Ok(vec![(r + g + b) / 3.0; 3]),
         (Purpose::Color | Purpose::Sky, _, Some(color @ [_, _, _])) => return Ok(color.to_vec()),

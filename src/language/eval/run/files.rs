@@ -2,22 +2,28 @@
 
 use super::Machine;
 use crate::language::eval::unreadable;
-use crate::language::formats::models;
+use crate::language::formats::models::{Misfit, Model};
 use crate::language::source::Span;
-use crate::language::value::{Caveats, Engine, FileError, Host, Model, ModelUse, Outcome, Value};
-use crate::tracer::shapes::{Shape, mesh::Mesh};
+use crate::language::value::{Caveats, Engine, Fault, FileError, Host, ModelUse, Outcome, Value};
+use crate::tracer::world::Body;
 use rustc_hash::FxHashMap;
 use std::path::Path;
+use std::rc::Rc;
 
-/// Making one of a model's materials costs about as much as this many steps.
-const MATERIAL_COST: u64 = 10;
+/// A model's file as one place in the script opens it.
+struct Opened {
+    model: Model,
+    caveats: Option<Caveats>,
+    /// What was last made of it. A loop that names one file makes one mesh.
+    last: Option<(ModelUse, Body)>,
+}
 
-type Named = (Shape, Option<Caveats>);
+/// Where the file is given, where its path is written, that path, and which of its materials are read.
+type Opening = (Span, Span, String, Option<Vec<Rc<str>>>);
 
 #[derive(Default)]
 pub struct Models {
-    /// By how each is used, where its path is written, and that path. A loop that names one makes one mesh.
-    named: FxHashMap<(ModelUse, Span), FxHashMap<String, Named>>,
+    opened: FxHashMap<Opening, Opened>,
     /// For the node that is being built.
     pub caveats: Option<Caveats>,
 }
@@ -40,23 +46,31 @@ impl Machine<'_> {
             .map_err(|error| unreadable(text, &error, Default::default()).into())
     }
 
-    pub(super) fn mesh_of(&mut self, path: &Value, how: ModelUse) -> Outcome<Shape> {
+    pub(super) fn model_of(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body> {
         let (text, written) = spelling(path);
-        let known = self.models.named.get(&(how, written)).and_then(|by_path| by_path.get(text)).cloned();
-        let (shape, caveats) = match known {
-            Some(named) => named,
+        let replaced = how.with_materials.then(|| how.replaced.iter().map(|(name, _)| name.clone()).collect());
+        let key = (how.span, written, text.to_owned(), replaced);
+        let mut opened = match self.models.opened.remove(&key) {
+            Some(opened) => opened,
             None => {
-                let Model { triangles, materials, caveats } =
-                    self.read(path, |host, path| models::load(host, path, how.with_materials))?;
-                self.spend(MATERIAL_COST * materials.len() as u64)?;
+                let (model, caveats) = self.read(path, |host, path| Model::open(host, path, how))?;
                 let caveats: Vec<_> = caveats.into_iter().map(|caveat| caveat.at(how.span)).collect();
-                let shape = Mesh::new(triangles, how.smooth, materials).into();
-                let named: Named = (shape, (!caveats.is_empty()).then(|| caveats.into()));
-                self.models.named.entry((how, written)).or_default().insert(text.into(), named.clone());
-                named
+                Opened { model, caveats: (!caveats.is_empty()).then(|| caveats.into()), last: None }
             }
         };
-        self.models.caveats = caveats;
-        Ok(shape)
+        let body = match &opened.last {
+            Some((last, body)) if last.is_like(how) => body.clone(),
+            _ => {
+                self.spend(opened.model.cost(how))?;
+                let body = opened.model.body(how).map_err(|misfit| match misfit {
+                    Misfit::File(error) => Fault::from(unreadable(text, &error, Default::default())),
+                    Misfit::Field(field, mistake) => Fault::from(*mistake).about(field as usize),
+                })?;
+                opened.last.insert((how.clone(), body)).1.clone()
+            }
+        };
+        self.models.caveats = opened.caveats.clone();
+        self.models.opened.insert(key, opened);
+        Ok(body)
     }
 }

@@ -21,11 +21,12 @@ pub use param::{Param, ParamValue};
 use super::code::{Access, Program};
 use super::{Options, Reports};
 use crate::language::diag::{Diagnostic, words::grouped};
+use crate::language::formats::textures::SceneTexture;
 use crate::language::source::{Sources, Span};
 use crate::language::value::{Assembly, Closure, Engine, Fault, Host, ModelUse, Outcome, Purpose, Slot, Stop, Value};
 use crate::tracer::math::random::Sequence;
-use crate::tracer::shapes::Shape;
-use crate::tracer::tape::{Compiled, Texture};
+use crate::tracer::tape::{Bitmap, Compiled};
+use crate::tracer::world::Body;
 use placing::Placed;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -242,12 +243,20 @@ impl Engine for Machine<'_> {
         self.compile_function(function, purpose, span)
     }
 
-    fn texture(&mut self, path: &Value) -> Outcome<Arc<Texture>> {
-        self.read(path, |host, path| crate::language::value::load(host, path))
+    fn texture(&mut self, path: &Value) -> Outcome<Arc<Bitmap>> {
+        self.read(path, |host, path| Ok(crate::language::value::load::<SceneTexture>(host, path)?.0.clone()))
     }
 
-    fn model(&mut self, path: &Value, how: ModelUse) -> Outcome<Shape> {
-        self.mesh_of(path, how)
+    fn purpose(&self) -> Option<Purpose> {
+        self.functions.purpose
+    }
+
+    fn time(&self) -> f64 {
+        self.options.reel.unwrap_or_default().clock(self.options.frame).time
+    }
+
+    fn model(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body> {
+        self.model_of(path, how)
     }
 
     fn random(&mut self) -> Outcome<f64> {

@@ -125,6 +125,7 @@ impl Machine<'_> {
         });
         match kind.build {
             Build::Shape(build) => put(Made::Shape(Object::new(Body::Shape(build(call)?), material(call)?))),
+            Build::Model(build) => put(Made::Shape(Object::new(build(call)?, material(call)?))),
             Build::Material(make) => put(Made::Material(call.material(make)?)),
             Build::Light(build) => put(Made::Light(build(call)?)),
             Build::Setting(build) => put(Made::Setting(Box::new(build(call)?))),
@@ -175,7 +176,8 @@ fn material(call: &mut Call) -> Outcome<Option<Material>> {
         }
         (Some(Value::Node(node)), _) if let Made::Material(material) = &node.made => Ok(Some(material.clone())),
         (_, Some(given)) if given.value.is_function() => {
-            Ok(Some(Material::painted(call.compile(color, Purpose::Color)?)))
+            let painted = Material::painted(call.compile(color, Purpose::Color)?);
+            call.with_alpha_of(color, painted).map(Some)
         }
         (_, Some(_)) => Ok(Some(Material::Matte(color.color().into()))),
         _ => Ok(None),

@@ -23,7 +23,7 @@ fn in_bytes(kind: &Kind, given: &Given, all: &[Given], color: DVec3) -> Option<D
     let is_scaled = all.iter().any(|other| matches!(kind.fields[other.index].name, "intensity" | "falloff"));
     // A surface gives back at most what it gets, but light may be of any strength.
     let least = match (kind.name, kind.fields[given.index].name, kind.build) {
-        ("emissive", ..) => return None,
+        ("emissive", ..) | (_, "emission", _) => return None,
         _ if is_scaled => return None,
         ("unlit", ..) | (_, "specular", _) | (.., Build::Light(_)) => 255.0,
         (.., Build::Setting(_)) => 100.0,

@@ -1,25 +1,28 @@
 //! What a reader makes of a file, and the steps that the readers share.
 
 use super::words::{Mention, Read, flaw};
-use crate::language::diag::words::{counted, grouped};
+use crate::language::diag::words::grouped;
 use crate::language::value::Limits;
 use crate::tracer::math::color::srgb_to_linear;
 use crate::tracer::shapes::mesh::{Corners, MeshData, NONE};
 use glam::{Vec2, Vec3};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 pub struct Contents {
     pub data: MeshData,
     pub(super) looks: Looks,
 }
 
-/// What a model says of its materials.
+/// What a model says of its materials and its parts.
 #[derive(Default)]
 pub struct Looks {
     /// The MTL files, in the order in which they are searched.
     pub libraries: Vec<Mention>,
     /// One for each of the mesh's materials.
     pub list: Vec<Look>,
-    pub has_uvs: bool,
+    /// The triangles of each object or group that has a name.
+    pub parts: FxHashMap<String, Vec<Range<usize>>>,
 }
 
 pub enum Look {
@@ -31,18 +34,18 @@ pub enum Look {
     Color(Vec3),
 }
 
+impl Look {
+    pub fn name(&self) -> Option<&str> {
+        if let Self::Named(mention) = self { Some(&mention.name) } else { None }
+    }
+}
+
 impl Contents {
     /// Refuses a model with nothing to show, and drops the normals that point nowhere.
     pub(super) fn finish(mut self) -> Read<Self> {
         let MeshData { positions, triangles, normals, uvs, .. } = &mut self.data;
-        match positions.len() {
-            _ if !triangles.is_empty() => {}
-            0 => return Err(flaw("it holds no vertices and no faces", "check that the export included the model")),
-            count => {
-                let help =
-                    "if it is a cloud of points or a set of curves, make a surface of it first; else it is cut short";
-                return Err(flaw(format!("it holds {} but no faces", counted(count, "point")), help));
-            }
+        if positions.is_empty() {
+            return Err(flaw("it holds no vertices and no faces", "check that the export included the model"));
         }
         normals.values.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
         if normals.values.contains(&Vec3::ZERO) {
@@ -55,7 +58,6 @@ impl Contents {
         drop_if_unused(normals);
         uvs.values.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
         drop_if_unused(uvs);
-        self.looks.has_uvs = !uvs.values.is_empty();
         Ok(self)
     }
 }

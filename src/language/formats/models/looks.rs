@@ -1,116 +1,112 @@
 //! From what a model says of its looks, through its MTL files and textures, to materials.
 
 use super::contents::{Look, Looks};
-use super::mtl::{Entry, Library, Map};
+use super::model::PlainFile;
+use super::mtl::{Entry, Library, Map, Property};
+use super::mtl_material::Conversion;
 use super::words::Mention;
 use crate::language::diag::words::{excerpt, nearest};
 use crate::language::diag::{Code, Diagnostic, MOST_REPORTS, Quote};
+use crate::language::formats::textures::ModelTexture;
 use crate::language::value::{FileError, Host, load};
-use crate::tracer::materials::pattern::{HIT_INPUTS, UV};
-use crate::tracer::materials::{self, Material, MaterialKind, Varying};
-use crate::tracer::math::Rgb;
-use crate::tracer::tape::{Compiled, Tape, Term, Texture};
-use glam::DVec2;
+use crate::tracer::materials::Material;
+use crate::tracer::shapes::mesh::MeshData;
+use crate::tracer::tape::Bitmap;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// What programs write in `usemtl` for no material.
 const NO_MATERIAL: [&str; 5] = ["", "(null)", "None", "default", "Default"];
 
-/// One for each of the model's looks, and the reports that hold if they are used.
-pub fn materials(host: &dyn Host, model: &Path, looks: &Looks) -> (Vec<Option<Material>>, Vec<Diagnostic>) {
-    let mut finder =
-        Finder { host, model, looks, libraries: Vec::new(), textures: Default::default(), caveats: vec![] };
-    let materials = looks.list.iter().map(|look| finder.material(look)).collect();
+/// One for each of some of a model's looks, and the reports that hold if they are used. `model` is the file's path.
+pub fn materials(
+    host: &dyn Host,
+    model: &Path,
+    file: &PlainFile,
+    looks: &[Look],
+    is_wanted: &dyn Fn(Option<&str>) -> bool,
+) -> (Vec<Option<Material>>, Vec<Diagnostic>) {
+    let Some(data) = file.data() else { return Default::default() };
+    let mut finder = Finder {
+        host,
+        model,
+        data,
+        looks: &file.looks,
+        uv_length: &OnceCell::new(),
+        libraries: Vec::new(),
+        textures: Default::default(),
+        caveats: vec![],
+    };
+    finder.read_ahead(looks.iter().filter_map(Look::name).filter(|name| is_wanted(Some(name))));
+    let materials = looks.iter().map(|look| is_wanted(look.name()).then(|| finder.material(look))?).collect();
     (materials, finder.caveats)
 }
 
-/// The nearest material to an MTL's. `colors` gives the texture of a map, times a colour.
-fn nearest_material(entry: &Entry, mut colors: impl FnMut(&Map, Rgb) -> Option<Arc<Compiled>>) -> Material {
-    let shininess = entry.shininess.unwrap_or(50.0);
-    let has_highlight = shininess >= 1.0 && entry.model.is_none_or(|model| model >= 2.0);
-    let mut fields = [Rgb::ZERO; 2];
-    fields[0] = entry.diffuse.unwrap_or(Rgb::splat(0.8));
-    fields[1] = entry.specular.filter(|_| has_highlight).unwrap_or_default();
-    let maps = [
-        (entry.diffuse_map.as_ref(), entry.diffuse),
-        (entry.specular_map.as_ref().filter(|_| has_highlight), entry.specular),
-    ];
-    let mut varying = Vec::new();
-    for (field, (map, tint)) in maps.into_iter().enumerate() {
-        // Some programs write black for a colour that a map replaces.
-        let tint = tint.filter(|tint| *tint != Rgb::ZERO).unwrap_or(Rgb::ONE);
-        if let Some(function) = map.and_then(|map| colors(map, tint)) {
-            varying.push(Varying { field, function, range: [0.0, 1e30] });
-            fields[field] = Rgb::ONE;
-        }
-    }
-    let [diffuse, specular] = fields;
-    if specular == Rgb::ZERO {
-        return Material::new(MaterialKind::Matte, &[diffuse], varying, None);
-    }
-    // A phong has its ambient colour in front of these two.
-    varying.iter_mut().for_each(|varying| varying.field += 1);
-    let none = Rgb::ZERO;
-    Material::new(
-        MaterialKind::Phong,
-        &[none, diffuse, specular, Rgb::splat(shininess), none, none, Rgb::ONE],
-        varying,
-        None,
-    )
-}
-
-/// The function of a hit that looks a map up.
-fn look_up(texture: &Arc<Texture>, map: &Map, tint: Rgb) -> Option<Arc<Compiled>> {
-    let [u, v] = [(0, texture.width), (1, texture.height)].map(|(axis, side)| {
-        let at = Term::input(UV.start + axis) * map.scale[axis] + map.offset[axis];
-        let edge = 0.5 / side as f64;
-        if map.clamps { at.max(edge).min(1.0 - edge) } else { at }
-    });
-    let texel = materials::look_up(texture, &u, &v);
-    let color = [0, 1, 2].map(|channel| (&texel[channel] * map.gain + map.base) * f64::from(tint[channel]));
-    Tape::new(HIT_INPUTS, &color).map(Compiled::new)
+/// `naming` is the file that holds the map.
+fn picture(host: &dyn Host, naming: &Path, map: &Map) -> Result<Arc<Bitmap>, FileError> {
+    Ok(load::<ModelTexture>(host, &host.find(naming, &map.file.name))?.0.clone())
 }
 
 struct Finder<'a> {
     host: &'a dyn Host,
     model: &'a Path,
+    data: &'a MeshData,
     looks: &'a Looks,
+    uv_length: &'a OnceCell<f64>,
     /// The first of [`Looks::libraries`], as far as they have been needed.
     libraries: Vec<(PathBuf, Result<Arc<Library>, FileError>)>,
     /// By the file that names it, and its name there.
-    textures: FxHashMap<(PathBuf, String), Option<Arc<Texture>>>,
+    textures: FxHashMap<(PathBuf, String), Option<Arc<Bitmap>>>,
     caveats: Vec<Diagnostic>,
 }
 
 impl Finder<'_> {
+    /// Has the host decode the textures of some materials side by side. What goes wrong is reported when each is needed.
+    fn read_ahead<'n>(&mut self, names: impl Iterator<Item = &'n str>) {
+        let names = names.filter(|_| !self.data.uvs.values.is_empty()).collect::<Vec<_>>();
+        let found: Vec<_> = names.into_iter().filter_map(|name| Some((self.library_with(name)?, name))).collect();
+        let maps = found
+            .iter()
+            .flat_map(|((path, library), name)| library.entries[*name].shown_maps().map(move |map| (path, map)));
+        let by_file: FxHashMap<_, _> = maps.map(|(path, map)| ((path, &map.file.name), map)).collect();
+        let host = self.host;
+        by_file.into_par_iter().for_each(|((path, _), map)| drop(picture(host, path, map)));
+    }
+
     fn material(&mut self, look: &Look) -> Option<Material> {
         match look {
             Look::Unsaid => None,
             Look::Color(color) => Some(Material::Matte(*color)),
             Look::Picture(file) => {
-                let file = Mention::clone(file);
-                let scale = DVec2::ONE;
-                let offset = DVec2::ZERO;
-                let map = Map { file, scale, offset, clamps: false, base: 0.0, gain: 1.0 };
-                let function = self.colors(self.model, &map, Rgb::ONE)?;
-                let entry = Entry { diffuse_map: Some(map), ..Entry::default() };
-                Some(nearest_material(&entry, |_, _| Some(function.clone())))
+                let map = Map::new(Mention::clone(file));
+                self.bitmap(self.model, &map)?;
+                let mut entry = Entry::default();
+                entry.maps.push((Property::Diffuse, map));
+                Some(self.convert(&entry, self.model))
             }
             Look::Named(wanted) => {
                 let Some((path, library)) = self.library_with(&wanted.name) else {
                     self.explain_missing(wanted);
                     return None;
                 };
-                let entry = &library.entries[&wanted.name];
-                if entry.has_namesake && wanted.name.contains(char::REPLACEMENT_CHARACTER) {
-                    let message = "the names of some materials are not UTF-8, and cannot be told apart";
-                    self.warn(message.into(), "save the model and its MTL file as UTF-8".into(), self.model, wanted);
-                }
-                Some(nearest_material(entry, |map, tint| self.colors(&path, map, tint)))
+                Some(self.convert(&library.entries[&wanted.name], &path))
             }
         }
+    }
+
+    /// `naming` is the file that holds the entry.
+    fn convert(&mut self, entry: &Entry, naming: &Path) -> Material {
+        let Self { data, uv_length, .. } = *self;
+        Conversion {
+            entry,
+            bitmap: &mut |map| self.bitmap(naming, map),
+            has_vertex_colors: !data.colors.is_empty(),
+            uv_length: &|| *uv_length.get_or_init(|| data.uv_length()),
+        }
+        .material()
     }
 
     fn library_with(&mut self, name: &str) -> Option<(PathBuf, Arc<Library>)> {
@@ -145,17 +141,17 @@ impl Finder<'_> {
     }
 
     /// `naming` is the file that holds the map.
-    fn colors(&mut self, naming: &Path, map: &Map, tint: Rgb) -> Option<Arc<Compiled>> {
-        if !self.looks.has_uvs {
+    fn bitmap(&mut self, naming: &Path, map: &Map) -> Option<Arc<Bitmap>> {
+        if self.data.uvs.values.is_empty() {
             return None;
         }
         let key = (naming.to_owned(), map.file.name.clone());
         if !self.textures.contains_key(&key) {
-            let texture = load(self.host, &self.host.find(naming, &map.file.name));
+            let texture = picture(self.host, naming, map);
             let texture = texture.map_err(|error| self.unreadable("texture", error, naming, &map.file)).ok();
             self.textures.insert(key.clone(), texture);
         }
-        look_up(self.textures[&key].as_ref()?, map, tint)
+        self.textures[&key].clone()
     }
 
     /// A wrong line in a file is an error. The model can do without a file that is missing.

@@ -1,43 +1,27 @@
-//! Reads models: OBJ with its MTL, PLY and STL.
+//! Reads models: glTF, OBJ with its MTL, PLY and STL.
 
 mod contents;
+mod formulas;
+mod gltf;
 mod looks;
+mod model;
 mod mtl;
+mod mtl_material;
 mod obj;
 mod ply;
 mod stl;
 mod words;
 
 pub use contents::Contents;
+pub use model::{Misfit, Model};
 pub use mtl::Library;
 
-use crate::language::value::{self, Decode, FileError, Host, Limits, Model};
-use crate::tracer::shapes::mesh::Triangles;
-use contents::Looks;
+use crate::language::value::{Decode, FileError, Limits, text_of};
 use std::path::Path;
-use std::sync::Arc;
 use words::flaw;
 
 /// What is said of a coordinate that is past [`Limits::COORDINATE`].
 const UNFIT: &str = "is not finite, or is too large for a coordinate";
-
-/// What a model's own file gives. Its materials depend on other files too, so they are no part of this.
-struct ModelFile {
-    triangles: Arc<Triangles>,
-    looks: Looks,
-}
-
-impl Decode for ModelFile {
-    const MOST_BYTES: u64 = Limits::FILE_BYTES;
-    const IS_SHARED: bool = true;
-
-    fn decode(bytes: Vec<u8>, path: &Path) -> Result<Self, FileError> {
-        let Contents { data, looks } = read(&bytes, path).map_err(|error| error.within(path))?;
-        // The bytes and the tree of a large model need not be in memory together.
-        drop(bytes);
-        Ok(Self { triangles: Arc::new(Triangles::new(data)), looks })
-    }
-}
 
 impl Decode for Library {
     const MOST_BYTES: u64 = Limits::SCRIPT_BYTES;
@@ -47,35 +31,33 @@ impl Decode for Library {
     }
 }
 
-/// Without `with_materials`, the model's MTL files and textures are not read.
-pub fn load(host: &dyn Host, path: &Path, with_materials: bool) -> Result<Model, FileError> {
-    let file = value::load::<ModelFile>(host, path)?;
-    let (materials, caveats) =
-        if with_materials { looks::materials(host, path, &file.looks) } else { Default::default() };
-    Ok(Model { triangles: file.triangles.clone(), materials, caveats })
+fn is_gltf(bytes: &[u8], path: &Path) -> bool {
+    let is_json = text_of(&bytes[..bytes.len().min(512)]).trim_start().starts_with('{');
+    bytes.starts_with(b"glTF") || is_json && path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("stl"))
 }
 
-/// The format is told from the bytes where they show it, and else from the extension.
+/// For all but glTF. The format is told from the bytes where they show it, and else from the extension.
 pub fn read(bytes: &[u8], path: &Path) -> Result<Contents, FileError> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let head = words::decode(&bytes[..bytes.len().min(512)]).trim_start().to_ascii_lowercase();
+    let head = text_of(&bytes[..bytes.len().min(512)]).trim_start().to_ascii_lowercase();
     let contents = match (head.split_ascii_whitespace().next(), extension.to_str()) {
         _ if stl::is_whole_binary(bytes) => stl::binary(bytes),
         (Some("ply"), _) => ply::read(bytes),
-        (Some(word), _) if word.starts_with("solid") && !head.contains('\0') => stl::text(&words::decode(bytes)),
+        (Some(word), _) if word.starts_with("solid") && !head.contains('\0') => stl::text(&text_of(bytes)),
         (None, _) if bytes.len() < 512 => Err(flaw("it is empty", words::FETCH_AGAIN)),
         _ if let Some((what, help)) = stranger(&head) => Err(flaw(format!("it is {what}"), help)),
-        (_, Some("obj")) => obj::read(&words::decode(bytes)),
+        (_, Some("obj")) => obj::read(&text_of(bytes)),
         (_, Some("ply")) => ply::read(bytes),
-        (_, Some("stl")) if head.starts_with("facet") => stl::text(&words::decode(bytes)),
+        (_, Some("stl")) if head.starts_with("facet") => stl::text(&text_of(bytes)),
         (_, Some("stl")) => stl::binary(bytes),
         (_, Some("mtl")) => Err(flaw("it holds materials, and no shape", "name the OBJ file that goes with it")),
-        _ => Err(flaw("its name does not end in `.obj`, `.ply` or `.stl`", CONVERT)),
+        (_, Some("gltf" | "glb")) => Err(flaw("it does not begin as a glTF file does", "download or export it again")),
+        _ => Err(flaw("its name does not end in `.glb`, `.gltf`, `.obj`, `.ply` or `.stl`", CONVERT)),
     };
     contents.and_then(Contents::finish).map_err(|error| *error)
 }
 
-const CONVERT: &str = "export the model as OBJ, PLY or STL";
+const CONVERT: &str = "export the model as glTF, OBJ, PLY or STL";
 
 /// What people have in place of a model, by how it begins.
 fn stranger(head: &str) -> Option<(&'static str, &'static str)> {
@@ -83,8 +65,7 @@ fn stranger(head: &str) -> Option<(&'static str, &'static str)> {
     Some(match () {
         () if begins(&["<!doctype html", "<html"]) => ("a web page", "download the file itself, not the page about it"),
         () if begins(&["version https://git-lfs"]) => ("a Git LFS pointer", "fetch the file with `git lfs pull`"),
-        () if begins(&["pk\x03\x04", "\x1f\u{fffd}\x08"]) => ("a compressed archive", "unpack it first"),
-        () if begins(&["gltf\x02"]) => ("a glTF file, which rts does not read", CONVERT),
+        () if begins(&["pk\x03\x04", "\x1f\u{8b}\x08"]) => ("a compressed archive", "unpack it first"),
         () if begins(&["kaydara fbx", "; fbx"]) => ("an FBX file, which rts does not read", CONVERT),
         () => return None,
     })

@@ -1,8 +1,8 @@
 //! Wavefront OBJ. One pass reads the vertices and another the faces, so a face may come before its vertices.
 
 use super::contents::{Contents, Look, Looks, check_size, make_linear, white_of};
-use super::words::{EXPORT_AGAIN, Read, Words};
-use crate::language::diag::words::grouped;
+use super::words::{EXPORT_AGAIN, Read, Words, flaw, unescaped};
+use crate::language::diag::words::{counted, grouped};
 use crate::language::value::FileError;
 use crate::tracer::math::color::linear_to_srgb;
 use crate::tracer::shapes::mesh::{MeshData, NONE, Smoothing};
@@ -20,6 +20,7 @@ pub fn read(text: &str) -> Read<Contents> {
     let totals = [data.positions.len(), data.uvs.values.len(), data.normals.values.len()];
     let mut faces = Faces { data, totals, ..Faces::default() };
     let mut free_form = None;
+    let mut has_lines = false;
     let mut corners = Default::default();
     while let Some(keyword) = words.any_word() {
         match keyword {
@@ -30,14 +31,23 @@ pub fn read(text: &str) -> Read<Contents> {
             "s" => faces.smoothing_group(words.name()),
             "usemtl" => faces.chosen = Some((words.name(), words.clone())),
             "mtllib" => faces.libraries(&mut words)?,
+            "o" => faces.begin_part(0, words.name()),
+            "g" => faces.begin_part(1, words.name()),
+            "l" => has_lines = true,
             "surf" => free_form = Some(words.clone()),
             _ => {}
         }
         words.skip_line();
     }
+    (0..2).for_each(|level| faces.begin_part(level, ""));
     let Faces { mut data, looks, .. } = faces;
     if let Some(words) = free_form.filter(|_| data.triangles.is_empty()) {
         return Err(words.flaw("there is a free-form surface, and rts reads only polygons", "export it as polygons"));
+    }
+    // A cloud of points has no use for texture coordinates.
+    if data.triangles.is_empty() && !data.positions.is_empty() && (has_lines || !data.uvs.values.is_empty()) {
+        let help = "if it is a set of curves, make a surface of it first; else it is cut short";
+        return Err(flaw(format!("it holds {} but no faces", counted(data.positions.len(), "point")), help));
     }
     if looks.list.len() == 1 {
         data.materials = Vec::new();
@@ -114,9 +124,24 @@ struct Faces<'a> {
     material: u32,
     materials: FxHashMap<&'a str, u32>,
     smoothing_groups: FxHashMap<&'a str, u32>,
+    /// The last object and the last group, each with its first triangle.
+    parts: [(&'a str, usize); 2],
 }
 
 impl<'a> Faces<'a> {
+    /// Ends the last object or group. A group's line may be one name with spaces, or several names.
+    fn begin_part(&mut self, level: usize, name: &'a str) {
+        let end = self.data.triangles.len();
+        let (last, first) = std::mem::replace(&mut self.parts[level], (name, end));
+        let words = last.split_whitespace().filter(|word| level == 1 && *word != last && !last.contains('\\'));
+        for name in words.chain([last]).filter(|name| first < end && !name.is_empty()) {
+            let ranges = self.looks.parts.entry(unescaped(name)).or_default();
+            // An object and the groups in it often have one name.
+            ranges.truncate(ranges.partition_point(|other| other.start < first));
+            ranges.push(first.max(ranges.last().map_or(0, |before| before.end))..end);
+        }
+    }
+
     /// Groups are meant to be numbers, but some programs write `on`.
     fn smoothing_group(&mut self, line: &'a str) {
         let name = line.split(['#', ' ', '\t']).next().unwrap_or(line);

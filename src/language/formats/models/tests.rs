@@ -191,7 +191,8 @@ fn a_wrong_obj_is_refused_at_its_line() {
         ("f 1 2 3\nf 1 2", 6, "where the file ends"),
         ("f 1 2 3\n\0\0\0\0", 6, "not an OBJ statement"),
         ("cstype bezier\nsurf 0 1 0 1 1 2 3 4", 6, "free-form"),
-        ("", 0, "4 points but no faces"),
+        ("vt 0 0", 0, "4 points but no faces"),
+        ("l 1 2", 0, "4 points but no faces"),
     ] {
         refused("a.obj", format!("{SQUARE}{rest}"), line, words);
         refused("a.obj", format!("{SQUARE}{rest}").replace('\n', "\r\n"), line, words);
@@ -204,7 +205,7 @@ fn what_is_no_model_is_named() {
     refused("a.stl", "\n<!DOCTYPE html>", 0, "web page");
     refused("a.ply", "version https://git-lfs.github.com/spec/v1\n", 0, "Git LFS");
     refused("a.ply", b"\x1f\x8b\x08\0", 0, "archive");
-    refused("a.glb", b"glTF\x02\0\0\0", 0, "glTF");
+    refused("a.glb", SQUARE, 0, "glTF");
     refused("a.3ds", "MM", 0, "does not end in");
     refused("a.mtl", "newmtl a", 0, "holds materials");
     refused("a.ply", SQUARE, 1, "does not begin with `ply`");
@@ -235,7 +236,7 @@ fn a_binary_ply_may_begin_with_the_byte_of_a_line_end() {
     );
     let rows = [vec![row("B", &[10.])], square_rows(), vec![row("iiiiiiiii", &[8., 0., 1., 3., 2., -1., 0., 1., 2.])]];
     let file = ply(FORMATS[1], &header, &rows.concat());
-    let (head, body) = file.split_at(super::words::decode(&file).find("end_header").unwrap() + 11);
+    let (head, body) = file.split_at(crate::language::value::text_of(&file).find("end_header").unwrap() + 11);
     for ending in ["\n", "\r\n", "\r"] {
         let head = String::from_utf8_lossy(head).replace('\n', ending);
         assert_eq!(areas(&data("a.ply", [head.as_bytes(), body].concat())), [1.5; 2]);

@@ -3,7 +3,6 @@
 use crate::language::diag::{Quote, words::excerpt};
 use crate::language::value::{FileError, Limits};
 use glam::DVec3;
-use std::borrow::Cow;
 
 pub type Read<T = ()> = Result<T, Box<FileError>>;
 
@@ -13,12 +12,13 @@ pub const FETCH_AGAIN: &str = "the file may be cut short: download or export it 
 /// The bytes of a long line that are quoted on each side of a word's start.
 const REACH: usize = 70;
 
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
 pub fn flaw(reason: impl Into<String>, help: impl Into<String>) -> Box<FileError> {
     Box::new(FileError::new(reason, help))
+}
+
+/// Some programs put a backslash before each space in a name.
+pub fn unescaped(name: &str) -> String {
+    name.replace("\\ ", " ")
 }
 
 /// A name that a file gives, and where.
@@ -137,7 +137,7 @@ impl<'a> Words<'a> {
 
     /// Of the last word.
     pub fn mention(&self, name: &str) -> Mention {
-        Mention { name: name.into(), quote: self.quote() }
+        Mention { name: unescaped(name), quote: self.quote() }
     }
 
     /// The next word as a number, which need not be finite.

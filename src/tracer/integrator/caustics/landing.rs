@@ -37,7 +37,7 @@ impl<L: Wide> Wavefront<'_, L> {
         let mut inspector = self.inspector.take().unwrap_or_default();
         // Each is a row, and what is left of its way through the ball round an emitter.
         let mut in_balls = Vec::new();
-        for row in self.unblocked(ways, ShadowFilter::CROSSES_GLASS) {
+        for (row, _) in self.unblocked(ways, ShadowFilter::CROSSES_GLASS) {
             match stretches[row] {
                 Some([enter, exit]) if exit > enter => {
                     let back = landings[row].back;
@@ -54,7 +54,7 @@ impl<L: Wide> Wavefront<'_, L> {
                 let Some(first) = inspector.boundaries_of(*row).first() else { return false };
                 are_probed[*row] = first.owner.get() == lamp_of(*row) && first.emission.is_any().get();
                 *far -= first.distance.get();
-                first.is_glass.get()
+                !are_probed[*row] && (first.is_glass | first.gap.gt(0.0)).get()
             });
             if in_balls.is_empty() {
                 break;

@@ -105,11 +105,14 @@ impl PhotonMap {
         active: Mask<L>,
     ) -> Option<Gathered<L>> {
         let lanes = active.lanes();
-        let [across, up, which, _] = sampler.draw(active);
+        let [across, up, which, side] = sampler.draw(active);
         let position =
             ((vertex.surface.position - lanes.given(self.focus.center)) * lanes.given(self.unit.recip())).narrow();
         let normal = vertex.surface.normal.narrow();
-        let normal = normal * normal.dot(vertex.frame.view).sign();
+        // A leaf gathers from one of its sides, by chance.
+        let is_two_sided = vertex.flags.is_two_sided;
+        let is_beyond = side.lt(0.5) & lanes.mask(is_two_sided);
+        let normal = is_beyond.select(-normal, normal) * normal.dot(vertex.frame.view).sign();
         let size = normal.abs();
         let is_x = size.x.ge(size.y) & size.x.ge(size.z);
         let is_y = !is_x & size.y.ge(size.z);
@@ -142,10 +145,11 @@ impl PhotonMap {
         // The photon's own cosine leaves a curved surface its right mean. The reader's keeps a grazing one from flaring.
         let slant = photon.direction.dot(photon.normal).max(0.5 * photon.direction.dot(normal)).max(1e-3);
         let light = (response.diffuse + response.glossy) * photon.color * (irradiance * FRAC_1_PI / slant);
+        let light = if is_two_sided { light * 2.0 } else { light };
         let is_in_depth = !(vertex.path.depth + photon.depth).gt(deepest);
         let lift = width * LIFT;
         let way = (photon.position - position + (photon.normal - normal) * lift).widen() * lanes.given(self.unit);
-        let origin = vertex.surface.position + vertex.offset + (normal * lift).widen() * lanes.given(self.unit);
+        let origin = vertex.start(is_beyond) + (normal * lift).widen() * lanes.given(self.unit);
         Some(Gathered {
             light,
             way: Ray { origin, direction: way },

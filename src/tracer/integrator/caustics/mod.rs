@@ -139,6 +139,7 @@ impl Caustics {
     #[inline(always)]
     pub fn admits<L: Lanes>(&self, path: &Path<L>, ray: &Ray<L>, lamp: Word<L>) -> Mask<L> {
         let is_caustic = lamp.ne(Claim::FREE) & self.covers(ray.origin);
-        path.is_probe().select(is_caustic & lamp.eq(path.claim), !(is_caustic & path.leaves_caustics()))
+        path.is_probe()
+            .select(is_caustic & lamp.eq(path.claim) & path.sees_lights, !(is_caustic & path.leaves_caustics()))
     }
 }

@@ -21,7 +21,7 @@ impl<L: Lanes> Vertex<'_, L> {
             throughput: self.path.throughput * weight,
             depth: self.path.depth + 1,
             is_sharp: lanes.mask(false),
-            sees_lights: lanes.mask(true),
+            sees_lights: lanes.mask(false),
             claim: lamp,
             origin: Origin::none(lanes),
             ..*self.path
@@ -49,8 +49,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// Takes the probes among some paths through smooth glass.
     #[inline(always)]
     pub(in crate::tracer::integrator) fn refract_probes(&mut self, vertex: &Vertex<L>, probes: Mask<L>) {
-        let Some(DeltaLobes { refracted, are_all, .. }) = vertex.bsdf.delta_lobes(&vertex.frame) else { return };
+        let Some(DeltaLobes { refracted, .. }) = vertex.bsdf.delta_lobes(&vertex.frame) else { return };
         let (ray, path) = vertex.onward(&refracted);
-        self.queues.push(&ray, &path, probes & are_all & refracted.weight.is_any());
+        self.queues.push(&ray, &path, probes & refracted.weight.is_any());
     }
 }

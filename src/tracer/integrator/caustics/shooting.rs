@@ -7,14 +7,14 @@ use super::landing::Photon;
 use crate::tracer::integrator::boundary::packets_of;
 use crate::tracer::integrator::medium::AIR;
 use crate::tracer::integrator::next_event::SHORT;
-use crate::tracer::integrator::path::{Claim, Origin, Path};
+use crate::tracer::integrator::path::{Claim, Path};
 use crate::tracer::integrator::sampler::Sampler;
 use crate::tracer::integrator::wavefront::{Task, Wavefront};
 use crate::tracer::lanes::{
     Color, Columns, Double, Float, Lanes, MOST_LANES, Mask, One, Point, Ray, WAVE, Wide, Word, kernel, record,
 };
 use crate::tracer::lights::{Emitter, Lamps, LightSample, LightTree, Luminaire, Site};
-use crate::tracer::world::{Goal, NONE, ShadowFilter};
+use crate::tracer::world::{NONE, ShadowFilter};
 use glam::DVec3;
 use std::f32::consts::PI;
 
@@ -208,7 +208,12 @@ impl<'w, L: Wide> Wavefront<'w, L> {
             let (back, distance) = departure.start();
             (row, back, distance.get() * (1.0 - SHORT) - clearance(&back))
         });
-        let clear = self.unblocked(ways, ShadowFilter::STOPPED_BY_ALL);
+        let mut shares = vec![0; count + MOST_LANES];
+        let mut clear = Vec::new();
+        for (row, share) in self.unblocked(ways, ShadowFilter::STOPPED_BY_ALL) {
+            shares[row] = share.to_bits();
+            clear.push(row);
+        }
         // Only a lamp within some box can be in glass.
         let is_in_box = |row: &usize| {
             let (back, distance) = departures.get(*row).start();
@@ -223,39 +228,17 @@ impl<'w, L: Wide> Wavefront<'w, L> {
             for packet in packets_of::<L>(clear.into_iter()) {
                 let row = usize::from(packet.row);
                 let (back, _) = departures.load::<L, Departure<L>>(lanes, row).start();
+                let slots = lanes.numbers() + row as u32;
                 let path = Path {
-                    throughput: Color::even(lanes.float(1.0)),
-                    boosts: [lanes.float(1.0); 2],
-                    sampler: samplers.load(lanes, row),
-                    medium: lanes.load_words(&media[row..]),
-                    slot: lanes.numbers() + row as u32,
+                    throughput: Color::even(lanes.load_words(&shares[row..]).as_float()),
                     depth: lanes.word(1),
-                    is_sharp: lanes.mask(true),
-                    sees_lights: lanes.mask(false),
-                    is_highlighted: lanes.mask(false),
-                    claim: lanes.word(Claim::FREE),
-                    origin: Origin::none(lanes),
+                    ..Path::new(samplers.load(lanes, row), slots, lanes.load_words(&media[row..]))
                 };
                 let ray = Ray { direction: -back.direction, ..back };
                 self.waiting.push(&ray, &path, lanes.mask_of(packet.lanes.into()));
             }
         });
         media
-    }
-
-    /// The rows of those rays that a filter lets through. Each comes with its row, in rising order, and its length.
-    pub(super) fn unblocked(&mut self, ways: impl Iterator<Item = (usize, Ray, f64)>, filter: u32) -> Vec<usize> {
-        let mut rays = Columns::default();
-        let mut fars = Columns::<Double<One>>::default();
-        let mut filters = Columns::default();
-        let packets = packets_of::<L>(ways.map(|(row, ray, far)| {
-            rays.set(row, ray);
-            fars.set(row, far.max(0.0).into());
-            filters.set(row, filter.into());
-            row
-        }));
-        self.traversal.trace(&self.shot.world.parts, &rays, &packets, &mut fars, Goal::Any { filters: &mut filters });
-        packets.iter().flat_map(|packet| packet.rows()).filter(|row| fars.get(*row).get() >= 0.0).collect()
     }
 }
 

@@ -197,7 +197,7 @@ impl PhotonMap {
         let done = crew.map(leaves.chunks_mut(WAVE / WAYS), |wavefront, leaves| {
             let way = |row: usize| (row, self.way_to_reader(&leaves[row / WAYS], (row % WAYS) as u32, width), 1.0);
             let mut clear = vec![0; leaves.len()];
-            for row in wavefront.unblocked((0..leaves.len() * WAYS).map(way), ShadowFilter::CROSSES_GLASS) {
+            for (row, _) in wavefront.unblocked((0..leaves.len() * WAYS).map(way), ShadowFilter::CROSSES_GLASS) {
                 clear[row / WAYS] += 1;
             }
             for ((_, square), clear) in leaves.iter_mut().zip(clear) {

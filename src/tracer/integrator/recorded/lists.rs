@@ -142,6 +142,7 @@ impl Lists {
             + draws(&world.lamps.emitters.tree)
             + u32::from(pass.setup.sky_map.is_some())
             + u32::from(pass.foresight.photons.is_some());
+        let most_shadows = most_shadows * if is_path { 1 } else { world.parts.materials.most_layers };
         let has_probes = world.parts.has_glass && pass.foresight.caustics.is_some();
         Self {
             sample: Sample::new(is_path && world.parts.has_glass),
@@ -158,16 +159,7 @@ impl Lists {
     pub fn begin_sample(&mut self) {
         self.sample.reset();
         self.media.forget_above(Wgsl.word(0));
-        self.expect_first_path();
-    }
-
-    /// Says that no path has been pushed in this turn so far.
-    pub fn expect_first_path(&mut self) {
-        self.may_have_path = false;
-    }
-
-    pub fn expect_any_path(&mut self) {
-        self.may_have_path = true;
+        self.expect_paths(true);
     }
 
     pub fn take_path(&self) -> (Ray<Wgsl>, Path<Wgsl>) {
@@ -243,6 +235,10 @@ impl Queues<Wgsl> for Lists {
                 probes.push(probe.copied().unwrap_or_else(|| probes.first.get()), self.most_shadows > 1);
             }
         });
+    }
+
+    fn expect_paths(&mut self, are_first: bool) {
+        self.may_have_path = !are_first;
     }
 
     fn medium(&self, medium: Word<Wgsl>, _: Mask<Wgsl>) -> Medium<Wgsl> {

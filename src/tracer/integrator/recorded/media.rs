@@ -95,7 +95,7 @@ impl Stages<'_, '_, Wgsl, Lists> {
             let ray = Ray { origin: *origin, direction };
             let hit = parts.trace_recorded(ray, *quest).hit;
             let boundary = Boundary::of(parts, &ray, &hit, hit.exists());
-            when!(hit.exists() & boundary.is_glass & !boundary.is_pane, sets, |[left, entered]| {
+            when!(hit.exists() & boundary.has_inside() & !boundary.is_pane, sets, |[left, entered]| {
                 let was_entered = pool.pass_while(*entered, |other| other.owner.ne(boundary.owner))[1].ne(AIR);
                 let is_own = !boundary.is_entering & !was_entered;
                 let crossed =

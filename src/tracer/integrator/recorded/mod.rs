@@ -19,11 +19,9 @@ use super::path::Path;
 use super::stages::{Queues, Stages};
 use super::surface::Arrival;
 use super::wavefront::{Foresight, Request, Setup};
-use super::{Method, Projection, Shot};
-use crate::tracer::lanes::{
-    Heap, Lanes, Obstacle, Ray, Recording, Terms, Variable, Wgsl, Word, each_key, until_none, when,
-};
-use crate::tracer::materials::{AnyBsdf, MaterialId};
+use super::{Projection, Shot};
+use crate::tracer::lanes::{Heap, Lanes, Obstacle, Ray, Recording, Terms, Variable, Wgsl, Word, until_none, when};
+use crate::tracer::materials::AnyBsdf;
 use crate::tracer::world::{Hit, Quest, SurfaceHit};
 use glam::Vec4;
 use lists::Lists;
@@ -115,19 +113,17 @@ impl Stages<'_, '_, Wgsl, Lists> {
             let mut arrival = Arrival { ray, path, hit, material: parts.materials_of(&hit, yes), beyond };
             let mut surface = SurfaceHit::blank(Wgsl);
             self.arrive(&mut arrival, &mut surface, yes);
-            let kinds = parts.materials.kinds().filter(|_| self.shot.settings.method != Method::Depth);
-            each_key!(MaterialId::kinds(arrival.material), yes, kinds, &mut (), |(), kind, _| {
-                self.queues.expect_first_path();
-                let class = parts.materials.widest_class(kind);
-                self.respond(class, &mut { arrival }, (&mut { surface }, &mut AnyBsdf::blank(Wgsl)), yes);
-            });
+            self.respond_by_layers(&mut arrival, (&mut surface, &mut AnyBsdf::blank(Wgsl)), yes);
         });
     }
 
     /// The hit that shows, and the medium behind its rivals.
     fn intersect(&mut self, ray: Ray<Wgsl>, path: &Path<Wgsl>) -> (Hit<Wgsl>, Word<Wgsl>) {
         let parts = &self.shot.world.parts;
-        let quest = Quest::closest(path.depth.eq(0).select(Wgsl.given(self.shot.camera.settings.far), f64::INFINITY));
+        let mut quest = Quest::closest(path.reach(Wgsl.given(self.shot.camera.settings.far)));
+        if parts.has_veils {
+            quest.word = path.ceiling;
+        }
         if !parts.has_glass {
             return (parts.trace_recorded(ray, quest).hit, path.medium);
         }
@@ -145,6 +141,6 @@ impl Stages<'_, '_, Wgsl, Lists> {
     }
 
     fn cross_boundary_of(&mut self, from: Word<Wgsl>, boundary: &Boundary<Wgsl>) -> Word<Wgsl> {
-        self.queues.cross(from, boundary.glass(), boundary.is_entering, Wgsl.mask(true))
+        self.queues.cross(from, boundary.glass(), boundary.is_entering, boundary.has_inside())
     }
 }

@@ -1,34 +1,15 @@
 //! An invocation's shadow rays, by the rules of [`crate::tracer::integrator::shadow`].
 
 use super::lists::{Cast, Lists};
-use crate::tracer::integrator::boundary::{Boundary, MOST_CROSSINGS};
-use crate::tracer::integrator::medium::AIR;
-use crate::tracer::integrator::next_event::shortfall;
-use crate::tracer::integrator::path::Path;
+use crate::tracer::integrator::following::{Following, Outcome};
 use crate::tracer::integrator::shadow::{SKY, Shadow};
 use crate::tracer::integrator::stages::{Queues, Stages};
-use crate::tracer::lanes::{Double, Lanes, Mask, Point, Ray, Wgsl, Word, record, until_none, when};
-use crate::tracer::world::{Hit, Quest, ShadowFilter};
-
-record! {
-    /// A shadow ray that may have to be followed from surface to surface.
-    struct Following {
-        origin: Point<L>,
-        /// Just behind the last place that it came to.
-        onward: Point<L>,
-        quest: Quest<L>,
-        shadow: Shadow<L>,
-        /// What is left of the way to its lamp.
-        far: Double<L>,
-        spent: Word<L>,
-        arrives: Mask<L>,
-        goes_on: Mask<L>,
-    }
-}
+use crate::tracer::lanes::{Lanes, Wgsl, until_none, when};
+use crate::tracer::world::{Quest, ShadowFilter};
 
 impl Stages<'_, '_, Wgsl, Lists> {
     pub(super) fn trace_shadows(&mut self) {
-        self.queues.expect_any_path();
+        self.queues.expect_paths(false);
         let has_any = Wgsl.mask(self.queues.most_shadows > 0 && !self.shot.settings.method.is_data());
         let has_several = Wgsl.mask(self.queues.most_shadows > 1);
         until_none!(has_any & self.queues.shadows.bring_up(), &mut (), |(), _| {
@@ -37,89 +18,47 @@ impl Stages<'_, '_, Wgsl, Lists> {
                 probes.bring_up();
                 probes.take()
             });
-            let (shadow, arrives) = self.trace_shadow(&cast, probe);
-            let light = shadow.light(&self.shot.world.background, cast.ray.direction, arrives);
-            self.queues.add(shadow.slot, light, arrives);
+            let Outcome { value, is_probed } = self.trace_shadow(&cast);
+            let background = &self.shot.world.background;
+            if let (Some(probe), Some(caustics)) = (probe, self.foresight.caustics) {
+                self.queues.push(&cast.ray, &probe, caustics.worth_probing(background, &cast.ray, &probe, is_probed));
+            }
+            let light = Shadow { value, ..cast.shadow }.light(background, cast.ray.direction, value.is_any());
+            self.queues.add(cast.shadow.slot, light, value.is_any());
             has_several & self.queues.shadows.bring_up()
         });
     }
 
-    /// Whether nothing has stopped a ray that only asked that. One that has met glass may go on as a probe instead.
-    fn is_clear(&mut self, ray: &Ray<Wgsl>, answer: &Quest<Wgsl>, probe: Option<Path<Wgsl>>) -> Mask<Wgsl> {
-        let is_clear = answer.far.ge(0.0);
-        let (Some(probe), Some(caustics)) = (probe, self.foresight.caustics) else { return is_clear };
-        let turns = is_clear & ShadowFilter::has_noted_glass(answer.word);
-        self.queues.push(ray, &probe, caustics.worth_probing(&self.shot.world.background, ray, &probe, turns));
-        is_clear & !turns
-    }
-
-    /// Gives what is left of it, and whether that arrives.
-    fn trace_shadow(&mut self, cast: &Cast<Wgsl>, probe: Option<Path<Wgsl>>) -> (Shadow<Wgsl>, Mask<Wgsl>) {
+    /// Gives what arrives of it.
+    fn trace_shadow(&mut self, &Cast { ray, far, filter, shadow }: &Cast<Wgsl>) -> Outcome<Wgsl> {
         let world = self.shot.world;
-        let Cast { ray, far, filter, shadow } = *cast;
         let asking = Quest { is_shadow: Wgsl.mask(true), word: filter, ..Quest::closest(far) };
-        if !world.parts.has_tinted_glass && !world.lamps.emitters.has_uneven {
-            let answer = world.parts.trace_recorded(ray, asking);
-            return (shadow, self.is_clear(&ray, &answer, probe));
-        }
-        let has_target = shadow.target.lt(SKY);
-        let leeway = has_target.select(far * (4.0 * shortfall::<Wgsl>()), 0.0);
-        let no = Wgsl.mask(false);
-        let mut following = Following {
-            origin: ray.origin,
-            onward: ray.origin,
-            quest: has_target.select(Quest::closest(far + leeway), asking),
-            shadow,
-            far,
-            spent: Wgsl.word(0),
-            arrives: no,
-            goes_on: no,
+        let settle = |answer: &Quest<Wgsl>| {
+            let (is_clear, has_noted) = (answer.far.ge(0.0), ShadowFilter::has_noted_glass(answer.word));
+            Outcome { value: (is_clear & !has_noted).select(shadow.value, 0.0), is_probed: is_clear & has_noted }
         };
-        until_none!(!no, &mut following, |following, _| {
-            let ray = Ray { origin: following.origin, ..ray };
-            let answer = world.parts.trace_recorded(ray, following.quest);
-            when!(answer.is_shadow, following, |following| {
-                let is_clear = self.is_clear(&ray, &answer, probe);
-                let is_in_glass = shadow.medium.ne(AIR) & Wgsl.mask(world.parts.has_tinted_glass);
-                following.goes_on = is_clear & (answer.word.has(ShadowFilter::TINTED) | is_in_glass);
-                following.arrives = is_clear & !following.goes_on;
-                following.quest = Quest::closest(far);
+        if !world.parts.has_tinted_glass && !world.parts.has_veils && !world.lamps.emitters.has_uneven {
+            return settle(&world.parts.trace_recorded(ray, asking));
+        }
+        // The loop asks first and follows afterwards, so that the shader holds one traversal for both.
+        let mut state = (Following::new(ray, far, filter, shadow), !shadow.target.lt(SKY), Wgsl.mask(true));
+        until_none!(Wgsl.mask(true), &mut state, |state, _| {
+            let (own, is_asking, _) = *state;
+            let seeking = Quest { word: own.ceiling, ..Quest::closest(own.reach) };
+            let answer = world.parts.trace_recorded(own.ray, is_asking.select(asking, seeking));
+            when!(is_asking, state, |(own, _, goes_on)| {
+                *goes_on = shadow.is_unsettled(answer.far, answer.word, world.parts.has_tinted_glass);
+                own.outcome = goes_on.select(own.outcome, settle(&answer));
             });
-            when!(!answer.is_shadow, following, |following| self.pass(following, (&ray, &answer.hit), filter, leeway));
-            following.goes_on
+            when!(!is_asking, state, |(own, _, goes_on)| {
+                // Paths that wait may be in any medium that there is so far, and this ray's own earlier ones are of no more use.
+                let in_use = self.queues.media.highest();
+                *goes_on = self.pass(own, &answer.hit, Wgsl.mask(true));
+                self.queues.media.forget_above(in_use.sorted(own.shadow.medium)[1]);
+            });
+            state.1 = Wgsl.mask(false);
+            state.2
         });
-        (following.shadow, following.arrives)
-    }
-
-    /// Takes a ray through a surface, or through the rival of the last one.
-    fn pass(
-        &mut self,
-        own: &mut Following<Wgsl>,
-        (ray, hit): (&Ray<Wgsl>, &Hit<Wgsl>),
-        filter: Word<Wgsl>,
-        leeway: Double<Wgsl>,
-    ) {
-        let is_first = !own.quest.is_for_rival();
-        let boundary = Boundary::of(&self.shot.world.parts, ray, hit, hit.exists());
-        let Shadow { value, medium, target, .. } = &mut own.shadow;
-        *value = self.queues.attenuate(*value, *medium, hit.exists().select(hit.t, own.far), is_first);
-        let is_new_place = is_first & hit.exists();
-        (own.far, own.onward) = is_new_place.select((own.far - hit.t, boundary.onward), (own.far, own.onward));
-
-        let is_at_target = is_new_place & boundary.owner.eq(*target);
-        *value = is_at_target.select(*value * boundary.emission, *value);
-        let crosses = hit.exists() & !is_at_target & boundary.is_glass & filter.has(ShadowFilter::CROSSES_GLASS);
-        *value = crosses.select(*value * boundary.interior.tint, *value);
-        // Paths that wait may be in any medium that there is so far, and this ray's own earlier ones are of no more use.
-        let in_use = self.queues.media.highest();
-        *medium = self.queues.cross(*medium, boundary.glass(), boundary.is_entering, crosses);
-        self.queues.media.forget_above(in_use.sorted(*medium)[1]);
-        own.spent = own.spent + boundary.cost();
-
-        let is_spent = crosses & own.spent.gt(MOST_CROSSINGS);
-        own.arrives = is_first & !hit.exists() & !target.lt(SKY) | is_at_target & own.far.le(leeway) | is_spent;
-        own.goes_on = (crosses | !is_first) & value.is_any() & !is_spent;
-        let anew = (own.onward, Quest::closest(own.far + leeway));
-        (own.origin, own.quest) = hit.is_tied_glass().select((own.origin, Quest::rival_of(ray, hit)), anew);
+        state.0.outcome
     }
 }

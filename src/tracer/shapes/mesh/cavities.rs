@@ -15,7 +15,7 @@ const SPOT_CHECKS: usize = 8;
 
 /// All the shells face outwards so far. `tree` is over all the triangles.
 pub fn hollow_out(data: &mut MeshData, tree: &Bvh, shells: &[Shell]) {
-    let surrounding = surrounding_boxes(shells);
+    let surrounding = surrounding_boxes(data, shells);
     let mut may_surround = vec![false; shells.len()];
     surrounding.iter().flatten().for_each(|outer| may_surround[*outer as usize] = true);
     if !may_surround.contains(&true) {
@@ -29,14 +29,21 @@ pub fn hollow_out(data: &mut MeshData, tree: &Bvh, shells: &[Shell]) {
     }
 }
 
-/// For each shell, the others whose boxes hold its own.
-fn surrounding_boxes(shells: &[Shell]) -> Vec<Vec<u32>> {
+/// For each shell, the others whose boxes hold its own. One of another material counts only if the two were given as a solid
+/// and its cavity: a glass in a room is no hole in the room.
+fn surrounding_boxes(data: &MeshData, shells: &[Shell]) -> Vec<Vec<u32>> {
+    let material = |shell: &Shell| data.materials.get(shell.triangles[0] as usize);
+    let may_hold =
+        |outer: &Shell, inner: &Shell| material(outer) == material(inner) || inner.was_inward && !outer.was_inward;
     let tree = Bvh::build(shells.len(), |index| shells[index].bounds);
     let round = |inner: &Shell| {
         let mut found = Vec::new();
         tree.each_at(inner.bounds.center(), |index| {
             let outer = shells[index].bounds;
-            if outer.min.cmplt(inner.bounds.min).all() && inner.bounds.max.cmplt(outer.max).all() {
+            if outer.min.cmplt(inner.bounds.min).all()
+                && inner.bounds.max.cmplt(outer.max).all()
+                && may_hold(&shells[index], inner)
+            {
                 found.push(index as u32);
             }
         });

@@ -1,7 +1,8 @@
 //! A mesh as a file or a script gives it.
 
 use crate::tracer::shapes::Triangle;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
 
 /// Every index is in range, and every number is finite. Triangles with no area may be among them.
 #[derive(Default)]
@@ -12,8 +13,12 @@ pub struct MeshData {
     pub triangles: Vec<[u32; 3]>,
     pub normals: Corners<Vec3>,
     pub uvs: Corners<Vec2>,
-    /// Linear, one for each position; or none.
+    /// These four have one for each position, or none. The colours are linear.
     pub colors: Vec<Vec3>,
+    pub alphas: Vec<f32>,
+    pub second_uvs: Vec<Vec2>,
+    /// With the sign of the bitangent. They go with the normals as those are given, and are zero where none is given.
+    pub tangents: Vec<Vec4>,
     /// Which of the mesh's materials each triangle has; or none, if all have the first.
     pub materials: Vec<u32>,
     /// Each triangle at which the smoothing changes, in order, and what it changes to.
@@ -70,6 +75,37 @@ impl MeshData {
         }
     }
 
+    /// How far a unit of uv reaches on it, on the whole.
+    pub fn uv_length(&self) -> f64 {
+        let areas = (0..self.triangles.len()).filter_map(|triangle| {
+            let [a, b, c] = self.uvs.at(self, triangle)?.map(|uv| uv.as_dvec2());
+            Some(DVec2::new(self.triangle(triangle).normal().length().get(), (b - a).perp_dot(c - a).abs()))
+        });
+        let DVec2 { x: own, y: in_uv } = areas.sum();
+        if in_uv > 0.0 { (own / in_uv).sqrt() } else { 0.0 }
+    }
+
+    /// Some of its triangles, with the vertices that they use. It is for a mesh that has no alphas, second uv or tangents.
+    pub fn select(&self, triangles: impl Iterator<Item = usize>) -> Self {
+        let mut own = Self { origin: self.origin, ..Self::default() };
+        let mut places = FxHashMap::default();
+        for triangle in triangles {
+            own.set_smoothing(self.smoothing_of(triangle));
+            own.materials.extend(self.materials.get(triangle));
+            own.normals.copy_from(&self.normals, self, triangle);
+            own.uvs.copy_from(&self.uvs, self, triangle);
+            let corners = self.triangles[triangle].map(|vertex| {
+                *places.entry(vertex).or_insert_with(|| {
+                    own.positions.push(self.positions[vertex as usize]);
+                    own.colors.extend(self.colors.get(vertex as usize));
+                    own.positions.len() as u32 - 1
+                })
+            });
+            own.triangles.push(corners);
+        }
+        own
+    }
+
     /// Makes a triangle face the other way.
     pub(super) fn reverse(&mut self, triangle: usize) {
         for list in [&mut self.triangles, &mut self.normals.indices, &mut self.uvs.indices] {
@@ -79,6 +115,16 @@ impl MeshData {
 }
 
 impl<T: Copy> Corners<T> {
+    /// Adds the values of one triangle of another mesh, if that has any at all.
+    fn copy_from(&mut self, other: &Self, data: &MeshData, triangle: usize) {
+        if !other.values.is_empty() {
+            let first = self.values.len() as u32;
+            let values = other.at(data, triangle);
+            self.indices.push(values.map_or([NONE; 3], |_| [first, first + 1, first + 2]));
+            self.values.extend(values.into_iter().flatten());
+        }
+    }
+
     #[inline]
     pub(super) fn at(&self, data: &MeshData, triangle: usize) -> Option<[T; 3]> {
         let [a, b, c] = self

@@ -1,5 +1,6 @@
 //! A mesh's arithmetic. A wave of rays takes its tree by itself, and comes here only for the triangles.
 
+use super::selection::Areas;
 use super::shells::Closure;
 use super::{Mesh, WAY_OUT};
 use crate::tracer::bvh::Walks;
@@ -7,7 +8,8 @@ use crate::tracer::lanes::{
     Double, Float, Lanes, Mask, One, Point, Ray, Record, Vector, Word, branch, inlined, kernel,
 };
 use crate::tracer::sampling::pick_among;
-use crate::tracer::shapes::{Crossing, Extent, Formulas, Patch, Rounded, Search, Spot, Triangle, Uv, mapping};
+use crate::tracer::shapes::{Chart, Crossing, Extent, Formulas, Patch, Rounded, Search, Spot, Triangle, Uv, mapping};
+use glam::Vec4;
 
 /// The tables that have a row for each triangle.
 #[derive(Clone, Copy)]
@@ -19,6 +21,9 @@ enum Rows {
     /// As the data gives them, and smooth everywhere.
     Normals,
     SmoothNormals,
+    SecondUvs,
+    /// The first of three, which go by [`Mesh::shading`].
+    Tangents,
 }
 
 #[inline(always)]
@@ -40,11 +45,11 @@ impl Mesh {
     #[inline(always)]
     fn row<L: Lanes, R: Record<L>>(
         &self,
-        rows: Rows,
+        rows: u8,
         (triangles, active): (Word<L>, Mask<L>),
         of_triangle: impl Fn(usize) -> R::Single,
     ) -> R {
-        active.lanes().tabulated((self.shared.stamp.part(rows as u8), self.count()), triangles, active, of_triangle)
+        active.lanes().tabulated((self.shared.stamp.part(rows), self.count()), triangles, active, of_triangle)
     }
 
     /// The triangle of each active lane, relative to [`Self::origin`].
@@ -52,7 +57,7 @@ impl Mesh {
     pub fn triangles<L: Lanes>(&self, indices: Word<L>, active: Mask<L>) -> Triangle<L> {
         let data = &self.shared.data;
         let corners = self.row(
-            Rows::Corners,
+            Rows::Corners as u8,
             (indices, active),
             #[inline(always)]
             |index| {
@@ -70,8 +75,8 @@ impl Mesh {
         if named.is_empty() {
             return lanes.word(0);
         }
-        let index: Word<L> = self.row(Rows::Materials, (triangles, active), |index| named[index].into());
-        let last = lanes.given(self.materials.len() as u32);
+        let index: Word<L> = self.row(Rows::Materials as u8, (triangles, active), |index| named[index].into());
+        let last = lanes.given(self.materials.len() as u32 - 1);
         index.lt(last).select(index, last)
     }
 
@@ -88,11 +93,27 @@ impl Mesh {
         spot: &Spot<L>,
         of_triangle: impl Fn(usize) -> Option<[glam::Vec3; 3]>,
     ) -> ([Point<L>; 3], Mask<L>) {
-        let (values, has_any) = self.row(rows, (spot.part, spot.active), |index| {
+        let (values, has_any) = self.row(rows as u8, (spot.part, spot.active), |index| {
             let values = of_triangle(index);
             (single(values.unwrap_or_default()), values.is_some().into())
         });
         (widened(values), spot.active & has_any)
+    }
+
+    /// The blend of four numbers that each corner has.
+    #[inline(always)]
+    fn blend_fours<L: Lanes>(
+        &self,
+        rows: u8,
+        spot: &Spot<L>,
+        of_triangle: impl Fn(usize) -> [Vec4; 3],
+    ) -> (Point<L>, Double<L>) {
+        let (vectors, last): ([Vector<L>; 3], Vector<L>) = self.row(rows, (spot.part, spot.active), |index| {
+            let fours = of_triangle(index);
+            (single(fours.map(Vec4::truncate)), Vector::splat(One, fours.map(|four| four.w)))
+        });
+        let weights @ [a, b, c] = self.barycentric(spot);
+        (blend(widened(vectors), weights), last.widen().dot(Point::new(a, b, c)))
     }
 
     #[inline(always)]
@@ -160,12 +181,8 @@ impl<L: Walks> Formulas<L> for Mesh {
             return None;
         }
         kernel!(spot.active.lanes(), {
-            let data = &self.shared.data;
             let rows = if self.smooth.is_none() { Rows::Normals } else { Rows::SmoothNormals };
-            let (normals, has_normals) = self.at_corners(rows, spot, |index| {
-                let given = data.normals.at(data, index).filter(|_| self.smooth.is_none());
-                given.or_else(|| self.shared.computed_normals(self.smooth.is_some()).at(data, index))
-            });
+            let (normals, has_normals) = self.at_corners(rows, spot, |index| self.normals_of(index));
             let triangle = self.triangles(spot.part, spot.active);
             let point = self.relative(spot.point);
             let zero = Point::even(point.lanes().double(0.0));
@@ -189,7 +206,8 @@ impl<L: Walks> Formulas<L> for Mesh {
     fn uv(&self, spot: &Spot<L>) -> Uv<L> {
         let data = &self.shared.data;
         let lanes = spot.active.lanes();
-        let wrapped = inlined!(|| mapping::globe(spot.point - lanes.given(self.bounds().center())));
+        let wrapped =
+            inlined!(|| mapping::globe(spot.point - lanes.given(self.shared.whole.bounds.center() + self.origin)));
         if data.uvs.values.is_empty() {
             return Uv::new(wrapped(), [false, self.shared.v_ends]);
         }
@@ -201,27 +219,57 @@ impl<L: Walks> Formulas<L> for Mesh {
     }
 
     #[inline(always)]
+    fn chart(&self, spot: &Spot<L>, set: usize) -> Option<(Chart<L>, Mask<L>)> {
+        let data = &self.shared.data;
+        if [data.uvs.values.is_empty(), data.second_uvs.is_empty()][set] {
+            return None;
+        }
+        let (uvs, has_uvs) = self.at_corners([Rows::Uvs, Rows::SecondUvs][set], spot, |index| {
+            let second = || data.triangles[index].map(|corner| data.second_uvs[corner as usize]);
+            Some(if set == 0 { data.uvs.at(data, index)? } else { second() }.map(|uv| uv.extend(0.0)))
+        });
+        let triangle = self.triangles(spot.part, spot.active);
+        let [to_second, to_third] = triangle.barycentric_gradients();
+        let offset = self.relative(spot.point) - triangle.corners[0];
+        let (second, third) = (uvs[1] - uvs[0], uvs[2] - uvs[0]);
+        let gradients = [to_second * second.x + to_third * third.x, to_second * second.y + to_third * third.y];
+        let at = [uvs[0].x + gradients[0].dot(offset), uvs[0].y + gradients[1].dot(offset)];
+        Some((Chart { uv: Uv::new(at, [false, self.shared.v_ends]), gradients }, has_uvs))
+    }
+
+    #[inline(always)]
+    fn tangent(&self, spot: &Spot<L>) -> Option<(Point<L>, Double<L>)> {
+        let data = &self.shared.data;
+        if data.uvs.values.is_empty() {
+            return None;
+        }
+        let tangents = self.tangents();
+        let rows = Rows::Tangents as u8 + self.shading() as u8;
+        Some(self.blend_fours(rows, spot, |index| tangents.at(data, index).unwrap_or_default()))
+    }
+
+    #[inline(always)]
     fn anchor(&self, spot: &Spot<L>) -> (Point<L>, f64) {
         (self.triangles(spot.part, spot.active).corners[0] + spot.active.lanes().given(self.origin()), self.grain())
     }
 
     #[inline(always)]
-    fn color(&self, spot: &Spot<L>) -> Option<Point<L>> {
+    fn color(&self, spot: &Spot<L>) -> Option<(Point<L>, Double<L>)> {
         let data = &self.shared.data;
         if data.colors.is_empty() {
             return None;
         }
-        let (colors, _) = self.at_corners(Rows::Colors, spot, |index| {
-            Some(data.triangles[index].map(|corner| data.colors[corner as usize]))
-        });
-        Some(blend(colors, self.barycentric(spot)))
+        let of_vertex =
+            |vertex: u32| data.colors[vertex as usize].extend(*data.alphas.get(vertex as usize).unwrap_or(&1.0));
+        Some(self.blend_fours(Rows::Colors as u8, spot, |index| data.triangles[index].map(of_vertex)))
     }
 
     #[inline(always)]
     fn sample_area(&self, [u, v]: [Float<L>; 2], active: Mask<L>) -> Option<(Point<L>, Word<L>)> {
         let lanes = active.lanes();
-        let (indices, rest, _) =
-            pick_among(self.shared.areas(), [lanes.word(0), lanes.given(self.count() as u32)], u.widen(), active);
+        let Areas { sums, triangles } = self.areas();
+        let (rows, rest, _) = pick_among(sums, [lanes.word(0), lanes.given(sums.len() as u32)], u.widen(), active);
+        let indices = triangles.as_ref().map_or(rows, inlined!(|triangles| lanes.gather(triangles, rows, active)));
         let point = self.triangles(indices, active).point_at([rest, v.widen()]);
         Some((point + lanes.given(self.origin()), indices))
     }

@@ -3,42 +3,44 @@
 mod cavities;
 mod data;
 mod formulas;
+mod islands;
 mod normals;
-mod pieces;
+
+mod selection;
 mod shells;
+mod tangents;
 mod topology;
 
 pub use data::{Corners, MeshData, NONE, Smoothing};
 
 use super::{Extent, Formulas, Search, Shape, Triangle};
 use crate::tracer::bvh::Bvh;
-use crate::tracer::lanes::{self, Double, Lanes, One, Stamp, Table};
+use crate::tracer::lanes::{self, Lanes, One, Stamp};
 use crate::tracer::materials::Material;
-use crate::tracer::materials::pattern::{COLOR, HIT_INPUTS};
 use crate::tracer::math::{Bounds, Ray, magnitude};
-use crate::tracer::sampling::running_sums;
-use crate::tracer::tape::{Compiled, Tape, Term};
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
+use selection::Selection;
 use shells::Closure;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use topology::Fans;
 
 /// What all the meshes of one file share.
 pub struct Triangles {
     data: MeshData,
     stamp: Stamp,
-    tree: Bvh,
-    bounds: Bounds,
+    whole: Arc<Selection>,
+    /// The pieces that it was last split into, so that a save that changes no material builds no tree.
+    last_pieces: Mutex<Vec<Arc<Selection>>>,
     /// Smooth except at creases, and smooth everywhere.
     normals: [OnceLock<Corners<Vec3>>; 2],
+    /// By [`Mesh::shading`].
+    tangents: [OnceLock<Corners<Vec4>>; 3],
     lacks_normals: bool,
     closure: Closure,
     /// Left over from finding the closure, until the first mesh has worked its normals out with them or needs none.
     fans: Mutex<Option<Fans>>,
     /// Whether `v` stays between 0 and 1, so that a texture does not repeat that way.
     v_ends: bool,
-    /// The running sums of the triangles' areas, once it is a lamp.
-    areas: OnceLock<Table<Double<One>>>,
     /// As [`Extent::finest`].
     finest: OnceLock<f64>,
 }
@@ -52,21 +54,18 @@ impl Triangles {
         cavities::hollow_out(&mut data, &tree, &shells);
         let fans = Mutex::new(Some(fans));
         let v_ends = data.uvs.values.iter().all(|uv| (0.0..=1.0).contains(&uv.y));
-        let bounds = Bounds::of_points(
-            data.triangles.iter().flatten().map(|corner| data.positions[*corner as usize].as_dvec3()),
-        );
         let lacks_normals = data.normals.values.is_empty() || data.normals.indices.as_flattened().contains(&NONE);
         Self {
+            whole: Arc::new(Selection::whole(&data, tree)),
+            last_pieces: Mutex::default(),
             data,
             stamp: Stamp::default(),
-            tree,
-            bounds,
+            tangents: Default::default(),
             lacks_normals,
             normals: Default::default(),
             closure,
             fans,
             v_ends,
-            areas: OnceLock::new(),
             finest: OnceLock::new(),
         }
     }
@@ -75,15 +74,14 @@ impl Triangles {
         self.data.triangles.len()
     }
 
+    pub fn data(&self) -> &MeshData {
+        &self.data
+    }
+
     fn computed_normals(&self, everywhere: bool) -> &Corners<Vec3> {
         self.normals[usize::from(everywhere)].get_or_init(|| {
             normals::compute(&self.data, self.take_fans().unwrap_or_else(|| Fans::of(&self.data)), everywhere)
         })
-    }
-
-    fn areas(&self) -> &Table<Double<One>> {
-        let areas = (0..self.count()).filter_map(|index| self.data.triangle(index).area());
-        self.areas.get_or_init(|| running_sums(areas).into_iter().map(Into::into).collect())
     }
 
     fn take_fans(&self) -> Option<Fans> {
@@ -109,20 +107,20 @@ fn crossings_out(tree: &Bvh, point: DVec3, triangle_of: impl Fn(usize) -> Triang
 #[derive(Clone)]
 pub struct Mesh {
     shared: Arc<Triangles>,
+    /// Which of those it is made of.
+    selection: Arc<Selection>,
     origin: DVec3,
     smooth: Option<bool>,
-    materials: Vec<Option<Material>>,
+    /// What its triangles are made of where the scene does not say. The last is for those that name none.
+    materials: Arc<[Material]>,
+    /// Made when they are first asked for.
+    pieces: OnceLock<Vec<Shape>>,
+    piece_count: usize,
 }
-
-/// Matte, in the colours of the vertices.
-static PAINTED: LazyLock<Option<Material>> = LazyLock::new(|| {
-    let tape = Tape::new(HIT_INPUTS, &COLOR.map(Term::input).collect::<Vec<_>>())?;
-    Some(Material::painted(Compiled::new(tape)))
-});
 
 impl Mesh {
     /// Without `smooth`, it takes the data's normals, and is otherwise smooth except at creases.
-    pub fn new(shared: Arc<Triangles>, smooth: Option<bool>, materials: Vec<Option<Material>>) -> Self {
+    pub fn new(shared: Arc<Triangles>, smooth: Option<bool>, materials: &[Option<Material>]) -> Self {
         let is_all_flat = shared.data.normals.values.is_empty() && shared.data.smoothing == [(0, Smoothing::Off)];
         let smooth = smooth.or(is_all_flat.then_some(false));
         // They are worked out on many threads, which must not happen in the middle of a render.
@@ -130,7 +128,13 @@ impl Mesh {
             shared.computed_normals(smooth.is_some());
         }
         drop(shared.take_fans());
-        Self { origin: shared.data.origin, shared, smooth, materials }
+        let plain = if shared.data.colors.is_empty() { Material::DEFAULT } else { Material::of_vertex_colors() };
+        let named = materials.iter().map(|named| named.as_ref().unwrap_or(&plain));
+        let materials = named.chain([&plain]).cloned().collect();
+        let (origin, selection) = (shared.data.origin, shared.whole.clone());
+        let mut mesh = Self { shared, selection, origin, smooth, materials, pieces: OnceLock::new(), piece_count: 1 };
+        mesh.piece_count = mesh.sort_materials().len();
+        mesh
     }
 
     pub fn count(&self) -> usize {
@@ -145,7 +149,7 @@ impl Mesh {
 
     #[inline(always)]
     pub fn tree(&self) -> &Bvh {
-        &self.shared.tree
+        &self.selection.tree
     }
 
     #[inline(always)]
@@ -153,16 +157,31 @@ impl Mesh {
         self.shared.data.triangle(index as usize)
     }
 
-    /// What its triangles are made of where the scene does not say. The last is for those that name none.
-    pub fn materials(&self) -> impl Iterator<Item = Option<&Material>> {
-        let painted = PAINTED.as_ref().filter(|_| !self.shared.data.colors.is_empty());
-        self.materials.iter().map(move |named| named.as_ref().or(painted)).chain([painted])
+    /// The normals that a triangle is shaded with, unless it is flat. They may face either way.
+    #[inline(always)]
+    fn normals_of(&self, triangle: usize) -> Option<[Vec3; 3]> {
+        let data = &self.shared.data;
+        match self.smooth {
+            Some(false) => None,
+            None if let Some(given) = data.normals.at(data, triangle) => Some(given),
+            _ => self.shared.computed_normals(self.smooth.is_some()).at(data, triangle),
+        }
+    }
+
+    fn tangents(&self) -> &Corners<Vec4> {
+        self.shared.tangents[self.shading()]
+            .get_or_init(|| tangents::compute(&self.shared.data, |it| self.normals_of(it)))
+    }
+
+    /// A number for each of the three ways to shade it.
+    fn shading(&self) -> usize {
+        self.smooth.map_or(2, usize::from)
     }
 }
 
 impl Extent for Mesh {
     fn bounds(&self) -> Bounds {
-        Bounds { min: self.shared.bounds.min + self.origin(), max: self.shared.bounds.max + self.origin() }
+        Bounds { min: self.selection.bounds.min + self.origin(), max: self.selection.bounds.max + self.origin() }
     }
 
     fn bounds_under(&self, transform: &DAffine3) -> Bounds {
@@ -179,7 +198,7 @@ impl Extent for Mesh {
     }
 
     fn finest(&self) -> f64 {
-        *self.shared.finest.get_or_init(|| pieces::narrowest(&self.shared.data))
+        *self.shared.finest.get_or_init(|| islands::narrowest(&self.shared.data))
     }
 
     fn is_solid(&self) -> bool {
@@ -187,7 +206,8 @@ impl Extent for Mesh {
     }
 
     fn grain(&self) -> f64 {
-        magnitude(self.shared.bounds.min).max(magnitude(self.shared.bounds.max)) * f64::from(2.0 * f32::EPSILON)
+        let Bounds { min, max } = self.shared.whole.bounds;
+        magnitude(min).max(magnitude(max)) * f64::from(2.0 * f32::EPSILON)
     }
 
     fn shifted(&self, by: DVec3) -> Option<Shape> {
@@ -195,6 +215,7 @@ impl Extent for Mesh {
     }
 
     fn area(&self) -> Option<f64> {
-        Some(self.shared.areas().get(self.count().checked_sub(1)? as u32).get())
+        let areas = self.areas();
+        Some(areas.sums.get(areas.sums.len().checked_sub(1)? as u32).get())
     }
 }

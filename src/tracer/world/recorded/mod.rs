@@ -41,16 +41,16 @@ fn slack(ray: &Ray<Wgsl>) -> Double<Wgsl> {
 impl Quest<Wgsl> {
     /// For the first hit.
     pub fn closest(far: Double<Wgsl>) -> Self {
-        Self { is_shadow: Wgsl.mask(false), word: Wgsl.word(u32::MAX), far, hit: Hit::none(Wgsl) }
+        Self { is_shadow: Wgsl.mask(false), word: Wgsl.word(Hit::NO_CEILING), far, hit: Hit::none(Wgsl) }
     }
 
     /// For the surface that lies in the same place as a hit, and comes next in rank.
     pub fn rival_of(ray: &Ray<Wgsl>, hit: &Hit<Wgsl>) -> Self {
-        Self { word: hit.rank, ..Self::closest(hit.t * (1.0 + 2.0 * tie::<Wgsl>()) + slack(ray) * 2.0) }
+        Self { word: hit.rank, ..Self::closest(hit.reach_of_rivals(ray)) }
     }
 
     pub fn is_for_rival(&self) -> Mask<Wgsl> {
-        self.word.ne(u32::MAX)
+        self.word.ne(Hit::NO_CEILING)
     }
 
     /// The ray is that in the world.

@@ -6,21 +6,22 @@ mod rows;
 mod vertices;
 
 use super::contents::{Contents, check_size, make_linear, white_of};
-use super::words::{Read, Words, decode, flaw};
+use super::words::{Read, Words, flaw};
 use crate::language::diag::words::{excerpt, grouped};
+use crate::language::value::text_of;
 use glam::Vec3;
 use header::{Element, Format, Header, Scalar};
 use rows::{Bytes, Row, Rows};
 
 pub fn read(bytes: &[u8]) -> Read<Contents> {
     let (head, body) = bytes.split_at(header_length(bytes).unwrap_or(bytes.len()));
-    let text = decode(head);
+    let text = text_of(head);
     let header = Header::read(&mut Words::new(&text))?;
     match header.format {
         Format::LittleEndian => elements(&header, Bytes::<false>(body)),
         Format::BigEndian => elements(&header, Bytes::<true>(body)),
         Format::Text => {
-            let text = decode(bytes);
+            let text = text_of(bytes);
             let mut words = Words::new(&text);
             elements(&Header::read(&mut words)?, words)
         }

@@ -1,13 +1,13 @@
-//! The pieces of a mesh that share no vertex with the rest.
+//! The islands of a mesh: the parts that share no vertex with the rest.
 
 use super::MeshData;
 use crate::tracer::math::Bounds;
 use crate::tracer::shapes::{Cuboid, Extent};
 use rustc_hash::FxHashMap;
 
-/// The width of the narrowest piece.
+/// The width of the narrowest island.
 pub fn narrowest(data: &MeshData) -> f64 {
-    // Union-find: each vertex leads to the lowest of its piece.
+    // Union-find: each vertex leads to the lowest of its island.
     let mut leaders: Vec<u32> = (0..data.positions.len() as u32).collect();
     let find = |leaders: &mut [u32], mut vertex: u32| {
         while leaders[vertex as usize] != vertex {
