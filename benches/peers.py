@@ -67,11 +67,16 @@ def beside_mitsuba(name: str) -> str:
         times[0, seed] = time.perf_counter() - start
         times[1, seed] = render(script, "--seed", seed, runs=1, output="out.pfm").seconds
         pictures[1, seed] = pixels("out.pfm", scene.width, scene.height, "<f4")[::-1]
+    return f"{name}: {at_equal_noise('Mitsuba', times, pictures)}"
+
+
+def at_equal_noise(name: str, times: Pixels, pictures: Pixels) -> str:
+    """Both go by the peer and then rts, and by the seed."""
     peer, own = times.min(1)
     noise = (pictures.var(1, ddof=1) / (pictures.mean((0, 1)) ** 2 + 0.01)).mean((1, 2, 3))
     apart = abs(pictures[1].mean() / pictures[0].mean() - 1)
     return (
-        f"{name}: Mitsuba {peer:.2f} s, noise {noise[0]:.5f}; rts {own:.2f} s, noise {noise[1]:.5f}; "
+        f"{name} {peer:.2f} s, noise {noise[0]:.5f}; rts {own:.2f} s, noise {noise[1]:.5f}; "
         f"means {apart:.1%} apart, gain {peer / own * noise[0] / noise[1]:.1f}"
     )
 

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 
+from assets import assets, cycles
 from denoising import denoise
 from editing import lsp
 from limits import large, runaways, scaling
@@ -65,6 +66,8 @@ BENCHMARKS: list[Callable[[], Iterator[str]]] = [
     functions,
     solids,
     models,
+    assets,
+    cycles,
     denoise,
     shards,
     watch,

@@ -161,10 +161,24 @@ fn what_is_wrong_with_a_material_is_shown_in_its_own_file() {
         assert!(words.iter().all(|word| said.contains(word)), "{said}");
         assert_eq!(said.matches("scene.rts:3:14").count(), words.len(), "{said}");
     }
+}
+
+#[test]
+fn names_may_be_in_an_older_encoding_or_have_escaped_spaces() {
+    let names: [(&[u8], &str); 4] = [
+        (b"h\xeatre.ppm", "hêtre.ppm"),
+        (b"\x96\xd8.ppm", "木.ppm"),
+        (b"\xe4\xf3\xe1.ppm", "дуб.ppm"),
+        (b"a\\ b.ppm", "a b.ppm"),
+    ];
+    for (written, name) in names {
+        let folder = folder(MESH, "my\\ own.mtl");
+        folder.write("m/my own.mtl", [b"newmtl paint\nmap_Kd ", written].concat()).write(&format!("m/{name}"), PICTURE);
+        assert_near(color(&folder), [1.0, 0.0, 0.0], 1e-3);
+    }
     let folder = folder(MESH, "");
     folder.write("m/a.obj", [b"mtllib a.mtl\nusemtl \xe9\n", SQUARE.as_bytes(), FACE.as_bytes()].concat());
-    let said = folder.write("m/a.mtl", b"newmtl \xe8\nnewmtl \xe9").says("check scene.rts", 0);
-    assert!(said.contains("cannot be told apart"), "{said}");
+    assert_near(color(folder.write("m/a.mtl", b"newmtl \xe8\nKd 0.2\nnewmtl \xe9\nKd 0.4")), [0.4; 3], 1e-4);
 }
 
 #[test]

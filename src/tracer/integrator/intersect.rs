@@ -4,7 +4,7 @@ use super::path::{Path, PathQueue};
 use super::surface::{Arrival, Shading};
 use super::wavefront::{Task, Wavefront};
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{Columns, Double, One, Queue, Wide, Word, each_bit, kernel};
+use crate::tracer::lanes::{Columns, Double, MOST_LANES, One, Queue, Wide, Word, each_bit, kernel};
 use crate::tracer::materials::MaterialId;
 use crate::tracer::world::{Goal, Hit};
 
@@ -20,6 +20,8 @@ pub struct Intersections {
     /// The lanes that have too few like them in their batch, and wait to be packed with others.
     unsorted: Vec<Packet>,
     sorted: Queue<Arrival>,
+    /// Likewise those with patterns: each is a material in the high half, and a row in the low.
+    patterned: Vec<u64>,
 }
 
 impl Intersections {
@@ -68,6 +70,7 @@ impl<L: Wide> Wavefront<'_, L> {
             for class in each_bit(classes) {
                 self.shade_sorted(class as u32, wave, &mut found, room);
             }
+            self.shade_patterned(wave, &mut found, room);
         });
         self.intersections = Some(found);
     }
@@ -105,17 +108,50 @@ impl<L: Wide> Wavefront<'_, L> {
             let materials = self.shot.world.parts.materials_of(&hit, left);
             found.materials.store(lanes, row, materials);
             let mut unsorted = 0;
-            while let Some((class, alike)) = left.take_alike(MaterialId::classes(materials)) {
+            // Each patterned material runs functions of its own, so those are kept apart as well.
+            let classes_here = MaterialId::classes(materials);
+            let is_patterned = classes_here.has(1);
+            let first = L::first_of(materials, left & is_patterned);
+            let strays = left & is_patterned & materials.ne(first);
+            left = left & !strays;
+            let mut patterned = strays;
+            while let Some((class, alike)) = left.take_alike(classes_here) {
                 if 4 * alike.count() >= 3 * L::WIDTH {
                     self.stages().shade(class, &mut found.arrival(lanes, wave, row), alike, room);
+                } else if MaterialId::is_patterned(class) {
+                    patterned = patterned | alike;
                 } else {
                     classes |= 1 << class;
                     unsorted |= alike.bits();
                 }
             }
+            let ids = materials.to_array();
+            found.patterned.extend(patterned.each().map(|lane| u64::from(ids[lane]) << 32 | (row + lane) as u64));
             found.unsorted.extend((unsorted != 0).then(|| Packet::new(row, unsorted)));
         }
         classes
+    }
+
+    #[inline(always)]
+    fn shade_patterned(&mut self, wave: &PathQueue, found: &mut Intersections, room: &mut Shading<L>) {
+        let lanes = self.lanes;
+        let class_of = |entry: &u64| MaterialId((entry >> 32) as u32).class();
+        found.patterned.sort_unstable();
+        for batch in
+            found.patterned.chunk_by(|a, b| class_of(a) == class_of(b)).flat_map(|alike| alike.chunks(L::WIDTH))
+        {
+            let rows = lanes
+                .load_words(&std::array::from_fn::<_, MOST_LANES, _>(|lane| batch[lane.min(batch.len() - 1)] as u32));
+            let mut arrival = Arrival {
+                ray: wave.rays.gather(rows),
+                path: wave.paths.gather(rows),
+                hit: found.hits.gather(rows),
+                material: found.materials.gather(rows),
+                beyond: found.beyond.gather(rows),
+            };
+            self.stages().shade(class_of(&batch[0]), &mut arrival, lanes.first(batch.len()), room);
+        }
+        found.patterned.clear();
     }
 
     #[inline(always)]

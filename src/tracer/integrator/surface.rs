@@ -12,6 +12,8 @@ use crate::tracer::world::{Hit, Sight, SurfaceHit, tie};
 
 /// From this depth on, a ray that a bent normal keeps inside glass may be going round in circles.
 const TRAPPED: u32 = 8;
+/// The footprint of a ray from a matte surface, in those of a pixel's first ray.
+const DIFFUSE_FOOTPRINT: f32 = 8.0;
 
 record! {
     /// A path that has hit something.
@@ -172,7 +174,9 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// What is seen by way of a rough surface gains nothing from fine detail, which is slow to read.
     #[inline(always)]
     fn sight<'r>(&'r self, ray: &'r Ray<L>, path: &Path<L>) -> Sight<'r, L> {
-        Sight { ray, cone: &self.setup.cone, earlier: path.is_sharp.select(path.sampler.point, 0) }
+        let is_diffuse = path.origin.pdf.gt(0.0) & path.origin.pdf.lt(1.0);
+        let rough = is_diffuse.select(self.lanes.float(DIFFUSE_FOOTPRINT.powi(-2)), 1.0);
+        Sight { ray, cone: &self.setup.cone, samples: path.is_sharp.select(path.sampler.point.to_float() + 1.0, rough) }
     }
 
     /// Adds what a method that gives data shows of a surface.

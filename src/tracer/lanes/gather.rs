@@ -32,6 +32,15 @@ pub fn tabulated<L: Wide, R: Record<L>>(index: Word<L>, active: Mask<L>, row: im
     if !(active & index.ne(first)).any() {
         return lanes.splat(row(first as usize));
     }
+    if R::WORDS == 1 && R::DOUBLES == 0 {
+        let mut words = index.to_array();
+        for word in &mut words[..L::WIDTH] {
+            let mut own = Loose::EMPTY;
+            row(*word as usize).write(&mut own);
+            *word = own.words[0];
+        }
+        return R::read(&mut Transposed { words: &[lanes.load_words(&words)], doubles: &[] });
+    }
     let mut fours = [[[0; 4]; MOST_LANES]; 3];
     let mut twos = [[0.0; 2]; MOST_LANES];
     for (lane, index) in index.to_array()[..L::WIDTH].iter().enumerate() {

@@ -25,14 +25,16 @@ pub struct Lookup {
     pub reading: Reading,
     /// Along `u` and `v`.
     pub wraps: [Wrap; 2],
+    /// These two are as in [`Sampler`].
     pub is_pixelated: bool,
+    pub blends_stored: bool,
     /// Whether it stops repeating where the coordinates end.
     pub minds_ends: bool,
 }
 
 impl Lookup {
     pub fn new(bitmap: Arc<Bitmap>, reading: Reading, wrap: Wrap) -> Self {
-        Self { bitmap, reading, wraps: [wrap; 2], is_pixelated: false, minds_ends: true }
+        Self { bitmap, reading, wraps: [wrap; 2], is_pixelated: false, blends_stored: false, minds_ends: true }
     }
 
     /// In a function of a hit.
@@ -63,7 +65,11 @@ impl Lookup {
             Wrap::Repeat | Wrap::Clamp => at[axis].clone(),
             Wrap::Mirror => ((&at[axis] + 1.0).binary(Op::Mod, 2.0) - 1.0).unary(Op::Abs),
         });
-        let sampler = Sampler { clamps: self.wraps.map(|wrap| wrap != Wrap::Repeat), is_pixelated: self.is_pixelated };
+        let sampler = Sampler {
+            clamps: self.wraps.map(|wrap| wrap != Wrap::Repeat),
+            is_pixelated: self.is_pixelated,
+            blends_stored: self.blends_stored,
+        };
         Term::texel(&Texture::new(self.bitmap.clone(), self.reading, sampler), at, footprint)
     }
 }

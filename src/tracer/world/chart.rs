@@ -1,7 +1,7 @@
 //! How textures lie on a surface: the gradients of its uv, its tangent space, and the footprint of a pixel on it.
 
 use super::{Parts, SurfaceHit};
-use crate::tracer::lanes::{Double, Lanes, Point, Ray, Word, branch, inlined, kernel};
+use crate::tracer::lanes::{Double, Float, Lanes, Point, Ray, branch, inlined, kernel};
 use crate::tracer::shapes::{Chart, Device, Spot};
 use glam::DVec3;
 
@@ -29,25 +29,25 @@ pub(super) struct Footprint<L: Lanes> {
 pub struct Sight<'a, L: Lanes> {
     pub ray: &'a Ray<L>,
     pub cone: &'a PixelCone,
-    /// How many samples of its pixel came before each. The more there are, the less each need cover, so that a picture
-    /// converges to the unfiltered one.
-    pub earlier: Word<L>,
+    /// How many samples share the cone so far. The more there are, the less each need cover, so that a picture converges to
+    /// the unfiltered one.
+    pub samples: Float<L>,
 }
 
 impl<'a, L: Lanes> Sight<'a, L> {
     #[inline(always)]
     pub fn unfiltered(ray: &'a Ray<L>) -> Self {
         let cone = &PixelCone { eye: DVec3::ZERO, width: 0.0, growth: 0.0, of_length: 0.0 };
-        Self { ray, cone, earlier: ray.origin.lanes().word(0) }
+        Self { ray, cone, samples: ray.origin.lanes().float(1.0) }
     }
 
     #[inline(always)]
     pub(super) fn footprint(&self, surface: &SurfaceHit<L>) -> Footprint<L> {
-        let Self { ray, cone, earlier } = *self;
-        let lanes = earlier.lanes();
+        let Self { ray, cone, samples } = *self;
+        let lanes = samples.lanes();
         let distance = (surface.position - lanes.given(cone.eye)).length();
         let first = lanes.given(cone.width) + distance * lanes.given(cone.growth);
-        let narrow = first / (earlier.to_float() + 1.0).sqrt().widen();
+        let narrow = first / samples.sqrt().widen();
         let cosine = ray.direction.dot(surface.normal).abs().max(1e-6);
         let long = narrow * (lanes.given(cone.of_length) / cosine).max(1.0);
         let across = ray.direction.cross(surface.normal).normalize_or(surface.normal.tangents()[0]);

@@ -45,12 +45,14 @@ pub struct Bitmap {
     pub(super) stamp: Stamp,
     /// From the picture itself down to one pixel.
     pub(super) levels: Table<Level>,
+    /// The pixels of all the levels.
+    pub(super) count: usize,
     /// These two go by [`Reading`]. The first has all the levels after the picture itself.
     mipmaps: [OnceLock<Texels>; 3],
     pub(super) peaks: [OnceLock<Peaks>; 3],
 }
 
-pub(super) static LINEAR_BYTES: LazyLock<[f32; 256]> =
+static LINEAR_BYTES: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f64 / 255.0) as f32));
 static LINEAR_SHORTS: LazyLock<Vec<f32>> =
     LazyLock::new(|| (0..=u16::MAX).map(|short| srgb_to_linear(f64::from(short) / 65_535.0) as f32).collect());
@@ -127,6 +129,7 @@ impl Bitmap {
             stored,
             converted,
             stamp: Stamp::default(),
+            count: levels.clone().map(|([width, height], _)| (width * height) as usize).sum(),
             levels: levels.map(|(size, first)| Level { size: size.map(Into::into), first: first.into() }).collect(),
             mipmaps: Default::default(),
             peaks: Default::default(),
@@ -138,18 +141,13 @@ impl Bitmap {
         self.converted.as_ref().filter(|_| reading != Reading::Stored).unwrap_or(&self.stored)
     }
 
-    /// The pixels of all the levels.
-    pub(super) fn count(&self) -> usize {
-        self.levels.get(self.levels.len() as u32 - 1).first.get() as usize + 1
-    }
-
     pub(super) fn mipmaps(&self, reading: Reading) -> &Texels {
         self.mipmaps[reading as usize].get_or_init(|| self.shrink(reading))
     }
 
     fn shrink(&self, reading: Reading) -> Texels {
         let (base, area) = (self.texels(reading), self.width * self.height);
-        let room = 4 * (self.count() - area);
+        let room = 4 * (self.count - area);
         let mut all = match base {
             Texels::Bytes(_) => Texels::Bytes(Vec::with_capacity(room)),
             _ => Texels::Floats(Vec::with_capacity(room)),

@@ -1,4 +1,4 @@
-//! A picture that is read between its pixels, and between the levels of its mipmap: trilinear filtering.
+//! A picture that is read between its pixels, from the level of its mipmap that suits the view.
 
 mod bitmap;
 mod peaks;
@@ -6,8 +6,10 @@ mod peaks;
 pub use bitmap::{Bitmap, Reading, Texels};
 
 use crate::tracer::lanes::series::log2;
-use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, One, Vec3, Word, inlined, repeat};
-use bitmap::{LINEAR_BYTES, Level};
+use crate::tracer::lanes::{Double, Float, Lanes, Mask, One, Word, inlined, kernel};
+use bitmap::Level;
+use std::f32::consts::SQRT_2;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 /// Red, green, blue and alpha.
@@ -27,14 +29,18 @@ pub struct Sampler {
     pub clamps: [bool; 2],
     /// Whether a near view shows its pixels as squares.
     pub is_pixelated: bool,
+    /// Whether eight-bit colours are blended as they are stored, and not as light.
+    pub blends_stored: bool,
 }
 
 /// The four pixels round a place.
 struct Cell<L: Lanes> {
     /// The upper two, and then the lower two.
-    corners: [[Double<L>; CHANNELS]; 4],
+    corners: [[Float<L>; CHANNELS]; 4],
     /// How far the place is to the right, and down.
     shares: [Double<L>; 2],
+    /// Whether the colours have yet to be decoded from sRGB.
+    is_encoded: bool,
 }
 
 impl Texture {
@@ -51,33 +57,41 @@ impl Texture {
     /// The value of the picture itself, and its slopes along `u` and `v`.
     pub fn sample_one(&self, channel: usize, u: f64, v: f64) -> (f64, [f64; 2]) {
         let cell = self.cell::<One>([u.into(), v.into()], self.bitmap.levels.get(0), None, true.into());
-        let [a, b, c, d] = cell.corners.map(|corner| corner[channel]);
+        let [a, b, c, d] = cell.corners.map(|corner| corner[channel].widen());
         let [across, down] = cell.shares;
         let rightwards = blend(b - a, d - c, down) * self.bitmap.width as f64;
         let upwards = blend(a - c, b - d, across) * self.bitmap.height as f64;
-        (cell.blended(channel).get(), [rightwards.get(), upwards.get()])
+        (self.blended(&cell, channel).get(), [rightwards.get(), upwards.get()])
     }
 
     /// The mean round a place, over a footprint that is so many of its pixels wide. (0, 0) is the lower left corner.
+    ///
+    /// It reads only the nearest level of the mipmap. The samples of a pixel have footprints of several sizes, and so blend
+    /// the levels between them.
     #[inline(always)]
     pub fn sample<L: Lanes>(&self, at: [Double<L>; 2], footprint: Double<L>, active: Mask<L>) -> [Double<L>; CHANNELS] {
         let lanes = active.lanes();
         let footprint = footprint.narrow();
-        let is_far = active & footprint.gt(1.0);
+        let is_far = active & footprint.gt(SQRT_2);
         let coarsest = lanes.given((self.bitmap.levels.len() - 1) as f32);
-        let depth = is_far.select(log2(footprint).clamp(0.0, coarsest), 0.0);
-        let finer = (depth - 0.5).max(0.0).nearest_word();
-        let onward = (depth - finer.to_float()).widen();
+        let level = is_far.select(log2(footprint).clamp(0.0, coarsest).nearest_word(), 0);
         let mipmaps = is_far.may_be_any().then(|| self.bitmap.mipmaps(self.reading));
-        let start = ([lanes.double(0.0); CHANNELS], finer, lanes.double(1.0));
-        let (mean, ..) = repeat!(active, start, |(so_far, level, share), active| {
-            let cell = self.cell(at, lanes.gather(&self.bitmap.levels, level, active), mipmaps, active);
-            let channel = inlined!(|channel: usize| blend(so_far[channel], cell.blended(channel), share));
-            (([channel(0), channel(1), channel(2), channel(3)], level + 1, onward), level.eq(finer) & onward.gt(0.0))
-        });
-        mean
+        let cell = self.cell(at, lanes.gather(&self.bitmap.levels, level, active), mipmaps, active);
+        let alpha = if self.bitmap.has_alpha { self.blended(&cell, ALPHA) } else { lanes.double(1.0) };
+        [self.blended(&cell, 0), self.blended(&cell, 1), self.blended(&cell, 2), alpha]
     }
 
+    /// It is worked out in 64 bits, since a bump takes its slope over a tiny step.
+    #[inline(always)]
+    fn blended<L: Lanes>(&self, cell: &Cell<L>, channel: usize) -> Double<L> {
+        let [a, b, c, d] = &cell.corners;
+        let [across, down] = cell.shares;
+        let upper = blend(a[channel].widen(), b[channel].widen(), across);
+        let mean = blend(upper, blend(c[channel].widen(), d[channel].widen(), across), down);
+        if cell.is_encoded && channel != ALPHA { decoded(mean.narrow()).widen() } else { mean }
+    }
+
+    /// Without `mipmaps`, the level must be the picture itself.
     #[inline(always)]
     fn cell<L: Lanes>(
         &self,
@@ -87,73 +101,72 @@ impl Texture {
         active: Mask<L>,
     ) -> Cell<L> {
         let lanes = active.lanes();
+        let Self { bitmap, reading, sampler } = self;
         let [width, height] = level.size;
-        let ([left, right], across) = neighbours(u, width, lanes.given(self.sampler.clamps[0]));
-        let ([top, bottom], down) = neighbours(1.0 - v, height, lanes.given(self.sampler.clamps[1]));
-        let at = inlined!(|x: Word<L>, y: Word<L>| {
-            let (color, alpha) = self.texel(active.select(level.first + y * width + x, 0), mipmaps, active);
-            [color.x.widen(), color.y.widen(), color.z.widen(), alpha.widen()]
-        });
-        let is_square = lanes.given(self.sampler.is_pixelated) & level.first.eq(0);
-        Cell {
-            corners: [at(left, top), at(right, top), at(left, bottom), at(right, bottom)],
-            shares: is_square.select([lanes.round(across), lanes.round(down)], [across, down]),
-        }
-    }
+        let ([left, right], across) = neighbours(u, width, lanes.given(sampler.clamps[0]));
+        let ([top, bottom], down) = neighbours(1.0 - v, height, lanes.given(sampler.clamps[1]));
+        let [upper, lower] = [level.first + top * width, level.first + bottom * width];
+        let is_square = lanes.given(sampler.is_pixelated) & level.first.eq(0);
+        let shares = is_square.select([lanes.round(across), lanes.round(down)], [across, down]);
 
-    /// A pixel of any level. Without `mipmaps`, it must be one of the picture itself.
-    #[inline(always)]
-    fn texel<L: Lanes>(&self, index: Word<L>, mipmaps: Option<&Texels>, active: Mask<L>) -> (Color<L>, Float<L>) {
-        let lanes = active.lanes();
-        let Self { bitmap, reading, .. } = self;
         let (base, area) = (bitmap.texels(*reading), bitmap.width * bitmap.height);
-        let place = inlined!(|index: usize| match mipmaps {
-            Some(mipmaps) if index >= area => (mipmaps, index - area),
-            _ => (base, index),
-        });
-        let rows = if L::IS_NARROW && mipmaps.is_some() { bitmap.count() } else { area };
+        let rows = if mipmaps.is_some() { bitmap.count } else { area };
         let all = (bitmap.stamp.part(2 * *reading as u8 + u8::from(mipmaps.is_some())), rows);
-        if !(L::IS_NARROW && matches!(base, Texels::Bytes(_))) {
-            return lanes.tabulated(
-                all,
-                index,
-                active,
-                inlined!(|index: usize| {
-                    let (texels, index) = place(index);
-                    let pixel = texels.get(index, *reading);
-                    (glam::Vec3A::from_vec4(pixel).into(), pixel.w.into())
-                }),
-            );
-        }
-        // A GPU keeps eight bits as they are, where floats would take four times its memory.
-        let word: Word<L> = lanes.tabulated(all, index, active, |index| match place(index) {
-            (Texels::Bytes(bytes), index) => u32::from_le_bytes(bytes.as_chunks().0[index]).into(),
-            _ => unreachable!("the smaller copies of eight bits have eight bits"),
-        });
-        let stored = |shift: u32| (word >> shift & 255).to_float() / 255.0;
-        let channel = |shift: u32| match reading {
-            Reading::Stored => stored(shift),
-            _ => lanes
-                .tabulated((bitmap.stamp.part(6), 256), word >> shift & 255, active, |byte| LINEAR_BYTES[byte].into()),
+        let (Texels::Bytes(near), Texels::Bytes(far)) = (base, mipmaps.unwrap_or(base)) else {
+            let row = inlined!(|index: usize| {
+                let pixel = match mipmaps {
+                    Some(mipmaps) if index >= area => mipmaps.get(index - area, *reading),
+                    _ => base.get(index, *reading),
+                };
+                pixel.to_array().map(Into::into)
+            });
+            let at = inlined!(|index: Word<L>| kernel!(lanes, lanes.tabulated(all, index, active, row)));
+            let corners = [at(upper + left), at(upper + right), at(lower + left), at(lower + right)];
+            return Cell { corners, shares, is_encoded: false };
         };
-        (Vec3::new(channel(0), channel(8), channel(16)), stored(24))
+        // All the pixels are asked for before any is used, so that the waits for memory overlap.
+        let (near, far) = (near.as_chunks().0, far.as_chunks().0);
+        let row = inlined!(|index: usize| {
+            let (pixels, index): (&[[u8; 4]], _) =
+                select_unpredictable(index < area, (near, index), (far, index.wrapping_sub(area)));
+            u32::from_le_bytes(pixels[index]).into()
+        });
+        let at = inlined!(|index: Word<L>| -> Word<L> { lanes.tabulated(all, index, active, row) });
+        let words = [at(upper + left), at(upper + right), at(lower + left), at(lower + right)];
+        let is_encoded = *reading != Reading::Stored && sampler.blends_stored;
+        let unpacked = inlined!(|word: Word<L>| {
+            let stored = inlined!(|shift: u32| (word >> shift & 255).to_float() * 255f32.recip());
+            let colors = [stored(0), stored(8), stored(16)];
+            let [red, green, blue] = match *reading == Reading::Stored || is_encoded {
+                true => colors,
+                false => [decoded(colors[0]), decoded(colors[1]), decoded(colors[2])],
+            };
+            [red, green, blue, stored(24)]
+        });
+        Cell {
+            corners: [unpacked(words[0]), unpacked(words[1]), unpacked(words[2]), unpacked(words[3])],
+            shares,
+            is_encoded,
+        }
     }
+}
+
+/// sRGB's curve, to four digits and a half. The power is a polynomial in the root.
+#[inline(always)]
+fn decoded<L: Lanes>(stored: Float<L>) -> Float<L> {
+    let base = (stored + 0.055) * 1.055f32.recip();
+    let root = base.sqrt();
+    let rest = 0.037_470_135
+        + root
+            * (1.321_033_5
+                + root * (-0.749_972_6 + root * (0.673_993_95 + root * (-0.369_935_63 + root * 0.087_410_67))));
+    stored.lt(1.0).select(stored.le(0.040_45).select(stored * 12.92f32.recip(), base.square() * rest), 1.0)
 }
 
 /// Equal textures read the very same bitmap.
 impl PartialEq for Texture {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.bitmap, &other.bitmap) && self.reading == other.reading && self.sampler == other.sampler
-    }
-}
-
-impl<L: Lanes> Cell<L> {
-    /// It is worked out in 64 bits, since a bump takes its slope over a tiny step.
-    #[inline(always)]
-    fn blended(&self, channel: usize) -> Double<L> {
-        let [a, b, c, d] = &self.corners;
-        let [across, down] = self.shares;
-        blend(blend(a[channel], b[channel], across), blend(c[channel], d[channel], across), down)
     }
 }
 
@@ -173,4 +186,18 @@ fn neighbours<L: Lanes>(place: Double<L>, side: Word<L>, clamps: Mask<L>) -> ([W
     let next = edge.narrow().nearest_word();
     let [before_first, after_last] = clamps.select([lanes.word(0), side - 1], [side - 1, lanes.word(0)]);
     ([next.eq(0).select(before_first, next - 1), next.eq(side).select(after_last, next)], in_pixels - edge + 0.5)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_are_decoded_by_the_curve_of_srgb() {
+        for stored in (0..=255).map(|byte| byte as f32 * 255f32.recip()) {
+            let exact = crate::tracer::math::color::srgb_to_linear(stored.into()) as f32;
+            assert!((decoded::<One>(stored.into()).get() - exact).abs() <= 4e-5 * exact, "{stored}");
+        }
+        assert_eq!(255.0 * 255f32.recip(), 1.0);
+    }
 }

@@ -1,8 +1,9 @@
 //! Puts primitives into one mesh, each morphed, skinned and moved to where it stands.
 
 use super::accessors::Accessor;
+use super::document::{DRACO, lacks};
 use super::materials::{Colors, slot_of, uv_sets};
-use super::{Asset, EXPORT_AGAIN, numbered};
+use super::{Asset, EXPORT_AGAIN, follow, numbered};
 use crate::language::formats::models::UNFIT;
 use crate::language::formats::models::contents::check_size;
 use crate::language::formats::models::model::Geometry;
@@ -99,6 +100,11 @@ impl Morphed<'_> {
 impl<'a> Vertices<'a> {
     fn of(asset: &'a Asset, primitive: &'a Primitive, placing: &'a Placing<'a>) -> Read<Option<Self>> {
         let Some(positions) = attribute(primitive, Semantic::Positions) else { return Ok(None) };
+        // Some programs do not say that they require it.
+        let is_compressed = primitive.extensions.as_ref().is_some_and(|all| all.others.contains_key(DRACO));
+        if is_compressed && follow(&asset.json.root.accessors, positions, "accessor")?.buffer_view.is_none() {
+            return Err(lacks(DRACO));
+        }
         let mut own =
             Self { asset, primitive, placing, positions: asset.accessor_of(positions, 0, 3)?, skinning: Vec::new() };
         for set in (0..).take_while(|_| placing.joints.is_some()) {

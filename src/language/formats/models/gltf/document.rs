@@ -38,6 +38,8 @@ const KNOWN: [&str; 20] = [
     "KHR_xmp_json_ld",
 ];
 
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
+
 const THROUGH_BLENDER: &str = "import it into Blender, and export it from there as glTF";
 
 pub struct Document {
@@ -187,14 +189,17 @@ impl Json {
 
 fn check_extensions(required: &Value) -> Read {
     let mut names = required.as_array().into_iter().flatten().filter_map(Value::as_str);
-    let Some(lacking) = names.find(|name| !KNOWN.contains(name)) else { return Ok(()) };
+    names.find(|name| !KNOWN.contains(name)).map_or(Ok(()), |lacking| Err(lacks(lacking)))
+}
+
+pub(super) fn lacks(lacking: &str) -> Box<FileError> {
     let help = match lacking {
-        "KHR_draco_mesh_compression" => "convert it with `npx @gltf-transform/cli copy in.glb out.glb`",
+        DRACO => "convert it with `npx @gltf-transform/cli copy in.glb out.glb`",
         "KHR_texture_basisu" => "convert it with `npx @gltf-transform/cli ktxdecompress in.glb out.glb`",
         "EXT_texture_avif" => "convert it with `npx @gltf-transform/cli png in.glb out.glb --formats \"*\"`",
         _ => "convert it: import it into Blender, and export it from there as glTF without that extension",
     };
-    Err(flaw(format!("it requires the extension `{}`, which rts lacks", excerpt(lacking)), help))
+    flaw(format!("it requires the extension `{}`, which rts lacks", excerpt(lacking)), help)
 }
 
 /// The crate refuses some things that the specification allows, and there is no need to refuse a file for its cameras.

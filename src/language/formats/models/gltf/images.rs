@@ -43,7 +43,8 @@ impl Asset {
 
     pub(super) fn lookup(&self, texture: usize, bitmap: Arc<Bitmap>, reading: Reading) -> Lookup {
         let root = &self.json.root;
-        let plain = Lookup { minds_ends: false, ..Lookup::new(bitmap, reading, Wrap::Repeat) };
+        // Blender blends the stored values, so that is the look which the model's maker saw.
+        let plain = Lookup { minds_ends: false, blends_stored: true, ..Lookup::new(bitmap, reading, Wrap::Repeat) };
         let Some(sampler) = root.textures[texture].sampler.and_then(|index| root.samplers.get(index.value())) else {
             return plain;
         };
