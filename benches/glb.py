@@ -52,7 +52,9 @@ class Glb:
         rows = values.reshape(-1, values.shape[-1]).astype("<f4")
         bounds = {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
         view = self.view(rows.tobytes())
-        return self.add("accessors", bufferView=view, componentType=5126, count=len(rows), type=f"VEC{rows.shape[1]}", **bounds)
+        return self.add(
+            "accessors", bufferView=view, componentType=5126, count=len(rows), type=f"VEC{rows.shape[1]}", **bounds
+        )
 
     def texture(self, pixels: Floats) -> dict[str, int]:
         image = self.add("images", bufferView=self.view(png(pixels)), mimeType="image/png")
@@ -80,7 +82,11 @@ class Glb:
         indices = (corners[:, None] + np.array([0, 1, columns + 1, 0, columns + 1, columns])).astype("<u4")
         view = self.view(indices.tobytes())
         primitive = {
-            "attributes": {"POSITION": self.floats(points), "NORMAL": self.floats(normals), "TEXCOORD_0": self.floats(uv)},
+            "attributes": {
+                "POSITION": self.floats(points),
+                "NORMAL": self.floats(normals),
+                "TEXCOORD_0": self.floats(uv),
+            },
             "indices": self.add("accessors", bufferView=view, componentType=5125, count=indices.size, type="SCALAR"),
             "material": material,
         }
@@ -98,8 +104,15 @@ class Glb:
 
     def write(self, path: Path) -> None:
         scenes = [{"nodes": list(range(len(self.parts["nodes"])))}]
-        whole = {"asset": {"version": "2.0"}, "buffers": [{"byteLength": len(self.data)}], "scenes": scenes, **self.parts}
+        whole = {
+            "asset": {"version": "2.0"},
+            "buffers": [{"byteLength": len(self.data)}],
+            "scenes": scenes,
+            **self.parts,
+        }
         text = json.dumps(whole).encode()
         text += b" " * (-len(text) % 4)
-        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        chunks = (
+            struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        )
         path.write_bytes(struct.pack("<4s2I", b"glTF", 2, 12 + len(chunks)) + chunks)

@@ -17,7 +17,7 @@ fn flux(at: &Frame<One>, radiance: f32, height: f32) -> f64 {
 }
 
 /// What it gives back of even light, as its own samples find it.
-fn sampled_albedo(bsdf: &AnyBsdf<One>, at: &Frame<One>) -> f64 {
+pub fn sampled_albedo(bsdf: &AnyBsdf<One>, at: &Frame<One>) -> f64 {
     const COUNT: u32 = 10_000;
     let mut random = Sequence(2);
     let samples = (0..COUNT).map(|_| sample(bsdf, at, (random.point() * 0.499_999 + 0.5).as_vec3()));
@@ -41,10 +41,24 @@ fn evaluated_albedo(bsdf: &AnyBsdf<One>, at: &Frame<One>) -> f64 {
 
 /// White materials, each with a ratio of indices: into and out of glass, of glass in water, and of diamond.
 fn lossless(roughness: f32) -> Vec<(String, f32)> {
-    let opaque = ["metal {", "plastic {", "plastic { ior: 1.1,", "plastic { ior: 3,"].map(|start| (start, 1.0));
+    let opaque = [
+        "metal {",
+        "plastic {",
+        "plastic { ior: 1.1,",
+        "plastic { ior: 3,",
+        "plastic { translucency: 0.4,",
+        "pbr {",
+        "pbr { metallic: 0.5, specular: 0.5, ior: 2,",
+        "pbr { coat: 1, coat_roughness: 0.6,",
+        "pbr { sheen: 1, sheen_roughness: 0.4,",
+        "pbr { metallic: 1, anisotropy: 0.6,",
+        "pbr { metallic: 1, anisotropy: 0.6, anisotropy_angle: 90deg,",
+    ];
+    let opaque = opaque.map(|start| (start, 1.0));
+    let partly_clear = [1.5, 1.0 / 1.5].map(|ior_ratio| ("pbr { transmission: 0.7, metallic: 0.2,", ior_ratio));
     let clear = [1.5, 1.5 / 1.33, 2.4].into_iter().flat_map(|ior| [("glass {", ior), ("glass {", 1.0 / ior)]);
     let complete = |(start, ior_ratio)| (format!("{start} color: 1, roughness: {roughness} }}"), ior_ratio);
-    opaque.into_iter().chain(clear).map(complete).collect()
+    opaque.into_iter().chain(clear).chain(partly_clear).map(complete).collect()
 }
 
 #[test]
@@ -108,6 +122,20 @@ fn rough_glass_vanishes_in_air_in_water_and_among_lamps() {
     }
 }
 
+#[test]
+fn veils_leaves_and_mixes_vanish() {
+    for material in [
+        "matte { color: 1, opacity: |hit| 0.5 + 0.4 * sin(9 * hit.position.x) }",
+        "matte { color: 1, translucency: 0.5 }",
+        "mix(pbr { color: 1, coat: 1 }, metal { color: 1, roughness: 0.5, opacity: 0.7 }, 0.4)",
+        "mix(glass {}, matte { color: 1 }, 0.4)",
+    ] {
+        let level =
+            mean(&furnace("method: \"path\", samples: 64, depth: 256", &format!("sphere {{ material: {material} }}")));
+        assert!((level - 1.0).abs() < 0.02, "{material}: {level}");
+    }
+}
+
 /// An octahedron with the normals of a ball, and a ball with steep bumps.
 fn bent(material: &str) -> [String; 2] {
     let vertices = "[[1, 0, 0], [0, 1, 0], [0, 0, 1], [-1, 0, 0], [0, -1, 0], [0, 0, -1]]";
@@ -129,6 +157,8 @@ fn bent_normals_lose_no_light_off_a_convex_shape_at_one_bounce() {
         "metal { color: 1",
         "metal { color: 1, roughness: 0.5",
         "phong { diffuse: 0.5, reflect: 0.5",
+        "pbr { color: 1, coat: 1",
+        "pbr { color: 1, metallic: 0.5, normal_map: |hit| [0.5 + 0.4 * sin(40 * hit.uv.x), 0.7, 0.8]",
     ];
     for shape in materials.into_iter().flat_map(bent) {
         let levels = furnace("method: \"path\", samples: 256, depth: 1", &shape);

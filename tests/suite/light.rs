@@ -42,8 +42,13 @@ fn follows(name: &str, mut draw: impl FnMut(Vec3) -> Option<DVec3>, pdf: impl Fn
 }
 
 pub fn bsdf(material: &str) -> AnyBsdf<One> {
-    let world = scene(&format!("sphere {{ material: {material} }}")).world;
-    world.trace(&Ray::new(DVec3::ZERO, DVec3::X), 9.0).unwrap().material
+    let square = "corners: [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]";
+    bsdf_in(&scene(&format!("quad {{ {square}, material: {material} }}")).world)
+}
+
+/// That of the plane z = 0, near the origin.
+pub fn bsdf_in(world: &World) -> AnyBsdf<One> {
+    world.trace(&Ray::new(DVec3::new(0.1, 0.2, 1.0), -DVec3::Z), 9.0).unwrap().material
 }
 
 /// A point whose normal is z.
@@ -97,17 +102,22 @@ fn each_materials_samples_follow_its_density() {
         "plastic { roughness: 0.4 }",
         "plastic { roughness: 0 }",
         "phong { specular: 4, shininess: 12, reflect: 0.3 }",
+        "matte { translucency: 0.3 }",
+        "plastic { roughness: 0.4, translucency: 0.6 }",
+        "pbr { metallic: 0.5, coat: 0.7, coat_roughness: 0.4, sheen: [1, 0.5, 0] }",
+        "pbr { roughness: 0, coat: 1, specular: 0.5 }",
+        "pbr { metallic: 1, roughness: 0.4, anisotropy: 0.9, anisotropy_angle: 35deg }",
+        "pbr { metallic: 0.2, transmission: 0.7, roughness: 0.6, coat: 1 }",
     ];
-    for material in materials {
-        let bsdf = bsdf(material);
-        for at in [facing(0.9, 1.0 / 1.5), facing(0.3, 1.0 / 1.5), facing(0.7, 1.5)] {
-            let draw = |u| {
-                Some(sample(&bsdf, &at, u))
-                    .filter(|drawn| drawn.pdf.get() > 0.0)
-                    .map(|drawn| drawn.direction.widen().get())
-            };
-            follows(material, draw, |d| bsdf.eval(&at, d.as_vec3a().into()).pdf.get());
-        }
+    materials.into_iter().for_each(|material| assert_follows_its_density(material, &bsdf(material)));
+}
+
+pub fn assert_follows_its_density(name: &str, bsdf: &AnyBsdf<One>) {
+    for at in [facing(0.9, 1.0 / 1.5), facing(0.3, 1.0 / 1.5), facing(0.7, 1.5)] {
+        let draw = |u| {
+            Some(sample(bsdf, &at, u)).filter(|drawn| drawn.pdf.get() > 0.0).map(|drawn| drawn.direction.widen().get())
+        };
+        follows(name, draw, |d| bsdf.eval(&at, d.as_vec3a().into()).pdf.get());
     }
 }
 

@@ -8,6 +8,7 @@
 )]
 
 mod albedos;
+mod assets;
 mod caustics;
 mod command;
 mod docs;

@@ -46,7 +46,7 @@ fn an_example_with_one_slip_gives_a_picture_or_a_report() {
         .prop_map(|(text, place, slip)| slipped(&text, place, slip));
     let config = Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let outcome = TestRunner::new(config).run(&texts, |text| {
-        picture_or_reports(&text);
+        picture_or_reports(&text, &[]);
         Ok(())
     });
     outcome.unwrap();

@@ -6,17 +6,21 @@ use std::path::{Path, PathBuf};
 
 const PARTS: &str = "let gold = matte { color: orange }\nfn bolt(size = 1) { sphere { radius: size } }\nbolt()\n";
 
-/// Holds `scene.rts` and `parts.rts`.
-struct Memory<'a>(&'a str);
+/// Holds `scene.rts`, `parts.rts`, and one file that goes by any name that begins with `a.`.
+struct Memory<'a> {
+    scene: &'a str,
+    file: &'a [u8],
+}
 
 impl Host for Memory<'_> {
     fn read(&self, path: &Path, decoder: Decoder) -> Result<Decoded, FileError> {
-        let text = match path.to_str() {
-            Some("scene.rts") => self.0,
-            Some("parts.rts") => PARTS,
+        let bytes = match path.to_str() {
+            Some("scene.rts") => self.scene.as_bytes(),
+            Some("parts.rts") => PARTS.as_bytes(),
+            Some(name) if name.starts_with("a.") => self.file,
             _ => return Err(FileError::new("it does not exist", "check the path")),
         };
-        (decoder.decode)(text.into(), path)
+        (decoder.decode)(bytes.into(), path)
     }
 
     fn find(&self, _: &Path, written: &str) -> PathBuf {
@@ -38,12 +42,12 @@ impl Host for Memory<'_> {
     }
 }
 
-/// Panics unless the text gives either a picture or an error, and every report is fit to show.
-pub fn picture_or_reports(text: &str) {
+/// Panics unless the text gives either a picture or an error, and every report is fit to show. It may read the `file`.
+pub fn picture_or_reports(text: &str, file: &[u8]) {
     let limits = Limits { steps: 200_000, shapes: 2_000, ..Limits::default() };
     let options = Options { size: Some((4, 3)), samples: Some(1), limits, ..Options::default() };
     let path = Path::new("scene.rts");
-    let evaluation = evaluate(path, &Memory(text), &options);
+    let evaluation = evaluate(path, &Memory { scene: text, file }, &options);
     for report in &evaluation.reports {
         let shown = rts::report::text(report, &evaluation.sources, false);
         assert!(shown.contains("help: ") && !report.help.is_empty(), "no help in\n{shown}");

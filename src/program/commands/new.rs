@@ -24,8 +24,8 @@ macro_rules! examples {
 
 /// The first is what a newcomer starts from.
 const EXAMPLES: &[(&str, &str)] = examples!(
-    starter blobs caustic chess classic cornell first flake flange forest lens mandelbulb marbles marching molecule normals
-    patterns pendulums phong pool shadow shell studio sunroom terrain
+    starter blobs caustic chart chess classic cornell first flake flange foliage forest lens mandelbulb marbles marching
+    molecule normals patterns pendulums phong pool shadow shell studio sunroom terrain
 );
 
 fn names() -> Vec<&'static str> {

@@ -179,7 +179,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 None => self.lanes.word(Claim::FREE),
             };
             let aim = Aim { target: (!emitter.is_even).select(emitter.owner, EVEN), claim };
-            self.receive(lit, &sample, draw.frequency, aim, draw.active);
+            let shines = draw.active & sample.value.is_any();
+            when!(shines, self.receive(lit, &sample, draw.frequency, aim, shines));
         })
     }
 

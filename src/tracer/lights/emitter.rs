@@ -182,8 +182,10 @@ impl<L: Lanes> Emitter<L> {
         let offset = sheet.to_world.point(point) - from;
         let distance = offset.length();
         let direction = offset * distance.recip();
-        let normal = sheet.to_world.normal(normal).normalize();
-        self.sample_along(direction, distance, sheet.pdf(direction, distance, normal), direction.dot(normal).lt(0.0))
+        let is_taken = normal.length_squared().gt(0.0);
+        let normal = sheet.to_world.normal(normal).normalize_or(direction);
+        let pdf = is_taken.select(sheet.pdf(direction, distance, normal), 0.0);
+        self.sample_along(direction, distance, pdf, direction.dot(normal).lt(0.0))
     }
 }
 

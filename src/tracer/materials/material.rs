@@ -4,7 +4,7 @@ use super::pattern::{COLOR, HIT_INPUTS};
 use super::{AnyBsdf, MaterialKind, pbr};
 use crate::tracer::lanes::One;
 use crate::tracer::math::Rgb;
-use crate::tracer::tape::{Compiled, Tape, Term};
+use crate::tracer::tape::{Compiled, Interval, Tape, Term};
 use glam::Vec3;
 use smallvec::SmallVec;
 use std::sync::{Arc, LazyLock};
@@ -202,6 +202,22 @@ impl Material {
     #[inline]
     pub fn mixed(&self) -> Option<&[Self; 2]> {
         if let Self::Other(recipe) = self { recipe.mixed.as_deref() } else { None }
+    }
+
+    /// A bound on what it emits at hits whose inputs lie in some ranges. It is endless where no function gives that.
+    pub fn brightest_glow(&self, inputs: &[Interval]) -> f64 {
+        if !self.traits().is_lamp {
+            return 0.0;
+        }
+        if let Some([first, second]) = self.mixed() {
+            return first.brightest_glow(inputs).max(second.brightest_glow(inputs));
+        }
+        let field = if self.kind() == MaterialKind::Emissive { 0 } else { pbr::EMISSION };
+        let varying = self.pattern().and_then(|pattern| pattern.varying.iter().find(|it| it.field == field));
+        let Some(Varying { function, .. }) = varying else { return f64::INFINITY };
+        let mut slots = Vec::new();
+        function.tape.run(inputs, &mut slots);
+        function.tape.outputs(&slots).map(|channel| channel.high).fold(0.0, f64::max)
     }
 
     pub fn layers(&self) -> u32 {

@@ -120,12 +120,13 @@ impl Shapes {
         color
     }
 
-    /// A point and the normal there, for shapes that know their area.
+    /// A point and the normal there, for shapes that know their area. The normal is zero for a sample that is passed over.
     #[inline(always)]
     pub fn sample_area<L: Device>(&self, ids: Word<L>, u: [Float<L>; 2], active: Mask<L>) -> [Point<L>; 2] {
         let mut found = [Point::even(ids.lanes().double(0.0)); 2];
         by_shape!(self, ids, active, &mut found, |found, shape, active| {
             if let Some((point, part)) = shape.sample_area(u, active) {
+                let active = active & part.ne(super::NO_PART);
                 *found = active.select([point, shape.patch(&Spot { point, part, active }).normal], *found);
             }
         });

@@ -5,6 +5,9 @@ use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Word, record}
 use crate::tracer::math::Bounds;
 use glam::{DAffine3, DVec3};
 
+/// The part of a lamp's sample that is passed over.
+pub const NO_PART: u32 = u32::MAX;
+
 /// A stretch of a ray, in which a crossing is looked for.
 #[derive(Clone, Copy)]
 pub struct Search<L: Lanes> {
@@ -203,6 +206,7 @@ pub trait Formulas<L: Lanes> {
     }
 
     /// A point and its part, drawn evenly over the area by two numbers in [0, 1). It goes with [`Extent::area`].
+    /// A share of that area may be of [`NO_PART`].
     #[inline(always)]
     fn sample_area(&self, _u: [Float<L>; 2], _active: Mask<L>) -> Option<(Point<L>, Word<L>)> {
         None

@@ -27,7 +27,7 @@ pub use cloud::Cloud;
 pub use cone::Cone;
 pub use cuboid::Cuboid;
 pub use disk::Disk;
-pub use formulas::{Chart, Crossing, Extent, Formulas, Patch, Rounded, Search, Span, Spot, Uv};
+pub use formulas::{Chart, Crossing, Extent, Formulas, NO_PART, Patch, Rounded, Search, Span, Spot, Uv};
 pub use lathe::Lathe;
 pub use mesh::Mesh;
 pub use parallelogram::Parallelogram;

@@ -174,7 +174,9 @@ impl<'g> Compiler<'g> {
     /// whose operands must stay closed.
     fn add_model(&mut self, model: &Shape, outer: &Placement, tag: u32, draft: &mut Draft) -> Result<(), TooLarge> {
         let pieces = match model {
-            Shape::Mesh(mesh) if mesh.piece_count() > 1 && draft.intersected.is_none() => mesh.pieces(),
+            Shape::Mesh(mesh) if (mesh.piece_count() > 1 || mesh.traits().is_lamp) && draft.intersected.is_none() => {
+                mesh.pieces()
+            }
             _ => std::slice::from_ref(model),
         };
         for (piece, order) in pieces.iter().zip(outer.order..) {

@@ -111,7 +111,8 @@ faces: [[i, (i + 1) % 4, tip] for i in 0..4 for tip in [4, 5]] }";
         "sdf { distance: |p| length(p) - 1 }",
         ball,
     ] {
-        for (lookup, is_low) in [("hit", "< 0.5"), ("hit.uv * [3, 1]", "< 0.5"), ("[hit.uv.x, 1 - hit.uv.y]", "> 0.5")]
+        for (lookup, is_low) in
+            [("hit", "< 0.25"), ("hit.uv * [3, 1]", "< 0.25"), ("[hit.uv.x, 1 - hit.uv.y]", "> 0.75")]
         {
             let scene = format!(
                 "image {{ width: 32, height: 32 }}\ncamera {{ position: [1, -3, 3] }}\nbackground {{ color: 0 }}

@@ -176,6 +176,32 @@ fn textures_bumps_and_a_models_own_looks_show() {
 }
 
 #[test]
+fn layers_veils_and_leaves_show_under_both_methods() {
+    for method in ["whitted", "path"] {
+        assert_staged_alike(&format!(
+            "render {{ method: \"{method}\", samples: 2, depth: 4 }}\nsun {{ direction: [1, -2, -1] }}
+            plane {{ material: mix(matte {{}}, pbr {{ metallic: 1, anisotropy: 0.8 }}, |hit| fract(hit.position.x)) }}
+            disk {{ center: [0, 0, 2], radius: 1, material: matte {{ color: red, opacity: 0.5 }} }}
+            sphere {{ center: [-2, 1, 0], material: pbr {{ coat: 1, sheen: blue, normal_map: |hit| [hit.uv.y, 0.5, 1] }} }}
+            sphere {{ center: [0, 1, 0], material: matte {{ translucency: 0.5, opacity: |hit| 0.5 + hit.position.x }} }}
+            sphere {{ center: [2, 1.1, 0], material: pbr {{ transmission: 0.8, roughness: 0.2 }} }}"
+        ));
+    }
+}
+
+#[test]
+fn a_cloud_of_points_and_a_far_cut_out_show() {
+    let folder = Folder::with(format!(
+        "{STAGE}render {{ samples: 2 }}\nplane {{ color: texture(\"a.png\", wrap: \"mirror\") }}\nmesh {{ file: \"a.obj\" }}"
+    ));
+    let point = |at: u16| format!("v {} {} 0 1 {} 0\n", f32::from(at % 9) / 2.0 - 2.0, f32::from(at / 9) / 2.0, at % 2);
+    folder.write("a.obj", (0..45).map(point).collect::<String>());
+    let picture = image::RgbaImage::from_fn(61, 40, |x, y| [4 * x, 6 * y, 90, x * y].map(|level| level as u8).into());
+    picture.save(folder.path("a.png")).unwrap();
+    assert_alike(&folder.scene());
+}
+
+#[test]
 fn an_endless_field_has_its_depths_and_normals() {
     for method in ["normals", "depth"] {
         assert_staged_alike(&format!(

@@ -222,10 +222,10 @@ fn map(words: &mut Words) -> Read<Option<Map>> {
     }
     let mut name = words.name();
     // Some programs write this option after the name.
-    if let Some((before, Ok(after))) =
-        name.rsplit_once(" -bm ").map(|(before, after)| (before, after.trim().parse::<f64>()))
+    if let Some((before, after)) = name.rsplit_once(" -bm ")
+        && let Ok(after @ -1e30..1e30) = after.trim().parse()
     {
-        (name, strength) = (before.trim_end(), [after.max(-1e30).min(1e30)]);
+        (name, strength) = (before.trim_end(), [after]);
     }
     let [strength] = strength;
     let [base, gain] = levels;

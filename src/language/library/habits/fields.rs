@@ -20,6 +20,12 @@ pub fn field(kind: &Kind, word: &str) -> Option<&'static str> {
         ("reflection reflectivity mirror", "reflect"),
         ("refraction", "refract ior"),
         ("transparency transmit filter", "refract"),
+        ("alpha dissolve", "opacity"),
+        ("metalness metal", "metallic"),
+        ("clearcoat clear_coat", "coat"),
+        ("clearcoat_roughness", "coat_roughness"),
+        ("emissive glow", "emission"),
+        ("normal normals normalmap", "normal_map"),
         ("eta index refractive_index refraction_index", "ior"),
         ("phong", "specular"),
         ("phong_size exponent", "shininess"),
@@ -59,8 +65,14 @@ pub fn instead_of_field(kind: &Kind, word: &str) -> Option<&'static str> {
         ("translate translation offset", "a transform follows the node: `sphere {}.translate([1, 0, 0])`"),
         ("rotate rotation", "a transform follows the node: `box {}.rotate_y(45deg)`"),
         ("scale", "a transform follows the node: `sphere {}.scale([2, 1, 1])`"),
-        ("alpha opacity transparency transmit", "to see through a shape, give it `material: glass {}`"),
-        ("metallic metalness reflective", "for a shape that mirrors, write `material: metal {}`"),
+        (
+            "alpha opacity transparency transmit",
+            "to see through it, write `material: matte { opacity: 0.5 }`, or `material: glass {}`",
+        ),
+        (
+            "metallic metalness reflective",
+            "for a shape that mirrors, write `material: metal {}` or `material: pbr { metallic: 1 }`",
+        ),
     ];
     let has = |field: &str| kind.index_of(field).is_some();
     let as_radius = is_among(word, "diameter d size") && has("radius");

@@ -18,6 +18,7 @@ pub fn kind(word: &str) -> Option<&'static Kind> {
         ("diffuse lambert lambertian pigment material texture", "matte"),
         ("finish", "phong"),
         ("dielectric", "glass"),
+        ("principled disney physical standard", "pbr"),
         ("conductor mirror", "metal"),
         ("emission emitter", "emissive"),
         ("object", "group"),

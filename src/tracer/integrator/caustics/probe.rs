@@ -24,6 +24,8 @@ impl<L: Lanes> Vertex<'_, L> {
             sees_lights: lanes.mask(false),
             claim: lamp,
             origin: Origin::none(lanes),
+            // The next numbers of the path's own have aimed it, and must not also decide what it does at a veil.
+            sampler: self.path.sampler.fork(),
             ..*self.path
         };
         (path, lamp.ne(Claim::FREE) & density.gt(0.0) & response.pdf.lt(SHARP) & !self.relays_caustics())

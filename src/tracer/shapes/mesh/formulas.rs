@@ -1,6 +1,6 @@
 //! A mesh's arithmetic. A wave of rays takes its tree by itself, and comes here only for the triangles.
 
-use super::selection::Areas;
+use super::areas::Areas;
 use super::shells::Closure;
 use super::{Mesh, WAY_OUT};
 use crate::tracer::bvh::Walks;
@@ -8,7 +8,9 @@ use crate::tracer::lanes::{
     Double, Float, Lanes, Mask, One, Point, Ray, Record, Vector, Word, branch, inlined, kernel,
 };
 use crate::tracer::sampling::pick_among;
-use crate::tracer::shapes::{Chart, Crossing, Extent, Formulas, Patch, Rounded, Search, Spot, Triangle, Uv, mapping};
+use crate::tracer::shapes::{
+    Chart, Crossing, Extent, Formulas, NO_PART, Patch, Rounded, Search, Spot, Triangle, Uv, mapping,
+};
 use glam::Vec4;
 
 /// The tables that have a row for each triangle.
@@ -270,7 +272,7 @@ impl<L: Walks> Formulas<L> for Mesh {
         let Areas { sums, triangles } = self.areas();
         let (rows, rest, _) = pick_among(sums, [lanes.word(0), lanes.given(sums.len() as u32)], u.widen(), active);
         let indices = triangles.as_ref().map_or(rows, inlined!(|triangles| lanes.gather(triangles, rows, active)));
-        let point = self.triangles(indices, active).point_at([rest, v.widen()]);
+        let point = self.triangles(indices, active & indices.ne(NO_PART)).point_at([rest, v.widen()]);
         Some((point + lanes.given(self.origin()), indices))
     }
 }

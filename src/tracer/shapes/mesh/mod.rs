@@ -1,11 +1,11 @@
 //! Triangles that share their corners.
 
+mod areas;
 mod cavities;
 mod data;
 mod formulas;
 mod islands;
 mod normals;
-
 mod selection;
 mod shells;
 mod tangents;
@@ -18,6 +18,7 @@ use crate::tracer::bvh::Bvh;
 use crate::tracer::lanes::{self, Lanes, One, Stamp};
 use crate::tracer::materials::Material;
 use crate::tracer::math::{Bounds, Ray, magnitude};
+use areas::Areas;
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 use selection::Selection;
 use shells::Closure;
@@ -116,6 +117,8 @@ pub struct Mesh {
     /// Made when they are first asked for.
     pieces: OnceLock<Vec<Shape>>,
     piece_count: usize,
+    /// For a piece that glows only in places.
+    glowing: Option<Arc<Areas>>,
 }
 
 impl Mesh {
@@ -132,7 +135,16 @@ impl Mesh {
         let named = materials.iter().map(|named| named.as_ref().unwrap_or(&plain));
         let materials = named.chain([&plain]).cloned().collect();
         let (origin, selection) = (shared.data.origin, shared.whole.clone());
-        let mut mesh = Self { shared, selection, origin, smooth, materials, pieces: OnceLock::new(), piece_count: 1 };
+        let mut mesh = Self {
+            shared,
+            selection,
+            origin,
+            smooth,
+            materials,
+            pieces: OnceLock::new(),
+            piece_count: 1,
+            glowing: None,
+        };
         mesh.piece_count = mesh.sort_materials().len();
         mesh
     }

@@ -2,13 +2,12 @@
 //!
 //! A shape is a lamp, glass or opaque as a whole. So a mesh whose materials differ in that is split into pieces.
 
+use super::areas::Areas;
 use super::{Mesh, MeshData};
 use crate::sync::lock;
 use crate::tracer::bvh::Bvh;
-use crate::tracer::lanes::{Double, One, Table, Word};
 use crate::tracer::materials::{Material, Opacity, Traits};
 use crate::tracer::math::Bounds;
-use crate::tracer::sampling::running_sums;
 use crate::tracer::shapes::{Extent, Shape};
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
@@ -17,18 +16,11 @@ pub(super) struct Selection {
     /// The materials of its triangles, in rising order, as [`MeshData::materials`] numbers them.
     materials: Vec<u32>,
     /// There is no list if it is all of them.
-    triangles: Option<Vec<u32>>,
+    pub triangles: Option<Vec<u32>>,
     pub tree: Bvh,
     pub bounds: Bounds,
     /// Once it is a lamp.
-    areas: OnceLock<Areas>,
-}
-
-pub(super) struct Areas {
-    /// The running sums of the triangles' areas.
-    pub sums: Table<Double<One>>,
-    /// The triangle of each, unless they are all there in their order.
-    pub triangles: Option<Table<Word<One>>>,
+    pub areas: OnceLock<Areas>,
 }
 
 impl Selection {
@@ -99,17 +91,22 @@ impl Mesh {
         pieces
     }
 
-    /// For a mesh that has several.
+    /// For a mesh that has several, or is a lamp. They hold only with its own materials.
     pub fn pieces(&self) -> &[Shape] {
         self.pieces.get_or_init(|| {
             let piece = |selection: Arc<Selection>| {
-                Self { selection, pieces: OnceLock::new(), piece_count: 1, ..self.clone() }.into()
+                let piece = Self { selection, pieces: OnceLock::new(), piece_count: 1, ..self.clone() };
+                let lamp = piece.only_material().filter(|it| it.traits().is_lamp && it.traits().is_patterned);
+                Self { glowing: lamp.and_then(|lamp| piece.glowing_areas(lamp)).map(Arc::new), ..piece }.into()
             };
             self.split().into_iter().map(piece).collect()
         })
     }
 
     fn split(&self) -> Vec<Arc<Selection>> {
+        if self.piece_count == 1 {
+            return vec![self.selection.clone()];
+        }
         let data = &self.shared.data;
         let sorted = self.sort_materials();
         let last = lock(&self.shared.last_pieces).clone();
@@ -124,18 +121,5 @@ impl Mesh {
         let pieces: Vec<Arc<Selection>> = sorted.into_par_iter().zip(lists).map(select).collect();
         lock(&self.shared.last_pieces).clone_from(&pieces);
         pieces
-    }
-
-    pub(super) fn areas(&self) -> &Areas {
-        let Selection { triangles, areas, .. } = &*self.selection;
-        areas.get_or_init(|| {
-            let count = triangles.as_ref().map_or(self.count(), Vec::len);
-            let triangle = |place: usize| triangles.as_ref().map_or(place as u32, |triangles| triangles[place]);
-            let each = (0..count).filter_map(|place| self.triangle(triangle(place)).area());
-            Areas {
-                sums: running_sums(each).into_iter().map(Into::into).collect(),
-                triangles: triangles.as_ref().map(|triangles| triangles.iter().map(|it| (*it).into()).collect()),
-            }
-        })
     }
 }
