@@ -122,7 +122,17 @@ impl Disk {
             }
             None
         };
-        memory.read.iter_mut().filter_map(has_changed).collect()
+        let mut changed: Vec<PathBuf> = memory.read.iter_mut().filter_map(has_changed).collect();
+        changed.extend(self.turned_up(&memory.searches));
+        changed
+    }
+
+    /// The files that a model awaits, which are now there under another path or in another letter case.
+    fn turned_up(&self, searches: &Searches) -> Vec<PathBuf> {
+        let all = searches.iter().flat_map(|(naming, own)| own.iter().map(move |search| (naming, search)));
+        let awaited = all.filter(|(_, (_, found))| !self.locate(found).exists());
+        let again = awaited.map(|(naming, (written, _))| look_for(self, naming, written));
+        again.filter(|path| self.locate(path).is_file()).collect()
     }
 
     /// What a decoder made of the same bytes under another name.

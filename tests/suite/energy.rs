@@ -128,6 +128,8 @@ fn veils_leaves_and_mixes_vanish() {
         "matte { color: 1, opacity: |hit| 0.5 + 0.4 * sin(9 * hit.position.x) }",
         "matte { color: 1, translucency: 0.5 }",
         "mix(pbr { color: 1, coat: 1 }, metal { color: 1, roughness: 0.5, opacity: 0.7 }, 0.4)",
+        "glass { opacity: 0.5 }",
+        "glass { opacity: |hit| if hit.position.z > 0.5 { 0 } else { 1 } }",
         "mix(glass {}, matte { color: 1 }, 0.4)",
     ] {
         let level =

@@ -309,6 +309,18 @@ fn denoising_keeps_a_glint_small_and_a_caustic_out_of_the_albedo() {
 }
 
 #[test]
+fn denoising_keeps_the_outline_of_something_black_on_a_transparent_ground() {
+    let scene =
+        scene("image { width: 64, height: 48, transparent: true }\nrender { samples: 16 }\nsphere { color: 0 }");
+    let soft = |denoise| {
+        let mut shot = scene.shot();
+        shot.settings.denoise = denoise;
+        shot.render().pixels().filter(|pixel| (0.1..0.9).contains(&pixel.w)).count()
+    };
+    assert!(soft(true) < soft(false) * 3 / 2, "{} {}", soft(true), soft(false));
+}
+
+#[test]
 fn a_lens_blurs_what_is_out_of_focus() {
     let lit = |focus: f64| {
         let text = format!(

@@ -154,10 +154,14 @@ fn a_missing_mtl_is_a_warning_only_where_it_would_have_been_used() {
 fn what_is_wrong_with_a_material_is_shown_in_its_own_file() {
     for (library, status, words) in [
         ("newmtl paint\nmap_Kd a.png\nmap_Ks b.png\nnewmtl idle\nmap_Kd c.png", 0, &["a.mtl:2:8", "a.mtl:3:8"][..]),
+        ("newmtl paint\nmap_Kd cut.ppm", 1, &["cut short"]),
         ("newmtl piant", 0, &["did you mean `piant`"]),
         ("newmtl paint\nKd 0,5 0,5 0,5", 1, &["a.mtl:2:4"]),
     ] {
-        let said = folder(MESH, "a.mtl").write("m/a.mtl", library).says("check scene.rts", status);
+        let said = folder(MESH, "a.mtl")
+            .write("m/a.mtl", library)
+            .write("m/cut.ppm", &PICTURE[..15])
+            .says("check scene.rts", status);
         assert!(words.iter().all(|word| said.contains(word)), "{said}");
         assert_eq!(said.matches("scene.rts:3:14").count(), words.len(), "{said}");
     }
@@ -226,7 +230,7 @@ fn a_file_is_loaded_once_under_all_its_names() {
 fn a_change_to_a_model_its_mtl_or_its_texture_is_noticed() {
     let (folder, disk) = (folder(MESH, "a.mtl"), Disk::default());
     let obj = format!("mtllib a.mtl\n{SQUARE}usemtl paint\nf 1/1 2/2 4/4\n");
-    for (name, text) in [("m/a.mtl", "newmtl paint\nmap_Kd C:\\x\\t.ppm"), ("m/t.ppm", PICTURE), ("m/a.obj", &obj)] {
+    for (name, text) in [("m/a.mtl", "newmtl paint\nmap_Kd C:\\x\\t.ppm"), ("m/T.PPM", PICTURE), ("m/a.obj", &obj)] {
         disk.start_over();
         rts::language::eval::evaluate(&folder.path("scene.rts"), &disk, &Options::default());
         folder.write(name, text);

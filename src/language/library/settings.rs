@@ -118,7 +118,7 @@ pub const KINDS: &[Kind] = &[
                 "method",
                 Type::Choice(&Method::NAMES),
                 Preset::Text("whitted"),
-                "`\"whitted\"` is direct light, mirrors and glass; `\"path\"` adds light that bounces. `\"normals\"` and `\"depth\"` are data, with no tone mapping and no sRGB.",
+                "`\"whitted\"` is direct light, mirrors and glass; `\"path\"` adds light that bounces. `\"normals\"`, `\"depth\"` and `\"albedo\"`, which is each surface's colour, are data, with no tone mapping and no sRGB.",
             ),
             field(
                 "samples",

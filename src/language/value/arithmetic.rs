@@ -144,6 +144,7 @@ fn not_a_number(name: &str, value: &Value) -> Fault {
              `difference { a, b }`"
         }
         Value::Closure(_) | Value::Builtin(_) => "call it, as in `f(x)`",
+        Value::Painter(_) => "call it in a function of your own, as in `|hit| texture(\"wood.png\")(hit) * 0.5`",
         _ => "give it a number or a list of numbers",
     };
     Fault::new(Code::WrongType, format!("`{name}` needs numbers, but this is {}", value.describe()), help)

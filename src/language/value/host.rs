@@ -17,13 +17,22 @@ pub struct FileError {
     /// The name of a file beside it that was probably meant.
     pub meant: Option<String>,
     pub is_missing: bool,
+    /// It is of a format that rts reads, but not whole.
+    pub is_damaged: bool,
     /// The line of it that is wrong.
     pub quote: Option<Box<Quote>>,
 }
 
 impl FileError {
     pub fn new(reason: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { reason: reason.into(), help: help.into(), meant: None, is_missing: false, quote: None }
+        Self {
+            reason: reason.into(),
+            help: help.into(),
+            meant: None,
+            is_missing: false,
+            is_damaged: false,
+            quote: None,
+        }
     }
 
     /// Says which file the quote is from.

@@ -2,7 +2,7 @@
 
 use super::arithmetic::NEEDS_UNIT;
 use super::{Field, Made, Unit, Value};
-use crate::language::diag::words::{listing, nearest, number};
+use crate::language::diag::words::{excerpt, listing, nearest, number};
 use crate::language::diag::{Code, Diagnostic};
 use glam::DVec3;
 
@@ -234,6 +234,15 @@ impl Field {
                 Some(meant) => error(Code::OutOfRange, format!("did you mean `\"{meant}\"`?")),
                 None => error(Code::OutOfRange, format!("write {}", ty.describe())),
             },
+            (Type::Materials, Value::Record(record))
+                if let Some((key, wrong)) = record.fields.iter().find(|(_, own)| !Type::Material.admits(own)) =>
+            {
+                let message = format!("`{}` must be a material, but it is {}", excerpt(key), wrong.describe());
+                Diagnostic::error(Code::WrongType, message, "for a colour, write `matte { color: red }`")
+            }
+            (Type::Text, Value::Number(_)) => {
+                error(Code::WrongType, format!("put it in quotes: `\"{}\"`", value.show()))
+            }
             (Type::Material, Value::Text(_)) => {
                 error(Code::WrongType, "a material is a node, with no quotes, as in `glass {}` or `metal {}`".into())
             }

@@ -226,7 +226,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             live,
         };
         if let Some(interior) = bsdf.interior() {
-            kernel!(lanes, self.cross_boundary(&mut vertex, &interior));
+            kernel!(lanes, self.cross_boundary(&mut vertex, hit, &interior));
         }
         if self.queues.divert(&mut vertex, hit) {
             return;
@@ -250,9 +250,10 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
 
     /// Works out what lies on the two sides of a glass surface. Where that is the same, the path goes straight on.
     #[inline(always)]
-    fn cross_boundary(&mut self, vertex: &mut Vertex<L>, interior: &Interior<L>) {
+    fn cross_boundary(&mut self, vertex: &mut Vertex<L>, hit: &Hit<L>, interior: &Interior<L>) {
         let lanes = self.lanes;
-        let shapes = &self.shot.world.parts.shapes;
+        let parts = &self.shot.world.parts;
+        let shapes = &parts.shapes;
         let Vertex { surface, frame: Frame { is_outside, .. }, .. } = *vertex;
         let live = vertex.live & !interior.is_thin;
         let within = vertex.path.medium;
@@ -268,8 +269,12 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         vertex.free_trapped();
         // Without the light that is mirrored back inside, which only bounces find, the gain would leave things too dark.
         if vertex.frame.follows_diffuse {
-            let is_pane = shapes.lanes_where(surface.shape(), live, |shape| shape.is_pane());
-            vertex.frame.gain = (!is_pane).select(vertex.frame.ior_ratio.square(), 1.0);
+            // What one crossing gains the next must give back, and there may be none round a pane or through a gap.
+            let mut is_open = shapes.lanes_where(surface.shape(), live, |shape| shape.is_pane());
+            if parts.materials.kinds().any(|kind| MaterialId::kind_of(2 * kind).flags().is_gap) {
+                is_open = is_open | MaterialId::are_mixes(parts.materials_of(hit, live));
+            }
+            vertex.frame.gain = (!is_open).select(vertex.frame.ior_ratio.square(), 1.0);
         }
         let is_hidden = live & !was_unknown & here.owner.eq(there.owner);
         when!(is_hidden, {

@@ -59,7 +59,11 @@ impl Points {
             // Among a handful of points, the second nearest is no neighbour.
             nearest[usize::from(count > FEWEST_PROBES && nearest[1].is_finite())].sqrt()
         };
-        let mut spacings: Vec<f32> = self.positions.par_iter().step_by(step).map(from).collect();
+        // A depth camera puts all the pixels that it could not measure in one place.
+        let mut probes: Vec<Vec3> = self.positions.iter().step_by(step).copied().collect();
+        probes.sort_by_key(|probe| probe.to_array().map(f32::to_bits));
+        probes.dedup();
+        let mut spacings: Vec<f32> = probes.par_iter().map(from).collect();
         spacings.sort_by(f32::total_cmp);
         Some(spacings[spacings.len() / 2]).filter(|spacing| spacing.is_finite()).unwrap_or(1.0)
     }

@@ -35,6 +35,20 @@ property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n";
 }
 
 #[test]
+fn what_a_scanner_could_not_measure_changes_nothing_else() {
+    let header =
+        "ply\nformat ascii 1.0\nelement vertex 300\nproperty float x\nproperty float y\nproperty float z\nend_header\n";
+    let row = |at: u32| {
+        [format!("{} {} 0\n", at % 10, at / 10), "-50 0 0\n".into(), "-50 0 0\n".into()][at as usize / 100].clone()
+    };
+    let file = (0..300).map(row).collect::<String>().replacen("-50 0 0", "nan nan nan", 9);
+    let folder = Folder::with("");
+    folder.write("a.ply", header.to_owned() + &file);
+    let got = [[4.0, 4.0], [4.5, 4.5]].map(|place| seen(&folder, "albedo", place, "mesh { file: \"a.ply\" }")[0]);
+    assert_eq!(got, [0.8, 0.0]);
+}
+
+#[test]
 fn a_gltf_file_may_have_points_beside_its_faces() {
     let mut gltf = Gltf::square();
     let places = gltf.accessor(&[[5f32, 0.0, 0.0], [6.0, 0.0, 0.0], [7.0, 0.0, 0.0]]);

@@ -27,7 +27,8 @@ fn assert_model_spans(gltf: &Gltf, fields: &str, wanted: [f32; 4]) {
 /// Whether each place is covered.
 fn covers<const N: usize>(gltf: &Gltf, places: [[f64; 2]; N]) -> [bool; N] {
     let folder = gltf.folder();
-    places.map(|place| seen(&folder, "albedo", place, MODEL)[0] > 0.5)
+    let scene = format!("{MODEL}\nplane {{ point: [0, 0, -1], normal: [0, 0, 1], color: 0 }}");
+    places.map(|place| seen(&folder, "albedo", place, &scene)[0] > 0.5)
 }
 
 #[test]

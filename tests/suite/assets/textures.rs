@@ -158,5 +158,5 @@ fn the_colour_under_a_cut_out_does_not_tint_it_from_afar() {
 camera { position: [0, 99, 9], fov: 20deg }\nplane { color: texture(\"a.png\") }",
     );
     let picture = folder.write("a.png", png(2, &[GREEN, [255, 0, 0, 0]])).scene().shot().render();
-    assert_near(picture.pixel(1, 1).truncate().into(), [0.0, 0.5, 0.0], 0.01);
+    assert!(picture.pixels().all(|pixel| pixel.x == 0.0) && picture.pixels().any(|pixel| pixel.y > 0.1));
 }

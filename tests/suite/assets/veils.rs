@@ -1,6 +1,6 @@
 //! Opacity, translucency and mixes, against closed forms.
 
-use crate::support::{assert_near, pixel};
+use crate::support::{assert_near, picture, pixel};
 
 const METHODS: [&str; 2] = ["whitted", "path"];
 const WALL: &str = "plane { normal: [0, 0, 1], color: 1 }";
@@ -66,11 +66,18 @@ fn a_label_shows_the_surface_that_it_lies_on() {
 #[test]
 fn a_lamp_shines_through_a_veil_behind_a_pane() {
     let pane = "box { center: [1.5, 0, 2], size: [2, 2, 0.1], material: glass {} }";
-    let lit = format!("{WALL}\nlight {{ position: [6, 0, 8], radius: 0.05 }}\n{pane}");
+    // Some of that light is photons, which one pixel has too few of.
+    let total = |veil: &str| {
+        let text = format!(
+            "image {{ width: 32, height: 32 }}\nrender {{ method: \"path\", samples: 64, depth: 4 }}\nbackground {{ color: 0 }}
+camera {{ position: [0, 0, 5], look_at: [0, 0, 0], fov: 2deg }}\nlight {{ position: [6, 0, 8], radius: 0.05 }}
+{WALL}\n{pane}\n{veil}"
+        );
+        picture(&text).pixels().map(|pixel| pixel.x).sum::<f32>()
+    };
     for place in ["[0.75, 0, 1]", "[2.25, 0, 3]"] {
-        let veiled = format!("{lit}\n{}", card(place, "matte { color: 0, opacity: 0.5 }"));
-        let share = shown("path", 4, &veiled)[0] / shown("path", 4, &lit)[0];
-        assert!((share - 0.5).abs() < 0.03, "{place}: {share}");
+        let share = total(&card(place, "matte { color: 0, opacity: 0.5 }")) / total("");
+        assert!((share - 0.5).abs() < 0.015, "{place}: {share}");
     }
 }
 

@@ -122,7 +122,7 @@ impl Machine<'_> {
             if operation == Some(Operation::Intersection) { "an" } else { "a" },
             node.kind.name
         );
-        let help = "a `quad`, `triangle`, `disk` or mesh with holes is only a surface: use a thin `box` or `cylinder`, or a `plane`; `group` joins any shapes";
+        let help = "a `quad`, `triangle`, `disk`, cloud of points or mesh with holes is no solid: use a thin `box` or `cylinder`, or a `plane`; `group` joins any shapes";
         Err(self.fail(
             Diagnostic::error(Code::BadShape, message, help)
                 .at(Span { start, end: start + length })

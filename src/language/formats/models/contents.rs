@@ -47,6 +47,9 @@ impl Contents {
         if positions.is_empty() {
             return Err(flaw("it holds no vertices and no faces", "check that the export included the model"));
         }
+        if triangles.is_empty() {
+            (*normals, *uvs) = Default::default();
+        }
         normals.values.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
         if normals.values.contains(&Vec3::ZERO) {
             if normals.indices.is_empty() {

@@ -154,10 +154,10 @@ impl Finder<'_> {
         self.textures[&key].clone()
     }
 
-    /// A wrong line in a file is an error. The model can do without a file that is missing.
+    /// A wrong line or a damaged picture is an error. The model can do without a file that is missing.
     fn unreadable(&mut self, what: &str, error: FileError, naming: &Path, file: &Mention) {
         let message = format!("the model's {what} `{}` cannot be read: {}", excerpt(&file.name), error.reason);
-        if error.quote.is_some() {
+        if error.quote.is_some() || error.is_damaged {
             return self
                 .add(Diagnostic { quote: error.quote, ..Diagnostic::error(Code::Unreadable, message, error.help) });
         }

@@ -177,7 +177,8 @@ impl Misfit {
             None if known.is_empty() => format!("the file names no {what}: remove this"),
             None => format!("it has {}", listing(known.iter().map(|name| format!("\"{}\"", excerpt(name))), "and")),
         };
-        let message = format!("the model has no {what} `{}`", excerpt(wanted));
+        let shown = if matches!(field, Asked::Part) { " with a mesh in it" } else { "" };
+        let message = format!("the model has no {what} `{}`{shown}", excerpt(wanted));
         Self::Field(field, Diagnostic::error(Code::UnknownName, message, help).into())
     }
 

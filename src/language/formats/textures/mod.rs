@@ -57,6 +57,10 @@ fn decode(bytes: &[u8], path: &Path) -> Result<Image, FileError> {
     if bytes.starts_with(b"#?") {
         return radiance::read(bytes);
     }
+    if bytes.starts_with(b"\xabKTX") {
+        let help = "save it as PNG; for a glTF file, run `npx @gltf-transform/cli ktxdecompress in.glb out.glb`";
+        return Err(FileError::new("it is a KTX texture, which rts does not read", help));
+    }
     let is_tga = ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Tga);
     let format = match image::guess_format(bytes) {
         Ok(ImageFormat::OpenExr) => return openexr::read(bytes),
@@ -116,5 +120,6 @@ fn broken(error: ImageError) -> FileError {
 }
 
 fn damaged(cause: impl ToString) -> FileError {
-    FileError::new(format!("it is damaged or cut short ({})", cause.to_string().trim()), "download or save it again")
+    let reason = format!("it is damaged or cut short ({})", cause.to_string().trim());
+    FileError { is_damaged: true, ..FileError::new(reason, "download or save it again") }
 }

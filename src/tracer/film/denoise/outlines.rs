@@ -49,7 +49,9 @@ pub fn finish<L: Wide>(
         let mut changes = [at.lanes.float(0.0); DIRECTIONS.len()];
         for (change, direction) in changes.iter_mut().zip(DIRECTIONS) {
             let (slope, bend) = slope_and_bend(&colors, at, direction);
-            *change = slope.length_squared() * SLOPE + bend.length_squared() * BEND;
+            // The outline of something black on a transparent ground shows only in the coverage.
+            let covering = colors.color(at.step(direction)).1 - colors.color(at.step(direction.opposite())).1;
+            *change = (slope.length_squared() + covering.square()) * SLOPE + bend.length_squared() * BEND;
         }
         changes
     }))?;

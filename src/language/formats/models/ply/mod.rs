@@ -39,13 +39,14 @@ fn header_length(bytes: &[u8]) -> Option<usize> {
 
 fn elements<R: Rows>(header: &Header, mut rows: R) -> Read<Contents> {
     check_counts::<R>(header, rows.left())?;
+    let is_cloud = header.elements.iter().all(|it| it.count == 0 || !matches!(it.name, "face" | "tristrips"));
     let mut data = None;
     let mut faces = faces::Faces::default();
     // Faces that come before the vertices are read after them.
     let mut early = Vec::new();
     for element in header.elements.iter().filter(|element| element.count > 0 && !element.properties.is_empty()) {
         match (element.name, &mut data) {
-            ("vertex", None) => data = Some(vertices::read(element, &mut rows)?),
+            ("vertex", None) => data = Some(vertices::read(element, &mut rows, is_cloud)?),
             ("face" | "tristrips", Some(data)) => faces.read(element, &mut rows, data)?,
             (name, _) => {
                 if matches!(name, "face" | "tristrips") {

@@ -30,7 +30,8 @@ fn slot(property: &Property) -> Option<usize> {
     })
 }
 
-pub fn read(element: &Element, rows: &mut impl Rows) -> Read<MeshData> {
+/// In a cloud, a point that is no number is one that the scanner could not measure, and is left out.
+pub fn read(element: &Element, rows: &mut impl Rows, is_cloud: bool) -> Read<MeshData> {
     let slots: Vec<Option<usize>> = element.properties.iter().map(slot).collect();
     let [has_position, has_normal, has_color, has_uv] =
         [POSITION, NORMAL, COLOR, UV].map(|mut part| part.all(|slot| slots.contains(&Some(slot))));
@@ -55,11 +56,14 @@ pub fn read(element: &Element, rows: &mut impl Rows) -> Read<MeshData> {
             };
             numbers[slot] = rows.number(property.scalar, row)?;
             let is_fit = slot >= POSITION.end || numbers[slot].abs() <= Limits::COORDINATE;
-            if !is_fit {
+            if !(is_fit || is_cloud && numbers[slot].is_nan()) {
                 return Err(rows.flaw(format!("`{}` of {row} {UNFIT}", property.name), EXPORT_AGAIN));
             }
         }
         rows.end_row(row)?;
+        if numbers[POSITION].iter().any(|number| number.is_nan()) {
+            continue;
+        }
         points.push(DVec3::from_slice(&numbers[POSITION]));
         normals.extend(has_normal.then(|| DVec3::from_slice(&numbers[NORMAL]).as_vec3()));
         colors.extend(has_color.then(|| DVec3::from_slice(&numbers[COLOR]).as_vec3()));
