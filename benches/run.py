@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 
 from assets import assets, cycles
+from data import data
 from denoising import denoise
 from editing import lsp
 from limits import large, runaways, scaling
@@ -68,6 +69,7 @@ BENCHMARKS: list[Callable[[], Iterator[str]]] = [
     models,
     assets,
     cycles,
+    data,
     denoise,
     shards,
     watch,

@@ -23,7 +23,8 @@ const operations = (prefix, operand) => ({
     return choice(...levels, prec.right(POWER, between("^")));
   },
   [`${prefix}call`]: ($) => prec(POSTFIX, seq(field("function", $[operand]), $.arguments)),
-  [`${prefix}index`]: ($) => prec(POSTFIX, seq($[operand], token.immediate("["), $._expression, "]")),
+  [`${prefix}index`]: ($) =>
+    prec(POSTFIX, seq($[operand], token.immediate("["), choice(seq($._expression, optional("..")), $.spread), "]")),
   [`${prefix}member`]: ($) => prec(POSTFIX, seq($[operand], ".", field("name", $._name))),
 });
 const OPERATIONS = ["unary", "binary", "call", "index", "member"];

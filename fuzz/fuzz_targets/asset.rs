@@ -1,4 +1,4 @@
-//! Any bytes, as a glTF file, an MTL file or a texture, give a picture or a report.
+//! Any bytes, as a glTF file, an MTL file, a table or a texture, give a picture or a report.
 
 #![no_main]
 
@@ -12,6 +12,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         // It is its own library, since each of the two formats passes over the other's statements.
         [b'm', b't', b'l', ..] => &["mesh { file: \"a.obj\" }"],
+        [b'[', ..] => &["print(json(\"a.json\"))"],
+        [b'x' | b'#' | b's', b'=' | b',' | b';' | b' ' | b'e', ..] => {
+            &["print(csv(\"a.csv\"))", "print(csv(\"a.csv\", header: false))"]
+        }
         _ => &["sphere { color: texture(\"a.tga\") }"],
     };
     scenes.iter().for_each(|scene| trial::picture_or_reports(scene, bytes));

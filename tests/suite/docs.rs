@@ -56,12 +56,14 @@ fn an_unknown_name_gets_a_suggestion() {
 }
 
 /// Writes a small file for each path in a script.
-fn furnish(folder: &Folder, script: &str) {
+pub fn furnish(folder: &Folder, script: &str) {
     for path in script.split('"').skip(1).step_by(2) {
-        let content: Vec<u8> = match path.rsplit_once('.').map_or("", |(_, extension)| extension) {
+        let content: Vec<u8> = match path.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or("", |(_, extension)| extension) {
             "rts" => "fn bolt() { sphere {} }\nbox {}".into(),
             "obj" => "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".into(),
             "glb" => crate::assets::file::Gltf::robot().glb(),
+            "csv" => "name,Mass (kg),x,y\nMercury,3.3e23,0,1\nVenus,4.9e24,2,3\n".into(),
+            "json" => "[{ \"name\": \"Mercury\" }]".into(),
             "stl" => "solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n".into(),
             "ply" => "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n\
                       element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n".into(),

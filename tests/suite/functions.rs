@@ -28,13 +28,18 @@ const BODIES: &[&str] = &[
     "var z = p\n var i = 0\n while length(z) < 9 && i < 5 { z = z * 1.7 + 1\n i += 1 }\n z + i",
     "fn depth(x, n) { if n == 0 || x < 0 { return n }\n depth(x - 0.7, n - 1) }\n depth(p.x, 4)",
     "[red, 0.5, p, p.zyx][floor(p.x)] + (if p.y > 0 { record { a: 1 } } else { record { a: p } }).a",
+    "viridis(p.x / 3) + magma(p.y) + turbo(p.z) + coolwarm(p.x + 0.5) + ramp(p.y / 2, [red, p, 0.5, blue]) + p.mirror([1, p.y, 2])",
+    "let r = record { a: p.x, b: 2 }\n sum(flatten([values(r), range(0, 3), p[1..]])) + get(r, keys(r)[0], 0)",
+    "if any([p.x > 1, p.y > 1]) && !all([p.z > 0, true]) || contains([1, 2], floor(p.z)) { p } else { 0 }",
     "if p.x > 0 { sqrt(p.x) } else { log(-p.x) }",
 ];
 
 #[test]
 fn a_function_gives_the_same_compiled_as_interpreted() {
-    let unfit = ["random", "print", "assert", "str", "bounds", "fit"];
-    for function in rts::language::library::functions().filter(|function| !unfit.contains(&function.name)) {
+    let unfit = ["random", "print", "assert", "bounds", "fit", "sort", "shuffle", "unique", "index_of"];
+    let of_numbers =
+        rts::language::library::FUNCTIONS.iter().filter(|(heading, _)| !["Strings", "Files"].contains(heading));
+    for function in of_numbers.flat_map(|(_, all)| *all).filter(|function| !unfit.contains(&function.name)) {
         assert!(
             BODIES.iter().any(|body| body.contains(&format!("{}(", function.name))),
             "{} is not tried",

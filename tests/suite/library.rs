@@ -1,6 +1,6 @@
 //! Each declaration has its text, and an example that works.
 
-use crate::support::scene;
+use crate::support::{Folder, scene};
 use rts::language::library;
 
 #[test]
@@ -16,7 +16,11 @@ fn every_kind_has_docs_and_an_example_that_runs() {
 fn every_function_has_an_example_that_holds() {
     for function in library::functions() {
         assert!(function.doc.ends_with('.') && function.example.contains(function.name), "{}", function.name);
-        let is_claim = [" == ", " >= ", " <= "].iter().any(|sign| function.example.contains(sign));
-        scene(&if is_claim { format!("assert({})", function.example) } else { function.example.into() });
+        let signs = [" == ", " >= ", " <= ", " < ", " > ", ".contains(", "_with("];
+        let is_claim = function.name != "assert" && signs.iter().any(|sign| function.example.contains(sign));
+        let folder =
+            Folder::with(if is_claim { format!("assert({})", function.example) } else { function.example.into() });
+        crate::docs::furnish(&folder, function.example);
+        folder.scene();
     }
 }

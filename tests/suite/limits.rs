@@ -30,10 +30,10 @@ fn work_on_a_large_value_is_counted_by_its_size() {
     let limits = Limits { steps: 1_000_000, ..Limits::default() };
     let record = format!("record {{ {} }}", (0..5000).map(|i| format!("a{i}: 1, ")).collect::<String>());
     for (value, work) in [
-        ("[sphere {} for i in 0..5000]", "{ big }"),
+        ("[sphere {} for i in 0..5000]", "group { big }"),
         ("linspace(0, 1, 500)", "dot(big, big)"),
         ("linspace(0, 1, 500)", "big * 2"),
-        (&record, "big.a4999"),
+        (&record, "record { ..big }"),
     ] {
         refused(&format!("let big = {value}\nfor i in 0..400 {{ let x = {work} }}"), limits, 2, "steps");
     }
@@ -47,7 +47,7 @@ fn a_fixed_limit_names_itself() {
         ("fn f(n) { f(n + 1) }; f(0)".into(), "10,000 calls"),
         ("var a = []; while true { a = [a] }".into(), "limit of 20,000"),
         ("var a = [1]; while true { a = [a, a] }".into(), "25,000,000 items"),
-        ("var s = \"a\"; while true { s += s }".into(), "10,000,000 bytes"),
+        ("var s = \"a\"; while true { s += s }".into(), "100,000,000 bytes"),
         ("var g = sphere {}; while true { g = group { g, g } }".into(), "1,000,000,000 shapes"),
         ("while true { light { position: [0, 1, 0] } }".into(), "100,000 lights"),
         ("image { width: 70000 }".into(), "65535"),

@@ -11,6 +11,7 @@ mod albedos;
 mod assets;
 mod caustics;
 mod command;
+mod data;
 mod docs;
 mod energy;
 #[cfg(unix)]

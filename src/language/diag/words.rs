@@ -28,6 +28,8 @@ fn is_slip(typed: &str, meant: &str, edits: usize) -> bool {
         (1, Some((place, (one, other))), None) if typed.len() == meant.len() && (length <= 4 || place == 0) => {
             sound(one) == sound(other) || are_neighbouring_keys(one, other)
         }
+        // Nor is `ball` a slip for `all`.
+        (1, Some((0, _)), _) if meant.len() <= 3 && typed.len() > meant.len() => false,
         (0 | 1, ..) => true,
         _ => length >= 4 * edits || consonants(typed) == consonants(meant),
     }

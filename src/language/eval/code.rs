@@ -2,7 +2,7 @@
 
 use crate::language::source::Span;
 use crate::language::syntax::ast::Operator;
-use crate::language::value::{Function, Kind, Value};
+use crate::language::value::{Function, Keys, Kind, Value};
 use crate::tracer::tape::Op;
 use std::rc::Rc;
 
@@ -73,8 +73,6 @@ pub enum Action {
     Define(Pattern, Expr),
     Param(Box<Param>),
     Assign(Box<Assign>),
-    /// `list = [..list, items]`, without copying the list.
-    Append(u32, Span, Vec<Item>),
     /// Forgets the last turn's values, which a `fn` of the block could otherwise read too early.
     Forget(std::ops::Range<u32>),
     For(Pattern, Box<Expr>, Block),
@@ -133,6 +131,8 @@ pub struct Expr {
     pub form: Form,
     pub span: Span,
     pub habit: std::cell::Cell<Habit>,
+    /// For a name: whether nothing reads its value after this.
+    pub is_last_use: std::cell::Cell<bool>,
 }
 
 /// What an expression has given so far.
@@ -148,7 +148,7 @@ pub enum Habit {
 
 impl Expr {
     pub fn new(form: Form, span: Span) -> Self {
-        Self { form, span, habit: Default::default() }
+        Self { form, span, habit: Default::default(), is_last_use: false.into() }
     }
 }
 
@@ -160,7 +160,7 @@ pub enum Form {
     List(Vec<Item>),
     Comprehension(Box<Comprehension>),
     Node(Box<Node>),
-    Record(Vec<(Option<Rc<str>>, Expr)>),
+    Record(Box<Record>),
     Closure(u32),
     Block(Block),
     If(Box<If>),
@@ -172,6 +172,7 @@ pub enum Form {
     Call(Box<Call>),
     Member(Box<Expr>, Box<Member>),
     Index(Box<[Expr; 2]>),
+    Slice(Box<Slice>),
     /// Has been reported. What it holds still runs, for the sake of its own mistakes.
     Broken(Vec<Expr>),
 }
@@ -179,6 +180,18 @@ pub enum Form {
 pub struct Item {
     pub value: Expr,
     pub spread: bool,
+}
+
+pub struct Record {
+    /// One for each entry that is no spread.
+    pub keys: Rc<Keys>,
+    pub entries: Vec<Item>,
+}
+
+pub struct Slice {
+    pub of: Expr,
+    pub ends: [Option<Expr>; 2],
+    pub includes_end: bool,
 }
 
 pub struct Comprehension {

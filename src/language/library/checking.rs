@@ -1,6 +1,6 @@
-use super::{field, native, takes};
+use super::{field, native, strings::plain, takes};
 use crate::language::diag::Code;
-use crate::language::value::{Function, Limits, Preset, Run, Type::*, Value};
+use crate::language::value::{Function, Preset, Run, Type::*, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
@@ -30,13 +30,4 @@ pub const FUNCTIONS: &[Function] = &[
             Err(condition.refuse(Code::Assertion, format!("an assertion failed{told}"), help))
         },
     ),
-    native("str", &[takes("x", Any)], "A value as a string.", "\"r = \" + str(0.5) == \"r = 0.5\"", |call| {
-        let text = plain(&call.arg(0).value());
-        call.engine.spend(40 + 10 * text.len() as u64)?;
-        Ok(Value::text(text, call.span))
-    }),
 ];
-
-fn plain(value: &Value) -> String {
-    if let Value::Text(text) = value { text.text.clone() } else { value.show_within(Limits::TEXT) }
-}

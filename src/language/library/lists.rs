@@ -1,22 +1,20 @@
-use super::{native, numbers::mix, takes};
+use super::{field, native, numbers::mix, takes};
 use crate::language::diag::Code;
-use crate::language::value::arithmetic::{apply, spread};
-use crate::language::value::{Bound, Call, Fault, Function, Items, List, Outcome, Type, Value};
+use crate::language::value::arithmetic::{apply, common_unit, spread};
+use crate::language::value::{Bound, Call, Fault, Function, Items, List, Outcome, Preset, Type, Unit, Value};
 use crate::tracer::tape::Op;
 
 pub const FUNCTIONS: &[Function] = &[
     native(
         "len",
         &[takes("list", Type::Any)],
-        "How many items a list has, or characters a string.",
+        "How many items a list has, characters a string, or keys a record.",
         "len([5, 6]) == 2",
         |call| {
             let list = call.arg(0).value();
-            match (&list, list.items()) {
-                (Value::Text(text), _) => {
-                    call.engine.spend(list.weight()).map(|()| Value::Number(text.text.chars().count() as f64))
-                }
-                (_, Some(items)) => Ok(Value::Number(items.len() as f64)),
+            match (&list, list.count()) {
+                (Value::Record(record), _) => Ok(Value::Number(record.values().len() as f64)),
+                (_, Some(count)) => Ok(Value::Number(count as f64)),
                 _ => Err(call.arg(0).refuse(
                     Code::WrongType,
                     format!("`len` needs a list, but this is {}", list.describe()),
@@ -88,6 +86,33 @@ pub const FUNCTIONS: &[Function] = &[
         |call| Ok(items(&call.arg(0).value())?.iter().rev().collect()),
     ),
     native(
+        "flatten",
+        &[takes("list", Type::List)],
+        "The items of the lists in a list, one level deep. Any other item stays.",
+        "flatten([[1], [2, 3]]) == [1, 2, 3]",
+        |call| {
+            let mut all = List::default();
+            for part in items(&call.arg(0).value())?.iter() {
+                let inner = part.items().unwrap_or(Items::List(std::slice::from_ref(&part)));
+                Fault::check_items(all.weight() + inner.len() as u64)?;
+                call.engine.spend(2)?;
+                inner.iter().for_each(|item| all.push(item));
+            }
+            Ok(all.into())
+        },
+    ),
+    native(
+        "range",
+        &[
+            takes("from", Type::Numeric),
+            takes("to", Type::Numeric),
+            field("step", Type::Numeric, Preset::Number(1.0), ""),
+        ],
+        "The numbers or angles from `from` in steps, up or down to `to`, which is left out.",
+        "range(0, 10, 4) == [0, 4, 8]",
+        range,
+    ),
+    native(
         "linspace",
         &[takes("a", Type::Numeric), takes("b", Type::Numeric), takes("count", Type::Whole(Bound::AtLeast(0.0)))],
         "`count` evenly spaced numbers, angles or vectors from `a` to `b`, with both ends.",
@@ -102,8 +127,33 @@ pub const FUNCTIONS: &[Function] = &[
     ),
 ];
 
+fn range(call: &mut Call) -> Outcome {
+    // A step such as 0.1 is not exact, and must not make a last item that all but equals the end.
+    const SLACK: f64 = 1e-9;
+    let fixed = |arg: crate::language::value::Arg| match arg.value().scalar() {
+        Some((unit, term)) if term.real().is_some() => Ok((unit, term)),
+        _ => {
+            let message = format!("this must be a fixed number or angle, but it is {}", arg.value().describe());
+            Err(arg.refuse(Code::WrongType, message, "between vectors, use `linspace(a, b, count)`"))
+        }
+    };
+    let given = [fixed(call.arg(0))?, fixed(call.arg(1))?, fixed(call.arg(2))?];
+    let unit: Unit = common_unit("range", &given.each_ref().map(|(unit, term)| (*unit, term)))?;
+    let [from, to, step] = call.args().map(|arg| arg.number());
+    if step == 0.0 {
+        return Err(call.arg(2).refuse(
+            Code::OutOfRange,
+            "a step of 0 never gets anywhere",
+            "give another, such as 1 or -1",
+        ));
+    }
+    let count = ((to - from) / step - SLACK).ceil() as u64;
+    Fault::check_items(count)?;
+    Ok((0..count).map(|index| Value::from_term(unit, (from + index as f64 * step).into())).collect())
+}
+
 /// Refuses a range that is too long to be a list.
-fn items(list: &Value) -> Outcome<Items<'_>> {
+pub fn items(list: &Value) -> Outcome<Items<'_>> {
     let items = list.items().unwrap_or(Items::List(&[]));
     Fault::check_items(items.len() as u64).map(|()| items)
 }

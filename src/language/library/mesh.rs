@@ -137,11 +137,11 @@ fn build(call: &mut Call) -> Outcome<Body> {
 
 fn replacements(record: &Value) -> Vec<(Rc<str>, Material)> {
     let Value::Record(record) = record else { return Vec::new() };
-    let replacement = |(name, value): &(Rc<str>, Value)| match &value.node()?.made {
-        Made::Material(material) => Some((name.clone(), material.clone())),
+    let replacement = |(name, value): (&Value, &Value)| match &value.node()?.made {
+        Made::Material(material) => Some((name.as_str()?.into(), material.clone())),
         _ => None,
     };
-    record.fields.iter().filter_map(replacement).collect()
+    record.entries().filter_map(replacement).collect()
 }
 
 fn points(call: &mut Call, vertices: Arg) -> Outcome<Vec<DVec3>> {

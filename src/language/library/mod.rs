@@ -2,8 +2,10 @@
 
 mod chance;
 mod checking;
+mod color_maps;
 mod colors;
 mod distances;
+mod files;
 pub mod habits;
 mod lights;
 mod lists;
@@ -12,10 +14,13 @@ mod mesh;
 mod motion;
 mod numbers;
 mod patterns;
+mod records;
+mod searching;
 mod settings;
 mod shapes;
 mod sky;
 mod solids;
+mod strings;
 mod structure;
 mod textures;
 mod transforms;
@@ -43,7 +48,12 @@ pub static FUNCTIONS: &[(&str, &[Function])] = &[
     ("Numbers", numbers::FUNCTIONS),
     ("Vectors", vectors::FUNCTIONS),
     ("Lists", lists::FUNCTIONS),
+    ("Sorting and searching", searching::FUNCTIONS),
+    ("Strings", strings::FUNCTIONS),
+    ("Records", records::FUNCTIONS),
+    ("Files", files::FUNCTIONS),
     ("Colour", colors::FUNCTIONS),
+    ("Colour maps", color_maps::FUNCTIONS),
     ("Chance", chance::FUNCTIONS),
     ("Patterns", patterns::FUNCTIONS),
     ("Distances", distances::FUNCTIONS),

@@ -4,8 +4,9 @@ use super::numbers::{mix, per_element};
 use super::{field, native, takes};
 use crate::language::diag::{Code, words::number};
 use crate::language::value::arithmetic::spread;
-use crate::language::value::{Arg, Call, Fault, Field, Function, Outcome, Preset, Type, Unit, Value};
+use crate::language::value::{Arg, Call, Fault, Field, Function, Items, Outcome, Preset, Type, Unit, Value};
 use crate::tracer::tape::{Op, Term};
+use std::ops::Range;
 
 const T: &[Field] = &[takes("t", Type::Numeric)];
 
@@ -64,9 +65,9 @@ fn ease(call: &Call, name: &str, curve: impl Fn(Term) -> Term) -> Outcome {
     })
 }
 
-fn keys_of(keys: Arg) -> Outcome<Vec<(f64, Value)>> {
+fn keys_of(keys: Arg, places: Range<usize>) -> Outcome<Vec<(f64, Value)>> {
     let (list, mut found) = (keys.value(), Vec::<(f64, Value)>::new());
-    for key in list.items().into_iter().flat_map(|items| items.iter()) {
+    for key in places.map(|place| list.item(place)) {
         let pair = key.items().filter(|pair| pair.len() == 2).map(|pair| (pair.get(0), pair.get(1)));
         let Some((Value::Number(time), value)) = pair.filter(|(_, value)| Type::Numeric.admits(value)) else {
             let message = format!("a key must be a time and a value, but this is {}", key.describe());
@@ -83,8 +84,10 @@ fn keys_of(keys: Arg) -> Outcome<Vec<(f64, Value)>> {
 
 fn keyframes(call: &mut Call) -> Outcome {
     let [t, keys, ease] = call.args();
-    call.engine.spend(40 * keys.value().weight())?;
-    let (t, path) = (t.term(), keys_of(keys)?);
+    let (t, list) = (t.term(), keys.value());
+    let places = keys_round(&list, &t).unwrap_or(0..list.count().unwrap_or(0));
+    call.engine.spend(120 * places.len() as u64)?;
+    let path = keys_of(keys, places)?;
     let Some((_, mut result)) = path.first().cloned() else {
         return Err(keys.refuse(Code::Arguments, "`keyframes` needs at least one key", "write `[[0, a], [1, b]]`"));
     };
@@ -103,5 +106,17 @@ fn keyframes(call: &mut Call) -> Outcome {
         };
         result = spread("keyframes", [&result, from, to, &share], &along).map_err(|fault| fault.about(keys.index))?;
     }
+    if let Value::List(list) = list {
+        list.is_keyed.set(true);
+    }
     Ok(result)
+}
+
+/// The two keys that a known time lies between, once all of them have been found sound.
+fn keys_round(keys: &Value, time: &Term) -> Option<Range<usize>> {
+    let (Value::List(list), Some(Items::List(all @ [_, _, ..])), Some(time)) = (keys, keys.items(), time.real()) else {
+        return None;
+    };
+    let first = || all[1..all.len() - 1].partition_point(|key| key.item(0).number() <= Some(time));
+    list.is_keyed.get().then(first).map(|first| first..first + 2)
 }

@@ -83,7 +83,7 @@ pub const FUNCTIONS: &[Function] = &[
         "A function of a hit or of `[u, v]`: the colour of a picture, filtered, with `[0, 0]` at its lower left corner. On its way to a \
          colour it is decoded from sRGB, and to a number or a `normal_map` it is read as stored; `linear` overrides either. \
          `channel` is `\"r\"`, `\"g\"`, `\"b\"` or `\"alpha\"`, and `wrap` may be `\"clamp\"` or `\"mirror\"`.",
-        "if false { sphere { color: texture(\"wood.png\") } }",
+        "sphere { color: texture(\"wood.png\") }",
         textures::texture,
     ),
 ];

@@ -37,7 +37,7 @@ pub static KINDS: [Kind; 5] = [
     },
     Kind {
         name: "record",
-        doc: "Holds any fields, to be read back by name.",
+        doc: "Holds any fields, to be read back by name. As a table, `r[key]` reads it and adds to it.",
         example: "let mars = record { name: \"Mars\", radius: 0.53 }\nsphere { radius: mars.radius }",
         fields: &[],
         build: Build::Record,

@@ -75,6 +75,18 @@ pub const FUNCTIONS: &[Function] = &[
         rotate,
     ),
     native(
+        "mirror",
+        &[THING, takes("normal", Vector)],
+        "Mirrors in the plane through the origin that has this normal.",
+        "[1, 2, 3].mirror([1, 0, 0]) == [-1, 2, 3]",
+        |call| {
+            let (size, normal) = (sized(call.arg(1))?.1, normalized(call.arg(1))?);
+            let along = |i: usize| normal.get(i).cloned().unwrap_or(Term::ZERO);
+            let entry = |i: usize, j: usize| Term::Real(f64::from(i == j)) - along(i) * along(j) * 2.0;
+            apply(call, Motion { size: Some(size), ..Motion::new(None, entry) })
+        },
+    ),
+    native(
         "bounds",
         &[takes("shape", Any)],
         "`[min, max]` of the box round shapes. For a `difference`, an `intersection` and an `sdf` it may be loose.",

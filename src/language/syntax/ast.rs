@@ -132,6 +132,8 @@ pub enum ExprKind {
     Call(Box<Expr>, Vec<Argument>),
     Member(Box<Expr>, Span),
     Index(Box<[Expr; 2]>),
+    /// The end that is left out in `v[2..]`.
+    Open,
     Parentheses(Box<Expr>),
     /// A mistake that has been reported.
     Hole,

@@ -127,10 +127,17 @@ impl Builder<'_> {
         let parts = &mut pair.into_inner();
         let kind = match rule {
             Rule::member => ExprKind::Member(Box::new(target), self.name(parts)),
-            Rule::index => ExprKind::Index(Box::new([target, self.next(parts)])),
+            Rule::index => ExprKind::Index(Box::new([target, self.index(parts)])),
             _ => ExprKind::Call(Box::new(target), parts.map(|part| self.argument(part)).collect()),
         };
         Expr { kind, span }
+    }
+
+    fn index(&mut self, parts: &mut Pairs<Rule>) -> Expr {
+        let first = self.next(parts);
+        let Some(sign) = parts.next().map(|onward| self.span(&onward)) else { return first };
+        let end = Expr { kind: ExprKind::Open, span: Span { start: sign.end, ..sign } };
+        Expr { span: first.span.to(sign), kind: ExprKind::Binary(Operator::Until, sign, Box::new([first, end])) }
     }
 
     fn argument(&mut self, pair: Pair<Rule>) -> Argument {

@@ -145,19 +145,14 @@ impl<'a> Place<'a> {
     }
 
     fn slice(&self, list: &str, inside: &'a [Token<'a>]) -> String {
-        let length = format!("len({list})");
         let parts = parts(inside, ":");
-        let part = |index: usize| self.source(parts.get(index)?);
-        let place = |index: usize, default: &str| match part(index) {
-            Some(text) => text.strip_prefix('-').map_or(text.into(), |back| format!("{length} - {back}")),
-            None => default.to_owned(),
-        };
-        let step = part(2);
-        if step.is_some_and(|step| step.starts_with('-')) {
-            return format!("`reverse({list})` gives the items from last to first");
+        let part = |index: usize| self.source(parts.get(index)?).map(excerpt);
+        let stretch = format!("{list}[{}..{}]", part(0).unwrap_or("0".into()), part(1).unwrap_or_default());
+        match part(2) {
+            None => format!("write `{stretch}`"),
+            Some(step) if step.starts_with('-') => format!("`reverse({list})` gives the items from last to first"),
+            Some(step) => format!("write `[x for [i, x] in enumerate({stretch}) if i % {step} == 0]`"),
         }
-        let indices = Counting { start: &place(0, "0"), step, end: &place(1, &length), includes_end: false };
-        format!("write `[{list}[i] for i in {}]`", indices.written())
     }
 
     /// `x in list` and `x not in list`.
@@ -170,11 +165,7 @@ impl<'a> Place<'a> {
         }
         let item = excerpt(self.source(self.value_before())?);
         let list = excerpt(self.source(self.value_from(word + 1))?);
-        let comparison = if is_negated { "==" } else { ">" };
-        let help = match list.starts_with('"') {
-            true => "a string cannot be searched; `==` compares two whole ones".into(),
-            false => format!("write `len(filter({list}, |each| each == {item})) {comparison} 0`"),
-        };
+        let help = format!("write `{}contains({list}, {item})`", if is_negated { "!" } else { "" });
         Some(foreign(self.entry[word].span, "`in` that tests a list", help))
     }
 
@@ -214,7 +205,7 @@ impl<'a> Place<'a> {
             "translate" => (transform, "the shape comes first: `sphere {}.translate([1, 0, 0])`"),
             "rotate" => (transform, "the shape comes first, and each axis has its function: `box {}.rotate_y(45deg)`"),
             "scale" | "resize" => (transform, "the shape comes first: `sphere {}.scale([2, 1, 1])`"),
-            "mirror" => (transform, "the shape comes first, and a negative scale mirrors: `shape.scale([-1, 1, 1])`"),
+            "mirror" => (transform, "the shape comes first: `shape.mirror([1, 0, 0])`"),
             "color" => ("colours in front of a shape", "write `sphere { color: red }`, or `group { …, color: red }`"),
             "linear_extrude" => ("`linear_extrude`", "write `prism { outline: [[x, z], …], height: 1 }`"),
             "rotate_extrude" => ("`rotate_extrude`", "write `lathe { profile: [[radius, y], …] }`"),

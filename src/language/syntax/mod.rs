@@ -7,7 +7,7 @@ mod build;
 mod draft;
 mod explain;
 mod idioms;
-pub mod ranges;
+mod ranges;
 mod recover;
 pub mod scan;
 mod slips;

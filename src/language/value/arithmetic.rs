@@ -1,6 +1,6 @@
 //! Arithmetic on values: it spreads over lists, keeps track of angles, and refuses what is not finite.
 
-use super::{Fault, Items, List, Outcome, Unit, Value};
+use super::{Fault, Items, List, Outcome, Record, Unit, Value};
 use crate::language::diag::{Code, words::number};
 use crate::tracer::tape::{Op, Term};
 use glam::DVec3;
@@ -192,18 +192,30 @@ pub fn equal(a: &Value, b: &Value) -> Outcome<Term> {
         (.., Some((a, b))) => {
             a.iter().zip(b.iter()).try_fold(Term::Real(1.0), |all, (a, b)| Ok(all.min(equal(&a, &b)?)))
         }
-        (Value::Text(a), Value::Text(b), _) => truth(a.text == b.text),
+        (Value::Text(a), Value::Text(b), _) => truth(***a == ***b),
         (Value::Record(a), Value::Record(b), _) => {
-            let start = Term::Real((a.fields.len() == b.fields.len()).into());
-            a.fields
-                .iter()
-                .try_fold(start, |all, (name, a)| Ok(all.min(b.get(name).map_or(truth(false), |b| equal(a, b))?)))
+            let start = Term::Real((a.values().len() == b.values().len()).into());
+            a.entries().try_fold(start, |all, (key, a)| Ok(all.min(b.at(key).map_or(truth(false), |b| equal(a, b))?)))
         }
         (Value::Node(a), Value::Node(b), _) => truth(std::rc::Rc::ptr_eq(a, b)),
         _ => {
             let message = format!("{} cannot be compared with {}", a.describe(), b.describe());
             Err(Fault::new(Code::WrongType, message, "compare two values of the same kind"))
         }
+    }
+}
+
+/// As [`equal`], but values that cannot be compared differ, unless they are one.
+#[inline]
+pub fn is_equal(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => a == b,
+        (Value::Number(_), Value::Text(_)) | (Value::Text(_), Value::Number(_)) => false,
+        (Value::Text(_), Value::Text(_)) | (Value::Vector(_), Value::Vector(_)) => is_same(a, b),
+        (Value::List(_), Value::List(_)) if let Some((Items::List(a), Items::List(b))) = a.items().zip(b.items()) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_equal(a, b))
+        }
+        _ => is_same(a, b) || equal(a, b).is_ok_and(|truth| truth.real() == Some(1.0)),
     }
 }
 
@@ -229,9 +241,9 @@ pub fn choose(truth: &Term, yes: &Value, no: &Value) -> Option<Value> {
         }
         (.., Some(a), None) if no.term().is_some() => a.iter().map(|a| choose(truth, &a, no)).collect(),
         (.., None, Some(b)) if yes.term().is_some() => b.iter().map(|b| choose(truth, yes, &b)).collect(),
-        (Value::Record(a), Value::Record(b), ..) if a.fields.len() == b.fields.len() => {
-            let field = |(name, a): &(std::rc::Rc<str>, Value)| Some((name.clone(), choose(truth, a, b.get(name)?)?));
-            a.fields.iter().map(field).collect::<Option<_>>().map(Value::record)
+        (Value::Record(a), Value::Record(b), ..) if a.values().len() == b.values().len() => {
+            let values = a.entries().map(|(key, a)| choose(truth, a, b.at(key)?)).collect::<Option<_>>()?;
+            Some(Record::new(a.keys().clone(), values).into())
         }
         _ => None,
     }
@@ -246,7 +258,7 @@ pub fn is_same(a: &Value, b: &Value) -> bool {
         (Value::Range(a, count), Value::Range(b, other)) => a == b && count == other,
         (Value::Builtin(a), Value::Builtin(b)) => a.name == b.name,
         (Value::List(a), Value::List(b)) => Rc::ptr_eq(a, b),
-        (Value::Text(a), Value::Text(b)) => a.text == b.text,
+        (Value::Text(a), Value::Text(b)) => ***a == ***b,
         (Value::Closure(a), Value::Closure(b)) => a.code == b.code && Rc::ptr_eq(&a.captured, &b.captured),
         (Value::Painter(a), Value::Painter(b)) => Rc::ptr_eq(a, b),
         (Value::Record(a), Value::Record(b)) => Rc::ptr_eq(a, b),

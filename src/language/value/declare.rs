@@ -189,7 +189,7 @@ impl<'a> Arg<'a> {
 
     pub fn text(self) -> &'a str {
         match (self.given.map(|given| &given.value), self.field.preset) {
-            (Some(Value::Text(text)), _) => &text.text,
+            (Some(Value::Text(text)), _) => text,
             (_, Preset::Text(text)) => text,
             _ => "",
         }

@@ -1,10 +1,11 @@
 //! How a built-in is called, how it fails, and how it calls back.
 
-use super::{Arg, Field, Given, Limits, ModelUse, Value};
+use super::{Arg, Field, FileError, Given, Host, Limits, ModelUse, Value};
 use crate::language::diag::{Code, Diagnostic, words::grouped};
 use crate::language::source::Span;
 use crate::tracer::tape::{Bitmap, Compiled};
 use crate::tracer::world::Body;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Why evaluation is leaving an expression early.
@@ -95,6 +96,9 @@ impl Purpose {
     }
 }
 
+/// Takes the place where the file's path is written, which the strings in it count as their own.
+pub type ReadData = fn(&dyn Host, &Path, Span) -> Result<Value, FileError>;
+
 /// The evaluator, as a built-in sees it.
 pub trait Engine {
     /// Calls a function of the scene's, on behalf of the built-in at `span`.
@@ -121,6 +125,9 @@ pub trait Engine {
 
     /// `path` is as for a texture. What is wrong with the model's materials goes with the node that is being built.
     fn model(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body>;
+
+    /// The value of a file of data, which is made once in a run. `path` is as for a texture, and `form` names the reader.
+    fn data(&mut self, path: &Value, form: &'static str, read: ReadData) -> Outcome;
 
     /// The next number of the scene's one random sequence.
     fn random(&mut self) -> Outcome<f64>;

@@ -153,8 +153,12 @@ impl Limits {
     pub const DEPTH: u32 = 20_000;
     /// Counted through nesting; a vector of three is one.
     pub const ITEMS: u64 = 25_000_000;
-    pub const TEXT: usize = 10_000_000;
+    pub const TEXT: usize = 100_000_000;
+    /// A list that is written out ends at about so many bytes.
+    pub const SHOWN: usize = 10_000_000;
     pub const SCRIPT_BYTES: u64 = 128_000_000;
+    /// A file of data that a script reads.
+    pub const DATA_BYTES: u64 = 500_000_000;
     pub const FILE_BYTES: u64 = 2_000_000_000;
     /// The pixels of one texture.
     pub const TEXELS: u64 = 140_000_000;

@@ -4,6 +4,7 @@ use super::Value;
 use crate::tracer::tape::Term;
 use glam::DVec3;
 use smallvec::SmallVec;
+use std::cell::Cell;
 use std::rc::Rc;
 
 #[derive(Clone, Default)]
@@ -11,6 +12,10 @@ pub struct List {
     items: Vec<Value>,
     weight: u64,
     depth: u32,
+    /// How many of its items are.
+    placeable: u32,
+    /// Whether `keyframes` has found it sound, and it has not changed since.
+    pub is_keyed: Cell<bool>,
 }
 
 impl List {
@@ -26,15 +31,35 @@ impl List {
 
     /// Puts an item in the place of another, and gives that.
     pub fn replace(&mut self, index: usize, item: Value) -> Value {
-        self.weight -= self.items[index].weight();
         self.count(&item);
-        std::mem::replace(&mut self.items[index], item)
+        let old = std::mem::replace(&mut self.items[index], item);
+        self.discount(&old);
+        old
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        while self.items.len() > length
+            && let Some(last) = self.items.pop()
+        {
+            self.discount(&last);
+        }
+    }
+
+    #[inline]
+    fn discount(&mut self, item: &Value) {
+        self.weight -= item.weight();
+        self.placeable -= u32::from(item.is_placeable());
+    }
+
+    pub fn is_placeable(&self) -> bool {
+        self.placeable as usize == self.items.len()
     }
 
     #[inline]
     fn count(&mut self, item: &Value) {
         self.weight = self.weight.saturating_add(item.weight());
         self.depth = self.depth.max(item.depth());
+        self.placeable += u32::from(item.is_placeable());
     }
 
     pub fn weight(&self) -> u64 {
@@ -113,6 +138,21 @@ impl Value {
         })
     }
 
+    /// How many items a list has, or characters a string.
+    #[inline]
+    pub fn count(&self) -> Option<usize> {
+        if let Self::Text(text) = self { Some(text.count()) } else { self.items().map(Items::len) }
+    }
+
+    /// One of those.
+    #[inline]
+    pub fn item(&self, place: usize) -> Self {
+        match self {
+            Self::Text(text) => text.character(place),
+            _ => self.items().map_or(Self::Nothing, |items| items.get(place)),
+        }
+    }
+
     pub fn is_list(&self) -> bool {
         matches!(self, Self::List(_) | Self::Vector(_))
     }
@@ -134,10 +174,11 @@ impl Value {
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut List) -> T) -> Option<T> {
         if let Self::Vector(vector) = *self {
             let items = vector.to_array().map(Self::Number).into();
-            *self = Self::List(Rc::new(List { items, weight: 3, depth: 0 }));
+            *self = Self::List(Rc::new(List { items, weight: 3, ..List::default() }));
         }
         let Self::List(list) = self else { return None };
         let result = change(Rc::make_mut(list));
+        list.is_keyed.set(false);
         if let Some(vector) = list.as_vector() {
             *self = Self::Vector(vector);
         }

@@ -9,16 +9,21 @@ mod list;
 mod material;
 mod model;
 mod node;
+mod record;
 mod show;
+mod text;
 mod types;
 
 pub use assembly::Assembly;
 pub use declare::{Arg, Build, Field, Function, Kind, Preset, Run};
-pub use engine::{Call, Engine, Fault, Outcome, Purpose, Stop};
+pub use engine::{Call, Engine, Fault, Outcome, Purpose, ReadData, Stop};
 pub use host::{Decode, Decoded, Decoder, FileError, Host, Limits, load, source_of, text_of};
 pub use list::{Items, List};
 pub use model::ModelUse;
-pub use node::{Animation, Caveats, Given, Made, Moved, Node, Parts, Record, Setting};
+pub use node::{Animation, Caveats, Given, Made, Moved, Node, Parts, Setting};
+pub use record::{Key, Keys, Record};
+pub use show::is_word;
+pub use text::Text;
 pub use types::{Bound, Type};
 
 use crate::language::source::Span;
@@ -65,12 +70,6 @@ pub enum Unit {
     Truth,
 }
 
-pub struct Text {
-    pub text: String,
-    /// As a path, it is relative to the file that holds this.
-    pub written: Span,
-}
-
 /// A value and the place where it was made.
 #[derive(Clone, Default)]
 pub struct Slot {
@@ -96,10 +95,6 @@ pub struct Closure {
 }
 
 impl Value {
-    pub fn text(text: impl Into<String>, written: Span) -> Self {
-        Self::Text(Rc::new(Text { text: text.into(), written }))
-    }
-
     #[inline]
     pub fn from_term(unit: Unit, term: Term) -> Self {
         match (unit, term) {
@@ -137,6 +132,23 @@ impl Value {
         matches!(self, Self::Closure(_) | Self::Builtin(_) | Self::Painter(_))
     }
 
+    /// Whether it is of a kind that is changed in place while nothing else holds it.
+    #[inline]
+    pub fn is_growable(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Text(_) | Self::Record(_))
+    }
+
+    /// Whether changing it would take a copy.
+    #[inline]
+    pub fn is_shared(&self) -> bool {
+        match self {
+            Self::List(list) => Rc::strong_count(list) > 1,
+            Self::Text(text) => Rc::strong_count(text) > 1,
+            Self::Record(record) => Rc::strong_count(record) > 1,
+            _ => false,
+        }
+    }
+
     /// How deep other values lie in this one.
     #[inline]
     pub fn depth(&self) -> u32 {
@@ -144,7 +156,7 @@ impl Value {
             Self::List(list) => list.depth(),
             Self::Closure(closure) => closure.depth,
             Self::Painter(painter) => painter.held.depth() + 1,
-            Self::Record(record) => record.depth,
+            Self::Record(record) => record.depth + 1,
             Self::Node(node) => node.depth,
             Self::Moved(moved) => moved.node.depth,
             _ => 0,
@@ -156,8 +168,8 @@ impl Value {
     pub fn weight(&self) -> u64 {
         match self {
             Self::List(list) => list.weight(),
-            Self::Record(record) => record.weight,
-            Self::Text(text) => 1 + text.text.len() as u64 / 32,
+            Self::Record(record) => record.weight.saturating_add(1),
+            Self::Text(text) => 1 + text.len() as u64 / 32,
             _ => 1,
         }
     }

@@ -77,18 +77,6 @@ pub struct Moved {
     pub transform: DAffine3,
 }
 
-pub struct Record {
-    pub fields: Vec<(Rc<str>, Value)>,
-    pub(super) depth: u32,
-    pub(super) weight: u64,
-}
-
-impl Record {
-    pub fn get(&self, name: &str) -> Option<&Value> {
-        self.fields.iter().find(|(other, _)| **other == *name).map(|(_, value)| value)
-    }
-}
-
 impl Node {
     /// A field, given or default. `None` if it has no fixed default.
     pub fn field(&self, index: usize) -> Option<Value> {
@@ -106,12 +94,6 @@ impl Node {
 }
 
 impl Value {
-    pub fn record(fields: Vec<(Rc<str>, Value)>) -> Self {
-        let depth = 1 + fields.iter().map(|(_, value)| value.depth()).max().unwrap_or(0);
-        let weight = fields.iter().fold(1, |sum: u64, (_, value)| sum.saturating_add(value.weight()));
-        Self::Record(Rc::new(Record { fields, depth, weight }))
-    }
-
     /// The node, wherever it has been moved to.
     #[inline]
     pub fn node(&self) -> Option<&Rc<Node>> {
@@ -128,7 +110,7 @@ impl Value {
         match self {
             Self::Nothing | Self::Moved(_) => true,
             Self::Node(node) => !matches!(node.made, Made::Material(_)),
-            Self::List(_) => self.items().is_some_and(|items| items.iter().all(|item| item.is_placeable())),
+            Self::List(list) => list.is_placeable(),
             _ => false,
         }
     }

@@ -6,6 +6,11 @@ use crate::language::diag::words::{counted, excerpt, number};
 /// `show` stops adding items at about this length.
 const SHORT: usize = 60;
 
+/// Whether a key can be written without quotes.
+pub fn is_word(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+}
+
 impl Value {
     /// As it would be typed, cut short if it is long.
     pub fn show(&self) -> String {
@@ -19,7 +24,7 @@ impl Value {
     }
 
     fn write(&self, out: &mut String, most: usize) {
-        let mut several = |open: &str, close: &str, parts: &mut dyn Iterator<Item = (&str, Value)>| {
+        let mut several = |open: &str, close: &str, parts: &mut dyn Iterator<Item = (String, Value)>| {
             out.push_str(open);
             for (index, (name, value)) in parts.enumerate() {
                 out.push_str(if index == 0 { "" } else { ", " });
@@ -27,7 +32,7 @@ impl Value {
                     out.push('…');
                     break;
                 }
-                out.extend(if name.is_empty() { ["", ""] } else { [name, ": "] });
+                out.extend(if name.is_empty() { ["", ""] } else { [&name, ": "] });
                 value.write(out, most);
             }
             out.push_str(close);
@@ -38,8 +43,8 @@ impl Value {
             Self::Number(value) => number(*value),
             Self::Angle(value) => number(*value) + "deg",
             Self::Range(start, count) => format!("{}..{}", number(*start), number(start + *count as f64)),
-            Self::Text(text) if most <= SHORT => format!("\"{}\"", excerpt(&text.text)),
-            Self::Text(text) => format!("\"{}\"", text.text),
+            Self::Text(text) if most <= SHORT => format!("\"{}\"", excerpt(text)),
+            Self::Text(text) => format!("\"{}\"", &***text),
             Self::Unknown(..) => "?".into(),
             Self::Builtin(function) => function.name.into(),
             Self::Closure(_) | Self::Painter(_) => "|…| …".into(),
@@ -47,14 +52,17 @@ impl Value {
                 return several(
                     "[",
                     "]",
-                    &mut self.items().into_iter().flat_map(|items| items.iter()).map(|item| ("", item)),
+                    &mut self.items().into_iter().flat_map(|items| items.iter()).map(|item| (String::new(), item)),
                 );
             }
             Self::Record(record) => {
+                let name = |key: &Self| {
+                    key.as_str().filter(|it| is_word(it)).map_or_else(|| key.show_within(most), Into::into)
+                };
                 return several(
                     "record { ",
                     " }",
-                    &mut record.fields.iter().map(|(name, value)| (&**name, value.clone())),
+                    &mut record.entries().map(|(key, value)| (name(key), value.clone())),
                 );
             }
             Self::Moved(moved) => return Self::Node(moved.node.clone()).write(out, most),
@@ -62,7 +70,7 @@ impl Value {
             Self::Node(node) if node.given.is_empty() => format!("{} {{}}", node.kind.name),
             Self::Node(node) => {
                 let mut fields =
-                    node.given.iter().map(|given| (node.kind.fields[given.index].name, given.value.clone()));
+                    node.given.iter().map(|given| (node.kind.fields[given.index].name.into(), given.value.clone()));
                 return several(&format!("{} {{ ", node.kind.name), " }", &mut fields);
             }
         };

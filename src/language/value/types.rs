@@ -2,7 +2,7 @@
 
 use super::arithmetic::NEEDS_UNIT;
 use super::{Field, Made, Unit, Value};
-use crate::language::diag::words::{excerpt, listing, nearest, number};
+use crate::language::diag::words::{listing, nearest, number};
 use crate::language::diag::{Code, Diagnostic};
 use glam::DVec3;
 
@@ -39,6 +39,7 @@ pub enum Type {
     Color,
     Material,
     Function,
+    Record,
     /// A range will do.
     List,
     /// These may depend on the argument of a function in a field.
@@ -100,7 +101,7 @@ impl Type {
         match (self, value) {
             (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Text, Value::Text(_)) => true,
             (Self::Point | Self::Vector | Self::Vector3, Value::Vector(_)) => true,
-            (Self::Choice(choices), Value::Text(text)) => choices.contains(&text.text.as_str()),
+            (Self::Choice(choices), Value::Text(text)) => choices.contains(&&***text),
             (Self::Number(bound), Value::Number(value)) | (Self::Angle(bound), Value::Angle(value)) => {
                 bound.holds(*value)
             }
@@ -117,7 +118,10 @@ impl Type {
             (Self::Numeric, Value::Number(_) | Value::Angle(_) | Value::Vector(_) | Value::List(_)) => true,
             (Self::Numeric, Value::Unknown(unit, _)) => *unit != Unit::Truth,
             (Self::Mixable, _) => Self::Numeric.admits(value) || Self::Material.admits(value),
-            (Self::Materials, Value::Record(record)) => record.fields.iter().all(|(_, own)| Self::Material.admits(own)),
+            (Self::Materials, Value::Record(record)) => {
+                record.entries().all(|(key, own)| key.as_str().is_some() && Self::Material.admits(own))
+            }
+            (Self::Record, Value::Record(_)) => true,
             (Self::Function, _) => value.is_function(),
             (Self::List, _) => value.items().is_some(),
             (_, Value::List(_)) => self.admits_list(value),
@@ -157,6 +161,7 @@ impl Type {
             Self::Color => "a colour".into(),
             Self::Material => "a material".into(),
             Self::Function => "a function".into(),
+            Self::Record => "a record".into(),
             Self::List => "a list".into(),
             Self::Scalar => "a number".into(),
             Self::Turn => "an angle".into(),
@@ -187,6 +192,7 @@ impl Type {
             Self::Material => "matte { color: red }".into(),
             Self::Materials => "record { Steel: metal {} }".into(),
             Self::Function => "|x| x * 2".into(),
+            Self::Record => "record { x: 1 }".into(),
             Self::List => "[1, 2, 3]".into(),
         }
     }
@@ -230,18 +236,21 @@ impl Field {
                 let message = format!("a colour cannot be negative, but this is {}", value.describe());
                 Diagnostic::error(Code::OutOfRange, message, "`max(color, 0)` cuts off what is below zero")
             }
-            (Type::Choice(choices), Value::Text(text)) => match meant_choice(&text.text, choices) {
+            (Type::Choice(choices), Value::Text(text)) => match meant_choice(text, choices) {
                 Some(meant) => error(Code::OutOfRange, format!("did you mean `\"{meant}\"`?")),
                 None => error(Code::OutOfRange, format!("write {}", ty.describe())),
             },
             (Type::Materials, Value::Record(record))
-                if let Some((key, wrong)) = record.fields.iter().find(|(_, own)| !Type::Material.admits(own)) =>
+                if let Some((key, wrong)) = record.entries().find(|(_, own)| !Type::Material.admits(own)) =>
             {
-                let message = format!("`{}` must be a material, but it is {}", excerpt(key), wrong.describe());
+                let message = format!("{} must be a material, but it is {}", key.show(), wrong.describe());
                 Diagnostic::error(Code::WrongType, message, "for a colour, write `matte { color: red }`")
             }
             (Type::Text, Value::Number(_)) => {
                 error(Code::WrongType, format!("put it in quotes: `\"{}\"`", value.show()))
+            }
+            (Type::Material, Value::Builtin(function)) if function.name == "mirror" => {
+                error(Code::WrongType, "write `metal {}`".into())
             }
             (Type::Material, Value::Text(_)) => {
                 error(Code::WrongType, "a material is a node, with no quotes, as in `glass {}` or `metal {}`".into())
@@ -250,15 +259,16 @@ impl Field {
                 let file = if let Value::Text(_) = value { value.show() } else { "\"normals.png\"".into() };
                 error(Code::WrongType, format!("write `texture({file})`"))
             }
-            (Type::Color, Value::Text(text)) if text.text.contains('.') && text.text.ends_with(char::is_alphabetic) => {
+            (Type::Color, Value::Text(text)) if text.contains('.') && text.ends_with(char::is_alphabetic) => {
                 error(Code::WrongType, format!("for a picture, write `texture({})`", value.show()))
             }
-            (Type::Color, Value::Text(text)) if text.text.len() < 20 => {
-                error(Code::WrongType, format!("a colour has no quotes: write `{}` or `#ff8800`", text.text))
+            (Type::Color, Value::Text(text)) if text.len() < 20 => {
+                error(Code::WrongType, format!("a colour has no quotes: write `{}` or `#ff8800`", &***text))
             }
-            (_, Value::Text(text)) if text.text.len() < 20 && text.text.parse::<f64>().is_ok() => {
-                error(Code::WrongType, format!("a number has no quotes: write `{}`", text.text))
-            }
+            (_, Value::Text(text)) if text.len() < 20 && text.parse::<f64>().is_ok() => error(
+                Code::WrongType,
+                format!("a number has no quotes: write `{}`; `number(…)` reads one from a string", &***text),
+            ),
             (Type::Color, Value::Node(_)) => error(Code::WrongType, "a material goes in the field `material`".into()),
             (Type::Material, Value::Vector(_) | Value::Number(_) | Value::Closure(_)) => {
                 error(Code::WrongType, "for a colour, use the field `color`".into())

@@ -44,6 +44,7 @@ impl<'a> Printer<'a> {
             | ExprKind::Text
             | ExprKind::Bool(_)
             | ExprKind::Name
+            | ExprKind::Open
             | ExprKind::Hole => self.copy(expr.span),
             ExprKind::List(items) => self.list(expr, items),
             ExprKind::Spread(inner) => self.word("..") + self.expr(inner),

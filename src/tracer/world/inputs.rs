@@ -31,6 +31,12 @@ pub(super) const UV_SETS: [Range<usize>; 2] = [pattern::UV, pattern::SECOND_UV];
 const UV_WIDTHS: [Range<usize>; 2] = [pattern::UV_WIDTHS, pattern::SECOND_UV_WIDTHS];
 
 impl<L: Lanes> Inputs<L> {
+    /// With the hit's distance, and nothing else yet.
+    #[inline(always)]
+    pub fn new(surface: &SurfaceHit<L>) -> Self {
+        Self { values: [surface.distance; HIT_INPUTS], gradients: [[surface.normal; 2]; 2] }
+    }
+
     #[inline(always)]
     pub fn put(&mut self, place: Range<usize>, Vec3 { x, y, z }: Point<L>) {
         self.values[place].copy_from_slice(&[x, y, z]);
@@ -43,17 +49,17 @@ impl<L: Lanes> Inputs<L> {
 }
 
 impl Parts {
-    /// What functions are given, as far as they read it.
+    /// Sets what functions are given, as far as they read it. It is kilobytes, and so is filled where it stays.
     #[inline(always)]
-    pub(super) fn inputs<L: Device>(
+    pub(super) fn find_inputs<L: Device>(
         &self,
+        inputs: &mut Inputs<L>,
         reads: Reads,
         sight @ Sight { ray, .. }: Sight<L>,
         surface: &SurfaceHit<L>,
-    ) -> Inputs<L> {
+    ) {
         let SurfaceHit { placed, spot, .. } = surface;
         let lanes = spot.active.lanes();
-        let mut inputs = Inputs { values: [surface.distance; HIT_INPUTS], gradients: [[surface.normal; 2]; 2] };
         if reads.any(pattern::POSITION) || reads.any(pattern::WORLD) {
             let [position, world] = kernel!(lanes, self.positions(surface));
             inputs.put(pattern::POSITION, position);
@@ -105,7 +111,6 @@ impl Parts {
             inputs.put(pattern::COLOR, color);
             inputs.values[pattern::ALPHA.start] = alpha;
         }
-        inputs
     }
 
     /// Where a hit lies in the shape's own space, and in the world.

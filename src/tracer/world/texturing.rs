@@ -139,7 +139,8 @@ impl Parts {
         let mut amount = self.materials.field(mixes, 0, active).value;
         let painter = Painter::new(&self.materials, (MaterialKind::Mix, 0), mixes, active);
         if let Some(reads) = painter.reads() {
-            let mut inputs = self.inputs(reads.without_widths(), Sight::unfiltered(ray), surface);
+            let mut inputs = Inputs::new(surface);
+            self.find_inputs(&mut inputs, reads.without_widths(), Sight::unfiltered(ray), surface);
             inputs.values[pattern::WIDTHS].fill(active.lanes().double(0.0));
             painter.paint(&mut amount, &inputs);
         }
@@ -177,7 +178,8 @@ impl Parts {
             }
             // The widths bring the gradients, which tangent space is made of.
             reads |= if is_directed.may_be_any() { Reads::of_range(pattern::UV_WIDTHS).0 } else { 0 };
-            let inputs = self.inputs(Reads(reads), sight, surface);
+            let mut inputs = Inputs::new(surface);
+            self.find_inputs(&mut inputs, Reads(reads), sight, surface);
             for field in varying() {
                 painter(field).paint(&mut fields[field], &inputs);
             }
@@ -230,13 +232,13 @@ fn bump<L: Device>(
     let step = surface.tiny_step(ray);
     let own = heights.number(inputs);
     let mut tilted = normal.normalize();
+    let mut moved = *inputs;
     for tangent in surface.local_normal.normalize().tangents() {
-        let mut moved = *inputs;
         moved.put(pattern::POSITION, inputs.take(pattern::POSITION) + tangent * step);
         moved.put(pattern::WORLD, inputs.take(pattern::WORLD) + surface.placed.vector_in_world(tangent * step));
         for (set, gradients) in UV_SETS.into_iter().zip(&inputs.gradients).filter(|(set, _)| reads.any(set.clone())) {
-            for (input, gradient) in moved.values[set].iter_mut().zip(gradients) {
-                *input = *input + gradient.dot(tangent) * step;
+            for (input, gradient) in set.zip(gradients) {
+                moved.values[input] = inputs.values[input] + gradient.dot(tangent) * step;
             }
         }
         tilted = tilted - tangent * ((heights.number(&moved) - own) / step);

@@ -1,7 +1,7 @@
 use super::Resolver;
 use super::expr::each;
 use super::scope::Role;
-use crate::language::diag::{Code, Diagnostic, words::number};
+use crate::language::diag::{Code, Diagnostic, words::excerpt, words::number};
 use crate::language::eval::code::*;
 use crate::language::eval::signature::Signature;
 use crate::language::library;
@@ -18,7 +18,7 @@ impl Resolver<'_, '_> {
         self.cost += 8;
         let (mut arguments, mut method, mut name) = (Vec::new(), None, callee.span);
         let callee = match &callee.kind {
-            ExprKind::Name => self.callee(name, written, false),
+            ExprKind::Name => self.callee(name, false),
             ExprKind::Member(target, member) => {
                 name = *member;
                 if let Some(module) = self.module_named(target) {
@@ -26,7 +26,7 @@ impl Resolver<'_, '_> {
                 } else {
                     arguments.push(Argument { name: None, value: self.expr(target) });
                     method = Some(self.text(name).into());
-                    self.callee(name, written, true)
+                    self.callee(name, true)
                 }
             }
             _ => Some(Callee::Value(self.expr(callee))),
@@ -42,7 +42,10 @@ impl Resolver<'_, '_> {
         {
             self.frame().guards += u32::from(function.name == "assert");
             let by_position = arguments.iter().all(|argument| argument.name.is_none());
-            if let Err(mistake) = Signature::Builtin(function).check(&arguments, self.at(name)) {
+            if let Err(mut mistake) = Signature::Builtin(function).check(&arguments, self.at(name)) {
+                if let ("range", [end]) = (function.name, written) {
+                    mistake.help = format!("write `0..{}`", excerpt(self.text(end.value.span)));
+                }
                 self.loader.reports.add(*mistake);
                 return Form::Broken(Vec::new());
             }
@@ -82,7 +85,7 @@ impl Resolver<'_, '_> {
         self.report(Diagnostic::warning(Code::OtherLanguage, message, help).at(r.value.span.to(b.value.span)));
     }
 
-    fn callee(&mut self, span: Span, written: &[ast::Argument], is_method: bool) -> Option<Callee> {
+    fn callee(&mut self, span: Span, is_method: bool) -> Option<Callee> {
         let name = self.text(span);
         let mut ids: Vec<usize> = self.meanings(name).take(MOST_HIDDEN).collect();
         let out_of_reach = ids.iter().copied().find(|id| self.is_out_of_reach(*id));
@@ -91,7 +94,7 @@ impl Resolver<'_, '_> {
         ids.truncate(certain.map_or(ids.len(), |last| last + 1));
         let builtin = library::function(name).filter(|_| certain.is_none());
         if ids.is_empty() && builtin.is_none() {
-            match (out_of_reach, self.unknown_function(span, written, is_method)) {
+            match (out_of_reach, self.unknown_function(span, is_method)) {
                 (_, Some(mistake)) if is_method => self.loader.doubts.push((name.into(), mistake.shifted(self.base))),
                 (Some(id), _) => self.out_of_reach(id, span),
                 (None, mistake) => mistake.into_iter().for_each(|mistake| self.report(mistake)),

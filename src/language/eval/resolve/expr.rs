@@ -63,12 +63,12 @@ impl Resolver<'_, '_> {
                 Some(module) => self.export(module, *name).map_or(Form::Broken(Vec::new()), Form::Get),
                 None => Form::Member(Box::new(self.expr(target)), Box::new(self.member(*name))),
             },
-            ExprKind::Index(parts) => Form::Index(Box::new(parts.each_ref().map(|part| self.expr(part)))),
+            ExprKind::Index(parts) => self.index(parts),
             ExprKind::Parentheses(inner) => match self.expr(inner) {
                 name @ Expr { form: Form::Get(_), .. } => return name,
                 other => other.form,
             },
-            ExprKind::Hole => Form::Broken(Vec::new()),
+            ExprKind::Open | ExprKind::Hole => Form::Broken(Vec::new()),
         };
         Expr::new(form, span)
     }
@@ -103,6 +103,20 @@ impl Resolver<'_, '_> {
         let name = self.text(span);
         let pick = |letters: &str| name.chars().map(|c| letters.find(c)).collect::<Option<Box<[usize]>>>();
         Member { name: name.into(), span: self.at(span), swizzle: pick("xyzw").or_else(|| pick("rgba")) }
+    }
+
+    /// A range keeps only its start and its count, so the ends of `v[2..-1]` are taken from how it is written.
+    fn index(&mut self, [target, index]: &[ast::Expr; 2]) -> Form {
+        let of = self.expr(target);
+        let (ends, includes_end) = match &index.kind {
+            ExprKind::Binary(operator @ (Operator::Until | Operator::Through), _, ends) => (
+                ends.each_ref().map(|end| Some(end).filter(|end| !matches!(end.kind, ExprKind::Open))),
+                *operator == Operator::Through,
+            ),
+            ExprKind::Spread(end) => ([None, Some(&**end)], false),
+            _ => return Form::Index(Box::new([of, self.expr(index)])),
+        };
+        Form::Slice(Box::new(Slice { of, ends: ends.map(|end| end.map(|end| self.expr(end))), includes_end }))
     }
 
     fn list(&mut self, items: &[ast::Expr]) -> Form {

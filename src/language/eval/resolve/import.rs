@@ -18,6 +18,7 @@ impl Resolver<'_, '_> {
         self.frames.push(Frame::default());
         self.scopes.push(Scope::default());
         let body = self.statements(&self.script.file.statements);
+        super::last_uses::mark(&self.loader.program, &body);
         self.loader.program.modules[index] = Module { body, slots: self.frame().slots, scene };
 
         let own = |id: &&usize| {

@@ -4,6 +4,7 @@ mod call;
 mod expr;
 mod foreign;
 mod import;
+mod last_uses;
 mod node;
 mod scope;
 mod statement;

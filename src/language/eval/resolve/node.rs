@@ -8,7 +8,7 @@ use crate::language::eval::missing_field;
 use crate::language::library::{self, habits};
 use crate::language::source::Span;
 use crate::language::syntax::ast::{self, ExprKind, StmtKind};
-use crate::language::value::{Build, Kind};
+use crate::language::value::{Build, Key, Keys, Kind, Value};
 use std::rc::Rc;
 
 fn is_entry(statement: &ast::Stmt) -> bool {
@@ -73,19 +73,25 @@ impl Resolver<'_, '_> {
     }
 
     fn record(&mut self, body: &ast::Block, broken: bool) -> Form {
-        let mut entries = Vec::new();
+        let (mut keys, mut entries) = (Keys::default(), Vec::new());
         for statement in &body.statements {
             match &statement.kind {
-                StmtKind::Field { name, value } => {
-                    let name: Rc<str> = self.text(*name).trim_matches('"').into();
-                    self.loader.record_fields.insert(name.clone());
-                    entries.push((Some(name), self.expr(value)));
+                StmtKind::Field { name: written, value } => {
+                    let name = self.text(*written).trim_matches('"');
+                    self.loader.record_fields.insert(name.into());
+                    keys.insert(Key(Value::text(name, self.at(*written))));
+                    entries.push(Item { value: self.expr(value), spread: false });
                 }
-                StmtKind::Expr(ast::Expr { kind: ExprKind::Spread(base), .. }) => entries.push((None, self.expr(base))),
+                StmtKind::Expr(ast::Expr { kind: ExprKind::Spread(base), .. }) => {
+                    entries.push(Item { value: self.expr(base), spread: true })
+                }
                 _ => {}
             }
         }
-        if broken { Form::Broken(entries.into_iter().map(|(_, value)| value).collect()) } else { Form::Record(entries) }
+        if broken {
+            return Form::Broken(entries.into_iter().map(|item| item.value).collect());
+        }
+        Form::Record(Box::new(Record { keys: Rc::new(keys), entries }))
     }
 
     fn fields(&mut self, mut node: Node, body: &ast::Block) -> Form {
@@ -166,7 +172,7 @@ impl Resolver<'_, '_> {
             matches!(&statement.kind, StmtKind::Expr(ast::Expr { kind: ExprKind::Node(..) | ExprKind::Call(..), .. }))
         });
         let is_transform = holds_nodes && name == "mirror";
-        let advice = if is_transform { habits::instead_of_function(name) } else { habits::instead_of_kind(name) };
+        let advice = if is_transform { habits::instead_of_function("flip") } else { habits::instead_of_kind(name) };
         let meant = habits::kind(name).map(|kind| kind.name).or(nearest(name, library::kinds().map(|kind| kind.name)));
         let call_it = format!("`{name}` is a function: call it, as in `{name}(…)`");
         match (self.meanings(name).next(), advice, meant) {

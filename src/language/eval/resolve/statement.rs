@@ -87,6 +87,7 @@ impl Resolver<'_, '_> {
         });
         let (name, slots) = (name.map(|name| self.text(name).into()), self.frame().slots);
         self.frames.pop();
+        super::last_uses::mark(&self.loader.program, &body);
         self.loader.program.functions[code as usize] =
             Routine { name, parameters, body, slots, captures, span: self.at(span) };
     }
@@ -239,8 +240,8 @@ impl Resolver<'_, '_> {
             root = inner;
         }
         path.reverse();
-        let (slot, sets) = (self.variable(root), self.frame().sets.len());
-        let mut value = self.expr(value);
+        let slot = self.variable(root);
+        let value = self.expr(value);
         let Some(slot) = slot else {
             // The loop that it was to end must not run on.
             self.frame().guards += 1;
@@ -249,14 +250,7 @@ impl Resolver<'_, '_> {
                 Expr::new(Form::Broken(vec![value]), span)
             });
         };
-        let is_simple = op.is_none() && path.is_empty() && self.frame().sets.len() == sets;
         self.frame().sets.push(Access::Local(slot));
-        if let Form::List(items) = &mut value.form
-            && matches!(items.first(), Some(Item { spread: true, value: Expr { form: Form::Get(Access::Local(first)), .. } }) if *first == slot)
-            && is_simple
-        {
-            return Action::Append(slot, items.remove(0).value.span, std::mem::take(items));
-        }
         Action::Assign(Box::new(Assign { slot, name: self.at(root.span), path, op, value }))
     }
 

@@ -5,8 +5,7 @@ use super::scope::Role;
 use crate::language::diag::{Code, Diagnostic, words::nearest};
 use crate::language::library::{self, habits};
 use crate::language::source::Span;
-use crate::language::syntax::ast::{Argument, Pattern, StmtKind};
-use crate::language::syntax::ranges::Counting;
+use crate::language::syntax::ast::{Pattern, StmtKind};
 use crate::language::syntax::scan;
 use crate::language::value::{Build, Kind, Type};
 
@@ -75,7 +74,7 @@ impl Resolver<'_, '_> {
     }
 
     /// For a name that is called, as `name(…)` or as `thing.name(…)`.
-    pub fn unknown_function(&self, span: Span, arguments: &[Argument], is_method: bool) -> Option<Diagnostic> {
+    pub fn unknown_function(&self, span: Span, is_method: bool) -> Option<Diagnostic> {
         let name = self.text(span);
         self.unknown(span, format!("there is no function `{name}`"), |mistake| {
             // Of the kinds, only an operation on shapes can be meant after a `.`.
@@ -83,8 +82,6 @@ impl Resolver<'_, '_> {
             let functions = library::functions().map(|function| function.name);
             if let Some(kind) = library::kind(name).filter(could_be_meant) {
                 needs_braces(mistake, name).helped(format!("write `{}`", outline(kind)))
-            } else if let Some(range) = self.python_range(arguments).filter(|_| name == "range" && !is_method) {
-                mistake.helped(format!("write `{range}`"))
             } else if let Some(advice) = habits::instead_of_function(name) {
                 mistake.helped(advice)
             } else if let Some(meant) = self.nearest_own(name).or(habits::function(name)) {
@@ -101,18 +98,6 @@ impl Resolver<'_, '_> {
                 mistake.helped(format!("define it with `fn {name}(…) {{ … }}`, or import the file that does"))
             }
         })
-    }
-
-    /// What Python's `range` gives for these arguments.
-    fn python_range(&self, arguments: &[Argument]) -> Option<String> {
-        let texts: Vec<&str> = arguments.iter().map(|argument| self.text(argument.value.span)).collect();
-        let (start, end, step) = match texts[..] {
-            [end] => ("0", end, None),
-            [start, end] => (start, end, None),
-            [start, end, step] => (start, end, Some(step)),
-            _ => return None,
-        };
-        Some(Counting { start, step, end, includes_end: false }.written())
     }
 
     /// The field whose value starts here.

@@ -1,5 +1,5 @@
 use super::statement::Role;
-use super::{Flow, Machine, Placed, stack_position};
+use super::{Flow, Machine, Midway, Placed, stack_position};
 use crate::language::diag::{Code, Diagnostic, words::grouped};
 use crate::language::eval::STACK;
 use crate::language::eval::code::{self, Access, Argument, Callee, Expr, Routine};
@@ -29,7 +29,7 @@ impl Target {
 }
 
 impl Machine<'_> {
-    pub(super) fn call(&mut self, call: &code::Call, span: Span) -> Flow {
+    pub(super) fn call(&mut self, call: &code::Call, span: Span, midway: &mut impl Midway<Self>) -> Flow {
         let mut given = SmallVec::<[Given; 4]>::new();
         for (index, Argument { value: expr, .. }) in call.arguments.iter().enumerate() {
             let value = self.eval(expr)?;
@@ -51,6 +51,7 @@ impl Machine<'_> {
         for (position, (given, argument)) in given.iter_mut().zip(arguments).enumerate() {
             given.index = signature.index(position, argument);
         }
+        midway(self)?;
         match target {
             Target::Painter(painter) => self.paint(&painter, &given[0].value, span),
             Target::Builtin(function) => match self.builtin(function, given, call.name) {
@@ -153,7 +154,8 @@ impl Machine<'_> {
                 arithmetic::apply(op, function.name, &call.arg(0).value(), &second)?
             }
         };
-        call.engine.spend(super::operators::work(&result)).map(|()| result)
+        // What was only picked out of something took no making.
+        call.engine.spend(if result.is_shared() { 8 } else { super::operators::work(&result) }).map(|()| result)
     }
 
     /// Each given span is where that value was made. `span` is the call.

@@ -4,7 +4,7 @@ use super::param::{LONGEST, overriding};
 use crate::language::diag::words::{excerpt, listing, nearest};
 use crate::language::diag::{Code, Diagnostic};
 use crate::language::library::nearest_hex;
-use crate::language::value::{Value, arithmetic};
+use crate::language::value::{Value, arithmetic::is_equal};
 
 /// A report lists so many.
 const LISTED: usize = 12;
@@ -12,10 +12,6 @@ const LISTED: usize = 12;
 pub struct Choices {
     pub labels: Vec<String>,
     pub values: Vec<Value>,
-}
-
-fn is_equal(a: &Value, b: &Value) -> bool {
-    arithmetic::equal(a, b).is_ok_and(|equal| equal.real() == Some(1.0))
 }
 
 impl Choices {

@@ -3,9 +3,10 @@
 use super::Machine;
 use crate::language::diag::{Code, words::grouped};
 use crate::language::source::Span;
-use crate::language::value::{Fault, Limits, Outcome, Purpose, Unit, Value, arithmetic::is_same};
+use crate::language::value::{Fault, Key, Limits, Outcome, Purpose, Record, Unit, Value, arithmetic::is_same};
 use crate::tracer::materials::pattern::{HIT, HIT_INPUTS};
 use crate::tracer::tape::{Compiled, Op, Tape, Term};
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// How many of the latest functions are looked through for one that has been compiled already.
@@ -38,7 +39,8 @@ impl Machine<'_> {
             if range.len() == 1 { Term::input(range.start).into() } else { Value::from_terms(range.map(Term::input)) }
         };
         let (argument, count) = if purpose.is_of_hit() {
-            (Value::record(HIT.map(|(name, range)| (name.into(), inputs(range))).into()), HIT_INPUTS)
+            let keys = HIT.iter().map(|(name, _)| Key::named(name)).collect();
+            (Record::new(Rc::new(keys), HIT.map(|(_, range)| inputs(range)).into()).into(), HIT_INPUTS)
         } else {
             (inputs(0..3), 3)
         };

@@ -1,6 +1,7 @@
 use super::statement::Role;
-use super::{Flow, Machine};
+use super::{Flow, Machine, Midway};
 use crate::language::eval::code::{Access, Expr, Form, Habit};
+use crate::language::source::Span;
 use crate::language::value::{Stop, Value, arithmetic};
 use crate::tracer::tape::Op;
 
@@ -54,27 +55,45 @@ impl Machine<'_> {
         })
     }
 
-    fn each(&mut self, op: Op, name: &str, operands: &[Expr; 2], expr: &Expr) -> Flow {
+    #[inline(always)]
+    pub(super) fn each(
+        &mut self,
+        (op, name): (Op, &str),
+        operands: &[Expr; 2],
+        span: Span,
+        midway: &mut impl Midway<Self>,
+    ) -> Flow {
         let (a, b) = (self.eval(&operands[0])?, self.eval(&operands[1])?);
+        midway(self)?;
         match arithmetic::quickly(op, &a, &b) {
             Some(result) => Ok(result),
             None => self
-                .arithmetic(op, name, &a, &b)
-                .map_err(|fault| self.raise(fault, expr.span, &operands.each_ref().map(Some))),
+                .arithmetic(op, name, a, &b)
+                .map_err(|fault| self.raise(fault, span, &operands.each_ref().map(Some))),
         }
     }
 
     fn compound(&mut self, expr: &Expr) -> Flow {
         let span = expr.span;
+        let go_on = &mut |_: &mut Self| Ok(());
         match &expr.form {
             Form::Constant(value) => Ok(value.clone()),
+            // While a function is compiled, both of a branch's ways run.
+            Form::Get(Access::Local(slot))
+                if expr.is_last_use.get()
+                    && self.functions.deadline.is_none()
+                    && let value = &mut self.stack[self.base + *slot as usize].value
+                    && value.is_growable() =>
+            {
+                Ok(std::mem::replace(value, Value::Unset))
+            }
             Form::Get(access) => match self.slot(*access).map(|slot| &slot.value) {
                 Some(Value::Unset | Value::Broken) => Err(self.unset(*access, span)),
                 Some(value) => Ok(value.clone()),
                 None => Ok(self.load(*access).value),
             },
             Form::Triple(items) => self.triple(items, span),
-            Form::List(items) => self.list(items, span),
+            Form::List(items) => self.list(items, span, go_on),
             Form::Comprehension(comprehension) => self.comprehension(comprehension, span),
             Form::Node(node) => self.node(node, span),
             Form::Record(entries) => self.record(entries, span),
@@ -84,22 +103,20 @@ impl Machine<'_> {
             }
             Form::Block(block) => self.valued(span, |this, placed| this.statements(block, placed, Role::Valued)),
             Form::If(choice) => self.valued(span, |this, placed| this.branch(choice, placed, Role::Valued)),
-            Form::Each(op, name, operands) => self.each(*op, name, operands, expr),
+            Form::Each(op, name, operands) => self.each((*op, name), operands, span, go_on),
             Form::Not(inner) => self.not(inner),
             Form::Binary(operator, operands) => self.binary(*operator, operands, span),
-            Form::Call(call) => self.call(call, span),
+            Form::Call(call) => self.call(call, span, go_on),
             Form::Member(target, member) => {
                 let value = self.eval(target)?;
-                if let Value::Record(record) = &value {
-                    self.steps += record.fields.len() as u64;
-                }
                 self.member(&value, member)
             }
             Form::Index(parts) => {
                 let list = self.eval(&parts[0])?;
                 let index = self.eval(&parts[1])?;
-                self.index(&list, &index, parts)
+                self.index(list, &index, parts)
             }
+            Form::Slice(slice) => self.slice(slice, span, go_on),
             Form::Broken(parts) => {
                 parts.iter().try_for_each(|part| self.eval_on(part).map(drop))?;
                 Err(Stop::Failed)

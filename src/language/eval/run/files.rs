@@ -4,10 +4,10 @@ use super::Machine;
 use crate::language::eval::unreadable;
 use crate::language::formats::models::{Misfit, Model};
 use crate::language::source::Span;
-use crate::language::value::{Caveats, Engine, Fault, FileError, Host, ModelUse, Outcome, Value};
+use crate::language::value::{Caveats, Engine, Fault, FileError, Host, ModelUse, Outcome, ReadData, Value};
 use crate::tracer::world::Body;
 use rustc_hash::FxHashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 /// A model's file as one place in the script opens it.
@@ -28,9 +28,12 @@ pub struct Models {
     pub caveats: Option<Caveats>,
 }
 
+/// By the file, and how it is read.
+pub type Data = FxHashMap<(PathBuf, &'static str), Value>;
+
 /// A path, and where it is written.
 fn spelling(path: &Value) -> (&str, Span) {
-    if let Value::Text(text) = path { (&text.text, text.written) } else { Default::default() }
+    if let Value::Text(text) = path { (text, text.written) } else { Default::default() }
 }
 
 impl Machine<'_> {
@@ -44,6 +47,18 @@ impl Machine<'_> {
         self.steps += 200;
         load(self.host, &self.sources.locate(written).0.resolve(text))
             .map_err(|error| unreadable(text, &error, Default::default()).into())
+    }
+
+    pub(super) fn data_of(&mut self, path: &Value, form: &'static str, read: ReadData) -> Outcome {
+        let (text, written) = spelling(path);
+        let key = (self.sources.locate(written).0.resolve(text), form);
+        self.spend(200)?;
+        if !self.data.contains_key(&key) {
+            let value = self.read(path, |host, path| read(host, path, written))?;
+            self.spend(4 * value.weight())?;
+            self.data.insert(key.clone(), value);
+        }
+        Ok(self.data[&key].clone())
     }
 
     pub(super) fn model_of(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body> {

@@ -1,12 +1,13 @@
 //! Making lists, and picking from them.
 
-use super::{Flow, Machine};
+use super::{Flow, Machine, Midway};
 use crate::language::diag::words::{counted, number};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::eval::code::{Access, Comprehension, Expr, Item};
+use crate::language::eval::code::{Comprehension, Expr, Item};
 use crate::language::source::Span;
 use crate::language::value::{Fault, List, Stop, Value};
 use glam::DVec3;
+use smallvec::SmallVec;
 
 impl Machine<'_> {
     pub(super) fn triple(&mut self, items: &[Expr; 3], span: Span) -> Flow {
@@ -16,21 +17,35 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn list(&mut self, items: &[Item], span: Span) -> Flow {
+    /// If it starts with a list that nothing else holds, that grows in place.
+    pub(super) fn list(&mut self, items: &[Item], span: Span, midway: &mut impl Midway<Self>) -> Flow {
         self.steps += 4;
-        let mut list = List::with_capacity(items.len());
-        for item in items {
+        let mut start = Value::Nothing;
+        let mut rest = SmallVec::<[Value; 4]>::new();
+        let mut weight = 0;
+        for (place, item) in items.iter().enumerate() {
             let value = self.eval(&item.value)?;
             if !item.spread {
-                list.push(value);
+                rest.push(value);
                 continue;
             }
             let Some(spread) = value.items() else { return Err(self.not_spreadable(&value, &item.value)) };
-            self.check_items(list.weight() + value.weight().max(spread.len() as u64), span)?;
-            self.tick(2 * spread.len() as u64, span)?;
-            spread.iter().for_each(|item| list.push(item));
+            weight += value.weight().max(spread.len() as u64);
+            self.check_items(weight, span)?;
+            if place == 0 && value.is_list() {
+                start = value;
+            } else {
+                self.tick(2 * spread.len() as u64, span)?;
+                rest.extend(spread.iter());
+            }
         }
-        self.within_limits(list.into(), span)
+        midway(self)?;
+        if !start.is_list() {
+            return self.within_limits(rest.into_iter().collect(), span);
+        }
+        self.charge_copy(&start, span)?;
+        start.edit(|list| rest.into_iter().for_each(|item| list.push(item)));
+        self.within_limits(start, span)
     }
 
     fn not_spreadable(&mut self, value: &Value, expr: &Expr) -> Stop {
@@ -41,33 +56,15 @@ impl Machine<'_> {
         Fault::check_items(weight).map_err(|fault| self.raise(fault, span, &[]))
     }
 
-    /// `name = [..name, items]`.
-    pub(super) fn append(&mut self, slot: u32, name: Span, items: &[Item], span: Span) -> Flow<()> {
-        let (more, index) = (self.list(items, span)?, self.base + slot as usize);
-        let mut list = match std::mem::replace(&mut self.stack[index].value, Value::Broken) {
-            Value::Broken => return Err(Stop::Failed),
-            Value::Range(start, count) => {
-                self.check_items(count, span)?;
-                crate::language::value::Items::Range(start, count).iter().collect()
-            }
-            list => list,
+    /// Changing a list or a record that something else holds copies it.
+    #[inline]
+    pub(super) fn charge_copy(&mut self, value: &Value, span: Span) -> Flow<()> {
+        let count = match value {
+            _ if !value.is_shared() => 2,
+            Value::Record(record) => record.values().len(),
+            _ => value.count().unwrap_or(0),
         };
-        self.charge_copy(&list, span)?;
-        if list
-            .edit(|list| more.items().into_iter().flat_map(|items| items.iter()).for_each(|item| list.push(item)))
-            .is_none()
-        {
-            return Err(self
-                .not_spreadable(&list, &Expr::new(crate::language::eval::code::Form::Get(Access::Local(slot)), name)));
-        }
-        self.stack[index].value = self.within_limits(list, span)?;
-        Ok(())
-    }
-
-    /// Changing a list that something else holds copies it.
-    pub(super) fn charge_copy(&mut self, list: &Value, span: Span) -> Flow<()> {
-        let is_shared = matches!(list, Value::List(list) if std::rc::Rc::strong_count(list) > 1);
-        self.tick(list.items().filter(|_| is_shared).map_or(4, |items| items.len() as u64), span)
+        self.tick(2 * count as u64, span)
     }
 
     pub(super) fn comprehension(&mut self, comprehension: &Comprehension, span: Span) -> Flow {
@@ -87,7 +84,7 @@ impl Machine<'_> {
             Some((Some(pattern), over)) => (pattern, over),
         };
         let sequence = self.sequence(over)?;
-        for (turn, item) in sequence.items().into_iter().flat_map(|items| items.iter()).enumerate() {
+        for (turn, item) in (0..sequence.count().unwrap_or(0)).map(|turn| (turn, sequence.item(turn))) {
             let first = self.reports.list.len();
             let bound =
                 self.tick(u64::from(all.cost) + 2, span).and_then(|()| self.bind(pattern, item.clone(), over.span));
@@ -99,47 +96,69 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub(super) fn index(&mut self, list: &Value, index: &Value, [target, inside]: &[Expr; 2]) -> Flow {
-        let Some(items) = list.items() else {
-            return Err(self.wrong_type(
-                "only a list has items",
-                list,
-                target,
-                "a field is read with `.`, as in `ball.radius`",
-            ));
-        };
-        if let Value::Unknown(crate::language::value::Unit::Number, index) = index {
-            return self.any_item(items, crate::tracer::tape::Term::Formula(index.clone()), inside);
+    #[inline]
+    pub(super) fn index(&mut self, whole: Value, index: &Value, [target, inside]: &[Expr; 2]) -> Flow {
+        match (&whole, whole.items(), index) {
+            (Value::Record(record), ..) => match self.place_in(record, index, inside)? {
+                Some(place) => Ok(record.values()[place].clone()),
+                None => Err(self.lacks_key(record, index, inside)),
+            },
+            (Value::Text(_), _, &Value::Range(start, count)) | (_, Some(_), &Value::Range(start, count)) => {
+                self.slice_by(whole, (start, count), inside)
+            }
+            (Value::Text(text), ..) => {
+                let place = self.position((text.count(), "string"), index, inside)?;
+                self.tick(text.way_to(place) as u64 / 4, inside.span).map(|()| text.character(place))
+            }
+            (_, Some(items), Value::Unknown(crate::language::value::Unit::Number, index)) => {
+                self.any_item(items, crate::tracer::tape::Term::Formula(index.clone()), inside)
+            }
+            (_, Some(items), _) => Ok(items.get(self.position((items.len(), "list"), index, inside)?)),
+            _ => {
+                let help = "a field is read with `.`, as in `ball.radius`";
+                Err(self.wrong_type("only a list, a string or a record has items", &whole, target, help))
+            }
         }
-        Ok(items.get(self.position(items.len(), index, inside)?))
     }
 
-    /// Which item of so many an index means.
+    /// Which item an index means, in a list or a string of so many.
     #[inline]
-    pub(super) fn position(&mut self, length: usize, index: &Value, expr: &Expr) -> Flow<usize> {
+    pub(super) fn position(&mut self, (length, what): (usize, &str), index: &Value, expr: &Expr) -> Flow<usize> {
+        index
+            .number()
+            .and_then(|index| place_of(index, length))
+            .ok_or_else(|| self.bad_index((length, what), index, expr))
+    }
+
+    #[cold]
+    fn bad_index(&mut self, (length, what): (usize, &str), index: &Value, expr: &Expr) -> Stop {
         let Value::Number(index) = *index else {
-            return Err(self.wrong_type(
+            return self.wrong_type(
                 "an index must be a fixed number",
                 index,
                 expr,
-                "for several items, write `[v[i] for i in 0..2]`",
-            ));
+                "for several items, write `v[0..2]`",
+            );
         };
-        let place = if index < 0.0 { index + length as f64 } else { index };
-        if place >= 0.0 && place < length as f64 && place as usize as f64 == place {
-            return Ok(place as usize);
-        }
         let (message, help) = if index.fract() != 0.0 {
             (format!("an index must be whole, but this is {}", number(index)), "write `floor(…)` round it".into())
         } else if length == 0 {
             (
-                format!("there is no item {} in an empty list", number(index)),
+                format!("there is no item {} in an empty {what}", number(index)),
                 "to add an item, write `list = [..list, item]`".into(),
             )
         } else {
             let help = format!("indices run from 0 to {}, and -1 is the last", length - 1);
-            (format!("there is no item {} in a list of {}", number(index), counted(length, "item")), help)
+            (format!("there is no item {} in a {what} of {}", number(index), counted(length, "item")), help)
         };
-        Err(self.fail_at(Diagnostic::error(Code::BadIndex, message, help), expr))
+        self.fail_at(Diagnostic::error(Code::BadIndex, message, help), expr)
     }
+}
+
+/// A negative index counts from the end.
+#[inline]
+pub(super) fn place_of(index: f64, length: usize) -> Option<usize> {
+    let whole = index as i64;
+    let place = if whole < 0 { whole + length as i64 } else { whole };
+    usize::try_from(place).ok().filter(|place| *place < length && whole as f64 == index)
 }

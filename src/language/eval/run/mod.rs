@@ -14,6 +14,8 @@ mod param;
 mod placing;
 mod predicate;
 mod quick;
+mod records;
+mod slices;
 mod statement;
 
 pub use param::{Param, ParamValue};
@@ -23,7 +25,9 @@ use super::{Options, Reports};
 use crate::language::diag::{Diagnostic, words::grouped};
 use crate::language::formats::textures::SceneTexture;
 use crate::language::source::{Sources, Span};
-use crate::language::value::{Assembly, Closure, Engine, Fault, Host, ModelUse, Outcome, Purpose, Slot, Stop, Value};
+use crate::language::value::{
+    Assembly, Closure, Engine, Fault, Host, ModelUse, Outcome, Purpose, ReadData, Slot, Stop, Value,
+};
 use crate::tracer::math::random::Sequence;
 use crate::tracer::tape::{Bitmap, Compiled};
 use crate::tracer::world::Body;
@@ -32,6 +36,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 type Flow<T = Value> = Result<T, Stop>;
+
+/// What is done between reading an operation's operands and doing it: an assignment lets go of its old value there.
+trait Midway<M>: FnMut(&mut M) -> Flow<()> {}
+
+impl<M, F: FnMut(&mut M) -> Flow<()>> Midway<M> for F {}
 
 /// Steps between two looks at the memory and at whether the run is still wanted.
 const CHECK_EVERY: u64 = 1 << 18;
@@ -45,6 +54,7 @@ pub struct Machine<'p> {
     pub params: Vec<Param>,
     pub functions: compile::Functions,
     models: files::Models,
+    data: files::Data,
     /// The ways out that may or may not have been taken.
     exits: Vec<predicate::Exit>,
     globals: Vec<Slot>,
@@ -85,6 +95,7 @@ impl<'p> Machine<'p> {
             params: Vec::new(),
             functions: Default::default(),
             models: Default::default(),
+            data: Default::default(),
             exits: Vec::new(),
             globals: vec![Slot { value: Value::Unset, made: Span::default() }; program.globals as usize],
             stack: Vec::new(),
@@ -257,6 +268,10 @@ impl Engine for Machine<'_> {
 
     fn model(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body> {
         self.model_of(path, how)
+    }
+
+    fn data(&mut self, path: &Value, form: &'static str, read: ReadData) -> Outcome {
+        self.data_of(path, form, read)
     }
 
     fn random(&mut self) -> Outcome<f64> {

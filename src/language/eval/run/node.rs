@@ -3,9 +3,9 @@
 use super::statement::Role;
 use super::{Flow, Machine, Placed};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::eval::code::{self, Expr, Member};
+use crate::language::eval::code::{self, Member};
+use crate::language::eval::missing_field;
 use crate::language::eval::resolve::unknown_field;
-use crate::language::eval::{missing_field, misspelt};
 use crate::language::library;
 use crate::language::source::Span;
 use crate::language::value::{Assembly, Build, Call, Given, Kind, Made, Node, Outcome, Preset, Purpose, Stop, Value};
@@ -136,26 +136,6 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub(super) fn record(&mut self, entries: &[(Option<Rc<str>>, Expr)], span: Span) -> Flow {
-        let (mut fields, mut bases) = (Vec::new(), Vec::new());
-        for (name, expr) in entries {
-            match (name, self.eval(expr)?) {
-                (Some(name), value) => fields.push((name.clone(), value)),
-                (None, Value::Record(base)) => bases.push(base),
-                (None, other) => {
-                    return Err(self.wrong_type("`..` takes the fields of another record", &other, expr, "remove it"));
-                }
-            }
-        }
-        for field in bases.iter().rev().flat_map(|base| &base.fields) {
-            self.steps += fields.len() as u64;
-            if fields.iter().all(|(name, _)| *name != field.0) {
-                fields.push(field.clone());
-            }
-        }
-        self.within_limits(Value::record(fields), span)
-    }
-
     #[inline]
     pub(super) fn member(&mut self, value: &Value, member: &Member) -> Flow {
         match (value, member.swizzle.as_deref()) {
@@ -205,8 +185,7 @@ fn read(value: &Value, member: &Member) -> Result<Value, Box<Diagnostic>> {
         if let Some(value) = record.get(name) {
             return Ok(value.clone());
         }
-        let names: Vec<&str> = record.fields.iter().map(|(name, _)| &**name).collect();
-        misspelt(Code::UnknownField, format!("this record has no field `{name}`"), name, span, &names, "it has")
+        super::records::lacks_field(record, name, span)
     } else {
         match (value.items(), member.swizzle.as_deref()) {
             (Some(items), Some(&[place])) if place < items.len() => return Ok(items.get(place)),

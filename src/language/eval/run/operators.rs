@@ -1,24 +1,23 @@
 use super::{Flow, Machine};
-use crate::language::diag::{Code, words::grouped};
+use crate::language::diag::Code;
 use crate::language::eval::code::Expr;
 use crate::language::source::Span;
 use crate::language::syntax::ast::Operator;
-use crate::language::value::{Engine, Fault, Items, Limits, Outcome, Unit, Value, arithmetic};
+use crate::language::value::{Engine, Fault, Items, Outcome, Text, Unit, Value, arithmetic};
 use crate::tracer::tape::{Op, Term};
 
 impl Machine<'_> {
     /// Any operation that works per element, and `+` on strings.
-    pub(super) fn arithmetic(&mut self, op: Op, name: &str, a: &Value, b: &Value) -> Outcome {
-        self.spend(6 + work(a).max(work(b)))?;
-        match (op, a, b) {
-            (Op::Add, Value::Text(a), Value::Text(b)) if a.text.len() + b.text.len() > Limits::TEXT => {
-                let message =
-                    format!("a string would be longer than the limit of {} bytes", grouped(Limits::TEXT as u64));
-                Err(Fault::overrun(message, "check that the loop ends"))
-            }
-            (Op::Add, Value::Text(a), Value::Text(b)) => Ok(Value::text([&*a.text, &b.text].concat(), a.written)),
-            _ => arithmetic::apply(op, name, a, b),
+    pub(super) fn arithmetic(&mut self, op: Op, name: &str, mut a: Value, b: &Value) -> Outcome {
+        let copied = if a.is_shared() { work(&a) } else { 0 };
+        if let (Op::Add, Value::Text(first), Value::Text(second)) = (op, &mut a, b) {
+            self.spend(6 + copied + work(b))?;
+            Text::check_length(first.len() + second.len())?;
+            std::rc::Rc::make_mut(first).append(second);
+            return Ok(a);
         }
+        self.spend(6 + work(&a).max(work(b)))?;
+        arithmetic::apply(op, name, &a, b)
     }
 
     #[inline]
@@ -49,9 +48,6 @@ impl Machine<'_> {
         }
         let (a, b) = (self.eval(&operands[0])?, self.eval(&operands[1])?);
         self.steps += 9 * a.weight().min(b.weight()) - 8;
-        if let (Value::Record(a), Value::Record(b)) = (&a, &b) {
-            self.tick((a.fields.len() * b.fields.len()) as u64, span)?;
-        }
         let result = match operator {
             Operator::Until | Operator::Through => range(&a, &b, operator == Operator::Through),
             _ => compare(operator, &a, &b).map(|term| Value::from_term(Unit::Truth, term)),
@@ -101,9 +97,13 @@ fn compare(operator: Operator, a: &Value, b: &Value) -> Outcome<Term> {
         (Operator::Equal | Operator::NotEqual, Value::Number(a), Value::Number(b)) => {
             return Ok(Term::Real(((a == b) == (operator == Operator::Equal)).into()));
         }
+        (Operator::Equal | Operator::NotEqual, Value::Text(a), Value::Text(b)) => {
+            return Ok(Term::Real(((***a == ***b) == (operator == Operator::Equal)).into()));
+        }
         (Operator::Equal, ..) => return arithmetic::equal(a, b),
         (Operator::NotEqual, ..) => return Ok(Term::Real(1.0) - arithmetic::equal(a, b)?),
         (_, Value::Number(a), Value::Number(b)) => (Term::Real(*a), Term::Real(*b)),
+        (_, Value::Text(a), Value::Text(b)) => (Term::Real((str::cmp(a, b) as i8).into()), Term::ZERO),
         _ => {
             let ((unit, x), (other, y)) = (ordered(operator, a, 0)?, ordered(operator, b, 1)?);
             arithmetic::common_unit(operator.sign(), &[(unit, &x), (other, &y)])?;
@@ -122,6 +122,7 @@ fn ordered(operator: Operator, value: &Value, index: usize) -> Outcome<(Unit, Te
     let help = match value.scalar() {
         Some((Unit::Truth, _)) => "comparisons do not chain: write `a < x && x < b`",
         Some(scalar) => return Ok(scalar),
+        None if value.as_str().is_some() => "compare two strings, or read a number from one with `number(…)`",
         None => "compare one number with another, such as `v.x` or `length(v)`",
     };
     let message = format!("`{}` compares numbers, but this is {}", operator.sign(), value.describe());

@@ -52,7 +52,7 @@ impl ParamValue {
             Value::Number(value) => Self::Number(*value),
             Value::Angle(value) => Self::Degrees(*value),
             Value::Bool(value) => Self::Bool(*value),
-            Value::Text(text) => Self::Text(text.text.clone()),
+            Value::Text(text) => Self::Text(text.to_string()),
             Value::Vector(vector) => Self::Vector(*vector),
             _ => match value.show_within(LONGEST) {
                 text if value.is_list() && overriding(&text, value).is_some() => Self::Written(text),
@@ -143,8 +143,7 @@ impl Machine<'_> {
             }
         }
         // A string in a script has no way to hold these, so its line could not be copied there.
-        let is_writable =
-            |value: &Value| !matches!(value, Value::Text(own) if own.text.contains(['"', '\r', '\n', '\0']));
+        let is_writable = |value: &Value| !matches!(value, Value::Text(own) if own.contains(['"', '\r', '\n', '\0']));
         let tuned = given.tuned.and_then(|text| clamped(&overriding(text, &default).filter(is_writable)?).ok());
         let is_refused = given.tuned.is_some() && tuned.is_none();
         let value = tuned.unwrap_or(kept);

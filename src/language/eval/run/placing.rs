@@ -25,7 +25,6 @@ impl Machine<'_> {
             (_, Value::Nothing) => Ok(()),
             (Placed::Several(assembly), _) => self.add(assembly, &value, span),
             (Placed::Nothing, _) => {
-                self.steps += value.weight();
                 *placed = Placed::One(value, span);
                 Ok(())
             }

@@ -71,7 +71,6 @@ impl Machine<'_> {
                 value => return Err(self.dropped(&value, span)),
             },
             Action::Assign(assign) => self.assign(assign)?,
-            Action::Append(slot, name, items) => self.append(*slot, *name, items, span)?,
             Action::For(pattern, over, body) => {
                 return self.until(Stop::Break, |this| this.for_loop(pattern, over, body, span, placed).map(|()| None));
             }
@@ -186,12 +185,15 @@ impl Machine<'_> {
         parts.iter().zip(items.iter()).try_for_each(|(part, item)| self.bind(part, item, made))
     }
 
-    /// The list or range that a loop goes over.
+    /// The list, range or string that a loop goes over.
     pub(super) fn sequence(&mut self, over: &Expr) -> Flow {
         match self.eval(over)? {
-            value if value.items().is_some() => Ok(value),
+            value if value.count().is_some() => Ok(value),
+            value @ Value::Record(_) => {
+                Err(self.wrong_type("`for` goes over a list", &value, over, "go over `keys(…)` or `values(…)` of it"))
+            }
             value => Err(self.wrong_type(
-                "`for` goes over a list or a range",
+                "`for` goes over a list, a range or a string",
                 &value,
                 over,
                 "to count, write `for i in 0..n`",
@@ -201,17 +203,17 @@ impl Machine<'_> {
 
     fn for_loop(&mut self, pattern: &Pattern, over: &Expr, body: &Block, span: Span, placed: &mut Placed) -> Flow<()> {
         let (sequence, made, head) = (self.sequence(over)?, self.origin(over), span.to(over.span));
-        let Some(items) = sequence.items() else { return Ok(()) };
-        for index in 0..items.len() {
+        let count = sequence.count().unwrap_or(0);
+        for index in 0..count {
             // A long loop that places a shape a turn will go on so, and growing the list bit by bit would copy it often.
             if index == 1000
                 && let Placed::Several(assembly) = placed
                 && assembly.shapes.objects().len() >= index
             {
-                assembly.shapes.expect((items.len() - index).min(self.options.limits.shapes as usize));
+                assembly.shapes.expect((count - index).min(self.options.limits.shapes as usize));
             }
             let first = self.reports.list.len();
-            let turn = self.tick(2, head).and_then(|()| self.bind(pattern, items.get(index), made));
+            let turn = self.tick(2, head).and_then(|()| self.bind(pattern, sequence.item(index), made));
             match turn.and_then(|()| self.until(Stop::Continue, |this| this.statements(body, placed, Role::Plain))) {
                 Ok(_) | Err(Stop::Continue) => {}
                 Err(Stop::Break) => break,
@@ -222,7 +224,7 @@ impl Machine<'_> {
                         format!(
                             "in the turn where `{}` is {}",
                             names.trim_end_matches("in").trim(),
-                            items.get(index).show()
+                            sequence.item(index).show()
                         )
                     };
                     return Err(self.leave_loop(stop, head, index as u64 + 1, first, turn));

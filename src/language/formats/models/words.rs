@@ -9,9 +9,6 @@ pub type Read<T = ()> = Result<T, Box<FileError>>;
 pub const EXPORT_AGAIN: &str = "correct the file, or export the model again";
 pub const FETCH_AGAIN: &str = "the file may be cut short: download or export it again";
 
-/// The bytes of a long line that are quoted on each side of a word's start.
-const REACH: usize = 70;
-
 pub fn flaw(reason: impl Into<String>, help: impl Into<String>) -> Box<FileError> {
     Box::new(FileError::new(reason, help))
 }
@@ -26,13 +23,6 @@ pub fn unescaped(name: &str) -> String {
 pub struct Mention {
     pub name: String,
     pub quote: Quote,
-}
-
-impl Quote {
-    pub(super) fn flaw(self, reason: impl AsRef<str>, help: impl Into<String>) -> Box<FileError> {
-        let error = FileError::new(format!("on line {}, {}", self.line, reason.as_ref()), help);
-        Box::new(FileError { quote: Some(Box::new(self)), ..error })
-    }
 }
 
 #[derive(Clone)]
@@ -183,19 +173,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn quote(&self) -> Quote {
-        let line_end = self.line_end(self.start);
-        let from = self.text.floor_char_boundary(self.start.saturating_sub(REACH)).max(self.line_start);
-        let to = self.text.ceil_char_boundary(self.start + REACH).min(line_end);
-        let before = if from > self.line_start { "…" } else { "" };
-        let after = if to < line_end { "…" } else { "" };
-        Quote {
-            path: Default::default(),
-            line: self.line,
-            column: self.text[self.line_start..self.start].chars().count() + 1,
-            before: format!("{before}{}", &self.text[from..self.start]),
-            marked: self.text[self.start..self.at.min(to)].into(),
-            after: format!("{}{after}", &self.text[self.at.min(to)..to]),
-        }
+        Quote::of(self.text, (self.line, self.line_start), self.start..self.at)
     }
 
     #[cold]
