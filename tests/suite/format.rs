@@ -20,6 +20,7 @@ fn spaces_and_separators_take_one_form() {
     becomes("if a{1}\nelse if b{2}else{\n}", "if a { 1 } else if b { 2 } else {}\n");
     becomes("param n=1 in 0 ..= 2\nimport\"a\"as b", "param n = 1 in 0..=2\nimport \"a\" as b\n");
     becomes("[| x |x for[i,j]in v if i>0]", "[|x| x for [i, j] in v if i > 0]\n");
+    becomes("v[ 1 .. ]+v[ ..2 ]+v[1../* a */]", "v[1..] + v[..2] + v[1 .. /* a */ ]\n");
     becomes(" \n\n", "");
 }
 

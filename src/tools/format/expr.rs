@@ -44,8 +44,8 @@ impl<'a> Printer<'a> {
             | ExprKind::Text
             | ExprKind::Bool(_)
             | ExprKind::Name
-            | ExprKind::Open
             | ExprKind::Hole => self.copy(expr.span),
+            ExprKind::Open => self.arena.nil(),
             ExprKind::List(items) => self.list(expr, items),
             ExprKind::Spread(inner) => self.word("..") + self.expr(inner),
             ExprKind::Comprehension(value, clauses) => self.comprehension(value, clauses),
