@@ -109,11 +109,11 @@ fn accessors_may_be_quantised_interleaved_or_sparse() {
     assert_model_spans(&gltf, "", [-1.0, 0.0, 1.0, 0.5]);
 
     let mut gltf = Gltf::square();
-    let (indices, values) = (gltf.view(&[2]), gltf.view(bytemuck::cast_slice(&[4f32, 5.0, 0.0])));
+    let (indices, values) = (gltf.view(&[1, 2]), gltf.view(bytemuck::cast_slice(&[0.5f32, 0.0, 0.0, 0.0, 5.0, 0.0])));
     gltf.json["accessors"][0]["sparse"] = json!({
-        "count": 1, "indices": { "bufferView": indices, "componentType": 5121 }, "values": { "bufferView": values },
+        "count": 2, "indices": { "bufferView": indices, "componentType": 5121 }, "values": { "bufferView": values },
     });
-    assert_model_spans(&gltf, "", [-1.0, -1.0, 4.0, 5.0]);
+    assert_model_spans(&gltf, "", [-1.0, -1.0, 0.5, 5.0]);
 }
 
 /// `gltfpack -cc -vpf` made the file from a grid of 5 by 5 squares, whose normals are all [0.6, 0, 0.8].
