@@ -45,6 +45,11 @@ const fn color(name: &'static str, grey: f64, doc: &'static str) -> Field {
     field(name, Type::Color, Preset::Number(grey), doc).varying()
 }
 
+/// The index of a dielectric that has air above it.
+const fn ior(doc: &'static str) -> Field {
+    field("ior", Type::Number(Bound::From(1.0, 100.0)), Preset::Number(1.5), doc)
+}
+
 const fn roughness(preset: f64) -> Field {
     share("roughness", preset, "From 0, which is polished, to 1.")
 }
@@ -128,12 +133,7 @@ pub const KINDS: &[Kind] = &[
         fields: &[
             color("color", 0.8, "The colour under the coat."),
             roughness(0.2),
-            field(
-                "ior",
-                Type::Number(Bound::From(1.0, 100.0)),
-                Preset::Number(1.5),
-                "The coat's index of refraction: higher mirrors more.",
-            ),
+            ior("The coat's index of refraction: higher mirrors more."),
             TRANSLUCENCY,
             BUMP,
             NORMAL_MAP,
@@ -149,12 +149,7 @@ pub const KINDS: &[Kind] = &[
             color("color", 0.8, "What it scatters or, as a metal, reflects. It also tints what it lets through."),
             share("metallic", 0.0, "From a dielectric, such as paint or wood, to a metal."),
             roughness(0.5),
-            field(
-                "ior",
-                Type::Number(Bound::From(1.0, 100.0)),
-                Preset::Number(1.5),
-                "The dielectric's index of refraction.",
-            ),
+            ior("The dielectric's index of refraction."),
             share("specular", 1.0, "Multiplies what the dielectric mirrors."),
             share("transmission", 0.0, "The share of the dielectric that is glass."),
             share("coat", 0.0, "A clear varnish over it, which does not follow the `normal_map`."),

@@ -2,15 +2,13 @@
 
 use super::Method;
 use super::path::{Origin, Path};
+use super::scatter::FAINT;
 use super::stages::{Queues, Stages};
 use super::surface::{Arrival, clearance};
 use crate::tracer::lanes::{Mask, Ray, each_key};
 use crate::tracer::materials::{AnyBsdf, MaterialId};
 use crate::tracer::shapes::Device;
 use crate::tracer::world::{Choice, Hit, SurfaceHit};
-
-/// A layer whose share of the pixel is below this is left out, as a faint branch is.
-const FAINT: f32 = 3e-5;
 
 impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// As [`Self::respond`], for materials of any classes. `path` takes one layer of a mix by chance. The other methods

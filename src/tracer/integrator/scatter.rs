@@ -14,7 +14,7 @@ use crate::tracer::math::Rgb;
 use crate::tracer::shapes::Device;
 
 /// Under `whitted`, a branch whose share of the pixel is below this is not followed: a tenth of the smallest step of sRGB.
-const FAINT: f32 = 3e-5;
+pub(super) const FAINT: f32 = 3e-5;
 /// A path's chance to go on, for each unit of its throughput. Under a sky a bounce is worth more, since it is the only way
 /// to find that light, and often the path's last.
 const ROULETTE: f32 = 2.5;

@@ -64,11 +64,12 @@ impl Dialect {
             let is_filled = |row: &StringRecord| !is_blank(row) && !row[0].starts_with("# ");
             rows_of(body, separator).into_records().flatten().filter(is_filled).take(SAMPLE).collect()
         };
-        let agreeing =
-            |separator: &u8| Some(commonest_width(&sample(*separator))).filter(|(width, _)| *width > 1).map(|it| it.1);
-        let separator =
-            named.or(SEPARATORS.into_iter().rev().max_by_key(agreeing).filter(|best| agreeing(best).is_some()));
-        let separator = separator.unwrap_or(b',');
+        let agreeing = |separator: u8| {
+            let (width, count) = commonest_width(&sample(separator));
+            (width > 1).then_some((separator, count))
+        };
+        let best = || SEPARATORS.into_iter().rev().filter_map(agreeing).max_by_key(|(_, count)| *count);
+        let separator = named.or_else(|| Some(best()?.0)).unwrap_or(b',');
         let rows = sample(separator);
         let (width, _) = commonest_width(&rows);
         let mut rows: Vec<StringRecord> = rows.into_iter().filter(|row| !is_comment(row, body, width)).collect();
