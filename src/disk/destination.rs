@@ -26,10 +26,11 @@ impl Destination {
         output.spare(scene)?;
         let format = match (&output, Format::of(output.path()), plain) {
             (Output::File { name, .. }, None, false) => {
-                let known = listing(Format::EXTENSIONS.map(|extension| format!(".{extension}")), "or");
+                let known =
+                    listing(Format::EXTENSIONS.iter().filter(|own| **own != "jpeg").map(|own| format!(".{own}")), "or");
                 return Err(usage(
                     format!("`{}` names no format that rts writes", name.display()),
-                    format!("end it in {known}; `rts render` also writes films as `.gif` or `.apng`"),
+                    format!("end it in {known}; `rts render` also writes films as `.mp4`, `.webm`, `.gif` or `.apng`"),
                 ));
             }
             (Output::Stdout | Output::Stream(_), None, true) | (_, Some(Format::Ppm), true) => Format::PlainPpm,

@@ -53,7 +53,7 @@ impl ScriptOptions {
 pub struct PictureOptions {
     /// The script
     pub scene: PathBuf,
-    /// Where to write: .ppm, .png, .pfm or .exr, or `-` for PPM on standard output [default: the scene's name, .ppm]
+    /// Where to write: .ppm, .png, .jpg, .pfm or .exr, or `-` for PPM on standard output [default: the scene's name, .ppm]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Write PPM as text (P3)
@@ -188,7 +188,7 @@ pub enum Frames {
 
 #[derive(Args)]
 pub struct FilmOptions {
-    /// Render a film: A..B (without B), A..=B or `all`, to frame-###.png, film.gif, film.apng or `-`
+    /// Render a film: A..B (without B), A..=B or `all`, to frame-###.png, film.mp4, .webm, .gif, .apng or `-`
     #[arg(long, value_name = "A..B", value_parser = frames, conflicts_with = "frame")]
     frames: Option<Frames>,
 }

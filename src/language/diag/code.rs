@@ -43,6 +43,7 @@ codes! {
     Assertion "assertion",
     BadCamera "bad-camera",
     BadShape "bad-shape",
+    MissingGlyph "missing-glyph",
     NotCompilable "not-compilable",
     Unreadable "unreadable",
     ImportCycle "import-cycle",

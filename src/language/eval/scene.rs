@@ -47,9 +47,11 @@ impl Scene {
     pub fn seen_from(&self, viewpoint: Viewpoint) -> Self {
         let lighting_camera = self.lighting_camera.map(|camera| camera.at(viewpoint));
         let relit = |camera: Camera| Arc::new(self.world.relit(&[default_light(&camera)]));
+        let world = lighting_camera.map_or_else(|| self.world.clone(), relit);
+        let camera = self.camera.at(viewpoint);
         Self {
-            world: lighting_camera.map_or_else(|| self.world.clone(), relit),
-            camera: self.camera.at(viewpoint),
+            world: world.facing(camera.axes()).map_or(world, Arc::new),
+            camera,
             params: self.params.clone(),
             functions: self.functions.clone(),
             lighting_camera,
@@ -80,11 +82,15 @@ impl Scene {
                 Setting::Camera(given) => camera = Some(*given),
                 Setting::Image(given) => image = Some(given),
                 Setting::Render(given) => settings = Some(given),
-                Setting::Background(given) => background = Some(given),
+                Setting::Background(given, backdrop) => background = Some((given, backdrop)),
                 Setting::Animation(_) => {}
             }
         }
         let (mut image, mut settings) = (image?, settings?);
+        let background = background.map(|(background, backdrop)| {
+            settings.backdrop = backdrop;
+            background
+        });
         (image.width, image.height) = options.size.unwrap_or((image.width, image.height));
         image.transparent &= !options.opaque;
         settings.denoise = options.denoise;
@@ -130,7 +136,7 @@ impl Scene {
         let camera = aim(camera?);
         let opening = reel.opening.map_or(camera, aim);
         let has_sky = settings.method == Method::Path
-            && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(_)));
+            && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(..)));
         let mut lighting_camera = None;
         if let Some(suns) = (settings.method == Method::Whitted).then(|| world.background.suns()).flatten() {
             world.lamps.lights = Lights::with_suns(&lights, suns);
@@ -139,7 +145,7 @@ impl Scene {
             lighting_camera = Some(opening);
         }
         let scene = Self {
-            world: Arc::new(world),
+            world: Arc::new(world.facing(camera.axes()).unwrap_or(world)),
             camera,
             image,
             settings,

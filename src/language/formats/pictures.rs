@@ -1,10 +1,13 @@
 //! Writes pictures.
 
 use crate::tracer::film::{Encoding, ImageSettings, Picture, Tonemap};
-use image::codecs::openexr::OpenExrEncoder;
-use image::{ExtendedColorType, ImageEncoder};
+use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, WritableImage};
+use image::codecs::jpeg::JpegEncoder;
+use image::{ExtendedColorType, ImageEncoder, ImageError};
 use std::io::{self, Cursor, Write};
 use std::path::Path;
+
+const JPEG_QUALITY: u8 = 92;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -12,23 +15,25 @@ pub enum Format {
     /// PPM as text.
     PlainPpm,
     Png,
+    Jpeg,
     Pfm,
     Exr,
 }
 
 impl Format {
-    pub const EXTENSIONS: [&str; 4] = ["ppm", "png", "pfm", "exr"];
+    pub const EXTENSIONS: [&str; 6] = ["ppm", "png", "jpg", "jpeg", "pfm", "exr"];
 
     pub fn of(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
         let index = Self::EXTENSIONS.iter().position(|known| extension.eq_ignore_ascii_case(known))?;
-        Some([Self::Ppm, Self::Png, Self::Pfm, Self::Exr][index])
+        Some([Self::Ppm, Self::Png, Self::Jpeg, Self::Jpeg, Self::Pfm, Self::Exr][index])
     }
 
     pub fn extension(self) -> &'static str {
         match self {
             Self::Ppm | Self::PlainPpm => "ppm",
             Self::Png => "png",
+            Self::Jpeg => "jpg",
             Self::Pfm => "pfm",
             Self::Exr => "exr",
         }
@@ -56,6 +61,9 @@ impl Format {
                 writer.write_image_data(&png_pixels(picture))?;
                 Ok(writer.finish()?)
             }
+            Self::Jpeg => JpegEncoder::new_with_quality(out, JPEG_QUALITY)
+                .write_image(&picture.to_rgb8(), width, height, ExtendedColorType::Rgb8)
+                .map_err(|error| if let ImageError::IoError(error) = error { error } else { io::Error::other(error) }),
             Self::Pfm => {
                 // The negative scale means little-endian, and the rows run from the bottom.
                 write!(out, "PF\n{width} {height}\n-1.0\n")?;
@@ -63,18 +71,26 @@ impl Format {
                     (0..height).rev().flat_map(|y| picture.row(y)).flat_map(|pixel| pixel.truncate().to_array());
                 out.write_all(&values.flat_map(f32::to_le_bytes).collect::<Vec<u8>>())
             }
-            Self::Exr => {
-                let kind =
-                    if picture.look.transparent { ExtendedColorType::Rgba32F } else { ExtendedColorType::Rgb32F };
-                let values =
-                    picture.pixels().flat_map(|pixel| pixel.to_array().into_iter().take(kind.channel_count().into()));
-                let bytes = values.flat_map(f32::to_ne_bytes).collect::<Vec<u8>>();
-                let mut file = Cursor::new(Vec::new());
-                OpenExrEncoder::new(&mut file).write_image(&bytes, width, height, kind).map_err(io::Error::other)?;
-                out.write_all(file.get_ref())
-            }
+            Self::Exr => out.write_all(&exr_of(picture).map_err(io::Error::other)?),
         }
     }
+}
+
+/// The layers are channels with names such as `albedo.R`, in the picture's own part, where every reader looks for them.
+fn exr_of(picture: &Picture) -> exr::error::Result<Vec<u8>> {
+    let names = ["R", "G", "B", "A"].into_iter().take(if picture.look.transparent { 4 } else { 3 });
+    let own =
+        names.enumerate().map(|(index, name)| (name.into(), picture.pixels().map(|pixel| pixel[index]).collect()));
+    let of_layers = picture.layers.iter().flat_map(|layer| {
+        let names = layer.pass.channels().iter().map(|name| format!("{}.{name}", layer.pass.name()));
+        names.enumerate().map(|(index, name)| (name, layer.channel(index).collect()))
+    });
+    let channel = |(name, values): (String, Vec<f32>)| AnyChannel::new(&*name, FlatSamples::F32(values));
+    let channels = AnyChannels::sort(own.chain(of_layers).map(channel).collect());
+    let size = (picture.look.width as usize, picture.look.height as usize);
+    let mut file = Cursor::new(Vec::new());
+    exr::image::Image::from_channels(size, channels).write().non_parallel().to_unbuffered(&mut file)?;
+    Ok(file.into_inner())
 }
 
 /// An encoder for pictures with this look, whose file says which encoding they have.

@@ -197,6 +197,14 @@ pub const KINDS: &[Kind] = &[
         fields: &[field("color", Type::Color, Preset::Required, "What it shows.").varying(), BUMP, NORMAL_MAP, OPACITY],
         build: Build::Material(MaterialKind::Unlit),
     },
+    Kind {
+        name: "shadow_catcher",
+        doc: "The camera sees what lies behind it, darkened by the shadows that it catches; in a `transparent` picture, those \
+              shadows alone. To other rays it is `matte { color: 0.8 }`.",
+        example: "sphere { center: [0, 1, 0] }\nplane { material: shadow_catcher {} }",
+        fields: &[],
+        build: Build::Material(MaterialKind::ShadowCatcher),
+    },
 ];
 
 /// What `mix` makes of two materials. No script can write it as a node.

@@ -1,7 +1,7 @@
 //! The `mesh` kind: a model from a file, or polygons from lists.
 
 use super::field;
-use super::shapes::{COLOR, MATERIAL};
+use super::shapes::{COLOR, MATERIAL, SHADOW, VISIBLE};
 use crate::language::diag::Code;
 use crate::language::diag::words::{counted, grouped, number};
 use crate::language::value::{
@@ -16,7 +16,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// What a vertex or a corner costs, with its share of the tree and the normals.
-const STEPS_EACH: u64 = 10;
+pub const STEPS_EACH: u64 = 10;
 
 pub const KINDS: &[Kind] = &[Kind {
     name: "mesh",
@@ -74,6 +74,8 @@ pub const KINDS: &[Kind] = &[Kind {
             Preset::Auto("the scene's `time`"),
             "The seconds into the `animation`, which stands still before its start and after its end.",
         ),
+        SHADOW,
+        VISIBLE,
         MATERIAL,
         COLOR,
     ],
@@ -81,7 +83,8 @@ pub const KINDS: &[Kind] = &[Kind {
 }];
 
 fn build(call: &mut Call) -> Outcome<Body> {
-    let [file, vertices, faces, smooth, part, materials, animation, point_radius, time, material, color] = call.args();
+    let [file, vertices, faces, smooth, part, materials, animation, point_radius, time, _, _, material, color] =
+        call.args();
     let smooth = smooth.given().map(Arg::flag);
     let lacks = |what: &str, example: &str| {
         Fault::new(Code::MissingField, format!("`mesh` needs {what}"), format!("add it, as in `{example}`"))
@@ -123,7 +126,7 @@ fn build(call: &mut Call) -> Outcome<Body> {
             Err(list.refuse(Code::Repeated, message, "keep `file`, or else `vertices` and `faces`"))
         }
         (None, Some(_), Some(_)) => {
-            let mut data = MeshData::at(&points(call, vertices)?);
+            let mut data = MeshData::at(&points(call, vertices, 3)?);
             add_faces(call, faces, &mut data)?;
             Ok(Body::Shape(Mesh::new(Arc::new(Triangles::new(data)), smooth, &[]).into()))
         }
@@ -144,15 +147,17 @@ fn replacements(record: &Value) -> Vec<(Rc<str>, Material)> {
     record.entries().filter_map(replacement).collect()
 }
 
-fn points(call: &mut Call, vertices: Arg) -> Outcome<Vec<DVec3>> {
+/// A list of at least so many.
+pub fn points(call: &mut Call, vertices: Arg, least: usize) -> Outcome<Vec<DVec3>> {
+    let name = vertices.field.name;
     let point = |(index, item): (usize, Value)| match item {
         Value::Vector(point) if magnitude(point) <= Limits::COORDINATE => Ok(point),
         Value::Vector(_) => {
-            let message = format!("`vertices[{index}]` is {}, which is too far out", item.show());
+            let message = format!("`{name}[{index}]` is {}, which is too far out", item.show());
             Err(vertices.refuse(Code::OutOfRange, message, format!("keep within {}", number(Limits::COORDINATE))))
         }
         _ => {
-            let message = format!("`vertices[{index}]` must be a vector of 3 numbers, but it is {}", item.describe());
+            let message = format!("`{name}[{index}]` must be a vector of 3 numbers, but it is {}", item.describe());
             let help = "give one list of points, as in `[[0, 0, 0], [1, 0, 0], [0, 1, 0]]`; `[..a, ..b]` joins two";
             Err(vertices.refuse(Code::WrongType, message, help))
         }
@@ -160,8 +165,8 @@ fn points(call: &mut Call, vertices: Arg) -> Outcome<Vec<DVec3>> {
     let list = vertices.value();
     let points: Vec<_> =
         list.items().iter().flat_map(|items| items.iter()).enumerate().map(point).collect::<Outcome<_>>()?;
-    if points.len() < 3 {
-        let message = format!("`vertices` has {}, and a mesh needs at least 3", counted(points.len(), "point"));
+    if points.len() < least {
+        let message = format!("`{name}` has {}, and needs at least {least}", counted(points.len(), "point"));
         return Err(vertices.refuse(Code::BadShape, message, "check the range of the loop that makes them"));
     }
     call.engine.spend(STEPS_EACH * points.len() as u64)?;

@@ -4,6 +4,7 @@ mod chance;
 mod checking;
 mod color_maps;
 mod colors;
+mod curves;
 mod distances;
 mod files;
 pub mod habits;
@@ -22,6 +23,7 @@ mod sky;
 mod solids;
 mod strings;
 mod structure;
+mod text;
 mod textures;
 mod transforms;
 mod vectors;
@@ -38,6 +40,8 @@ pub static KINDS: &[(&str, &[Kind])] = &[
     ("Settings", settings::KINDS),
     ("Shapes", shapes::KINDS),
     ("Solids", solids::KINDS),
+    ("Tubes and surfaces", curves::KINDS),
+    ("Text", text::KINDS),
     ("Meshes", mesh::KINDS),
     ("Groups and records", &structure::KINDS),
     ("Lights", lights::KINDS),

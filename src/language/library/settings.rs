@@ -1,7 +1,7 @@
 use super::field;
 use crate::language::diag::Code;
 use crate::language::value::{
-    Animation, Bound, Build, Call, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type,
+    Animation, Arg, Bound, Build, Call, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type,
 };
 use crate::tracer::film::{Encoding, ImageSettings, Tonemap};
 use crate::tracer::integrator::{CameraSettings, Method, Projection, RenderSettings};
@@ -161,6 +161,7 @@ pub const KINDS: &[Kind] = &[
                 depth: depth.given().map(|depth| depth.number() as u32),
                 seed: seed.number() as u32,
                 denoise: false,
+                backdrop: None,
                 clamp: clamp.given().map(|clamp| (clamp.number() as f32).clamp(f32::MIN_POSITIVE, f32::MAX)),
                 ambient: ambient.given().map(|ambient| ambient.color()),
             }))
@@ -176,8 +177,16 @@ pub const KINDS: &[Kind] = &[
             field("file", Type::Text, Auto("none"), "A panorama in place of `color`, with -z in its middle."),
             field("intensity", Type::Number(Bound::AtLeast(0.0)), Preset::Number(1.0), "Multiplies it."),
             field("rotation", Type::Angle(Bound::Any), Preset::Degrees(0.0), "Turns it about the y axis."),
+            field(
+                "backdrop",
+                Type::Color,
+                Auto("none"),
+                "A colour that the camera sees in its place. The background still lights and reflects.",
+            ),
         ],
-        build: Build::Setting(|call| super::sky::background(call).map(Setting::Background)),
+        build: Build::Setting(|call| {
+            Ok(Setting::Background(super::sky::background(call)?, call.arg(4).given().map(Arg::color)))
+        }),
     },
     Kind {
         name: "animation",

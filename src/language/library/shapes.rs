@@ -4,6 +4,9 @@ use crate::language::value::{Bound, Build, Field, Kind, Preset, Purpose, Type};
 use crate::tracer::math::Bounds;
 use crate::tracer::shapes::{Disk, Plane, Quad, Sdf, Sphere, Triangle};
 
+pub const SHADOW: Field = field("shadow", Type::Bool, Preset::Bool(true), "With `false`, it blocks no light.");
+pub const VISIBLE: Field =
+    field("visible", Type::Bool, Preset::Bool(true), "With `false`, the camera's rays pass through it.");
 pub const MATERIAL: Field =
     field("material", Type::Material, Preset::Auto("the group's, else `matte {}`"), "What it is made of.");
 pub const COLOR: Field =
@@ -20,7 +23,7 @@ pub const KINDS: &[Kind] = &[
         name: "sphere",
         doc: "A ball.",
         example: "sphere { center: [0, 1, 0], radius: 0.5, color: red }",
-        fields: &[CENTER, RADIUS, MATERIAL, COLOR],
+        fields: &[CENTER, RADIUS, SHADOW, VISIBLE, MATERIAL, COLOR],
         build: Build::Shape(|call| {
             let [center, radius] = call.args();
             Ok(Sphere::new(center.vector(), radius.number()).into())
@@ -37,6 +40,8 @@ pub const KINDS: &[Kind] = &[
                 Preset::Required,
                 "In order round the edge; counter-clockwise from the front.",
             ),
+            SHADOW,
+            VISIBLE,
             MATERIAL,
             COLOR,
         ],
@@ -51,6 +56,8 @@ pub const KINDS: &[Kind] = &[
         example: "triangle { corners: [[0, 0, 0], [1, 0, 0], [0, 1, 0]] }",
         fields: &[
             field("corners", Type::Points(3), Preset::Required, "Counter-clockwise from the front."),
+            SHADOW,
+            VISIBLE,
             MATERIAL,
             COLOR,
         ],
@@ -63,7 +70,7 @@ pub const KINDS: &[Kind] = &[
         name: "plane",
         doc: "An endless flat surface. As a solid, it is what lies behind it.",
         example: "plane { point: [0, -1, 0] }",
-        fields: &[field("point", Type::Point, ORIGIN, "Any point on it."), NORMAL, MATERIAL, COLOR],
+        fields: &[field("point", Type::Point, ORIGIN, "Any point on it."), NORMAL, SHADOW, VISIBLE, MATERIAL, COLOR],
         build: Build::Shape(|call| {
             let [point, normal] = call.args();
             Ok(Plane::new(point.vector(), normal.vector()).into())
@@ -73,7 +80,7 @@ pub const KINDS: &[Kind] = &[
         name: "disk",
         doc: "A flat, round patch.",
         example: "disk { normal: [0, 1, 1], radius: 2 }",
-        fields: &[CENTER, NORMAL, RADIUS, MATERIAL, COLOR],
+        fields: &[CENTER, NORMAL, RADIUS, SHADOW, VISIBLE, MATERIAL, COLOR],
         build: Build::Shape(|call| {
             let [center, normal, radius] = call.args();
             Ok(Disk::new(center.vector(), normal.vector(), radius.number()).into())
@@ -91,6 +98,8 @@ pub const KINDS: &[Kind] = &[
                 Preset::Auto("none, so it may be endless"),
                 "`[min, max]` of a box that cuts the solid.",
             ),
+            SHADOW,
+            VISIBLE,
             MATERIAL,
             COLOR,
         ],

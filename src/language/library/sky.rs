@@ -2,6 +2,7 @@
 
 use super::patterns::painter;
 use crate::language::diag::Code;
+use crate::language::formats::textures::SceneTexture;
 use crate::language::value::{Call, Outcome, Purpose, Value, arithmetic};
 use crate::tracer::lights::Background;
 use crate::tracer::materials::{Lookup, Wrap};
@@ -15,7 +16,7 @@ pub fn background(call: &mut Call) -> Outcome<Background> {
             return Err(file.refuse(Code::Repeated, "both `color` and `file` are given", "keep one of them"));
         }
         (_, Some(_)) => {
-            let bitmap = call.engine.texture(&file.value()).map_err(|fault| fault.about(file.index))?;
+            let bitmap = call.decode::<SceneTexture>(file)?.0.clone();
             let rows = bitmap.height;
             let lookup = Lookup::new(bitmap, Reading::Color, Wrap::Repeat);
             let panorama = painter(Value::Nothing, move |_, _, direction, _| {

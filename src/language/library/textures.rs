@@ -1,6 +1,7 @@
 //! The function `texture`.
 
 use super::patterns::{paint, part};
+use crate::language::formats::textures::SceneTexture;
 use crate::language::value::{Call, Outcome, Painter, Purpose, Value};
 use crate::tracer::materials::{Lookup, Wrap};
 use crate::tracer::tape::{ALPHA, Reading};
@@ -11,7 +12,7 @@ pub const WRAPS: [&str; 3] = ["repeat", "clamp", "mirror"];
 
 pub fn texture(call: &mut Call) -> Outcome {
     let [file, linear, channel, wrap] = call.args();
-    let bitmap = call.engine.texture(&file.value()).map_err(|fault| fault.about(file.index))?;
+    let bitmap = call.decode::<SceneTexture>(file)?.0.clone();
     let lookup = Lookup::new(bitmap, Reading::Stored, [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror][wrap.choice()]);
     let channel = channel.given().map(|channel| channel.choice());
     let has_alpha = lookup.bitmap.has_alpha && channel.is_none();

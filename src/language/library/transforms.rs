@@ -110,7 +110,7 @@ pub const FUNCTIONS: &[Function] = &[
 fn bounds(call: &mut Call) -> Outcome<Bounds> {
     let (shape, mut assembly) = (call.arg(0), Assembly::default());
     assembly.place(&shape.value(), call.span, &Default::default())?;
-    let Some(all) = assembly.into_parts(None).shapes else {
+    let Some(all) = assembly.into_parts(None, Default::default()).shapes else {
         return Err(shape.refuse(
             Code::WrongType,
             format!("this must be a shape, but it is {}", shape.value().describe()),

@@ -5,7 +5,7 @@ use crate::language::diag::{Code, Diagnostic, MOST_REPORTS, words::grouped};
 use crate::language::source::Span;
 use crate::tracer::lights::Light;
 use crate::tracer::materials::Material;
-use crate::tracer::world::{Body, Group, Object};
+use crate::tracer::world::{Body, Group, Object, Role};
 use glam::DAffine3;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -52,6 +52,10 @@ impl Assembly {
         if self.shapes.objects().len() as u64 > limits.shapes {
             let message = format!("the scene places more than the limit of {} shapes", grouped(limits.shapes));
             return Err(Fault::overrun(message, "check that the loop ends; `--max-shapes` raises the limit"));
+        }
+        if self.shapes.billboards() > Limits::BILLBOARDS {
+            let message = format!("more than the limit of {} texts face the camera", grouped(Limits::BILLBOARDS));
+            return Err(Fault::overrun(message, "use fewer labels"));
         }
         if self.shapes.count() > Limits::INSTANCES {
             let message = format!("the groups add up to more than the limit of {} shapes", grouped(Limits::INSTANCES));
@@ -104,9 +108,10 @@ impl Assembly {
     }
 
     /// `material` goes to the shapes that have none.
-    pub fn into_parts(self, material: Option<Material>) -> Parts {
+    pub fn into_parts(self, material: Option<Material>, role: Role) -> Parts {
         let caveats = if material.is_some() { Vec::new() } else { self.caveats };
-        let shapes = (self.shapes.count() > 0).then(|| Object::new(Body::Group(Arc::new(self.shapes)), material));
+        let shapes = (self.shapes.count() > 0)
+            .then(|| Object::new(Body::Group(Arc::new(self.shapes)), material).with_role(role));
         Parts { shapes, lights: self.lights, settings: self.settings, caveats }
     }
 }

@@ -15,7 +15,7 @@ pub struct Kind {
     pub name: &'static str,
     pub doc: &'static str,
     pub example: &'static str,
-    /// Those of a shape or a group end in `material` and `color`.
+    /// Those of a shape or a group end in `shadow`, `visible`, `material` and `color`.
     pub fields: &'static [Field],
     pub build: Build,
 }
@@ -23,9 +23,10 @@ pub struct Kind {
 #[derive(Clone, Copy)]
 pub enum Build {
     Shape(fn(&mut Call) -> Outcome<Shape>),
-    /// A shape, or a group of those that a file holds.
+    /// A shape, or a group of them, as a file may hold.
     Model(fn(&mut Call) -> Outcome<crate::tracer::world::Body>),
     /// From its fields in their order, which end in `bump`, `normal_map` and `opacity`. One with no value is -1.
+    /// A kind with no fields has the default colour.
     Material(MaterialKind),
     Light(fn(&mut Call) -> Outcome<Light>),
     Setting(fn(&mut Call) -> Outcome<Setting>),

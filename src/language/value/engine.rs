@@ -1,9 +1,9 @@
 //! How a built-in is called, how it fails, and how it calls back.
 
-use super::{Arg, Field, FileError, Given, Host, Limits, ModelUse, Value};
+use super::{Arg, Decode, Decoded, Decoder, Field, FileError, Given, Host, Limits, ModelUse, Value};
 use crate::language::diag::{Code, Diagnostic, words::grouped};
 use crate::language::source::Span;
-use crate::tracer::tape::{Bitmap, Compiled};
+use crate::tracer::tape::Compiled;
 use crate::tracer::world::Body;
 use std::path::Path;
 use std::sync::Arc;
@@ -121,12 +121,12 @@ pub trait Engine {
     fn time(&self) -> f64;
 
     /// `path` is a string, which is relative to the file that it was written in.
-    fn texture(&mut self, path: &Value) -> Outcome<Arc<Bitmap>>;
+    fn decoded(&mut self, path: &Value, decoder: Decoder) -> Outcome<Decoded>;
 
-    /// `path` is as for a texture. What is wrong with the model's materials goes with the node that is being built.
+    /// `path` is likewise. What is wrong with the model's materials goes with the node that is being built.
     fn model(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body>;
 
-    /// The value of a file of data, which is made once in a run. `path` is as for a texture, and `form` names the reader.
+    /// The value of a file of data, which is made once in a run. `path` is likewise, and `form` names the reader.
     fn data(&mut self, path: &Value, form: &'static str, read: ReadData) -> Outcome;
 
     /// The next number of the scene's one random sequence.
@@ -146,6 +146,11 @@ impl<'a> Call<'a> {
     pub fn compile(&mut self, arg: Arg, purpose: Purpose) -> Outcome<Arc<Compiled>> {
         let span = arg.given.map_or(self.span, |given| given.span);
         self.engine.compile(&arg.value(), purpose, span).map_err(|fault| fault.about(arg.index))
+    }
+
+    /// What is in the file that a field names.
+    pub fn decode<T: Decode>(&mut self, path: Arg) -> Outcome<Arc<T>> {
+        Decoder::run(|decoder| self.engine.decoded(&path.value(), decoder)).map_err(|fault| fault.about(path.index))
     }
 
     /// The first `N` parameters or fields, in the order of the declaration.

@@ -92,15 +92,22 @@ pub struct Decoder {
     pub decode: fn(Vec<u8>, &Path) -> Result<Decoded, FileError>,
 }
 
+impl Decoder {
+    /// What `read` gives for the decoder of a type.
+    pub(super) fn run<T: Decode, E>(read: impl FnOnce(Self) -> Result<Decoded, E>) -> Result<Arc<T>, E> {
+        let decoder = Self {
+            makes: TypeId::of::<T>(),
+            most_bytes: T::MOST_BYTES,
+            is_shared: T::IS_SHARED,
+            decode: |bytes, path| Ok(Arc::new(T::decode(bytes, path)?)),
+        };
+        Ok(read(decoder)?.downcast().expect("a host gives back what the decoder made"))
+    }
+}
+
 /// What the bytes of the file at `path` decode to.
 pub fn load<T: Decode>(host: &(impl Host + ?Sized), path: &Path) -> Result<Arc<T>, FileError> {
-    let decoder = Decoder {
-        makes: TypeId::of::<T>(),
-        most_bytes: T::MOST_BYTES,
-        is_shared: T::IS_SHARED,
-        decode: |bytes, path| Ok(Arc::new(T::decode(bytes, path)?)),
-    };
-    Ok(host.read(path, decoder)?.downcast().expect("a host gives back what the decoder made"))
+    Decoder::run(|decoder| host.read(path, decoder))
 }
 
 pub trait Host: Sync {
@@ -148,6 +155,11 @@ impl Limits {
     /// Shapes counted through instancing. They are numbered in 32 bits.
     pub const INSTANCES: u64 = 1_000_000_000;
     pub const LIGHTS: usize = 100_000;
+    /// Texts that face the camera, counted through instancing.
+    pub const BILLBOARDS: u64 = 1_000_000;
+    /// Those of one `text`, and of one `surface`.
+    pub const LETTERS: usize = 100_000;
+    pub const CELLS: u64 = 17_000_000;
     pub const CALLS: usize = 10_000;
     /// Lists, groups and functions inside one another.
     pub const DEPTH: u32 = 20_000;

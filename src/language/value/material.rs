@@ -10,7 +10,9 @@ impl Call<'_> {
     pub fn material(&mut self, kind: MaterialKind) -> Outcome<Material> {
         let mut fixed = ArrayVec::<Rgb, MOST_FIELDS>::new();
         let mut varying = Vec::new();
-        let own = self.fields.len() - 3;
+        let Some(own) = self.fields.len().checked_sub(3) else {
+            return Ok(Material::new(kind, &[Material::DEFAULT.fields()[0].into()], Pattern::default()));
+        };
         for field in 0..own {
             let arg = self.arg(field);
             fixed.push(match (arg.given.map(|given| &given.value), arg.field.ty) {

@@ -2,7 +2,6 @@
 
 use crate::language::source::Span;
 use crate::tracer::materials::Material;
-use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::shapes::mesh::MeshData;
 use crate::tracer::shapes::polygon::triangulate;
 use glam::DVec3;
@@ -38,14 +37,6 @@ impl ModelUse {
 }
 
 impl MeshData {
-    /// With no triangles yet. Points that lie far from zero for their spread get an origin among them.
-    pub fn at(points: &[DVec3]) -> Self {
-        let bounds = Bounds::of_points(points.iter().copied());
-        let is_far = !points.is_empty() && magnitude(bounds.center()) > 2.0 * magnitude(bounds.max - bounds.min);
-        let origin = if is_far { bounds.center() } else { DVec3::ZERO };
-        Self { origin, positions: points.iter().map(|point| (*point - origin).as_vec3()).collect(), ..Self::default() }
-    }
-
     /// The triangles that fill a polygon of these vertices, each as three places among them.
     #[inline]
     pub fn cut(&self, vertices: &[u32]) -> SmallVec<[[u32; 3]; 1]> {

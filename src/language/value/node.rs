@@ -7,6 +7,7 @@ use crate::tracer::film::ImageSettings;
 use crate::tracer::integrator::{CameraSettings, RenderSettings};
 use crate::tracer::lights::{Background, Light};
 use crate::tracer::materials::Material;
+use crate::tracer::math::Rgb;
 use crate::tracer::world::Object;
 use glam::DAffine3;
 use smallvec::SmallVec;
@@ -55,7 +56,8 @@ pub enum Setting {
     Camera(Box<CameraSettings>),
     Image(ImageSettings),
     Render(RenderSettings),
-    Background(Background),
+    /// With its backdrop.
+    Background(Background, Option<Rgb>),
     Animation(Animation),
 }
 

@@ -23,6 +23,8 @@ pub enum Type {
     Any,
     Bool,
     Text,
+    /// A string, or a list of them.
+    Lines,
     Choice(&'static [&'static str]),
     Number(Bound),
     Whole(Bound),
@@ -99,7 +101,7 @@ impl Type {
     #[inline]
     pub fn admits(&self, value: &Value) -> bool {
         match (self, value) {
-            (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Text, Value::Text(_)) => true,
+            (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Text | Self::Lines, Value::Text(_)) => true,
             (Self::Point | Self::Vector | Self::Vector3, Value::Vector(_)) => true,
             (Self::Choice(choices), Value::Text(text)) => choices.contains(&&***text),
             (Self::Number(bound), Value::Number(value)) | (Self::Angle(bound), Value::Angle(value)) => {
@@ -133,6 +135,7 @@ impl Type {
         let Some(items) = value.items() else { return false };
         let all = |ty: Self| items.iter().all(|item| ty.admits(&item));
         match *self {
+            Self::Lines => all(Self::Text),
             Self::Pair => items.len() == 2 && all(Self::Number(Bound::Any)),
             Self::Points(count) => items.len() == count && all(Self::Point),
             Self::Pairs(least) => items.len() >= least && all(Self::Pair),
@@ -148,6 +151,7 @@ impl Type {
             Self::Any => "any value".into(),
             Self::Bool => "`true` or `false`".into(),
             Self::Text => "a string".into(),
+            Self::Lines => "a string or a list of strings".into(),
             Self::Choice(choices) => listing(choices.iter().map(|choice| format!("\"{choice}\"")), "or"),
             Self::Number(bound) => format!("a number{}", bound.describe("")),
             Self::Whole(bound) => format!("a whole number{}", bound.describe("")),
@@ -177,7 +181,7 @@ impl Type {
         match *self {
             Self::Any | Self::Scalar | Self::Numeric | Self::Mixable => "1".into(),
             Self::Bool => "true".into(),
-            Self::Text => "\"text\"".into(),
+            Self::Text | Self::Lines => "\"text\"".into(),
             Self::Choice(choices) => format!("\"{}\"", choices[0]),
             Self::Number(bound) => number(bound.example()),
             Self::Whole(bound) => number(if bound.holds(16.0) { 16.0 } else { bound.example().ceil() }),
@@ -249,6 +253,7 @@ impl Field {
             (Type::Text, Value::Number(_)) => {
                 error(Code::WrongType, format!("put it in quotes: `\"{}\"`", value.show()))
             }
+            (Type::Lines, _) => error(Code::WrongType, "`str(x)` makes a string of any value".into()),
             (Type::Material, Value::Builtin(function)) if function.name == "mirror" => {
                 error(Code::WrongType, "write `metal {}`".into())
             }

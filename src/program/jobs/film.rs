@@ -11,11 +11,11 @@ use rts::disk::{Output, hash};
 use rts::language::diag::words::{counted, duration};
 use rts::language::formats::{Format, from_png, part::Frame};
 use rts::stderr::say;
-use rts::tracer::film::Picture;
+use rts::tracer::film::{Pass, Picture};
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
-pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
+pub fn run(picture: &PictureOptions, frames: Frames, passes: &[Pass], resumes: bool) -> Done {
     let start = Instant::now();
     let movie = picture.movie(true)?;
     let sequence = Sequence::new(picture, Some(frames), !movie.has_alpha(), None)?;
@@ -38,7 +38,7 @@ pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
         if !is_numbered {
             movie.output.approve(&sequence.disk)?;
         }
-        source.replace(format!("{} {}", take.source, picture.plain));
+        source.replace(format!("{} {} {passes:?}", take.source, picture.plain));
         let kept = resumes.then(|| journal.recall(Entry::Finished(frame), &source.borrow())).flatten();
         let kept = kept.and_then(|kept| match is_numbered {
             true => (Some(kept) == hash_of(frame)).then_some(None),
@@ -53,6 +53,7 @@ pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
         let mut in_hand = FrameInHand::new(vec![Frame::of(&shot, frame)], &journal, &take_source, resumes)?;
         sequence.expose(&take, &[shot], &mut in_hand)?;
         let picture = in_hand.frames[0].film.develop_unless(&sequence.disk.cancel, shot.look(), shot.settings.denoise);
+        let picture = picture.and_then(|picture| shot.with_layers(picture, passes, &sequence.disk.cancel));
         let picture = picture.ok_or_else(|| in_hand.interrupt())?;
         let mut png = Vec::new();
         if !is_numbered && fits_png && Format::Png.write(&picture, &mut png).is_ok() {

@@ -2,9 +2,11 @@
 
 mod apng;
 mod gif;
+mod video;
 
 use self::apng::Apng;
 use self::gif::Gif;
+use self::video::{Codec, Video};
 use rts::disk::{Destination, Output, Refused, usage};
 use rts::language::formats::Format;
 use rts::tracer::film::{ImageSettings, Picture};
@@ -17,6 +19,7 @@ use std::path::{Path, PathBuf};
 pub enum Container {
     Gif,
     Apng,
+    Video(Codec),
     /// One picture after another. A file takes only one.
     Pictures(Format),
 }
@@ -24,7 +27,13 @@ pub enum Container {
 impl Container {
     fn moving(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_ascii_lowercase();
-        [("gif", Self::Gif), ("apng", Self::Apng)].into_iter().find(|(name, _)| extension == *name).map(|(_, it)| it)
+        let all = [
+            ("gif", Self::Gif),
+            ("apng", Self::Apng),
+            ("mp4", Self::Video(Codec::Mp4)),
+            ("webm", Self::Video(Codec::Webm)),
+        ];
+        all.into_iter().find(|(name, _)| extension == *name).map(|(_, it)| it)
     }
 }
 
@@ -48,6 +57,9 @@ impl Movie {
     /// One `#` is a number only in a film.
     pub fn new(scene: &Path, path: &Path, plain: bool, is_film: bool) -> Refused<Self> {
         if let Some(container) = Container::moving(path).filter(|_| !plain) {
+            if let Container::Video(codec) = container {
+                codec.approve()?;
+            }
             let output = Output::new(path);
             return output.spare(scene).map(|()| Self { output, container, numbering: None });
         }
@@ -111,7 +123,7 @@ impl Movie {
         match (&self.output, self.container, &self.numbering) {
             (Output::File { name, .. }, Container::Pictures(_), None) if count > 1 => Err(usage(
                 format!("`{}` holds one picture, but there are {count} frames", name.display()),
-                "number the files, as in `-o frame-###.png`, or write `-o film.gif` or `-o film.apng`",
+                "number the files, as in `-o frame-###.png`, or write `-o film.mp4`, `-o film.gif` or `-o film.apng`",
             )),
             _ => Ok(()),
         }
@@ -156,6 +168,7 @@ enum Writer<W: Write> {
     Unopened(W),
     Gif(Gif<W>),
     Apng(Box<Apng<W>>),
+    Video(Video<W>),
 }
 
 impl<W: Write> Writer<W> {
@@ -164,6 +177,7 @@ impl<W: Write> Writer<W> {
         let mut writer = match (self, container) {
             (Self::Unopened(out), Container::Gif) => Self::Gif(Gif::new(out, look.width, look.height, fps)?),
             (Self::Unopened(out), Container::Apng) => Self::Apng(Box::new(Apng::new(out, look, count, fps)?)),
+            (Self::Unopened(out), Container::Video(codec)) => Self::Video(Video::new(out, codec, look, fps)?),
             (Self::Unopened(mut out), Container::Pictures(format)) => {
                 return format.write(picture, &mut out).and_then(|()| out.flush()).map(|()| Self::Unopened(out));
             }
@@ -172,6 +186,7 @@ impl<W: Write> Writer<W> {
         match &mut writer {
             Self::Gif(gif) => gif.add(picture)?,
             Self::Apng(apng) => apng.add(picture)?,
+            Self::Video(video) => video.add(picture)?,
             Self::Unopened(_) => {}
         }
         Ok(writer)
@@ -181,6 +196,7 @@ impl<W: Write> Writer<W> {
         match self {
             Self::Gif(gif) => gif.finish(),
             Self::Apng(apng) => apng.finish(),
+            Self::Video(video) => video.finish(),
             Self::Unopened(_) => Ok(()),
         }
     }

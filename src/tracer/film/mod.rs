@@ -2,12 +2,14 @@
 
 mod adaptive;
 mod denoise;
+mod layer;
 mod look;
 mod picture;
 mod shard;
 mod tonemap;
 
 pub use adaptive::NoiseTarget;
+pub use layer::{Layer, Pass};
 pub use look::{Encoding, ImageSettings};
 pub use picture::Picture;
 pub use shard::Shard;

@@ -1,6 +1,6 @@
 //! A finished picture, and the way from light to bytes.
 
-use super::{Film, ImageSettings, TILE, Tile};
+use super::{Film, ImageSettings, Layer, TILE, Tile};
 use crate::tracer::math::Rgb;
 use glam::Vec4;
 use rayon::prelude::*;
@@ -13,6 +13,7 @@ use std::sync::atomic::AtomicBool;
 #[derive(Clone)]
 pub struct Picture {
     pub look: ImageSettings,
+    pub layers: Vec<Layer>,
     /// One for each tile of a film of its size.
     blocks: Vec<Block>,
 }
@@ -65,7 +66,7 @@ impl Picture {
     /// Of the size that `look` has, from the pixel at each `x` and `y`.
     pub fn from_fn(look: ImageSettings, pixel: impl Fn(u32, u32) -> Vec4 + Sync) -> Self {
         let tiles = Film::new(look.width, look.height).tiles;
-        Self { look, blocks: tiles.par_iter().map(|tile| Block::filled(tile, &pixel)).collect() }
+        Self { look, layers: Vec::new(), blocks: tiles.par_iter().map(|tile| Block::filled(tile, &pixel)).collect() }
     }
 
     fn develop(film: &Film, look: ImageSettings) -> Self {
@@ -76,7 +77,7 @@ impl Picture {
             Block { width: tile.width as usize, sums, samples: tile.samples.max(1) as f32, gain }
         };
         let look = ImageSettings { width: film.width, height: film.height, ..look };
-        Self { look, blocks: film.tiles.iter().map(block).collect() }
+        Self { look, layers: Vec::new(), blocks: film.tiles.iter().map(block).collect() }
     }
 
     /// The blocks that a row of pixels runs through.

@@ -10,7 +10,7 @@ use crate::tracer::lanes::{
 };
 use crate::tracer::materials::{AnyBsdf, Interior, MaterialId};
 use crate::tracer::shapes::{Device, ShapeId, ShapeKind};
-use crate::tracer::world::{Choice, Goal, Hit, NONE, Parts, Sight, SurfaceHit, tie};
+use crate::tracer::world::{Choice, Goal, Hit, NONE, Parts, RayKind, Sight, SurfaceHit, tie};
 
 /// The most surfaces that a straight ray is followed through.
 pub const MOST_CROSSINGS: u32 = 1_000_000;
@@ -206,7 +206,13 @@ impl<L: Wide> Wavefront<'_, L> {
             fars.set(row, far.into());
             row
         }));
-        self.traversal.trace(&self.shot.world.parts, rays, &packets, fars, Goal::Closest { hits, ceilings: None });
+        self.traversal.trace(
+            &self.shot.world.parts,
+            rays,
+            &[(RayKind::PLAIN, &packets)],
+            fars,
+            Goal::Closest { hits, ceilings: None },
+        );
         self.describe(rays, &packets, hits, &mut found.described, &mut found.unsorted);
         let shown = found.unsorted.len();
         self.find_rivals(rays, &packets, hits, found);
@@ -242,7 +248,7 @@ impl<L: Wide> Wavefront<'_, L> {
             self.traversal.trace(
                 &self.shot.world.parts,
                 rays,
-                &tied,
+                &[(RayKind::PLAIN, &tied)],
                 fars,
                 Goal::Closest { hits: rivals, ceilings: Some(ceilings) },
             );

@@ -7,7 +7,7 @@ use super::wavefront::{Request, Wavefront};
 use crate::tracer::lanes::series::{circle, cos_sin};
 use crate::tracer::lanes::{Double, Float, Lanes, Point, Ray, Wide, Word, branch, kernel, record, when};
 use crate::tracer::math::{Bounds, magnitude};
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 use std::f64::consts::{PI, TAU};
 
 /// Where a pixel's only sample lies. It is a hair off the centre, since scenes of round numbers would else have whole
@@ -121,6 +121,11 @@ impl Camera {
             ..self.settings
         };
         Self::new(settings, self.aspect, Bounds::EMPTY)
+    }
+
+    /// Those of a billboard that faces it.
+    pub fn axes(&self) -> DMat3 {
+        DMat3::from_cols(self.right, self.up, -self.forward)
     }
 
     /// The same view of a world that has been moved.

@@ -1,6 +1,5 @@
 //! What paths see that is no surface: the background, and the lights that they pass through.
 
-use super::Method;
 use super::path::{Claim, Path};
 use super::stages::{Queues, Stages};
 use crate::tracer::lanes::{Color, Double, Mask, Ray, Word, branch, count_to, kernel, when};
@@ -22,7 +21,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
 
         let is_from_camera = path.depth.eq(0);
         let is_hidden =
-            is_from_camera & lanes.given(shot.image.transparent) | lanes.mask(shot.settings.method == Method::Depth);
+            is_from_camera & lanes.given(shot.image.transparent) | lanes.mask(shot.settings.method.is_of_one_surface());
         let shown = active & !is_hidden;
         let mut throughput = self.queues.attenuate(path.throughput, path.medium, endless, shown);
         if let Some(sky_map) = self.setup.sky_map {
@@ -38,6 +37,9 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             let peak = caustics.peak_of(radiance);
             radiance = (!path.is_probe()).select(radiance - peak, 0.0)
                 + caustics.admits(path, ray, lanes.word(Claim::SKY)).select(peak, 0.0);
+        }
+        if let Some(backdrop) = shot.settings.backdrop {
+            radiance = is_from_camera.select(lanes.given(backdrop), radiance);
         }
         let light = shown.select(throughput * radiance, 0.0);
         let uncovered = is_from_camera.select(-path.throughput.max_element(), 0.0);

@@ -10,7 +10,7 @@ use crate::tracer::lanes::{
     Color, Columns, Double, Lanes, Mask, One, Point, Queue, Ray, Wide, Word, branch, kernel, record,
 };
 use crate::tracer::shapes::Device;
-use crate::tracer::world::{Goal, Hit, ShadowFilter};
+use crate::tracer::world::{Goal, Hit, RayKind, ShadowFilter};
 use std::sync::atomic::Ordering::Relaxed;
 
 record! {
@@ -70,7 +70,13 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let is_first = own.ceiling.eq(Hit::NO_CEILING);
         let meets = active & hit.exists();
         *value = self.queues.attenuate(*value, *medium, hit.exists().select(hit.t, own.far), active & is_first);
-        let boundary = branch!(meets, Boundary::blank(lanes), Boundary::of(&self.shot.world.parts, &ray, hit, meets));
+        let parts = &self.shot.world.parts;
+        let mut boundary = branch!(meets, Boundary::blank(lanes), Boundary::of(parts, &ray, hit, meets));
+        // A lamp that casts no shadow still hides its own far side.
+        let casts_shadow =
+            parts.are_met(hit.primitive, lanes.word(RayKind::SHADOW), meets) | boundary.owner.eq(*target);
+        boundary.gap = casts_shadow.select(boundary.gap, 1.0);
+        boundary.is_glass = boundary.is_glass & casts_shadow;
         (own.far, own.onward) = (meets & is_first).select((own.far - hit.t, boundary.onward), (own.far, own.onward));
 
         // Another part of the lamp may hide the point that was drawn. With an endless leeway, any point will do.
@@ -134,7 +140,13 @@ impl<L: Wide> Wavefront<'_, L> {
                 }
             });
             let packets: Vec<Packet> = Packet::covering::<L>(waiting.count).collect();
-            self.traversal.trace(parts, rays, &packets, reaches, Goal::Closest { hits, ceilings: Some(ceilings) });
+            self.traversal.trace(
+                parts,
+                rays,
+                &[(RayKind::LIGHT, &packets)],
+                reaches,
+                Goal::Closest { hits, ceilings: Some(ceilings) },
+            );
             kernel!(lanes, {
                 for row in waiting.rows::<L>() {
                     let live = lanes.first(waiting.count - row);

@@ -6,7 +6,7 @@ use super::wavefront::{Task, Wavefront};
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{Columns, Double, MOST_LANES, One, Queue, Wide, Word, each_bit, kernel};
 use crate::tracer::materials::MaterialId;
-use crate::tracer::world::{Goal, Hit};
+use crate::tracer::world::{Goal, Hit, RayKind};
 
 /// What is known of a wave's hits.
 #[derive(Default)]
@@ -54,13 +54,19 @@ impl<L: Wide> Wavefront<'_, L> {
             }
         });
         self.rays += wave.count as u64;
-        self.traversal.trace(
-            parts,
-            &wave.rays,
-            &packets,
-            fars,
-            Goal::Closest { hits, ceilings: parts.has_veils.then_some(ceilings) },
-        );
+        let goal = Goal::Closest { hits, ceilings: parts.has_veils.then_some(ceilings) };
+        if parts.unseen_by.is_empty() {
+            self.traversal.trace(parts, &wave.rays, &[(RayKind::PLAIN, &packets)], fars, goal);
+        } else {
+            let by_kind = self.by_kind(wave, &packets);
+            self.traversal.trace(
+                parts,
+                &wave.rays,
+                &by_kind.each_ref().map(|(kind, own)| (*kind, &own[..])),
+                fars,
+                goal,
+            );
+        }
         if parts.has_glass {
             self.cross_rivals(&wave.rays, &packets, hits, beyond);
         }
@@ -73,6 +79,26 @@ impl<L: Wide> Wavefront<'_, L> {
             self.shade_patterned(wave, &mut found, room);
         });
         self.intersections = Some(found);
+    }
+
+    /// The packets of each kind of ray. A photon is light from its start.
+    fn by_kind(&self, wave: &PathQueue, packets: &[Packet]) -> [(u32, Vec<Packet>); 3] {
+        let lanes = self.lanes;
+        let mut all = [RayKind::PLAIN, RayKind::CAMERA, RayKind::LIGHT].map(|kind| (kind, Vec::new()));
+        kernel!(lanes, {
+            for packet in packets {
+                let row = usize::from(packet.row);
+                let kinds = match self.task {
+                    Task::Photons(_) => lanes.word(RayKind::LIGHT),
+                    _ => wave.paths.load::<L, Path<L>>(lanes, row).ray_kind(),
+                };
+                for (kind, own) in &mut all {
+                    let bits = kinds.eq(*kind).bits() & u32::from(packet.lanes);
+                    own.extend((bits != 0).then(|| Packet::new(row, bits)));
+                }
+            }
+        });
+        all
     }
 
     /// Deals with the misses, and with the hits that fill most of their batch. Gives a bit for each class of the rest.

@@ -6,7 +6,7 @@ use super::scatter::FAINT;
 use super::stages::{Queues, Stages};
 use super::surface::{Arrival, clearance};
 use crate::tracer::lanes::{Mask, Ray, each_key};
-use crate::tracer::materials::{AnyBsdf, MaterialId};
+use crate::tracer::materials::{AnyBsdf, MaterialId, MaterialKind};
 use crate::tracer::shapes::Device;
 use crate::tracer::world::{Choice, Hit, SurfaceHit};
 
@@ -27,7 +27,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 let is_mix = live & MaterialId::are_mixes(arrival.material);
                 Choice::Drawn(arrival.path.sampler.draw(is_mix)[0])
             }
-            Method::Depth => Choice::Drawn(self.lanes.float(0.499)),
+            method if method.is_of_one_surface() => Choice::Drawn(self.lanes.float(0.499)),
             _ => Choice::All,
         };
         let is_only = !has_mixes || matches!(choice, Choice::Drawn(_));
@@ -41,7 +41,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             |(), surface, (material, share, active)| {
                 let throughput = arrival.path.throughput * share;
                 let active = if is_only { active } else { active & throughput.max_element().ge(FAINT) };
-                let kinds = parts.materials.kinds().filter(|kind| !MaterialId::kind_of(2 * kind).flags().is_mix);
+                let kinds = parts.materials.kinds().filter(|kind| !MaterialKind::ALL[*kind as usize].flags().is_mix);
                 each_key!(MaterialId::kinds(material), active, kinds, &mut (), |(), kind, alike| {
                     let mut own = Arrival { material, path: Path { throughput, ..arrival.path }, ..*arrival };
                     let unbent = (surface.shading, surface.is_bent);

@@ -9,6 +9,7 @@
 //! | [`escape`] | Adds the background for the paths that hit nothing |
 //! | [`surface`] | Works out the surface and its BSDF; crosses into the next [`medium`]; adds what the path sees there |
 //! | [`layers`] | Takes a mix of materials apart, and sends paths through gaps |
+//! | [`catching`] | Measures the shadows on a shadow catcher, and sends the camera's paths through it |
 //! | [`next_event`] | Samples the lights from that surface: next-event estimation |
 //! | [`scatter`] | Samples the BSDF, and queues the paths that go on for a later wave |
 //! | [`shadow`] | Traces the lights' samples, [`following`] those that need it, and adds those that arrive |
@@ -21,6 +22,7 @@
 mod antialias;
 mod boundary;
 mod camera;
+mod catching;
 mod caustics;
 mod escape;
 mod following;
@@ -29,6 +31,7 @@ mod intersect;
 mod layers;
 mod medium;
 mod next_event;
+mod passes;
 mod path;
 mod recorded;
 mod sample_buffer;

@@ -201,7 +201,13 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             let response = bsdf.eval(frame, direction);
             let has_size = sample.pdf.gt(0.0);
             let weight = has_size.select(mis_weight(sample.pdf * frequency, response.pdf), 1.0);
-            let diffuse = if frame.follows_diffuse { response.diffuse * weight } else { response.diffuse };
+            let mut diffuse = if frame.follows_diffuse { response.diffuse * weight } else { response.diffuse };
+            if lit.vertex.unshadowed.is_some() {
+                // A catcher's bounce shares only the sky. What a lamp with a target gives is not known without its ray.
+                let bounce = direction.dot(frame.normal).max(0.0) * std::f32::consts::FRAC_1_PI;
+                diffuse = diffuse * target.eq(SKY).select(mis_weight(sample.pdf, bounce), 1.0);
+                diffuse = (!target.lt(SKY)).select(diffuse, 0.0);
+            }
             let value = (diffuse + response.glossy * weight) * path.throughput * sample.value * frequency.recip();
             let is_counted = lit.is_carried & claim.ne(Claim::FREE) & claim.ne(Claim::SKY);
             let active = active & value.is_any() & !is_counted;
@@ -217,6 +223,9 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                     let is_beyond = direction.dot(frame.normal).lt(0.0);
                     ray.origin = is_beyond.select(lit.vertex.start(is_beyond), ray.origin);
                     shadow.medium = is_beyond.select(lit.vertex.beyond, path.medium);
+                }
+                if let Some(slots) = lit.vertex.unshadowed {
+                    self.queues.add(slots, shadow.light(&self.shot.world.background, ray.direction, active), active);
                 }
                 let mut probe = None;
                 if self.shot.world.parts.has_glass

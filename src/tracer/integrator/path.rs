@@ -4,7 +4,7 @@ use super::sampler::Sampler;
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{Color, Columns, Double, Float, Lanes, Mask, Ray, Vector, WAVE, Wide, Word, kernel, record};
 use crate::tracer::lights::Site;
-use crate::tracer::world::Hit;
+use crate::tracer::world::{Hit, RayKind};
 
 record! {
     pub struct Path {
@@ -89,6 +89,15 @@ impl<L: Lanes> Path<L> {
     #[inline(always)]
     pub fn reach(&self, far: Double<L>) -> Double<L> {
         self.depth.eq(0).select(far - self.origin.behind.widen(), f64::INFINITY)
+    }
+
+    /// The [`RayKind`] of its ray. A narrow lobe shows things as a mirror does, and a broad one only gathers their light.
+    #[inline(always)]
+    pub fn ray_kind(&self) -> Word<L> {
+        let lanes = self.slot.lanes();
+        let is_gathering = self.is_probe() | !self.is_sharp & self.origin.pdf.lt(1.0);
+        let later = is_gathering.select(lanes.word(RayKind::LIGHT), RayKind::PLAIN);
+        self.depth.eq(0).select(lanes.word(RayKind::CAMERA), later)
     }
 
     #[inline(always)]

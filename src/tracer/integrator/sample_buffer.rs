@@ -4,17 +4,19 @@
 //! order changes with the number of lanes and with the other paths of the wave, so the sums are taken in 64 bits, whose
 //! rounding is far below what a sample keeps.
 
+use super::catching::{CatcherSlots, caught};
 use crate::tracer::film::Guide;
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, Wide, Word};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Vector, Wide, Word};
 use crate::tracer::math::Rgb;
 use glam::{DVec4, Vec4, Vec4Swizzles};
 
 /// The most surfaces shaded for one sample. Mirrors that give more than they get would double the work at each depth.
 pub const MOST_SURFACES: u32 = 65_536;
 
-/// Its lists go by slot: one for each request, and then one for each fork.
+/// Its lists go by slot: one for each request, then three for each if there are catchers, and then one for each fork.
 #[derive(Default)]
 pub struct SampleBuffer {
+    requests: usize,
     /// The colour, and 1 if the camera's ray hit something.
     sums: Vec<DVec4>,
     /// The finished sum of each request.
@@ -30,15 +32,18 @@ pub struct SampleBuffer {
 }
 
 impl SampleBuffer {
-    pub fn reset(&mut self, requests: usize, is_guided: bool) {
+    pub fn reset(&mut self, requests: usize, is_guided: bool, has_catchers: bool) {
         fn fill<T: Clone>(list: &mut Vec<T>, length: usize, value: T) {
             list.clear();
             list.resize(length, value);
         }
+        let slots = if has_catchers { 4 * requests } else { requests };
+        self.requests = requests;
         fill(&mut self.sums, requests, DVec4::W);
+        self.sums.resize(slots, DVec4::ZERO);
         self.forks.clear();
-        fill(&mut self.spent, requests, 0);
-        fill(&mut self.guides, if is_guided { requests } else { 0 }, Guide::default());
+        fill(&mut self.spent, slots, 0);
+        fill(&mut self.guides, if is_guided { slots } else { 0 }, Guide::default());
     }
 
     /// The sum of the channels in a slot, or 0 if that is not finite.
@@ -46,10 +51,15 @@ impl SampleBuffer {
         Some(self.sums[slot as usize].as_vec4().xyz().element_sum()).filter(|sum| sum.is_finite()).unwrap_or(0.0)
     }
 
-    /// Which slots are not those of forks.
     #[inline(always)]
     pub fn is_request<L: Lanes>(&self, slots: Word<L>) -> Mask<L> {
-        slots.lt((self.sums.len() - self.forks.len()) as u32)
+        slots.lt(self.requests as u32)
+    }
+
+    #[inline(always)]
+    pub fn catcher_slots<L: Lanes>(&self, requests: Word<L>) -> CatcherSlots<Word<L>> {
+        let count = self.requests as u32;
+        CatcherSlots { arrived: requests + count, unshadowed: requests + 2 * count, behind: requests + 3 * count }
     }
 
     /// A new slot for each lane that is on, for a second path of its request.
@@ -132,10 +142,23 @@ impl SampleBuffer {
         mask & !mask.lanes().mask_of(refused)
     }
 
+    fn add_caught(&mut self, request: usize) {
+        let CatcherSlots { arrived, unshadowed, behind } = self.catcher_slots(One.word(request as u32));
+        let [arrived, unshadowed, behind] =
+            [arrived, unshadowed, behind].map(|slot| self.sums[slot.get() as usize].as_vec4());
+        let light = |sum: Vec4| Rgb::from_vec4(sum).into();
+        let (light, cover) = caught::<One>([light(arrived), light(unshadowed)], (light(behind), behind.w.into()));
+        self.sums[request] += light.get().extend(cover.get()).as_dvec4();
+    }
+
     /// Adds the forks to their requests, takes out what is not finite, and dims the samples that are brighter than `most`.
     pub fn finish(&mut self, most: Option<f32>) {
-        let count = self.sums.len() - self.forks.len();
-        for (request, fork) in self.forks.drain(..).map(|request| request as usize).zip(count..) {
+        let count = self.requests;
+        let first_fork = self.sums.len() - self.forks.len();
+        if first_fork > count {
+            (0..count).for_each(|request| self.add_caught(request));
+        }
+        for (request, fork) in self.forks.drain(..).map(|request| request as usize).zip(first_fork..) {
             let light = self.sums[fork];
             if let Some(&theirs) = self.guides.get(fork) {
                 let own = &mut self.guides[request];

@@ -10,7 +10,10 @@ pub enum Method {
     Normals,
     Depth,
     Albedo,
+    /// The number of each shape. It has no name, and serves only as a pass.
+    Shape,
 }
+
 impl Method {
     pub const NAMES: [&str; 5] = ["whitted", "path", "normals", "depth", "albedo"];
 
@@ -20,12 +23,17 @@ impl Method {
     }
 
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        Self::NAMES.get(self as usize).unwrap_or(&"shape")
     }
 
     /// Whether the picture holds measurements and not light.
     pub fn is_data(self) -> bool {
-        matches!(self, Self::Normals | Self::Depth | Self::Albedo)
+        matches!(self, Self::Normals | Self::Depth | Self::Albedo | Self::Shape)
+    }
+
+    /// Whether the mean of two of its values would be that of no surface.
+    pub fn is_of_one_surface(self) -> bool {
+        matches!(self, Self::Depth | Self::Shape)
     }
 
     /// Data is written as it is, and only `path` is dithered.
@@ -49,6 +57,8 @@ pub struct RenderSettings {
     pub seed: u32,
     pub clamp: Option<f32>,
     pub ambient: Option<Rgb>,
+    /// What the camera sees in place of the background.
+    pub backdrop: Option<Rgb>,
     pub denoise: bool,
 }
 
@@ -59,8 +69,7 @@ impl RenderSettings {
     /// With a `noise`, this is the most.
     pub fn samples(&self) -> u32 {
         match self.method {
-            // The mean of two depths is the depth of no surface.
-            Method::Depth => 1,
+            Method::Depth | Method::Shape => 1,
             _ if self.noise().is_some() => self.samples.unwrap_or(4096),
             Method::Path => self.samples.unwrap_or(256),
             Method::Whitted | Method::Normals | Method::Albedo => self.samples.unwrap_or(16),

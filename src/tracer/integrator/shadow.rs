@@ -16,7 +16,7 @@ use crate::tracer::lanes::{
 use crate::tracer::lights::Background;
 use crate::tracer::materials::pattern::Evaluates;
 use crate::tracer::math::Rgb;
-use crate::tracer::world::{Goal, ShadowFilter};
+use crate::tracer::world::{Goal, RayKind, ShadowFilter};
 
 /// The targets of a ray whose value is whole, and of one whose value is yet to be multiplied by the background.
 pub const EVEN: u32 = u32::MAX;
@@ -141,7 +141,7 @@ impl<L: Wide> Wavefront<'_, L> {
         self.traversal.trace(
             &world.parts,
             rays,
-            with_no_target.as_ref().unwrap_or(packets),
+            &[(RayKind::SHADOW, with_no_target.as_ref().unwrap_or(packets))],
             fars,
             Goal::Any { filters },
         );
@@ -236,7 +236,13 @@ impl<L: Wide> Wavefront<'_, L> {
             filters.set(row, filter.into());
             row
         }));
-        self.traversal.trace(&self.shot.world.parts, &rays, &packets, &mut fars, Goal::Any { filters: &mut filters });
+        self.traversal.trace(
+            &self.shot.world.parts,
+            &rays,
+            &[(RayKind::SHADOW, &packets)],
+            &mut fars,
+            Goal::Any { filters: &mut filters },
+        );
         let mut clear = Vec::new();
         let mut follower = self.follower.take().unwrap_or_default();
         for (row, ray, far) in ways {

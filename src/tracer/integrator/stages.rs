@@ -2,6 +2,7 @@
 
 use super::Method;
 use super::Shot;
+use super::catching::CatcherSlots;
 use super::medium::{AIR, Medium};
 use super::path::Path;
 use super::shadow::Shadow;
@@ -30,8 +31,16 @@ pub trait Queues<L: Lanes> {
     /// Counts one more ray for each slot, and gives those that have not had too many.
     fn spend(&mut self, slots: Word<L>, mask: Mask<L>) -> Mask<L>;
 
-    /// Which slots are not those of forks.
+    /// Which slots are the first of their samples.
     fn is_request(&self, slots: Word<L>) -> Mask<L>;
+
+    fn catcher_slots(&self, requests: Word<L>) -> CatcherSlots<Word<L>>;
+
+    /// Which paths have met nothing since they left the camera.
+    #[inline(always)]
+    fn is_from_camera(&self, path: &Path<L>) -> Mask<L> {
+        path.depth.eq(0)
+    }
 
     /// New slots, for second paths of the same samples.
     fn fork(&mut self, slots: Word<L>, mask: Mask<L>) -> Word<L>;
@@ -142,6 +151,17 @@ impl<L: Wide> Queues<L> for Wavefront<'_, L> {
     #[inline(always)]
     fn is_request(&self, slots: Word<L>) -> Mask<L> {
         self.buffer.is_request(slots)
+    }
+
+    #[inline(always)]
+    fn catcher_slots(&self, requests: Word<L>) -> CatcherSlots<Word<L>> {
+        self.buffer.catcher_slots(requests)
+    }
+
+    /// A trial has no slots for a catcher, and learns nothing from one.
+    #[inline(always)]
+    fn is_from_camera(&self, path: &Path<L>) -> Mask<L> {
+        path.depth.eq(0) & self.lanes.mask(matches!(self.task, Task::Picture))
     }
 
     #[inline(always)]

@@ -52,6 +52,8 @@ pub struct Vertex<'a, L: Lanes> {
     pub offset: Point<L>,
     pub beyond: Word<L>,
     pub live: Mask<L>,
+    /// At a shadow catcher: the slots that take the lights' samples as if nothing were in their way.
+    pub unshadowed: Option<Word<L>>,
 }
 
 impl<L: Lanes> Vertex<'_, L> {
@@ -141,8 +143,10 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         }
         surface.distance = hit.t;
         let mut is_new = live;
-        if parts.has_veils {
+        if parts.has_veils || parts.has_catchers {
             surface.distance = hit.t + path.depth.eq(0).select(path.origin.behind, 0.0).widen();
+        }
+        if parts.has_veils {
             // A ray that is traced again has come this way already.
             is_new = live & path.ceiling.eq(Hit::NO_CEILING);
             path.ceiling = self.lanes.word(Hit::NO_CEILING);
@@ -184,13 +188,17 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     fn measure(
         &mut self,
         class: u32,
-        Arrival { ray, path, material, .. }: &Arrival<L>,
+        Arrival { ray, path, material, hit, .. }: &Arrival<L>,
         surface: &SurfaceHit<L>,
         live: Mask<L>,
     ) {
         kernel!(self.lanes, {
             let value = match self.shot.settings.method {
                 Method::Depth => Color::even(surface.distance.narrow()),
+                Method::Shape => {
+                    let earlier_links = self.shot.world.parts.places.gather(hit.primitive, live);
+                    Color::even((surface.owner() - earlier_links + 1).to_float())
+                }
                 method => {
                     let (color, normal) =
                         self.shot.world.parts.find_color((class, *material, live), self.sight(ray, path), surface);
@@ -224,12 +232,16 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             bsdf,
             beyond: *beyond,
             live,
+            unshadowed: None,
         };
         if let Some(interior) = bsdf.interior() {
             kernel!(lanes, self.cross_boundary(&mut vertex, hit, &interior));
         }
         if self.queues.divert(&mut vertex, hit) {
             return;
+        }
+        if vertex.flags.catches_shadows {
+            self.catch_shadows(&mut vertex);
         }
         if self.shot.settings.is_guided() {
             when!(vertex.live & vertex.path.is_sharp, kernel!(lanes, self.note_guides(&vertex)));
@@ -271,7 +283,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         if vertex.frame.follows_diffuse {
             // What one crossing gains the next must give back, and there may be none round a pane or through a gap.
             let mut is_open = shapes.lanes_where(surface.shape(), live, |shape| shape.is_pane());
-            if parts.materials.kinds().any(|kind| MaterialId::kind_of(2 * kind).flags().is_gap) {
+            if parts.materials.has_any(|flags| flags.is_gap) {
                 is_open = is_open | MaterialId::are_mixes(parts.materials_of(hit, live));
             }
             vertex.frame.gain = (!is_open).select(vertex.frame.ior_ratio.square(), 1.0);

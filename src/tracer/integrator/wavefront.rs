@@ -280,7 +280,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
     /// Leaves a sample for each request in the buffer.
     fn serve_together(&mut self, requests: &[Request]) -> Option<()> {
         let settings = self.shot.settings;
-        self.buffer.reset(requests.len(), settings.is_guided());
+        self.buffer.reset(requests.len(), settings.is_guided(), self.shot.world.parts.has_catchers);
         self.media.forget();
         self.trace_paths(requests)?;
         self.buffer.finish(settings.clamp.filter(|_| !settings.method.is_data()));

@@ -32,6 +32,8 @@ pub struct Flags {
     pub is_mix: bool,
     /// Rays go straight on, as if it were not there.
     pub is_gap: bool,
+    /// The camera sees through it, but for the shadows on it.
+    pub catches_shadows: bool,
     /// Its highlights stand for the mirror images of lights, which it must therefore not show as well.
     pub has_highlights: bool,
     /// It turns into a mirror as the view grazes it, and so must not be seen far more obliquely than its true surface is.
@@ -47,6 +49,7 @@ impl Flags {
         is_two_sided: false,
         is_mix: false,
         is_gap: false,
+        catches_shadows: false,
         has_highlights: false,
         has_fresnel: false,
     };

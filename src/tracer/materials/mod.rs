@@ -2,6 +2,7 @@
 
 mod albedo;
 mod bsdf;
+mod catcher;
 mod emissive;
 mod ggx;
 mod glass;
@@ -140,6 +141,7 @@ materials! {
     pbr::ClearPbr,
     mix::Mix,
     mix::Gap,
+    catcher::ShadowCatcher,
 }
 
 impl MaterialKind {

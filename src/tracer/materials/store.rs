@@ -1,7 +1,7 @@
 //! The materials of a world, as one flat table of their fields.
 
 use super::pattern::{Function, Reads, WIDTHS};
-use super::{AnyBsdf, Fields, Frame, MOST_FIELDS, Material, MaterialKind, pbr};
+use super::{AnyBsdf, Fields, Flags, Frame, MOST_FIELDS, Material, MaterialKind, pbr};
 use crate::tracer::lanes::{Color, Lanes, Mask, One, Table, Word, record};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::{Compiled, Texture};
@@ -183,6 +183,12 @@ impl Materials {
     #[inline(always)]
     pub fn kinds(&self) -> impl Iterator<Item = u32> {
         (0..MaterialKind::ALL.len() as u32).filter(|kind| self.classes >> (2 * kind) & 3 != 0)
+    }
+
+    /// Whether it has a material of a kind with some flag.
+    #[inline(always)]
+    pub fn has_any(&self, flag: impl Fn(Flags) -> bool) -> bool {
+        self.kinds().any(|kind| flag(MaterialKind::ALL[kind as usize].flags()))
     }
 
     /// The class of a kind that has patterns, which serves for the other too; or that other, if no material is of it.

@@ -1,3 +1,4 @@
+use super::rounded::Roundable;
 use super::{Crossing, Disk, Extent, Formulas, Patch, Search, Shape, Span, Spot, Uv, mapping};
 use crate::tracer::lanes::{Double, Float, Lanes, Mask, One, Point, Ray, Vec3, Word, record};
 use crate::tracer::math::{Bounds, even_scale};
@@ -8,14 +9,14 @@ use std::f64::consts::PI;
 record! {
     /// A cone or a cylinder, with closed ends.
     pub struct Cone {
-        foot: Point<L>,
+        pub foot: Point<L>,
         /// Of length 1.
-        axis: Point<L>,
-        height: Double<L>,
+        pub axis: Point<L>,
+        pub height: Double<L>,
         /// At the foot, and at the other end.
-        radii: [Double<L>; 2],
+        pub radii: [Double<L>; 2],
         /// How much the radius grows in a unit of height.
-        flare: Double<L>,
+        pub flare: Double<L>,
     }
 }
 
@@ -94,6 +95,14 @@ impl<L: Lanes> Cone<L> {
         Disk { center: self.foot + self.axis * (self.height * share), normal: self.axis, radius }
     }
 
+    /// The cross-section that has a share of the side's area below it.
+    #[inline(always)]
+    pub(super) fn slice_by_area(&self, share: Double<L>) -> Disk<L> {
+        let [a, b] = self.radii;
+        let radius = (a.square() * (1.0 - share) + b.square() * share).sqrt();
+        self.slice(share * (a + b) / (a + radius).max(f64::MIN_POSITIVE))
+    }
+
     /// The far end where `is_top`, and elsewhere the foot.
     #[inline(always)]
     fn end(&self, is_top: Mask<L>) -> Disk<L> {
@@ -112,6 +121,15 @@ impl<L: Lanes> Cone<L> {
         (is_on_end, self.end((height * 2.0).gt(self.height)))
     }
 
+    /// Those of the side, the foot and the far end, each divided by pi.
+    #[inline(always)]
+    pub(super) fn areas(&self) -> [Double<L>; 3] {
+        let [a, b] = self.radii;
+        [(a + b) * (self.height.square() + (a - b).square()).sqrt(), a.square(), b.square()]
+    }
+}
+
+impl<L: Lanes> Roundable<L> for Cone<L> {
     #[inline(always)]
     fn chord(&self, ray: &Ray<L>) -> Span<L> {
         let axial = Axial::new(ray, self.foot, self.axis);
@@ -129,11 +147,16 @@ impl<L: Lanes> Cone<L> {
         Span { enter: enter + axial.shift, exit: exit + axial.shift }
     }
 
-    /// Those of the side, the foot and the far end, each divided by pi.
+    /// For a cylinder.
     #[inline(always)]
-    fn areas(&self) -> [Double<L>; 3] {
-        let [a, b] = self.radii;
-        [(a + b) * (self.height.square() + (a - b).square()).sqrt(), a.square(), b.square()]
+    fn off_core(&self, point: Point<L>, inset: Double<L>) -> Point<L> {
+        let offset = point - self.foot;
+        let height = offset.dot(self.axis);
+        let outwards = offset - self.axis * height;
+        let distance = outwards.length();
+        let past_side = distance - (self.radii[0] - inset);
+        let past_end = (height - inset).min(0.0) + (height - (self.height - inset)).max(0.0);
+        outwards * past_side.gt(0.0).select(past_side / distance, 0.0) + self.axis * past_end
     }
 }
 
@@ -180,11 +203,8 @@ impl<L: Lanes> Formulas<L> for Cone<L> {
         let [side, foot, top] = self.areas();
         let (is_on_side, rest) = split(u.widen(), side, foot + top);
         let (is_on_foot, inwards) = split(rest, foot, top);
-        let [a, b] = self.radii;
-        let radius = (a.square() * (1.0 - rest) + b.square() * rest).sqrt();
-        let on_side = self.slice(rest * (a + b) / (a + radius).max(f64::MIN_POSITIVE));
         let end = self.end(!is_on_foot);
-        let ring = is_on_side.select(on_side, Disk { radius: end.radius * inwards.sqrt(), ..end });
+        let ring = is_on_side.select(self.slice_by_area(rest), Disk { radius: end.radius * inwards.sqrt(), ..end });
         Some((ring.on_rim(turn), turn.lanes().word(0)))
     }
 }

@@ -1,5 +1,6 @@
+use super::rounded::Roundable;
 use super::{Crossing, Extent, Formulas, Patch, Search, Shape, Span, Spot, Uv, mapping};
-use crate::tracer::lanes::{Float, Lanes, Mask, Point, Ray, Vec3, Word, by_axis, record};
+use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, Vec3, Word, by_axis, record};
 use crate::tracer::math::Bounds;
 use crate::tracer::sampling::split;
 use glam::{DAffine3, DMat3, Vec3Swizzles};
@@ -18,15 +19,24 @@ impl Cuboid {
     }
 }
 
-impl<L: Lanes> Cuboid<L> {
+impl<L: Lanes> Roundable<L> for Cuboid<L> {
     #[inline(always)]
-    fn slabs(&self, ray: &Ray<L>) -> Span<L> {
+    fn chord(&self, ray: &Ray<L>) -> Span<L> {
         let inverse = ray.direction.recip();
         let low = (self.min - ray.origin) * inverse;
         let high = (self.max - ray.origin) * inverse;
         Span::whole_if(low.lanes().mask(true)).clipped(low.x, high.x).clipped(low.y, high.y).clipped(low.z, high.z)
     }
 
+    #[inline(always)]
+    fn off_core(&self, point: Point<L>, inset: Double<L>) -> Point<L> {
+        let below = point - (self.min + inset);
+        let above = point - (self.max - inset);
+        by_axis!(side = below => side.min(0.0)) + by_axis!(side = above => side.max(0.0))
+    }
+}
+
+impl<L: Lanes> Cuboid<L> {
     /// The normal of the face that a point is nearest to.
     #[inline(always)]
     fn outward(&self, point: Point<L>) -> Point<L> {
@@ -42,12 +52,12 @@ impl<L: Lanes> Cuboid<L> {
 impl<L: Lanes> Formulas<L> for Cuboid<L> {
     #[inline(always)]
     fn cross(&self, search: &Search<L>) -> Crossing<L> {
-        search.first_end(self.slabs(&search.ray))
+        search.first_end(self.chord(&search.ray))
     }
 
     #[inline(always)]
     fn span(&self, ray: &Ray<L>) -> Option<Span<L>> {
-        Some(self.slabs(ray))
+        Some(self.chord(ray))
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 use super::cone::Axial;
 use super::outline::{Outline, Segment};
+use super::spline::CatmullRom;
 use super::{Crossing, Disk, Extent, Formulas, Patch, Rounded, Search, Spot, Uv, mapping, polygon};
 use crate::tracer::lanes::{Double, Lanes, Mask, One, Point, Table, Vec3, branch, inlined, kernel};
 use crate::tracer::math::{Bounds, magnitude};
@@ -19,7 +20,7 @@ pub struct Lathe {
     bounds: Bounds,
 }
 
-/// A centripetal Catmull-Rom curve through the points, which makes no loop or cusp, as short lines.
+/// A curve through the points, as short lines.
 fn curve(points: &[DVec2]) -> Vec<DVec2> {
     let steps = (4096 / points.len()).clamp(2, 24);
     let last = points.len() - 1;
@@ -29,15 +30,10 @@ fn curve(points: &[DVec2]) -> Vec<DVec2> {
     };
     let padded: Vec<DVec2> =
         [&[beyond(points[0], points[1])], points, &[beyond(points[last], points[last - 1])]].concat();
-    let span = |&[a, b, c, d]: &[DVec2; 4]| {
-        let [before, own, after] = [a.distance(b), b.distance(c), c.distance(d)].map(f64::sqrt);
-        let start = c - b + ((b - a) / before - (c - a) / (before + own)) * own;
-        let end = c - b + ((d - c) / after - (d - b) / (own + after)) * own;
-        (0..steps).map(move |step| {
-            let t = step as f64 / steps as f64;
-            let point = b + (c - b) * (t * t * (3.0 - 2.0 * t)) + (start * (1.0 - t) - end * t) * (t * (1.0 - t));
-            point.with_x(point.x.max(0.0))
-        })
+    let span = |four: &[DVec2; 4]| {
+        let span = CatmullRom::new(four.map(|point| point.extend(0.0)));
+        let points = (0..steps).map(move |step| span.at(step as f64 / steps as f64).truncate());
+        points.map(|point| point.with_x(point.x.max(0.0)))
     };
     padded.array_windows().flat_map(span).chain([points[last]]).collect()
 }
@@ -70,7 +66,7 @@ impl Lathe {
         let rings = profile.iter().flat_map(|point| [point.x, -point.x].map(|side| DVec3::new(side, point.y, side)));
         let bounds = Bounds::of_points(rings);
         let normals = is_smooth.then(|| smoothed_normals(&profile));
-        Self { profile: Outline::new(profile, DVec2::Y * bounds.center().y), normals, bounds }
+        Self { profile: Outline::new(&[profile], DVec2::Y * bounds.center().y), normals, bounds }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -2,10 +2,12 @@
 //! [`with_kinds!`].
 
 mod batch;
+mod capsule;
 pub mod cloud;
 mod cone;
 mod cuboid;
 mod disk;
+pub mod extrusion;
 mod field;
 mod formulas;
 mod lathe;
@@ -17,12 +19,17 @@ mod plane;
 pub mod polygon;
 mod prism;
 mod quad;
+pub mod region;
+mod rounded;
 mod sdf;
 mod sphere;
+mod spline;
 mod store;
 mod torus;
 mod triangle;
+pub mod tube;
 
+pub use capsule::Capsule;
 pub use cloud::Cloud;
 pub use cone::Cone;
 pub use cuboid::Cuboid;
@@ -34,6 +41,7 @@ pub use parallelogram::Parallelogram;
 pub use plane::Plane;
 pub use prism::Prism;
 pub use quad::Quad;
+pub use rounded::{RoundedCuboid, RoundedCylinder};
 pub use sdf::{Marches, Sdf};
 pub use sphere::Sphere;
 pub use store::{Shape, ShapeId, ShapeKind, Shapes};
@@ -66,6 +74,9 @@ macro_rules! with_kinds {
                 Cuboid cuboids: Arc<Cuboid>,
                 Cone cones: Arc<Cone>,
                 Torus tori: Arc<Torus>,
+                Capsule capsules: Arc<Capsule>,
+                RoundedCuboid rounded_cuboids: Arc<RoundedCuboid>,
+                RoundedCylinder rounded_cylinders: Arc<RoundedCylinder>,
             }
             stored {
                 Lathe lathes,

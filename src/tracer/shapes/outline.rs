@@ -1,4 +1,4 @@
-//! A line of points in a plane, with a tree over its segments that each lane walks by itself.
+//! Lines of points in a plane, with a tree over their segments that each lane walks by itself.
 //!
 //! Neighbouring segments lie near each other, so the tree just quarters the line, and a node's place tells its children's.
 //! A lane's whole stack is one word, with four bits for each level: the children that it has yet to visit.
@@ -118,14 +118,22 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// It takes at least one point.
-    pub fn new(points: Vec<DVec2>, center: DVec2) -> Self {
+    /// It takes at least one point. From the end of one line to the start of the next, there is a segment of no length.
+    pub fn new(lines: &[Vec<DVec2>], center: DVec2) -> Self {
+        let points = lines.concat();
+        let ends_of = |line: &Vec<DVec2>| line.iter().chain(line.last()).skip(1).copied().collect::<Vec<_>>();
+        let ends: Vec<[DVec2; 2]> = points
+            .iter()
+            .zip(lines.iter().flat_map(ends_of))
+            .take(points.len() - 1)
+            .map(|(from, to)| [*from, to])
+            .collect();
         let size = points.iter().map(|point| (*point - center).abs().max_element()).fold(f64::MIN_POSITIVE, f64::max);
         let pair = |point: DVec2| point.to_array().map(Into::into);
-        let segments = points.array_windows().map(|[from, to]| Segment { from: pair(*from), to: pair(*to) }).collect();
+        let segments = ends.iter().map(|[from, to]| Segment { from: pair(*from), to: pair(*to) }).collect();
         let mut length = 0.0;
         let mut progress = Table::default();
-        for [from, to] in points.array_windows() {
+        for [from, to] in &ends {
             progress.push(length.into());
             length += from.distance(*to);
         }
@@ -253,7 +261,7 @@ mod tests {
         for count in [17, 64, 65, 1000, 70_000] {
             let on_ring =
                 |step: u32| DVec2::from_angle(std::f64::consts::TAU * f64::from(step % count) / f64::from(count));
-            let outline = Outline::new((0..=count).map(on_ring).collect(), DVec2::ZERO);
+            let outline = Outline::new(&[(0..=count).map(on_ring).collect()], DVec2::ZERO);
             for point in (0..500).map(|_| random.point().truncate()).filter(|point| (point.length() - 1.0).abs() > 0.02)
             {
                 let is_enclosed = outline.encloses::<One>(point.to_array().map(Into::into), true.into());

@@ -1,4 +1,5 @@
 use super::outline::{Outline, Segment};
+use super::region::Region;
 use super::{Crossing, Extent, Formulas, Patch, Search, Spot, Uv, polygon};
 use crate::tracer::lanes::{Double, Lanes, Mask, Point, Ray, Vec3, inlined, kernel};
 use crate::tracer::math::{Bounds, magnitude};
@@ -11,7 +12,7 @@ const WALLS: u32 = 2;
 
 /// An outline of `[x, z]` points, raised from y = 0.
 pub struct Prism {
-    /// Clockwise, and the last point is the first again.
+    /// Clockwise, but for the holes. The last point of each line is its first again.
     outline: Outline,
     height: f64,
     bounds: Bounds,
@@ -34,8 +35,18 @@ impl Prism {
         if polygon::signed_area(&points) > 0.0 {
             points.reverse();
         }
-        let bounds = Bounds::of_points(corners(&points, height));
-        Self { outline: Outline::new(points, bounds.center().xz()), height, bounds }
+        Self::within(&[points], height)
+    }
+
+    /// The region must not be empty.
+    pub fn over(region: &Region, height: f64) -> Self {
+        let closed = |ring: &Vec<DVec2>| ring.first().into_iter().chain(ring.iter().rev()).copied().collect();
+        Self::within(&region.rings().map(closed).collect::<Vec<_>>(), height)
+    }
+
+    fn within(lines: &[Vec<DVec2>], height: f64) -> Self {
+        let bounds = Bounds::of_points(lines.iter().flat_map(|line| corners(line, height)));
+        Self { outline: Outline::new(lines, bounds.center().xz()), height, bounds }
     }
 
     #[inline(always)]

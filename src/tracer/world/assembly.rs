@@ -154,6 +154,7 @@ impl Parts {
             (Some(inner), None) => inner.bounds,
             (Some(inner), Some(placing)) => inner.bounds_under(&placing),
             (None, None) => self.shapes.with_extent(primitive.shape_id(), |shape| shape.bounds()),
+            (None, Some(placing)) if let Some(bounds) = self.bounds_of_billboard(index, &placing) => bounds,
             (None, Some(placing)) => {
                 self.shapes.with_extent(primitive.shape_id(), |shape| shape.rough_bounds_under(&placing))
             }

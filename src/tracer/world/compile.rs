@@ -3,7 +3,7 @@
 use super::assembly::{Draft, Instance};
 use super::primitive::{GROUP, IDENTITY, Primitive, Rank, SOLID};
 use super::sharing::Sharing;
-use super::{Body, Group, Object, Operation, Parts};
+use super::{Body, Group, Object, Operation, Parts, Role};
 use crate::tracer::lanes::Affine;
 use crate::tracer::materials::{Material, MaterialId, Opacity, Traits};
 use crate::tracer::shapes::{Shape, ShapeId};
@@ -26,6 +26,9 @@ struct Placement<'g> {
     /// Those of that material or, without one, of the one that the instances of the assembly give, if they give any.
     traits: Option<Traits>,
     order: u32,
+    role: Role,
+    /// As [`Parts::places`].
+    place: u32,
 }
 
 impl<'g> Placement<'g> {
@@ -36,7 +39,22 @@ impl<'g> Placement<'g> {
             material: object.material.as_ref().or(self.material),
             traits: object.material.as_ref().map(Material::traits).or(self.traits),
             order: self.order + object.order,
+            role: Role { unseen_by: self.role.unseen_by | object.role.unseen_by, ..object.role },
+            place: 0,
         }
+    }
+
+    /// The rays meet a solid or pass it as a whole, whatever its operands say.
+    #[inline]
+    fn of_operand(&self, object: &'g Object) -> Self {
+        Self { role: self.role, ..self.of(object) }
+    }
+
+    /// Whether a group in this place is traced as one solid.
+    #[inline]
+    fn unites(&self, group: &Group) -> bool {
+        group.operation.is_some()
+            || group.is_chain && self.traits.is_some_and(|traits| traits.opacity != Opacity::Opaque)
     }
 }
 
@@ -45,6 +63,7 @@ impl<'g> Placement<'g> {
 struct Job<'g> {
     group: &'g Group,
     traits: Option<Traits>,
+    unseen_by: u8,
     is_solid: bool,
 }
 
@@ -54,7 +73,7 @@ struct Compiler<'g> {
     /// By assembly. There is a draft for each job that is done.
     jobs: Vec<Job<'g>>,
     drafts: Vec<Draft>,
-    known: FxHashMap<(*const Group, Option<Traits>, bool), u32>,
+    known: FxHashMap<(*const Group, Option<Traits>, u8, bool), u32>,
 }
 
 /// The arrays, and the drafts of the assemblies. The first is the root.
@@ -62,7 +81,7 @@ pub fn compile(root: &Group) -> Result<(Parts, Vec<Draft>), TooLarge> {
     let mut compiler = Compiler {
         sharing: Sharing::new(root),
         parts: Parts::default(),
-        jobs: vec![Job { group: root, traits: None, is_solid: false }],
+        jobs: vec![Job { group: root, traits: None, unseen_by: 0, is_solid: false }],
         drafts: Vec::new(),
         known: FxHashMap::default(),
     };
@@ -70,7 +89,8 @@ pub fn compile(root: &Group) -> Result<(Parts, Vec<Draft>), TooLarge> {
     while let Some(&job) = compiler.jobs.get(compiler.drafts.len()) {
         let first = compiler.parts.primitives.len() as u32;
         let mut draft = Draft::new(job.group, first);
-        let placement = Placement { to_local: None, material: None, traits: job.traits, order: 0 };
+        let role = Role { unseen_by: job.unseen_by, faces_camera: false };
+        let placement = Placement { to_local: None, material: None, traits: job.traits, order: 0, role, place: 0 };
         if job.is_solid {
             compiler.add_operands(job.group, placement, &mut draft)?;
         } else {
@@ -94,12 +114,13 @@ impl<'g> Compiler<'g> {
         while let Some((group, outer)) = waiting.pop() {
             self.reserve(group);
             for object in group.objects() {
+                let own = Placement { place: if group.is_chain { object.order } else { 0 }, ..outer.of(object) };
                 match &object.body {
                     Body::Group(inner) if inner.count() == 0 => {}
-                    Body::Group(inner) if inner.operation.is_none() && self.sharing.is_dissolved(inner) => {
-                        waiting.push((inner, outer.of(object)));
+                    Body::Group(inner) if !own.unites(inner) && self.sharing.is_dissolved(inner) => {
+                        waiting.push((inner, own))
                     }
-                    _ => self.add(object, &outer.of(object), draft)?,
+                    _ => self.add(object, &own, draft)?,
                 }
             }
         }
@@ -122,10 +143,10 @@ impl<'g> Compiler<'g> {
                 };
                 match &object.body {
                     Body::Group(inner) if fits(inner) && self.sharing.is_dissolved(inner) => {
-                        waiting.push((inner, outer.of(object), is_intersected));
+                        waiting.push((inner, outer.of_operand(object), is_intersected));
                     }
-                    _ if is_intersected => self.add(object, &outer.of(object), draft)?,
-                    _ => rest.push((object, outer.of(object))),
+                    _ if is_intersected => self.add(object, &outer.of_operand(object), draft)?,
+                    _ => rest.push((object, outer.of_operand(object))),
                 }
             }
         }
@@ -158,8 +179,8 @@ impl<'g> Compiler<'g> {
             }
             (Body::Shape(shape), None) => self.add_shape(shape, Traits::PLAIN, placement, object.tag, draft),
             (Body::Group(group), _) => {
-                let is_solid = group.operation.is_some() || draft.intersected.is_some();
-                let assembly = self.assembly_of(Job { group, traits, is_solid });
+                let is_solid = placement.unites(group) || draft.intersected.is_some();
+                let assembly = self.assembly_of(Job { group, traits, unseen_by: placement.role.unseen_by, is_solid });
                 draft.instances.push(Instance {
                     orders: [order.into(), (order + group.count() as u32).into()],
                     primitive: (self.parts.primitives.len() as u32).into(),
@@ -185,7 +206,13 @@ impl<'g> Compiler<'g> {
                 Shape::Cloud(cloud) => (Some(cloud.material()), cloud.material().traits()),
                 _ => unreachable!("no other shape has materials of its own"),
             };
-            self.add_shape(piece, traits, &Placement { material, order, ..*outer }, tag, draft)?;
+            self.add_shape(
+                piece,
+                traits,
+                &Placement { material, order, place: order - outer.order, ..*outer },
+                tag,
+                draft,
+            )?;
         }
         Ok(())
     }
@@ -220,8 +247,14 @@ impl<'g> Compiler<'g> {
         if self.parts.primitives.len() as u32 + 2 >= TooLarge::MOST_ROWS || self.parts.materials.is_full() {
             return Err(TooLarge);
         }
-        let to_local =
-            placement.to_local.map_or(IDENTITY, |to_local| self.parts.transforms.push(Affine::from(&to_local)));
+        let index = self.parts.primitives.len() as u32;
+        let mut to_local = placement.to_local;
+        if placement.role.faces_camera {
+            self.parts.billboards.push((index, to_local.get_or_insert_default().inverse()));
+        }
+        self.parts.unseen_by.set(index, placement.role.unseen_by.into());
+        self.parts.places.set(index, placement.place);
+        let to_local = to_local.map_or(IDENTITY, |to_local| self.parts.transforms.push(Affine::from(&to_local)));
         let material = placement.material.map_or(MaterialId::NONE, |material| self.parts.materials.add(material));
         self.parts.primitives.push(Primitive {
             shape: shape.0.into(),
@@ -234,7 +267,7 @@ impl<'g> Compiler<'g> {
     }
 
     fn assembly_of(&mut self, job: Job<'g>) -> u32 {
-        *self.known.entry((job.group, job.traits, job.is_solid)).or_insert_with(|| {
+        *self.known.entry((job.group, job.traits, job.unseen_by, job.is_solid)).or_insert_with(|| {
             self.jobs.push(job);
             self.jobs.len() as u32 - 1
         })

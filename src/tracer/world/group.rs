@@ -17,10 +17,13 @@ pub struct Group {
     objects: Vec<Object>,
     count: u64,
     depth: u32,
+    billboards: u64,
     bounds: OnceLock<Bounds>,
     hollow: OnceLock<Option<u32>>,
     /// With one, each object is an operand.
     pub operation: Option<Operation>,
+    /// Whether its objects are the links of one solid. They need to be united only if light gets inside.
+    pub is_chain: bool,
 }
 
 impl Group {
@@ -30,7 +33,9 @@ impl Group {
         self.count = self.count.saturating_add(object.count());
         if let Body::Group(inner) = &object.body {
             self.depth = self.depth.max(inner.depth + 1);
+            self.billboards = self.billboards.saturating_add(inner.billboards);
         }
+        self.billboards += u64::from(object.role.faces_camera);
         self.bounds = OnceLock::new();
         self.objects.push(object);
     }
@@ -53,6 +58,11 @@ impl Group {
     /// The number of shapes, counted through instancing.
     pub fn count(&self) -> u64 {
         self.count
+    }
+
+    /// How many of those face the camera.
+    pub fn billboards(&self) -> u64 {
+        self.billboards
     }
 
     /// How deep groups lie in groups here.

@@ -1,7 +1,7 @@
 //! The instances that a hit lies in, and what it has from them.
 
 use super::primitive::{NONE, Primitive, Rank, SOLID};
-use super::{Hit, Instance, Parts};
+use super::{Hit, Instance, Parts, RayKind};
 use crate::tracer::lanes::{
     Affine, Lanes, Mask, One, Word, branch, each_key, inlined, kernel, partition_point, record, repeat, until_none,
     when,
@@ -178,7 +178,9 @@ impl Parts {
                         );
                     }
                     None => {
-                        let is_even = self.materials.emits_evenly(material);
+                        // A lamp that casts no shadow needs rays that look for it, or its far side would shine through it.
+                        let casts_shadow = self.unseen_by.of(index) & RayKind::SHADOW == 0;
+                        let is_even = casts_shadow && self.materials.emits_evenly(material);
                         lamps.push(Lamp::of_shape(
                             owner,
                             &self.shapes,

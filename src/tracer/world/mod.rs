@@ -18,6 +18,7 @@ mod picking;
 mod primitive;
 mod recentre;
 mod recorded;
+mod roles;
 mod sharing;
 mod solid;
 mod specular;
@@ -35,6 +36,7 @@ pub use object::{Body, Object};
 pub use picking::Surface;
 pub use primitive::{IDENTITY, NONE, Primitive, Rank, SOLID};
 pub use recorded::Quest;
+pub use roles::{RayKind, Role};
 pub use surface::SurfaceHit;
 pub use trace::Traversal;
 
@@ -44,6 +46,8 @@ use super::materials::Materials;
 use super::math::Bounds;
 use super::shapes::Shapes;
 use assembly::{Assembly, Instance};
+use glam::{DAffine3, DMat3};
+use roles::Sparse;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -57,6 +61,12 @@ pub struct Parts {
     pub primitives: Table<Primitive>,
     /// By primitive: the tag of its object.
     pub tags: Vec<u32>,
+    /// By primitive: the [`RayKind`]s that pass through it; and how many others of the same shape come before it, which has
+    /// been split into links or pieces.
+    pub unseen_by: Sparse,
+    pub places: Sparse,
+    /// The primitives that face the camera, in rising order, each with its place in the world before it is turned.
+    billboards: Vec<(u32, DAffine3)>,
     /// The root is first.
     pub assemblies: Vec<Assembly>,
     /// By mesh: what its triangles are made of where the scene does not say, if they differ in that.
@@ -68,6 +78,7 @@ pub struct Parts {
     pub has_tinted_glass: bool,
     /// Whether any surface is [`super::materials::Opacity::Veiled`].
     pub has_veils: bool,
+    pub has_catchers: bool,
     pub overruns: Arc<Overruns>,
 }
 
@@ -108,12 +119,29 @@ impl World {
         Self { stamp: Stamp::default(), parts: self.parts.clone(), lamps, background: self.background.clone(), ..*self }
     }
 
+    /// With its billboards turned so that their axes lie along these. There is none if it has no billboard.
+    pub fn facing(&self, axes: DMat3) -> Option<Self> {
+        let parts = (!self.parts.billboards.is_empty()).then(|| self.parts.facing(axes))?;
+        Some(self.with_parts(parts, &self.lamps.lights.given))
+    }
+
+    /// Like it, but with its shapes and lights in other places.
+    fn with_parts(&self, parts: Parts, lights: &[Light]) -> Self {
+        let mut lamps = Lamps::new(parts.lamps(), lights);
+        if let Some(suns) = self.background.suns().filter(|_| !self.lamps.lights.of_sky.is_empty()) {
+            lamps.lights = Lights::with_suns(lights, suns);
+        }
+        Self { stamp: Stamp::default(), parts: Arc::new(parts), lamps, background: self.background.clone(), ..*self }
+    }
+
     fn compile(shapes: Group, lights: &[Light], background: Background, has_trees: bool) -> Result<Self, TooLarge> {
         let count = shapes.count();
         let subject = framing::subject(&shapes);
         let (mut parts, drafts) = compile::compile(&shapes)?;
         drop(shapes);
         parts.assemble(drafts, has_trees);
+        parts.show_lamps();
+        parts.has_catchers = parts.materials.has_any(|flags| flags.catches_shadows);
         parts.materials.prepare_textures();
         Ok(Self {
             stamp: Stamp::default(),

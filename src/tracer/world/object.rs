@@ -1,6 +1,6 @@
 //! A shape or a group in its place, as a script holds it.
 
-use super::Group;
+use super::{Group, Role};
 use crate::tracer::materials::Material;
 use crate::tracer::math::Bounds;
 use crate::tracer::shapes::Shape;
@@ -25,12 +25,18 @@ pub struct Object {
     pub(super) order: u32,
     /// For the scene's maker to know the object again.
     pub tag: u32,
+    pub role: Role,
 }
 
 impl Object {
     #[inline]
     pub fn new(body: Body, material: Option<Material>) -> Self {
-        Self { body, material, to_local: None, order: 0, tag: 0 }
+        Self { body, material, to_local: None, order: 0, tag: 0, role: Role::default() }
+    }
+
+    #[inline]
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
     }
 
     pub fn transformed(mut self, transform: &DAffine3) -> Self {
@@ -87,7 +93,7 @@ impl Object {
     /// The tag of the first shape in it that has no inside.
     pub fn first_hollow(&self) -> Option<u32> {
         match &self.body {
-            Body::Shape(shape) => (!shape.is_solid()).then_some(self.tag),
+            Body::Shape(shape) => (!shape.is_solid() || self.role.faces_camera).then_some(self.tag),
             Body::Group(group) => group.first_hollow(),
         }
     }

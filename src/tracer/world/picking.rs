@@ -1,6 +1,6 @@
 //! What one ray meets, for picking, warnings and tests. It goes the way of every other ray, in a wave of its own.
 
-use super::{Goal, Hit, ShadowFilter, Sight, SurfaceHit, Traversal, World};
+use super::{Goal, Hit, RayKind, ShadowFilter, Sight, SurfaceHit, Traversal, World};
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{self, Columns, One, Wide, kernel, with_wide};
 use crate::tracer::materials::{AnyBsdf, Frame, MaterialId};
@@ -41,29 +41,34 @@ impl Surface {
 }
 
 impl World {
-    /// The first surface that the ray meets before `far`.
+    /// The first surface that a ray from the camera meets before `far`.
     pub fn trace(&self, ray: &Ray, far: f64) -> Option<Surface> {
+        self.trace_as(RayKind::CAMERA, ray, far)
+    }
+
+    /// Likewise for any [`RayKind`].
+    pub fn trace_as(&self, kind: u32, ray: &Ray, far: f64) -> Option<Surface> {
         let mut hits = Columns::default();
         with_wide!(lanes => {
-            self.trace_one(lanes, ray, far, Goal::Closest { hits: &mut hits, ceilings: None });
+            self.trace_one(lanes, (kind, ray), far, Goal::Closest { hits: &mut hits, ceilings: None });
             hits.get(0).exists().get().then(|| self.surface_of(lanes, ray, hits.get(0)))
         })
     }
 
-    /// Whether the ray meets anything before `far`.
+    /// Whether a shadow ray meets anything before `far`.
     pub fn is_blocked(&self, ray: &Ray, far: f64) -> bool {
         let mut filters = Columns::default();
         filters.set(0, ShadowFilter::STOPPED_BY_ALL.into());
-        with_wide!(lanes => self.trace_one(lanes, ray, far, Goal::Any { filters: &mut filters }) < 0.0)
+        with_wide!(lanes => self.trace_one(lanes, (RayKind::SHADOW, ray), far, Goal::Any { filters: &mut filters }) < 0.0)
     }
 
     /// Gives the distance that the ray is left with.
-    fn trace_one<L: Wide>(&self, lanes: L, ray: &Ray, far: f64, goal: Goal) -> f64 {
+    fn trace_one<L: Wide>(&self, lanes: L, (kind, ray): (u32, &Ray), far: f64, goal: Goal) -> f64 {
         let mut rays = Columns::default();
         let mut fars = Columns::default();
         rays.set(0, lanes::Ray::new(ray.origin, ray.direction));
         fars.set(0, far.into());
-        Traversal::new(lanes).trace(&self.parts, &rays, &[Packet::new(0, 1)], &mut fars, goal);
+        Traversal::new(lanes).trace(&self.parts, &rays, &[(kind, &[Packet::new(0, 1)])], &mut fars, goal);
         fars.get(0).get()
     }
 

@@ -2,13 +2,12 @@
 
 use super::{IDENTITY, Parts, Primitive, World};
 use crate::tracer::lanes::{Affine, One, Stamp, Word};
-use crate::tracer::lights::{Lamps, Light, Lights};
+use crate::tracer::lights::Light;
 use crate::tracer::materials::MaterialId;
 use crate::tracer::materials::pattern::WORLD;
 use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::shapes::{Shape, ShapeKind};
 use glam::{DAffine3, DVec3};
-use std::sync::Arc;
 
 impl World {
     /// It gives the same picture to a camera that is moved as far. There is none if a pattern would notice.
@@ -19,19 +18,7 @@ impl World {
         let shift = DAffine3::from_translation(by);
         let parts = self.parts.moved(by);
         let lights: Vec<Light> = self.lamps.lights.given.iter().map(|light| light.transformed(&shift)).collect();
-        let mut lamps = Lamps::new(parts.lamps(), &lights);
-        if let Some(suns) = self.background.suns().filter(|_| !self.lamps.lights.of_sky.is_empty()) {
-            lamps.lights = Lights::with_suns(&lights, suns);
-        }
-        let subject = self.subject.transformed(&shift);
-        Some(Self {
-            stamp: Stamp::default(),
-            parts: Arc::new(parts),
-            lamps,
-            background: self.background.clone(),
-            subject,
-            count: self.count,
-        })
+        Some(Self { subject: self.subject.transformed(&shift), ..self.with_parts(parts, &lights) })
     }
 }
 

@@ -53,7 +53,8 @@ impl Sharing {
             let copies = own.size.saturating_mul(own.placements - 1);
             let is_affordable = copies <= FEW_COPIES.min(budget);
             budget -= if is_affordable { copies } else { 0 };
-            own.is_dissolved = is_affordable || own.size <= TINY || own.nesting >= DEEPEST;
+            // Each placement of a billboard is turned by itself.
+            own.is_dissolved = is_affordable || own.size <= TINY || own.nesting >= DEEPEST || group.billboards() > 0;
             uses.insert(group, own);
         }
         Self(uses)

@@ -126,17 +126,28 @@ impl<L: Wide> Traversal<L> {
     }
 
     /// Traces the rays of some packets as far as `fars`, which it lowers. The hits of a [`Goal::Closest`] need not be reset.
-    pub fn trace(&mut self, parts: &Parts, rays: &Columns<Ray>, packets: &[Packet], fars: &mut Fars, mut goal: Goal) {
+    /// The packets come by their [`super::RayKind`].
+    pub fn trace(
+        &mut self,
+        parts: &Parts,
+        rays: &Columns<Ray>,
+        packets: &[(u32, &[Packet])],
+        fars: &mut Fars,
+        mut goal: Goal,
+    ) {
         let lanes = self.lanes;
         if let Goal::Closest { hits, .. } = &mut goal {
             kernel!(lanes, {
-                for packet in packets {
-                    hits.store(lanes, packet.row.into(), Hit::none(lanes));
+                for (_, packets) in packets {
+                    for packet in *packets {
+                        hits.store(lanes, packet.row.into(), Hit::none(lanes));
+                    }
                 }
             });
         }
-        if !packets.is_empty() {
-            let mut tracing = Tracing { lanes, parts, goal, room: self };
+        let mut tracing = Tracing { lanes, parts, goal, kind: 0, room: self };
+        for &(kind, packets) in packets.iter().filter(|(_, packets)| !packets.is_empty()) {
+            tracing.kind = kind;
             tracing.assembly(&parts.assemblies[0], Space { rays, entries: None }, packets, fars);
         }
     }
@@ -146,6 +157,8 @@ struct Tracing<'a, 'g, L: Wide> {
     lanes: L,
     parts: &'a Parts,
     goal: Goal<'g>,
+    /// A [`super::RayKind`].
+    kind: u32,
     room: &'a mut Traversal<L>,
 }
 
@@ -198,6 +211,9 @@ impl<L: Wide> Tracing<'_, '_, L> {
     /// Tests one primitive against packets.
     fn test_packets(&mut self, index: u32, space: Space, packets: &[Packet], fars: &mut Fars) {
         let (lanes, parts) = (self.lanes, self.parts);
+        if parts.unseen_by.of(index) & self.kind != 0 {
+            return;
+        }
         let primitive = parts.primitives.get(index);
         let to_local = primitive.to_local.ne(IDENTITY).get().then(|| parts.transforms.get(primitive.to_local.get()));
         let to_local = to_local.as_ref();
@@ -274,7 +290,7 @@ impl<L: Wide> Tracing<'_, '_, L> {
         kernel!(lanes, {
             for first in (0..count).step_by(L::WIDTH) {
                 let (rows, items) = (&rows[first..], &items[first..]);
-                let live = lanes.first(count - first);
+                let live = parts.are_met(lanes.load_words(items), lanes.word(self.kind), lanes.first(count - first));
                 let primitive: Primitive<L> = lanes.gather(&parts.primitives, lanes.load_words(items), live);
                 let enters = live & is_entered(primitive.shape);
                 let shapes = primitive.shape.to_array();
@@ -336,7 +352,8 @@ impl<L: Wide> Tracing<'_, '_, L> {
             }
         });
         let (goal, own_fars) = detour.goal_like(&self.goal);
-        Tracing { lanes, parts, goal, room: self.room }.enter(pairs[0].0, &mut level, &packets, own_fars);
+        Tracing { lanes, parts, goal, kind: self.kind, room: self.room }
+            .enter(pairs[0].0, &mut level, &packets, own_fars);
         for (row, (_, outer_row, _)) in pairs.iter().enumerate() {
             detour.report(row, *outer_row as usize, &mut self.goal, fars);
         }

@@ -23,13 +23,12 @@ pub use param::{Param, ParamValue};
 use super::code::{Access, Program};
 use super::{Options, Reports};
 use crate::language::diag::{Diagnostic, words::grouped};
-use crate::language::formats::textures::SceneTexture;
 use crate::language::source::{Sources, Span};
 use crate::language::value::{
-    Assembly, Closure, Engine, Fault, Host, ModelUse, Outcome, Purpose, ReadData, Slot, Stop, Value,
+    Assembly, Closure, Decoded, Decoder, Engine, Fault, Host, ModelUse, Outcome, Purpose, ReadData, Slot, Stop, Value,
 };
 use crate::tracer::math::random::Sequence;
-use crate::tracer::tape::{Bitmap, Compiled};
+use crate::tracer::tape::Compiled;
 use crate::tracer::world::Body;
 use placing::Placed;
 use std::rc::Rc;
@@ -254,8 +253,8 @@ impl Engine for Machine<'_> {
         self.compile_function(function, purpose, span)
     }
 
-    fn texture(&mut self, path: &Value) -> Outcome<Arc<Bitmap>> {
-        self.read(path, |host, path| Ok(crate::language::value::load::<SceneTexture>(host, path)?.0.clone()))
+    fn decoded(&mut self, path: &Value, decoder: Decoder) -> Outcome<Decoded> {
+        self.read(path, |host, path| host.read(path, decoder))
     }
 
     fn purpose(&self) -> Option<Purpose> {

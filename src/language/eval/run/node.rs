@@ -10,7 +10,7 @@ use crate::language::library;
 use crate::language::source::Span;
 use crate::language::value::{Assembly, Build, Call, Given, Kind, Made, Node, Outcome, Preset, Purpose, Stop, Value};
 use crate::tracer::materials::Material;
-use crate::tracer::world::{Body, Object};
+use crate::tracer::world::{self, Body, Object};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -124,13 +124,15 @@ impl Machine<'_> {
             std::mem::forget(std::mem::replace(made, new))
         });
         match kind.build {
-            Build::Shape(build) => put(Made::Shape(Object::new(Body::Shape(build(call)?), material(call)?))),
-            Build::Model(build) => put(Made::Shape(Object::new(build(call)?, material(call)?))),
+            Build::Shape(build) => {
+                put(Made::Shape(Object::new(Body::Shape(build(call)?), material(call)?).with_role(role(call))))
+            }
+            Build::Model(build) => put(Made::Shape(Object::new(build(call)?, material(call)?).with_role(role(call)))),
             Build::Material(make) => put(Made::Material(call.material(make)?)),
             Build::Light(build) => put(Made::Light(build(call)?)),
             Build::Setting(build) => put(Made::Setting(Box::new(build(call)?))),
             Build::Group(_) | Build::Record => {
-                put(Made::Parts(Box::new(contents.unwrap_or_default().into_parts(material(call)?))))
+                put(Made::Parts(Box::new(contents.unwrap_or_default().into_parts(material(call)?, role(call)))))
             }
         }
         Ok(())
@@ -143,6 +145,16 @@ impl Machine<'_> {
             _ => read(value, member).map_err(|mistake| self.fail(*mistake)),
         }
     }
+}
+
+/// What the fields `shadow` and `visible` say, which come before the last two.
+#[inline]
+fn role(call: &Call) -> world::Role {
+    let is_on = |from_end: usize| {
+        let index = call.fields.len() - from_end;
+        !call.given.iter().any(|given| given.index == index && matches!(given.value, Value::Bool(false)))
+    };
+    world::Role::new(is_on(4), is_on(3))
 }
 
 /// What the last two fields, `material` and `color`, say.

@@ -68,7 +68,7 @@ impl Machine<'_> {
 
     pub(super) fn group_of(&mut self, assembly: Assembly, span: Span) -> Flow {
         let depth = self.depth_of(&assembly, span)?;
-        let made = Made::Parts(Box::new(assembly.into_parts(None)));
+        let made = Made::Parts(Box::new(assembly.into_parts(None, Default::default())));
         Ok(Value::Node(Rc::new(Node {
             kind: library::GROUP,
             given: Default::default(),
@@ -121,7 +121,7 @@ impl Machine<'_> {
             if operation == Some(Operation::Intersection) { "an" } else { "a" },
             node.kind.name
         );
-        let help = "a `quad`, `triangle`, `disk`, cloud of points or mesh with holes is no solid: use a thin `box` or `cylinder`, or a `plane`; `group` joins any shapes";
+        let help = "a `quad`, `triangle`, `disk`, cloud of points, mesh with holes, or `text` that is flat or faces the camera is no solid: use a thin `box` or `cylinder`, or a `plane`; `group` joins any shapes";
         Err(self.fail(
             Diagnostic::error(Code::BadShape, message, help)
                 .at(Span { start, end: start + length })

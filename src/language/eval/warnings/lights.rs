@@ -5,7 +5,7 @@ use crate::language::diag::{Code, Diagnostic};
 use crate::language::source::Span;
 use crate::tracer::lights::Light;
 use crate::tracer::math::Ray;
-use crate::tracer::world::Surface;
+use crate::tracer::world::{RayKind, Surface};
 use glam::DVec3;
 
 /// The directions in which a way out is looked for.
@@ -20,7 +20,11 @@ pub fn shut_away(probe: &Probe, lights: &[(Light, Span)]) -> Vec<Diagnostic> {
         let Light::Point { position, .. } = *light else { return None };
         let tag = shell(probe, position)?.tag;
         let message = "this light is inside an opaque shape, so it lights nothing that the camera sees";
-        let warning = Diagnostic::warning(Code::HiddenLight, message, "move its `position` out of the shape");
+        let warning = Diagnostic::warning(
+            Code::HiddenLight,
+            message,
+            "move its `position` out of the shape, or give the shape `shadow: false`",
+        );
         Some(warning.at(*span).also(Span { start: tag, end: tag }, "the shape is placed here"))
     };
     lights.iter().take(LIGHTS).filter_map(warn).collect()
@@ -29,7 +33,7 @@ pub fn shut_away(probe: &Probe, lights: &[(Light, Span)]) -> Vec<Diagnostic> {
 /// The surfaces along a ray, the nearest first, as far as they can be afforded.
 fn crossings(probe: &Probe, mut ray: Ray, mut far: f64) -> impl Iterator<Item = Surface> {
     let next = move || {
-        let surface = probe.trace(&ray, far)??;
+        let surface = probe.trace(RayKind::SHADOW, &ray, far)??;
         (ray, far) = (surface.spawn(ray.direction), far - surface.distance);
         Some(surface)
     };

@@ -22,10 +22,10 @@ impl<'w> Probe<'w> {
         Self { shot, rays_left: Cell::new(MOST_RAYS.min(MOST_TESTS / shot.world.count.max(1))) }
     }
 
-    /// What the ray hits, or `None` if no more rays can be afforded.
-    pub fn trace(&self, ray: &Ray, far: f64) -> Option<Option<Surface>> {
+    /// What a ray of some kind hits, or `None` if no more rays can be afforded.
+    pub fn trace(&self, kind: u32, ray: &Ray, far: f64) -> Option<Option<Surface>> {
         self.rays_left.set(self.rays_left.get().checked_sub(1)?);
-        Some(self.shot.world.trace(ray, far))
+        Some(self.shot.world.trace_as(kind, ray, far))
     }
 
     /// The camera's ray through a point of the picture, given from 0 to 1 on each side.

@@ -4,6 +4,7 @@ use super::Probe;
 use crate::language::diag::{Code, Diagnostic, words::number};
 use crate::language::value::Node;
 use crate::tracer::math::{Bounds, Ray};
+use crate::tracer::world::RayKind;
 use glam::DVec3;
 
 /// One side of the space that the camera sees.
@@ -50,7 +51,7 @@ pub fn nothing_in_view(probe: &Probe, node: &Node) -> Option<Diagnostic> {
     let mut members = world.parts.assemblies[0].members.clone();
     if members.is_empty()
         || members.any(may_show)
-        || !probe.grid().all(|ray| matches!(probe.trace(&ray, far), Some(None)))
+        || !probe.grid().all(|ray| matches!(probe.trace(RayKind::PLAIN, &ray, far), Some(None)))
     {
         return None;
     }

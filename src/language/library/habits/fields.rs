@@ -42,6 +42,10 @@ pub fn field(kind: &Kind, word: &str) -> Option<&'static str> {
         ("start base bottom", "from"),
         ("end cap top tip apex", "to"),
         ("minor minor_radius", "tube"),
+        ("text label", "string"),
+        ("rounding fillet", "round"),
+        ("chamfer", "bevel"),
+        ("cast_shadow casts_shadow shadows", "shadow"),
         ("major major_radius r1 radius1", "radius"),
         ("r2 radius2", "end_radius tube"),
         ("function f map sdf", "distance"),
@@ -59,6 +63,8 @@ pub fn instead_of_field(kind: &Kind, word: &str) -> Option<&'static str> {
             "to move it, follow the node with a transform: `.translate([1, 0, 0])`",
         ),
         ("segments sides steps resolution", "remove it: round shapes are exact; for flat sides, use a `prism`"),
+        ("no_shadow", "write `shadow: false`"),
+        ("no_image hidden", "write `visible: false`"),
         ("max_gradient accuracy max_steps epsilon convexity", "remove it: there is nothing to tune"),
     ];
     const OF_ANY: Table = &[

@@ -21,6 +21,7 @@ pub fn kind(word: &str) -> Option<&'static Kind> {
         ("principled disney physical standard", "pbr"),
         ("conductor mirror", "metal"),
         ("emission emitter", "emissive"),
+        ("label", "text"),
         ("object", "group"),
         ("merge", "union"),
         ("subtract subtraction minus", "difference"),
@@ -41,19 +42,18 @@ pub fn kind(word: &str) -> Option<&'static Kind> {
 /// What to write in place of a kind that rts has no word for.
 pub fn instead_of_kind(word: &str) -> Option<&'static str> {
     const ADVICE: Table = &[
-        ("hull", "rts has no convex hull; a `cone` joins two circles, and `sd_capsule` in an `sdf` two balls"),
-        (
-            "minkowski offset",
-            "to round a shape, subtract from its distance: `sdf { distance: |p| sd_box(p, 1) - 0.1 }`",
-        ),
+        ("hull", "rts has no convex hull; a `cone` joins two circles, and a `tube` two balls"),
+        ("minkowski offset", "a `box` and a `cylinder` take `round`; to round an `sdf`, subtract from its distance"),
         ("blob metaball", "blend distances with `smooth_min`, in an `sdf`"),
-        ("capsule", "write `sdf { distance: |p| sd_capsule(p, from, to, radius) }`"),
+        ("capsule", "write `tube { points: [from, to], radius: 0.5 }`"),
         ("ellipsoid", "stretch a sphere: `sphere {}.scale([2, 1, 1])`"),
         ("polygon", "a `triangle` or a `quad` takes `corners`, and a `prism` raises any `outline`"),
         ("pyramid tetrahedron", "write a `mesh`, with `vertices` and `faces`"),
-        ("line tube pipe rod sphere_sweep", "a `cylinder` runs `from` one point `to` another"),
-        ("height_field heightfield terrain surface", "write `sdf { distance: |p| p.y - height(p.xz) }`"),
-        ("text", "rts has no text shape; load the letters as a `mesh`"),
+        (
+            "line pipe rod curve sphere_sweep",
+            "a `tube` runs through `points`, and a `cylinder` runs `from` one `to` another",
+        ),
+        ("height_field heightfield terrain parametric", "write `surface { at: |[u, v]| [u, height(u, v), -v] }`"),
         ("fog media volume", "rts has no fog or other media"),
         ("point", "a point is a vector, as in `[0, 1, 0]`; a point light is a `light`"),
         ("area_light arealight", "give a `light` a `radius`, or a shape `material: emissive {}`"),

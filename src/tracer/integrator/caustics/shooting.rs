@@ -83,7 +83,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
                 self.find_uneven_lamps(&mut departures, draws.len());
             }
             self.media.forget();
-            self.buffer.reset(draws.len(), false);
+            self.buffer.reset(draws.len(), false, false);
             let media = self.launch(aim, draws.len(), &departures, &samplers);
             self.task = Task::Photons(Volley { first_met: vec![NONE; draws.len()], ..Volley::default() });
             self.trace_paths(&[])?;

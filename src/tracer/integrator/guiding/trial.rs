@@ -89,7 +89,7 @@ impl Trial {
 impl<L: Wide> Wavefront<'_, L> {
     /// The segments of some paths, in an order that does not depend on the lanes; and the sum of their light.
     fn try_out(&mut self, requests: &[Request], focus: Focus) -> Option<(Vec<Segment>, f32)> {
-        self.buffer.reset(requests.len(), true);
+        self.buffer.reset(requests.len(), true, false);
         self.media.forget();
         self.task = Task::Trial(focus, Vec::new());
         self.trace_paths(requests)?;

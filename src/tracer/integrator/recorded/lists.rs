@@ -2,8 +2,9 @@
 
 use super::Pass;
 use super::media::Pool;
-use super::sample::{FORK, Sample, Slot};
+use super::sample::{CATCHER_SLOTS, FORK, OWN, Sample, Slot};
 use crate::tracer::integrator::Method;
+use crate::tracer::integrator::catching::{CatcherSlots, ROUNDS};
 use crate::tracer::integrator::medium::Medium;
 use crate::tracer::integrator::path::Path;
 use crate::tracer::integrator::shadow::Shadow;
@@ -142,10 +143,11 @@ impl Lists {
             + draws(&world.lamps.emitters.tree)
             + u32::from(pass.setup.sky_map.is_some())
             + u32::from(pass.foresight.photons.is_some());
+        let most_shadows = if is_path && world.parts.has_catchers { ROUNDS * (most_shadows + 1) } else { most_shadows };
         let most_shadows = most_shadows * if is_path { 1 } else { world.parts.materials.most_layers };
         let has_probes = world.parts.has_glass && pass.foresight.caustics.is_some();
         Self {
-            sample: Sample::new(is_path && world.parts.has_glass),
+            sample: Sample::new(is_path && world.parts.has_glass, world.parts.has_catchers),
             paths: List::new(capacities.paths, Fault::Paths),
             may_have_path: false,
             highest: Variable::zero(),
@@ -179,8 +181,7 @@ impl Lists {
 
 impl Queues<Wgsl> for Lists {
     fn add_covering(&mut self, slot: Word<Wgsl>, light: Color<Wgsl>, cover: Float<Wgsl>, mask: Mask<Wgsl>) {
-        self.sample.update(slot, mask, |own| Slot { light: own.light + light, ..own });
-        self.sample.cover.update(|own| own + mask.select(cover, 0.0));
+        self.sample.update(slot, mask, |own| Slot { light: own.light + light, cover: own.cover + cover, ..own });
     }
 
     fn note_glint(&mut self, slot: Word<Wgsl>, light: Color<Wgsl>, mask: Mask<Wgsl>) {
@@ -204,7 +205,12 @@ impl Queues<Wgsl> for Lists {
     }
 
     fn is_request(&self, slot: Word<Wgsl>) -> Mask<Wgsl> {
-        slot.ne(FORK)
+        slot.eq(OWN)
+    }
+
+    fn catcher_slots(&self, _: Word<Wgsl>) -> CatcherSlots<Word<Wgsl>> {
+        let [arrived, unshadowed, behind] = CATCHER_SLOTS.map(|slot| Wgsl.word(slot));
+        CatcherSlots { arrived, unshadowed, behind }
     }
 
     fn fork(&mut self, _: Word<Wgsl>, mask: Mask<Wgsl>) -> Word<Wgsl> {

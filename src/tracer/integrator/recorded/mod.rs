@@ -121,6 +121,7 @@ impl Stages<'_, '_, Wgsl, Lists> {
     fn intersect(&mut self, ray: Ray<Wgsl>, path: &Path<Wgsl>) -> (Hit<Wgsl>, Word<Wgsl>) {
         let parts = &self.shot.world.parts;
         let mut quest = Quest::closest(path.reach(Wgsl.given(self.shot.camera.settings.far)));
+        quest.kind = path.ray_kind();
         if parts.has_veils {
             quest.word = path.ceiling;
         }

@@ -5,7 +5,7 @@ use crate::tracer::integrator::following::{Following, Outcome};
 use crate::tracer::integrator::shadow::{SKY, Shadow};
 use crate::tracer::integrator::stages::{Queues, Stages};
 use crate::tracer::lanes::{Lanes, Wgsl, until_none, when};
-use crate::tracer::world::{Quest, ShadowFilter};
+use crate::tracer::world::{Quest, RayKind, ShadowFilter};
 
 impl Stages<'_, '_, Wgsl, Lists> {
     pub(super) fn trace_shadows(&mut self) {
@@ -32,7 +32,8 @@ impl Stages<'_, '_, Wgsl, Lists> {
     /// Gives what arrives of it.
     fn trace_shadow(&mut self, &Cast { ray, far, filter, shadow }: &Cast<Wgsl>) -> Outcome<Wgsl> {
         let world = self.shot.world;
-        let asking = Quest { is_shadow: Wgsl.mask(true), word: filter, ..Quest::closest(far) };
+        let asking =
+            Quest { is_shadow: Wgsl.mask(true), word: filter, kind: Wgsl.word(RayKind::SHADOW), ..Quest::closest(far) };
         let settle = |answer: &Quest<Wgsl>| {
             let (is_clear, has_noted) = (answer.far.ge(0.0), ShadowFilter::has_noted_glass(answer.word));
             Outcome { value: (is_clear & !has_noted).select(shadow.value, 0.0), is_probed: is_clear & has_noted }
@@ -44,7 +45,7 @@ impl Stages<'_, '_, Wgsl, Lists> {
         let mut state = (Following::new(ray, far, filter, shadow), !shadow.target.lt(SKY), Wgsl.mask(true));
         until_none!(Wgsl.mask(true), &mut state, |state, _| {
             let (own, is_asking, _) = *state;
-            let seeking = Quest { word: own.ceiling, ..Quest::closest(own.reach) };
+            let seeking = Quest { word: own.ceiling, kind: Wgsl.word(RayKind::LIGHT), ..Quest::closest(own.reach) };
             let answer = world.parts.trace_recorded(own.ray, is_asking.select(asking, seeking));
             when!(is_asking, state, |(own, _, goes_on)| {
                 *goes_on = shadow.is_unsettled(answer.far, answer.word, world.parts.has_tinted_glass);

@@ -1,5 +1,6 @@
 //! A mesh as a file or a script gives it.
 
+use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::shapes::Triangle;
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -46,6 +47,14 @@ pub struct Corners<T> {
 pub const NONE: u32 = u32::MAX;
 
 impl MeshData {
+    /// With no triangles yet. Points that lie far from zero for their spread get an origin among them.
+    pub fn at(points: &[DVec3]) -> Self {
+        let bounds = Bounds::of_points(points.iter().copied());
+        let is_far = !points.is_empty() && magnitude(bounds.center()) > 2.0 * magnitude(bounds.max - bounds.min);
+        let origin = if is_far { bounds.center() } else { DVec3::ZERO };
+        Self { origin, positions: points.iter().map(|point| (*point - origin).as_vec3()).collect(), ..Self::default() }
+    }
+
     /// Relative to `origin`.
     #[inline(always)]
     pub fn triangle(&self, index: usize) -> Triangle {

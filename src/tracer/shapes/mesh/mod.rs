@@ -4,6 +4,7 @@ mod areas;
 mod cavities;
 mod data;
 mod formulas;
+mod grid;
 mod islands;
 mod normals;
 mod selection;

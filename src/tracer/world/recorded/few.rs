@@ -26,7 +26,11 @@ impl Parts {
                 let primitive = self.primitives.get(*index);
                 let to_local: Affine<Wgsl> = Wgsl.splat(self.transforms.get(primitive.to_local.get()));
                 let own_ray = if are_moved { ray.transformed(&to_local) } else { ray };
-                let search = Search { far: quest.far, ..Search::all_of(own_ray, Wgsl.given(place < alike.len())) };
+                let mut is_met = Wgsl.given(place < alike.len());
+                if !self.unseen_by.is_empty() {
+                    is_met = is_met & (Wgsl.given(self.unseen_by.of(*index)) & quest.kind).eq(0);
+                }
+                let search = Search { far: quest.far, ..Search::all_of(own_ray, is_met) };
                 let crossing = with_shape!(Wgsl, self.shapes, primitive.shape_id(), |shape| shape.cross(&search));
                 let mut hit = Entry::root(Wgsl).hit(crossing);
                 (hit.primitive, hit.rank) = (Wgsl.given(*index), Wgsl.splat(primitive.rank));

@@ -5,7 +5,7 @@ mod solid;
 
 use super::primitive::{GROUP, SOLID};
 use super::trace::Entry;
-use super::{Hit, Parts, Primitive, ShadowFilter, tie};
+use super::{Hit, Parts, Primitive, RayKind, ShadowFilter, tie};
 use crate::tracer::bvh::{Bvh, Cursor};
 use crate::tracer::lanes::{Double, Lanes, Mask, Ray, Stamp, Wgsl, Word, record, until_none, when};
 use crate::tracer::math::{Bounds, magnitude};
@@ -17,6 +17,8 @@ record! {
         /// Whether it only asks if anything stops it. It then has a [`ShadowFilter`], and else a ceiling for the ranks.
         pub is_shadow: Mask<L>,
         pub word: Word<L>,
+        /// A [`RayKind`].
+        pub kind: Word<L>,
         /// It is negative once a shadow ray is stopped.
         pub far: Double<L>,
         pub hit: Hit<L>,
@@ -41,7 +43,13 @@ fn slack(ray: &Ray<Wgsl>) -> Double<Wgsl> {
 impl Quest<Wgsl> {
     /// For the first hit.
     pub fn closest(far: Double<Wgsl>) -> Self {
-        Self { is_shadow: Wgsl.mask(false), word: Wgsl.word(Hit::NO_CEILING), far, hit: Hit::none(Wgsl) }
+        Self {
+            is_shadow: Wgsl.mask(false),
+            word: Wgsl.word(Hit::NO_CEILING),
+            kind: Wgsl.word(RayKind::PLAIN),
+            far,
+            hit: Hit::none(Wgsl),
+        }
     }
 
     /// For the surface that lies in the same place as a hit, and comes next in rank.
@@ -111,6 +119,7 @@ impl Parts {
         until_none!(quest.far.ge(0.0), &mut state, |(level, quest), _| {
             when!(has_groups & !level.0.has_more(), level, |level| *level = Wgsl.pop());
             let (index, is_found) = level.0.next_item(&level.1, [Wgsl.double(0.0), quest.far]);
+            let is_found = self.are_met(index, quest.kind, is_found);
             let primitive: Primitive<Wgsl> = Wgsl.gather(&self.primitives, index, is_found);
             let own_ray = self.in_own_space(level.1, &primitive, is_found);
             let entry = level.2.then(index, &primitive);
