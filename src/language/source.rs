@@ -79,9 +79,14 @@ impl Source {
 #[derive(Clone, Default)]
 pub struct Sources {
     files: Vec<(u32, Arc<Source>)>,
+    /// Second places for some stretches, beyond all the files. A statement keeps its own while the text round it is edited,
+    /// so the spans in its values stay true.
+    aliases: Arc<Vec<(u32, Span)>>,
 }
 
 impl Sources {
+    pub const FIRST_ALIAS: u32 = 1 << 31;
+
     /// Gives the offset at which the file starts.
     pub fn add(&mut self, source: Arc<Source>) -> u32 {
         self.files.push((self.size() as u32, source));
@@ -96,8 +101,29 @@ impl Sources {
         self.files.last().map_or(0, |(start, source)| *start as usize + source.text.len() + 1)
     }
 
+    /// Lets a stretch of the files start at a second place too. [`Self::sort_aliases`] must follow the last call.
+    pub fn alias(&mut self, start: u32, of: Span) {
+        Arc::make_mut(&mut self.aliases).push((start, of));
+    }
+
+    pub fn sort_aliases(&mut self) {
+        Arc::make_mut(&mut self.aliases).sort_unstable();
+    }
+
+    /// The span that another stands for. That of a statement which is gone is the start of the first file.
+    pub fn plain(&self, span: Span) -> Span {
+        if span.start < Self::FIRST_ALIAS {
+            return span;
+        }
+        let alias = self.aliases[..self.aliases.partition_point(|(start, _)| *start <= span.start)].last();
+        let plain =
+            alias.map(|(start, of)| (Span { start: span.start - start, end: span.end - start }.shifted(of.start), of));
+        plain.filter(|(plain, of)| of.covers(*plain)).map_or(Span::default(), |(plain, _)| plain)
+    }
+
     /// The file that holds a span, and the span within it.
     pub fn locate(&self, span: Span) -> (&Arc<Source>, Span) {
+        let span = self.plain(span);
         let (start, source) = &self.files[self.files.partition_point(|(start, _)| *start <= span.start) - 1];
         (source, Span { start: span.start - start, end: span.end - start })
     }

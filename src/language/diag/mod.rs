@@ -122,10 +122,14 @@ impl Diagnostic {
 
     /// Moves every place from within one file to within all the sources.
     pub fn shifted(mut self, by: u32) -> Self {
+        self.move_spans(|span| span.shifted(by));
+        self
+    }
+
+    pub fn move_spans(&mut self, moved: impl Fn(Span) -> Span) {
         let labels = std::iter::once(&mut self.label).chain(&mut self.related).chain(&mut self.trace);
         labels.map(|label| &mut label.span).chain(self.fix.as_mut().map(|fix| &mut fix.span)).for_each(|span| {
-            *span = span.shifted(by);
+            *span = moved(*span);
         });
-        self
     }
 }

@@ -1,6 +1,9 @@
 //! From a script to a scene: resolves names, runs, and builds the world.
 
+mod bytecode;
 mod code;
+mod memory;
+mod notes;
 mod reel;
 mod reports;
 mod resolve;
@@ -10,7 +13,9 @@ mod signature;
 mod units;
 mod warnings;
 
-pub use reel::{Reel, Silent};
+pub use memory::Memory;
+pub use notes::Relay;
+pub use reel::Reel;
 pub use run::{Param, ParamValue};
 pub use scene::Scene;
 
@@ -22,20 +27,31 @@ use crate::language::source::{Sources, Span};
 use crate::language::syntax::Script;
 use crate::language::value::{Animation, Host, Limits, Value};
 use crate::tracer::integrator::{Method, Viewpoint};
-use reel::is_framing;
+use reel::{animation_in, is_framing};
 use reports::{Reports, missing_field, misspelt, unreadable};
 use resolve::Loader;
-use run::Machine;
+use run::{Machine, Placings};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// The stack that the limits on nesting and on calls were set for. Only what is used of it takes memory,
-/// but Linux refuses one that is larger than the machine's memory, which may be half a gigabyte.
-const STACK: usize = 384 << 20;
+/// The stack that the limits on nesting were set for: of brackets and chains in the text, and of values inside one another.
+/// Only what is used of it takes memory.
+const STACK: usize = 64 << 20;
 
-/// Runs `work` on a thread with room for the deepest script that the limits allow.
+thread_local! {
+    static IS_DEEP: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// Runs `work` on a thread with room for the deepest script that the limits allow, which may be this one.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    if IS_DEEP.get() {
+        return work();
+    }
+    let work = || {
+        IS_DEEP.set(true);
+        work()
+    };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
         thread
@@ -104,13 +120,21 @@ impl Evaluation {
 /// The mistakes that show without running: those of syntax and of names.
 pub fn resolve(script: &Arc<Script>, host: &dyn Host) -> Evaluation {
     with_deep_stack(|| {
-        let Loader { sources, reports, .. } = Loader::load(host, Clock::default(), script);
-        Evaluation { sources, reports: reports.finish(), ..Evaluation::default() }
+        let Loader { sources, reports, .. } = Loader::load(host, Clock::default(), script, None);
+        Evaluation { reports: reports.finish(&sources), sources, ..Evaluation::default() }
     })
 }
 
 pub fn evaluate(path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
-    evaluate_with(path, host, options, &mut |_, _| {})
+    with_deep_stack(|| {
+        // A frame of a film may take several runs.
+        let start = Instant::now();
+        let may_be_film = host.script(path).is_ok_and(|script| script.source.text.contains("animation"));
+        let reading = start.elapsed();
+        let mut memory = may_be_film.then(Memory::default);
+        let evaluation = Runner { path, host, memory: memory.as_mut() }.evaluate(options, &mut |_, _| {});
+        Evaluation { reading, ..evaluation }
+    })
 }
 
 /// `inspect` is shown the name and the value of each `let` and `param` at the top of a file.
@@ -120,79 +144,120 @@ pub fn evaluate_with(
     options: &Options,
     inspect: &mut (dyn FnMut(Span, &Value) + Send),
 ) -> Evaluation {
-    let mut evaluation = with_deep_stack(|| {
-        let surveyed = || Options { reel: Some(Reel::survey(path, host, options)), ..options.clone() };
-        if options.reel.is_some() {
-            return run_frame(path, host, options, inspect);
-        } else if options.frame > 0 {
-            return run_frame(path, host, &surveyed(), inspect);
-        }
-        // Frame 0 needs to know nothing of the others, unless its camera frames them all.
-        let first = run_frame(path, host, options, inspect);
-        if !first.scene.as_ref().is_some_and(|it| it.reel.animation.is_some() && is_framing(&it.camera.settings)) {
-            return first;
-        }
-        drop(first);
-        run_frame(path, &Silent(host), &surveyed(), &mut |_, _| {})
-    });
-    if options.viewpoint != Viewpoint::default() {
-        evaluation.scene = evaluation.scene.map(|scene| scene.seen_from(options.viewpoint));
-    }
-    evaluation
+    with_deep_stack(|| Runner { path, host, memory: None }.evaluate(options, inspect))
 }
 
-/// What [`Options::reel`] takes, so that each frame of a film need not find it again.
-pub fn survey(path: &Path, host: &dyn Host, options: &Options) -> Reel {
-    with_deep_stack(|| Reel::survey(path, host, options))
+impl Memory {
+    /// As [`evaluate`], but what has not changed since the last call is not run again.
+    pub fn evaluate(&mut self, path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
+        Runner { path, host, memory: Some(self) }.evaluate(options, &mut |_, _| {})
+    }
+
+    /// What [`Options::reel`] takes, so that each frame of a film need not find it again.
+    pub fn survey(&mut self, path: &Path, host: &dyn Host, options: &Options) -> Reel {
+        Runner { path, host, memory: Some(self) }.survey(options)
+    }
 }
 
-fn run_frame(
-    path: &Path,
-    host: &dyn Host,
-    options: &Options,
-    inspect: &mut (dyn FnMut(Span, &Value) + Send),
-) -> Evaluation {
-    if let Some(Animation { frames, .. }) = options.reel.and_then(|reel| reel.animation)
-        && options.frame >= frames
-    {
-        return Evaluation { reports: vec![past_the_end(options.frame, frames)], ..Evaluation::default() };
-    }
-    let start = Instant::now();
-    let script = match host.script(path) {
-        Ok(script) => script,
-        Err(error) => {
-            let reports = vec![unreadable(&path.to_string_lossy(), &error, Span::default())];
-            return Evaluation { reports, ..Evaluation::default() };
+struct Runner<'a> {
+    path: &'a Path,
+    host: &'a dyn Host,
+    memory: Option<&'a mut Memory>,
+}
+
+type Inspect<'a> = &'a mut dyn FnMut(Span, &Value);
+
+impl Runner<'_> {
+    fn evaluate(mut self, options: &Options, inspect: Inspect) -> Evaluation {
+        let mut needs_reel = options.reel.is_none() && options.frame > 0;
+        let mut evaluation = Evaluation::default();
+        if !needs_reel {
+            // Frame 0 needs to know nothing of the others, unless its camera frames them all.
+            evaluation = self.run(options, inspect, |placed, is_sound, machine| {
+                let is_film = options.reel.is_none() && animation_in(&placed.assembly).is_some();
+                needs_reel = is_sound
+                    && is_film
+                    && scene::camera_in(&placed.assembly, machine).is_some_and(|it| is_framing(&it));
+                (is_sound && !needs_reel).then(|| Scene::build(placed, machine, options))?
+            });
         }
-    };
-    let (reading, start) = (start.elapsed(), Instant::now());
-    let clock = options.reel.unwrap_or_default().clock(options.frame);
-    let Loader { program, sources, mut reports, unused, params, lets, .. } = Loader::load(host, clock, &script);
-    let is_sound = !reports.has_errors();
-    if is_sound {
-        options
-            .set
-            .iter()
-            .filter_map(|(name, _)| unknown_param(name, &params))
-            .for_each(|mistake| reports.add(mistake));
+        if needs_reel {
+            let options = Options { reel: Some(self.survey(options)), ..options.clone() };
+            let silent = Relay::silent(self.host);
+            let host = if options.frame == 0 { &silent } else { self.host };
+            let mut again = Runner { path: self.path, host, memory: self.memory };
+            let build = |placed, is_sound: bool, machine: &mut Machine| {
+                is_sound.then(|| Scene::build(placed, machine, &options))?
+            };
+            evaluation = again.run(&options, inspect, build);
+        }
+        if options.viewpoint != Viewpoint::default() {
+            evaluation.scene = evaluation.scene.map(|scene| scene.seen_from(options.viewpoint));
+        }
+        evaluation
     }
-    let mut machine = Machine::new(&program, &sources, host, options, reports);
-    let placed =
-        machine.run(|globals| lets.iter().for_each(|(name, global)| inspect(*name, &globals[*global as usize].value)));
-    let placed = placed.filter(|_| !machine.reports.has_errors() && !host.is_cancelled());
-    let running = start.elapsed();
-    // A file that places no shape and no camera is one of parts, whose names are there for others to use.
-    let is_scene = placed.as_ref().is_some_and(|placed| placed.shapes.count() > 0 || placed.node("camera").is_some());
-    let scene = placed.and_then(|placed| Scene::build(placed, &mut machine, options));
-    let mut reports = machine.reports;
-    if is_sound && options.reel.is_some() {
-        let mistakes = reports.list.iter_mut().filter(|report| report.is_error() && report.code != Code::BadSet);
-        mistakes.for_each(|mistake| mistake.message = format!("in frame {}, {}", options.frame, mistake.message));
+
+    /// Runs one frame. `finish` is given what that has placed, and whether it had no mistake.
+    fn run(
+        &mut self,
+        options: &Options,
+        inspect: Inspect,
+        finish: impl FnOnce(Placings, bool, &mut Machine) -> Option<Scene>,
+    ) -> Evaluation {
+        let Self { path, host, .. } = *self;
+        if let Some(Animation { frames, .. }) = options.reel.and_then(|reel| reel.animation)
+            && options.frame >= frames
+        {
+            return Evaluation { reports: vec![past_the_end(options.frame, frames)], ..Evaluation::default() };
+        }
+        let start = Instant::now();
+        let script = match host.script(path) {
+            Ok(script) => script,
+            Err(error) => {
+                let reports = vec![unreadable(&path.to_string_lossy(), &error, Span::default())];
+                return Evaluation { reports, ..Evaluation::default() };
+            }
+        };
+        let (reading, start) = (start.elapsed(), Instant::now());
+        let clock = options.reel.unwrap_or_default().clock(options.frame);
+        let addresses = self.memory.as_deref_mut().map(Memory::begin_run);
+        let Loader { program, sources, mut reports, unused, params, lets, .. } =
+            Loader::load(host, clock, &script, addresses);
+        let is_resolved = !reports.has_errors();
+        if is_resolved {
+            options
+                .set
+                .iter()
+                .filter_map(|(name, _)| unknown_param(name, &params))
+                .for_each(|mistake| reports.add(mistake));
+        }
+        let mut machine = Machine::new((&program, &sources), host, options, reports, self.memory.as_deref_mut());
+        let (placed, has_ended) = machine
+            .run(|globals| lets.iter().for_each(|(name, global)| inspect(*name, &globals[*global as usize].value)));
+        let is_sound = has_ended && !machine.reports.has_errors() && !host.is_cancelled();
+        machine.memory().filter(|_| is_sound).into_iter().for_each(Memory::forget_the_rest);
+        let running = start.elapsed();
+        // A file that places no shape and no camera is one of parts, whose names are there for others to use.
+        let is_scene = placed.assembly.shapes.count() > 0 || placed.assembly.node("camera").is_some();
+        let scene = finish(placed, is_sound, &mut machine);
+        let mut reports = std::mem::take(&mut machine.reports);
+        drop(machine);
+        if is_resolved && options.reel.is_some() {
+            let mistakes = reports.list.iter_mut().filter(|report| report.is_error() && report.code != Code::BadSet);
+            mistakes.for_each(|mistake| mistake.message = format!("in frame {}, {}", options.frame, mistake.message));
+        }
+        if is_scene && scene.is_some() {
+            unused.into_iter().for_each(|warning| reports.add(warning));
+        }
+        Evaluation {
+            reports: reports.finish(&sources),
+            sources,
+            scene,
+            reading,
+            running,
+            building: start.elapsed() - running,
+        }
     }
-    if is_scene && scene.is_some() {
-        unused.into_iter().for_each(|warning| reports.add(warning));
-    }
-    Evaluation { sources, reports: reports.finish(), scene, reading, running, building: start.elapsed() - running }
 }
 
 pub fn past_the_end(frame: u32, frames: u32) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use crate::language::diag::words::{excerpt, listing, nearest};
 use crate::language::diag::{Code, Diagnostic, Label, MOST_REPORTS};
-use crate::language::source::Span;
+use crate::language::source::{Sources, Span};
 use crate::language::value::{FileError, Kind};
 
 /// A trace keeps this many steps at each end.
@@ -13,11 +13,14 @@ pub struct Reports {
     pub list: Vec<Diagnostic>,
     /// By report: the steps of its trace that were folded away.
     folded: Vec<usize>,
+    /// How many it has been given, repeats included.
+    pub offered: usize,
 }
 
 impl Reports {
     /// One place is reported once, however often it runs.
     pub fn add(&mut self, report: Diagnostic) {
+        self.offered += 1;
         let is_same = |other: &Diagnostic| other.label.span == report.label.span && other.code == report.code;
         let is_repeat = self.list.iter().any(|other| is_same(other) && other.quote == report.quote);
         let alike = self.list.iter().filter(|other| other.severity == report.severity).count();
@@ -47,11 +50,12 @@ impl Reports {
         }
     }
 
-    pub fn finish(mut self) -> Vec<Diagnostic> {
+    pub fn finish(mut self, sources: &Sources) -> Vec<Diagnostic> {
         for (report, folded) in self.list.iter_mut().zip(self.folded).filter(|(_, folded)| *folded > 0) {
             report.trace[TRACE_ENDS - 1].text +=
                 &format!(" (and {} more)", crate::language::diag::words::grouped(folded as u64));
         }
+        self.list.iter_mut().for_each(|report| report.move_spans(|span| sources.plain(span)));
         self.list.sort_by_key(|report| (!report.is_error(), report.label.span));
         self.list
     }

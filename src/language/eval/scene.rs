@@ -1,18 +1,18 @@
 //! From what a script placed to a scene that can be rendered.
 
 use super::reel::{Reel, animation_in};
-use super::run::Machine;
-use super::{Options, Param, warnings};
+use super::run::{Machine, Placings};
+use super::{Memory, Options, Param, warnings};
 use crate::language::diag::{Code, Diagnostic, words::grouped};
 use crate::language::library;
 use crate::language::source::Span;
 use crate::language::value::{Assembly, Build, Made, Setting};
 use crate::tracer::film::ImageSettings;
-use crate::tracer::integrator::{Camera, LastSurvey, Method, RenderSettings, Shot, Viewpoint};
-use crate::tracer::lights::{Light, Lights};
+use crate::tracer::integrator::{Camera, CameraSettings, LastSurvey, Method, RenderSettings, Shot, Viewpoint};
+use crate::tracer::lights::{Background, Light, Lights};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
-use crate::tracer::world::{TooLarge, World};
+use crate::tracer::world::{Group, TooLarge, World};
 use std::sync::Arc;
 
 pub struct Scene {
@@ -46,7 +46,8 @@ impl Scene {
     /// The scene that a script with such a camera would give. It shares the shapes, and so costs next to nothing.
     pub fn seen_from(&self, viewpoint: Viewpoint) -> Self {
         let lighting_camera = self.lighting_camera.map(|camera| camera.at(viewpoint));
-        let relit = |camera: Camera| Arc::new(self.world.relit(&[default_light(&camera)]));
+        let relit =
+            |camera: Camera| Arc::new(self.world.relit(&[default_light(&camera)], self.world.background.clone()));
         let world = lighting_camera.map_or_else(|| self.world.clone(), relit);
         let camera = self.camera.at(viewpoint);
         Self {
@@ -70,7 +71,8 @@ impl Scene {
         not_finite.chain(warnings::of_render(self, &self.functions)).collect()
     }
 
-    pub(super) fn build(placed: Assembly, machine: &mut Machine, options: &Options) -> Option<Self> {
+    pub(super) fn build(placings: Placings, machine: &mut Machine, options: &Options) -> Option<Self> {
+        let Placings { assembly: placed, shapes_version, .. } = placings;
         let (mut camera, mut image, mut settings, mut background) = (None, None, None, None);
         let kinds = library::kinds().filter(|kind| matches!(kind.build, Build::Setting(_)));
         let defaults = kinds.filter_map(|kind| match machine.by_default(kind) {
@@ -124,7 +126,7 @@ impl Scene {
         // In a film, things come into view and leave it.
         let camera_node = placed.node("camera").filter(|_| animation.is_none() && options.reel.is_none());
         let lights: Vec<Light> = placed.lights.iter().map(|(light, _)| light.clone()).collect();
-        let Ok(mut world) = World::new(placed.shapes, &lights, background?) else {
+        let Ok(mut world) = world_of((placed.shapes, shapes_version), &lights, background?, machine.memory()) else {
             let most = grouped(TooLarge::MOST_ROWS.into());
             let message = format!("the scene has more than {most} separate shapes, or fields of materials");
             let help = "name a group or a material with `let`, and use it many times: its copies cost nothing";
@@ -149,7 +151,7 @@ impl Scene {
             camera,
             image,
             settings,
-            params: std::mem::take(&mut machine.params),
+            params: machine.take_params(),
             frame: options.frame,
             reel: options.reel.unwrap_or(Reel { opening: Some(camera.settings), ..reel }),
             functions: std::mem::take(&mut machine.functions.all),
@@ -161,6 +163,35 @@ impl Scene {
         }
         Some(scene)
     }
+}
+
+/// The camera that was placed, or else the default one.
+pub(super) fn camera_in(placed: &Assembly, machine: &mut Machine) -> Option<CameraSettings> {
+    let camera = |setting: &Setting| if let Setting::Camera(camera) = setting { Some(**camera) } else { None };
+    placed.settings.iter().find_map(|(setting, _)| camera(setting)).or_else(|| {
+        match machine.by_default(library::kind("camera")?) {
+            Ok(Made::Setting(setting)) => camera(&setting),
+            _ => None,
+        }
+    })
+}
+
+/// Shapes of the same version as last time keep their arrays and their trees.
+fn world_of(
+    (shapes, version): (Group, u128),
+    lights: &[Light],
+    background: Background,
+    memory: Option<&mut Memory>,
+) -> Result<World, TooLarge> {
+    let Some(memory) = memory else { return World::new(shapes, lights, background) };
+    let known = match memory.world.take().filter(|(known, _)| *known == version) {
+        Some((_, known)) => known,
+        None => World::new(shapes, &[], background.clone())?,
+    };
+    known.parts.overruns.clear();
+    let world = known.relit(lights, background);
+    memory.world = Some((version, known));
+    Ok(world)
 }
 
 /// From over the viewer's left shoulder.

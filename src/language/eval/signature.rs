@@ -88,10 +88,16 @@ impl<'a> Signature<'a> {
         }
     }
 
+    /// Whether each parameter is given by its position.
+    #[inline]
+    pub fn takes_in_order(self, arguments: &[Argument]) -> bool {
+        arguments.len() == self.len() && arguments.iter().all(|argument| argument.name.is_none())
+    }
+
     /// `span` is the function's name in the call.
     #[inline]
     pub fn check(self, arguments: &[Argument], span: Span) -> Result<(), Box<Diagnostic>> {
-        if arguments.len() == self.len() && arguments.iter().all(|argument| argument.name.is_none()) {
+        if self.takes_in_order(arguments) {
             return Ok(());
         }
         self.check_closely(arguments, span)

@@ -1,5 +1,6 @@
 //! From text to an AST. A broken file gives a tree too, with holes where its mistakes are.
 
+mod ahead;
 mod angled;
 pub mod ast;
 mod brackets;
@@ -15,7 +16,7 @@ mod strays;
 
 pub use brackets::{LONGEST_CHAIN, MOST_NESTING};
 
-use crate::language::diag::MOST_REPORTS;
+use crate::language::diag::{Diagnostic, MOST_REPORTS};
 use crate::language::source::Source;
 use draft::Draft;
 use pest::Parser;
@@ -40,6 +41,16 @@ impl Script {
     }
 }
 
+/// The next statement from `start` on, if there is one; or else how far past `start` the grammar got stuck.
+fn statement_at(text: &str, start: usize, mistakes: &mut Vec<Diagnostic>) -> Result<Option<ast::Stmt>, usize> {
+    let mut pairs = Grammar::parse(Rule::next, &text[start..]).map_err(|error| {
+        let (pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _))) = error.location;
+        at
+    })?;
+    let pair = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI);
+    Ok(pair.map(|pair| build::Builder { base: start, mistakes }.statement(pair)))
+}
+
 /// Parses one statement at a time, which keeps pest's memory small. A statement that fails is reported, patched with a
 /// hole, and parsed again.
 pub fn parse(text: &str) -> ast::File {
@@ -47,24 +58,27 @@ pub fn parse(text: &str) -> ast::File {
     let comments = strays::sweep(&mut draft);
     let readable = !draft.has_lost_brackets && !draft.is_hopeless() && brackets::balance(&mut draft);
     let (mut statements, mut start, mut patches, mut reread) = (Vec::new(), 0, 0, 0);
+    let mut ahead = if readable { ahead::Ahead::of(&draft.text) } else { Default::default() };
     loop {
         if !readable || draft.is_hopeless() || patches >= 4 * MOST_REPORTS || reread > MOST_REREAD {
             // The rest of the file is unread, so whatever it defines would be reported as missing.
             statements.clear();
             break;
         }
-        match Grammar::parse(Rule::next, &draft.text[start..]) {
-            Ok(mut pairs) => {
-                let Some(pair) = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI) else { break };
-                let statement = build::Builder { base: start, mistakes: &mut draft.mistakes }.statement(pair);
-                start = statement.span.end as usize;
+        match statement_at(&draft.text, start, &mut draft.mistakes) {
+            Ok(None) => break,
+            Ok(Some(statement)) => {
+                let following = ahead.after(statement.span.end);
                 statements.push(statement);
+                statements.extend(following);
+                start = statements[statements.len() - 1].span.end as usize;
             }
-            Err(error) => {
-                let (pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _))) = error.location;
+            Err(at) => {
+                let patched = draft.holes.len();
                 if !angled::patch(&mut draft, start, start + at) {
                     recover::patch(&mut draft, start, start + at);
                 }
+                draft.holes[patched..].iter().for_each(|hole| ahead.discard_before(hole.end));
                 (patches, reread) = (patches + 1, reread + at);
             }
         }

@@ -5,30 +5,23 @@ use crate::language::diag::{Code, words::number};
 use crate::tracer::tape::{Op, Term};
 use glam::DVec3;
 
-/// `op` on numbers and vectors of three, if the result is finite. Everything else is left to [`apply`].
+/// `op` on a vector of three and a number or another vector, if the result is finite. Everything else is left to [`apply`].
 #[inline(always)]
-pub fn quickly(op: Op, a: &Value, b: &Value) -> Option<Value> {
+pub fn on_vectors(op: Op, a: &Value, b: &Value) -> Option<DVec3> {
     let (a, b) = match (a, b) {
-        (Value::Number(a), Value::Number(b)) => {
-            return Some(op.apply(*a, *b, 0.0)).filter(|result| result.is_finite()).map(Value::Number);
-        }
         (Value::Vector(a), Value::Vector(b)) => (*a, *b),
         (Value::Vector(a), Value::Number(b)) => (*a, DVec3::splat(*b)),
         (Value::Number(a), Value::Vector(b)) => (DVec3::splat(*a), *b),
         _ => return None,
     };
-    let result = on_vectors(op, a, b);
-    result.is_finite().then_some(Value::Vector(result))
-}
-
-fn on_vectors(op: Op, a: DVec3, b: DVec3) -> DVec3 {
-    match op {
+    let result = match op {
         Op::Add => a + b,
         Op::Sub => a - b,
         Op::Mul => a * b,
         Op::Div => a / b,
         _ => DVec3::from_array(std::array::from_fn(|i| op.apply(a[i], b[i], 0.0))),
-    }
+    };
+    result.is_finite().then_some(result)
 }
 
 /// The second operand of an operation that takes one.
@@ -36,8 +29,8 @@ pub const UNUSED: Value = Value::Number(0.0);
 
 /// `op` on each element. `name` is how it was written. A fault blames operand 0 or 1.
 pub fn apply(op: Op, name: &str, a: &Value, b: &Value) -> Outcome {
-    if let Some(result) = quickly(op, a, b) {
-        return Ok(result);
+    if let Some(result) = on_vectors(op, a, b) {
+        return Ok(Value::Vector(result));
     }
     spread(name, [a, b], &|[(unit, x), (other, y)]| {
         let (result, scale) = unit_of(op, name, [(unit, &x), (other, &y)])?;
@@ -212,9 +205,10 @@ pub fn is_equal(a: &Value, b: &Value) -> bool {
         (Value::Number(a), Value::Number(b)) => a == b,
         (Value::Number(_), Value::Text(_)) | (Value::Text(_), Value::Number(_)) => false,
         (Value::Text(_), Value::Text(_)) | (Value::Vector(_), Value::Vector(_)) => is_same(a, b),
-        (Value::List(_), Value::List(_)) if let Some((Items::List(a), Items::List(b))) = a.items().zip(b.items()) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_equal(a, b))
-        }
+        (Value::List(a), Value::List(b)) => match (a.items(), b.items()) {
+            (Items::Numbers(a), Items::Numbers(b)) => a == b,
+            (a, b) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| is_equal(&a, &b)),
+        },
         _ => is_same(a, b) || equal(a, b).is_ok_and(|truth| truth.real() == Some(1.0)),
     }
 }
@@ -254,6 +248,7 @@ pub fn is_same(a: &Value, b: &Value) -> bool {
     use std::rc::Rc;
     match (a, b) {
         (Value::Nothing, Value::Nothing) | (Value::Unset, Value::Unset) | (Value::Broken, Value::Broken) => true,
+        (Value::Turns(a), Value::Turns(b)) => a == b,
         (Value::Vector(a), Value::Vector(b)) => a == b,
         (Value::Range(a, count), Value::Range(b, other)) => a == b && count == other,
         (Value::Builtin(a), Value::Builtin(b)) => a.name == b.name,

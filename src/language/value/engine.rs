@@ -8,13 +8,10 @@ use crate::tracer::world::Body;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Why evaluation is leaving an expression early.
+/// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u64)]
 pub enum Stop {
-    Break,
-    Continue,
-    Return,
     /// A mistake has been reported. What does not depend on it may go on.
     Failed,
     /// Nothing more may run.

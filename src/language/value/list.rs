@@ -1,6 +1,6 @@
 //! Lists, and one way to read lists, vectors and ranges.
 
-use super::Value;
+use super::{Limits, Value};
 use crate::tracer::tape::Term;
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -9,50 +9,46 @@ use std::rc::Rc;
 
 #[derive(Clone, Default)]
 pub struct List {
+    store: Store,
+    /// Whether `keyframes` has found it sound, and it has not changed since.
+    pub is_keyed: Cell<bool>,
+}
+
+/// Numbers and bools are packed while a list holds nothing else, which makes it a quarter of the size or less.
+#[derive(Clone)]
+pub enum Store {
+    /// With the room that is wanted once the kind of its items is known.
+    Empty(usize),
+    Numbers(SmallVec<[f64; 4]>),
+    Bools(Vec<bool>),
+    Values(Values),
+}
+
+#[derive(Clone, Default)]
+pub struct Values {
     items: Vec<Value>,
     weight: u64,
     depth: u32,
     /// How many of its items are.
     placeable: u32,
-    /// Whether `keyframes` has found it sound, and it has not changed since.
-    pub is_keyed: Cell<bool>,
 }
 
-impl List {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { items: Vec::with_capacity(capacity), ..Self::default() }
+impl Default for Store {
+    fn default() -> Self {
+        Self::Empty(0)
+    }
+}
+
+impl Values {
+    #[inline(always)]
+    pub fn items(&self) -> &[Value] {
+        &self.items
     }
 
-    #[inline]
-    pub fn push(&mut self, item: Value) {
-        self.count(&item);
-        self.items.push(item);
-    }
-
-    /// Puts an item in the place of another, and gives that.
-    pub fn replace(&mut self, index: usize, item: Value) -> Value {
-        self.count(&item);
-        let old = std::mem::replace(&mut self.items[index], item);
-        self.discount(&old);
-        old
-    }
-
-    pub fn truncate(&mut self, length: usize) {
-        while self.items.len() > length
-            && let Some(last) = self.items.pop()
-        {
-            self.discount(&last);
-        }
-    }
-
-    #[inline]
-    fn discount(&mut self, item: &Value) {
-        self.weight -= item.weight();
-        self.placeable -= u32::from(item.is_placeable());
-    }
-
-    pub fn is_placeable(&self) -> bool {
-        self.placeable as usize == self.items.len()
+    /// An item, to be changed only in ways that leave its kind, its weight and its depth as they are.
+    #[inline(always)]
+    pub fn alike_mut(&mut self, index: usize) -> &mut Value {
+        &mut self.items[index]
     }
 
     #[inline]
@@ -62,17 +58,161 @@ impl List {
         self.placeable += u32::from(item.is_placeable());
     }
 
+    #[inline]
+    fn discount(&mut self, item: &Value) {
+        self.weight -= item.weight();
+        self.placeable -= u32::from(item.is_placeable());
+    }
+
+    #[inline]
+    fn push(&mut self, item: Value) {
+        self.count(&item);
+        self.items.push(item);
+    }
+
+    /// Adds a number to an item, if that is a packed list of more than three which nothing else holds.
+    #[inline(always)]
+    pub fn push_within(&mut self, index: usize, number: f64) -> Option<()> {
+        let Value::List(inner) = &mut self.items[index] else { return None };
+        let Store::Numbers(numbers) = Rc::get_mut(inner)?.store_mut() else { return None };
+        (numbers.len() > 3 && self.weight + 1 < Limits::ITEMS).then(|| numbers.push(number))?;
+        self.weight += 1;
+        Some(())
+    }
+}
+
+impl List {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { store: Store::Empty(capacity), ..Self::default() }
+    }
+
+    /// Three of them must become a vector before they are a value.
+    #[inline(always)]
+    pub fn of_numbers(numbers: &[f64]) -> Rc<Self> {
+        Rc::new(Self { store: Store::Numbers(SmallVec::from_slice(numbers)), is_keyed: false.into() })
+    }
+
+    #[inline(always)]
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// Whoever changes its length must see to it that three numbers become a vector.
+    #[inline(always)]
+    pub fn store_mut(&mut self) -> &mut Store {
+        self.is_keyed.set(false);
+        &mut self.store
+    }
+
+    #[inline(always)]
+    pub fn items(&self) -> Items<'_> {
+        match &self.store {
+            Store::Empty(_) => Items::List(&[]),
+            Store::Numbers(numbers) => Items::Numbers(numbers),
+            Store::Bools(bools) => Items::Bools(bools),
+            Store::Values(values) => Items::List(&values.items),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: Value) {
+        match (self.store_mut(), item) {
+            (Store::Numbers(numbers), Value::Number(number)) => numbers.push(number),
+            (Store::Bools(bools), Value::Bool(truth)) => bools.push(truth),
+            (Store::Values(values), item) => values.push(item),
+            (&mut Store::Empty(room), item @ Value::Number(_)) => {
+                self.begin(Store::Numbers(SmallVec::with_capacity(room)), item)
+            }
+            (&mut Store::Empty(room), item @ Value::Bool(_)) => {
+                self.begin(Store::Bools(Vec::with_capacity(room)), item)
+            }
+            (_, item) => self.unpacked().push(item),
+        }
+    }
+
+    #[inline(never)]
+    fn begin(&mut self, store: Store, first: Value) {
+        self.store = store;
+        self.push(first);
+    }
+
+    /// Makes it able to hold anything.
+    fn unpacked(&mut self) -> &mut Values {
+        let room = match &self.store {
+            Store::Empty(room) => Some(*room),
+            Store::Numbers(numbers) => Some(numbers.capacity()),
+            Store::Bools(bools) => Some(bools.capacity()),
+            Store::Values(_) => None,
+        };
+        if let Some(room) = room {
+            let mut values = Values { items: Vec::with_capacity(room), ..Values::default() };
+            self.items().iter().for_each(|item| values.push(item));
+            self.store = Store::Values(values);
+        }
+        let Store::Values(values) = self.store_mut() else { unreachable!("it has just been unpacked") };
+        values
+    }
+
+    /// Puts an item in the place of another, and gives that.
+    #[inline]
+    pub fn replace(&mut self, index: usize, item: Value) -> Value {
+        match (self.store_mut(), item) {
+            (Store::Numbers(numbers), Value::Number(number)) => {
+                Value::Number(std::mem::replace(&mut numbers[index], number))
+            }
+            (Store::Bools(bools), Value::Bool(truth)) => Value::Bool(std::mem::replace(&mut bools[index], truth)),
+            (_, item) => {
+                let values = self.unpacked();
+                values.count(&item);
+                let old = std::mem::replace(&mut values.items[index], item);
+                values.discount(&old);
+                old
+            }
+        }
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        match self.store_mut() {
+            Store::Empty(_) => {}
+            Store::Numbers(numbers) => numbers.truncate(length),
+            Store::Bools(bools) => bools.truncate(length),
+            Store::Values(values) => {
+                while values.items.len() > length
+                    && let Some(last) = values.items.pop()
+                {
+                    values.discount(&last);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn is_placeable(&self) -> bool {
+        self.items().len() == if let Store::Values(values) = &self.store { values.placeable as usize } else { 0 }
+    }
+
+    #[inline(always)]
     pub fn weight(&self) -> u64 {
-        self.weight.saturating_add(1)
+        if let Store::Values(values) = &self.store {
+            values.weight.saturating_add(1)
+        } else {
+            self.items().len() as u64 + 1
+        }
     }
 
+    #[inline]
     pub fn depth(&self) -> u32 {
-        self.depth + 1
+        if let Store::Values(values) = &self.store { values.depth + 1 } else { 1 }
     }
 
+    #[inline]
     pub fn as_vector(&self) -> Option<DVec3> {
-        let [Value::Number(x), Value::Number(y), Value::Number(z)] = self.items[..] else { return None };
-        Some(DVec3::new(x, y, z))
+        match self.items() {
+            Items::Numbers(&[x, y, z]) | Items::List(&[Value::Number(x), Value::Number(y), Value::Number(z)]) => {
+                Some(DVec3::new(x, y, z))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -95,7 +235,8 @@ impl FromIterator<Value> for Value {
 #[derive(Clone, Copy)]
 pub enum Items<'a> {
     List(&'a [Value]),
-    Vector(&'a DVec3),
+    Numbers(&'a [f64]),
+    Bools(&'a [bool]),
     Range(f64, u64),
 }
 
@@ -104,7 +245,8 @@ impl<'a> Items<'a> {
     pub fn len(self) -> usize {
         match self {
             Self::List(items) => items.len(),
-            Self::Vector(_) => 3,
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Bools(bools) => bools.len(),
             Self::Range(_, count) => count as usize,
         }
     }
@@ -117,7 +259,8 @@ impl<'a> Items<'a> {
     pub fn get(self, index: usize) -> Value {
         match self {
             Self::List(items) => items[index].clone(),
-            Self::Vector(vector) => Value::Number(vector[index]),
+            Self::Numbers(numbers) => Value::Number(numbers[index]),
+            Self::Bools(bools) => Value::Bool(bools[index]),
             Self::Range(start, _) => Value::Number(start + index as f64),
         }
     }
@@ -131,8 +274,8 @@ impl Value {
     #[inline]
     pub fn items(&self) -> Option<Items<'_>> {
         Some(match self {
-            Self::List(list) => Items::List(&list.items),
-            Self::Vector(vector) => Items::Vector(vector),
+            Self::List(list) => list.items(),
+            Self::Vector(vector) => Items::Numbers(vector.as_ref()),
             Self::Range(start, count) => Items::Range(*start, *count),
             _ => return None,
         })
@@ -173,12 +316,10 @@ impl Value {
     /// Changes a list or a vector, in place if nothing else holds it.
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut List) -> T) -> Option<T> {
         if let Self::Vector(vector) = *self {
-            let items = vector.to_array().map(Self::Number).into();
-            *self = Self::List(Rc::new(List { items, weight: 3, ..List::default() }));
+            *self = Self::List(List::of_numbers(vector.as_ref()));
         }
         let Self::List(list) = self else { return None };
         let result = change(Rc::make_mut(list));
-        list.is_keyed.set(false);
         if let Some(vector) = list.as_vector() {
             *self = Self::Vector(vector);
         }

@@ -18,7 +18,7 @@ pub use assembly::Assembly;
 pub use declare::{Arg, Build, Field, Function, Kind, Preset, Run};
 pub use engine::{Call, Engine, Fault, Outcome, Purpose, ReadData, Stop};
 pub use host::{Decode, Decoded, Decoder, FileError, Host, Limits, load, source_of, text_of};
-pub use list::{Items, List};
+pub use list::{Items, List, Store};
 pub use model::ModelUse;
 pub use node::{Animation, Caveats, Given, Made, Moved, Node, Parts, Setting};
 pub use record::{Key, Keys, Record};
@@ -43,6 +43,8 @@ pub enum Value {
     Unset,
     /// In the slot of a name whose definition failed. Reading it fails without a second report.
     Broken,
+    /// In the register that counts a loop's turns.
+    Turns(u64),
     Bool(bool),
     Number(f64),
     /// In degrees, so that sums of round angles are exact.
@@ -75,6 +77,10 @@ pub enum Unit {
 pub struct Slot {
     pub value: Value,
     pub made: Span,
+}
+
+impl Slot {
+    pub const UNSET: Self = Self { value: Value::Unset, made: Span { start: 0, end: 0 } };
 }
 
 pub struct Painter {
@@ -130,6 +136,16 @@ impl Value {
 
     pub fn is_function(&self) -> bool {
         matches!(self, Self::Closure(_) | Self::Builtin(_) | Self::Painter(_))
+    }
+
+    /// Whether it holds no reference, so that nothing needs to be done to drop it.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        use Value::{Angle, Bool, Broken, Builtin, Nothing, Number, Range, Turns, Unset, Vector};
+        matches!(
+            self,
+            Nothing | Unset | Broken | Turns(_) | Bool(_) | Number(_) | Angle(_) | Vector(_) | Range(..) | Builtin(_)
+        )
     }
 
     /// Whether it is of a kind that is changed in place while nothing else holds it.

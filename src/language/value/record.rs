@@ -1,8 +1,9 @@
 //! Records, which are also tables from keys to values, in the order added.
 
-use super::{Value, arithmetic};
+use super::{Items, Value, arithmetic};
 use indexmap::{Equivalent, IndexSet};
 use rustc_hash::FxBuildHasher;
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
@@ -19,6 +20,8 @@ pub struct Record {
     values: Vec<Value>,
     pub(super) depth: u32,
     pub(super) weight: u64,
+    /// The place of the key that was last found. What is read is often written next.
+    recent: Cell<usize>,
 }
 
 impl Record {
@@ -26,7 +29,7 @@ impl Record {
     pub fn new(keys: Rc<Keys>, values: Vec<Value>) -> Self {
         let depth = values.iter().map(Value::depth).max().unwrap_or(0);
         let weight = values.iter().fold(0, |sum: u64, value| sum.saturating_add(value.weight()));
-        Self { keys, values, depth, weight }
+        Self { keys, values, depth, weight, recent: 0.into() }
     }
 
     pub fn keys(&self) -> &Rc<Keys> {
@@ -50,8 +53,27 @@ impl Record {
         self.keys.get_index_of(&Name(name))
     }
 
+    /// As [`Self::place_of_name`], for a name that was last found at `hint`.
+    #[inline]
+    pub fn place_of_name_near(&self, name: &str, hint: &Cell<usize>) -> Option<usize> {
+        if self.keys.get_index(hint.get()).is_none_or(|key| key.0.as_str() != Some(name)) {
+            hint.set(self.place_of_name(name)?);
+        }
+        Some(hint.get())
+    }
+
+    #[inline]
     pub fn place_of(&self, key: &Value) -> Option<usize> {
-        self.keys.get_index_of(&Key(key.clone()))
+        if self.keys.get_index(self.recent.get()).is_none_or(|recent| !Borrowed(key).equivalent(recent)) {
+            self.recent.set(self.keys.get_index_of(&Borrowed(key))?);
+        }
+        Some(self.recent.get())
+    }
+
+    /// The number in a place.
+    #[inline]
+    pub fn number_mut(&mut self, place: usize) -> Option<&mut f64> {
+        if let Value::Number(number) = &mut self.values[place] { Some(number) } else { None }
     }
 
     pub fn get(&self, name: &str) -> Option<&Value> {
@@ -96,19 +118,29 @@ impl Key {
     pub fn admits(value: &Value) -> bool {
         match value {
             Value::Text(_) | Value::Number(_) | Value::Bool(_) | Value::Vector(_) => true,
-            Value::List(_) => value.items().is_some_and(|items| items.iter().all(|item| Self::admits(&item))),
+            Value::List(list) if let Items::List(items) = list.items() => items.iter().all(Self::admits),
+            Value::List(_) => true,
             _ => false,
         }
     }
 }
 
+/// Adding zero turns -0 into 0. Whole numbers differ only in their high bits, which this hasher mixes least.
+#[inline(always)]
+fn hash_number(number: f64, state: &mut impl Hasher) {
+    (number + 0.0).to_bits().swap_bytes().hash(state);
+}
+
+#[inline]
 fn hash(value: &Value, state: &mut impl Hasher) {
     // A range may be too long to go through.
     const MOST_ITEMS: usize = 1024;
     match value {
         Value::Text(text) => str::hash(text, state),
-        // Adding zero turns -0 into 0. Whole numbers differ only in their high bits, which this hasher mixes least.
-        Value::Number(number) | Value::Angle(number) => (number + 0.0).to_bits().swap_bytes().hash(state),
+        Value::Number(number) | Value::Angle(number) => hash_number(*number, state),
+        _ if let Some(Items::Numbers(numbers)) = value.items() => {
+            numbers.iter().take(MOST_ITEMS).for_each(|number| hash_number(*number, state));
+        }
         Value::Bool(truth) => truth.hash(state),
         Value::Node(node) => Rc::as_ptr(node).hash(state),
         Value::Moved(moved) => Rc::as_ptr(moved).hash(state),
@@ -133,6 +165,22 @@ impl PartialEq for Key {
 }
 
 impl Eq for Key {}
+
+/// Finds a key without a copy of it.
+struct Borrowed<'a>(&'a Value);
+
+impl Hash for Borrowed<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        hash(self.0, state);
+    }
+}
+
+impl Equivalent<Key> for Borrowed<'_> {
+    #[inline]
+    fn equivalent(&self, key: &Key) -> bool {
+        arithmetic::is_equal(self.0, &key.0)
+    }
+}
 
 /// Finds a key that is a string, without making one.
 #[derive(Hash)]

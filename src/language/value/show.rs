@@ -38,7 +38,7 @@ impl Value {
             out.push_str(close);
         };
         let text = match self {
-            Self::Nothing | Self::Unset | Self::Broken => "nothing".into(),
+            Self::Nothing | Self::Unset | Self::Broken | Self::Turns(_) => "nothing".into(),
             Self::Bool(value) => value.to_string(),
             Self::Number(value) => number(*value),
             Self::Angle(value) => number(*value) + "deg",
@@ -80,7 +80,7 @@ impl Value {
     /// As "the number 2", for a report.
     pub fn describe(&self) -> String {
         match self {
-            Self::Nothing | Self::Unset | Self::Broken => "nothing".into(),
+            Self::Nothing | Self::Unset | Self::Broken | Self::Turns(_) => "nothing".into(),
             Self::Bool(value) => format!("`{value}`"),
             Self::Number(_) => format!("the number {}", self.show()),
             Self::Angle(_) => format!("the angle {}", self.show()),

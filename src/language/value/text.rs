@@ -18,7 +18,7 @@ pub struct Text {
 }
 
 thread_local! {
-    static ASCII: [Value; 128] = std::array::from_fn(|code| Value::text(char::from(code as u8), Span::default()));
+    static ASCII: [Rc<Text>; 128] = std::array::from_fn(|code| Text::new(char::from(code as u8).into(), Span::default()));
 }
 
 impl Deref for Text {
@@ -30,6 +30,10 @@ impl Deref for Text {
 }
 
 impl Text {
+    fn new(bytes: String, written: Span) -> Rc<Self> {
+        Rc::new(Self { characters: bytes.chars().count(), bytes, written, bookmark: Cell::default() })
+    }
+
     /// Refuses a string of so many bytes if that is past the limit.
     pub fn check_length(bytes: usize) -> Outcome<()> {
         if bytes <= Limits::TEXT {
@@ -43,8 +47,12 @@ impl Text {
         self.characters
     }
 
+    #[inline]
     pub fn append(&mut self, more: &Self) {
-        self.bytes.push_str(more);
+        match *more.as_bytes() {
+            [letter] => self.bytes.push(char::from(letter % 128)),
+            _ => self.bytes.push_str(more),
+        }
         self.characters += more.characters;
     }
 
@@ -57,10 +65,17 @@ impl Text {
         self.bookmark.set(earlier.min((count, end)));
     }
 
+    /// A character of a string that is all ASCII.
+    #[inline]
+    pub fn ascii_at(&self, place: usize) -> Option<Rc<Self>> {
+        (self.characters == self.len())
+            .then(|| ASCII.with(|all| all[usize::from(self.as_bytes()[place] % 128)].clone()))
+    }
+
     pub fn character(&self, place: usize) -> Value {
         let start = self.offset_of(place);
         match self.as_bytes()[start] {
-            code @ 0..128 => ASCII.with(|all| all[usize::from(code)].clone()),
+            code @ 0..128 => Value::Text(ASCII.with(|all| all[usize::from(code)].clone())),
             _ => self.slice(place..place + 1),
         }
     }
@@ -97,8 +112,7 @@ impl Text {
 
 impl Value {
     pub fn text(text: impl Into<String>, written: Span) -> Self {
-        let bytes: String = text.into();
-        Self::Text(Rc::new(Text { characters: bytes.chars().count(), bytes, written, bookmark: Cell::default() }))
+        Self::Text(Text::new(text.into(), written))
     }
 
     pub fn as_str(&self) -> Option<&str> {

@@ -8,13 +8,14 @@ use crate::program::parts::{Journal, fingerprint, inputs};
 use crate::program::{progress, session, signals};
 use rts::disk::{Disk, reason};
 use rts::language::diag::{Code, Diagnostic, words::grouped};
-use rts::language::eval::{self, Options, Scene, Silent, evaluate};
+use rts::language::eval::{self, Memory, Options, Relay, Scene};
 use rts::language::formats::part::Inputs;
 use rts::language::source::Sources;
 use rts::stderr::{self, say};
 use rts::sync::lock;
 use rts::tracer::film::Tile;
 use rts::tracer::integrator::{Progress, Shot};
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
@@ -24,6 +25,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub struct Sequence<'a> {
     picture: &'a PictureOptions,
     pub disk: Disk,
+    memory: RefCell<Memory>,
     /// What every frame is evaluated with. A film's options have a reel.
     pub options: Options,
     pub frames: Range<u32>,
@@ -59,7 +61,8 @@ impl<'a> Sequence<'a> {
             })?;
         }
         let mut options = Options { opaque, ..picture.options() };
-        options.reel = frames.as_ref().map(|_| eval::survey(&picture.scene, &disk, &options));
+        let mut memory = Memory::default();
+        options.reel = frames.as_ref().map(|_| memory.survey(&picture.scene, &disk, &options));
         let animation = options.reel.and_then(|reel| reel.animation);
         let sequence = Self {
             frames: match (&frames, animation) {
@@ -74,6 +77,7 @@ impl<'a> Sequence<'a> {
             due: 1.into(),
             picture,
             disk,
+            memory: memory.into(),
             options,
         };
         sequence.disk.next_frame();
@@ -92,7 +96,7 @@ impl<'a> Sequence<'a> {
     pub fn take(&self, frame: u32) -> Done<Take> {
         self.go_on()?;
         let options = Options { frame, ..self.options.clone() };
-        let evaluation = evaluate(&self.picture.scene, &self.disk, &options);
+        let evaluation = self.memory.borrow_mut().evaluate(&self.picture.scene, &self.disk, &options);
         self.show(&evaluation.reports, &evaluation.sources);
         let failure = Failure::of(&evaluation);
         let scene = evaluation.scene.ok_or(failure)?;
@@ -109,7 +113,8 @@ impl<'a> Sequence<'a> {
     pub fn read_ahead(&self, strictly: bool) -> Done {
         for frame in self.frames.clone() {
             let options = Options { frame, ..self.options.clone() };
-            let evaluation = evaluate(&self.picture.scene, &Silent(&self.disk), &options);
+            let evaluation =
+                self.memory.borrow_mut().evaluate(&self.picture.scene, &Relay::silent(&self.disk), &options);
             self.disk.next_frame();
             self.go_on()?;
             if strictly {
@@ -158,9 +163,10 @@ impl<'a> Sequence<'a> {
 
     /// Runs `work`, which takes `count` frames, under one progress bar.
     pub fn follow(&self, count: usize, work: impl FnOnce() -> Done) -> Done {
+        let Self { progress, due, begun, .. } = self;
         let share = || {
-            let latest = self.progress.share_of(self.due.load(Relaxed) as f64);
-            (self.begun.load(Relaxed).saturating_sub(1) as f64 + latest) / count as f64
+            let latest = progress.share_of(due.load(Relaxed) as f64);
+            (begun.load(Relaxed).saturating_sub(1) as f64 + latest) / count as f64
         };
         progress::with_bar(self.picture.quiet, share, work)?;
         if self.picture.stats {

@@ -27,7 +27,7 @@ use refine::Rendering;
 use rts::disk::{Destination, Disk};
 use rts::language::diag::Diagnostic;
 use rts::language::diag::words::{counted, duration};
-use rts::language::eval::{Evaluation, Options, evaluate, with_deep_stack};
+use rts::language::eval::{Evaluation, Memory, Options, with_deep_stack};
 use rts::language::source::Sources;
 use rts::language::value::Host;
 use rts::preview::Usage;
@@ -66,6 +66,7 @@ struct Watch<'a> {
     board: &'a Board,
     bell: &'a Bell,
     disk: Arc<Disk>,
+    memory: Memory,
     printer: Arc<Printer>,
     cause: Option<Cause>,
     /// As the files say, unless they have changed or hold a mistake.
@@ -90,7 +91,9 @@ pub fn run(job: &Job, board: &Arc<Board>, bell: &Bell, events: &Receiver<Event>)
     follower.start(disk.clone(), bell.clone());
     let cause = Some(Cause { what: job.scene.display().to_string(), when: Instant::now(), actions: 0 });
     let preview = Preview::default();
-    let mut watch = Watch { job, board, bell, disk, printer, cause, saved: None, preview, actions: 0, output: None };
+    let memory = Memory::default();
+    let mut watch =
+        Watch { job, board, bell, disk, memory, printer, cause, saved: None, preview, actions: 0, output: None };
     let mut waited = None;
     loop {
         bell.start_over();
@@ -209,8 +212,9 @@ impl Watch<'_> {
     }
 
     /// Gives what the script printed too, which the terminal gets if that is aloud.
-    fn evaluate(&self, options: &Options, is_aloud: bool) -> Option<(Evaluation, Vec<String>)> {
-        self.unless_cancelled(self.printer.during(is_aloud, || evaluate(&self.job.scene, &*self.disk, options)))
+    fn evaluate(&mut self, options: &Options, is_aloud: bool) -> Option<(Evaluation, Vec<String>)> {
+        let outcome = self.printer.during(is_aloud, || self.memory.evaluate(&self.job.scene, &*self.disk, options));
+        self.unless_cancelled(outcome)
     }
 
     fn unless_cancelled<T>(&self, result: T) -> Option<T> {

@@ -3,7 +3,7 @@
 use super::board::View;
 use super::refine::{Budget, Pace, Rendering};
 use super::{OUTPUTS_TURN, Watch};
-use rts::language::eval::{self, Options, Reel, Scene};
+use rts::language::eval::{Options, Reel, Scene};
 use rts::language::source::Sources;
 use rts::preview::Inputs;
 use rts::tracer::film::Picture;
@@ -86,7 +86,10 @@ impl Watch<'_> {
         let reel = match &self.preview.reel {
             Some((values, reel)) if *values == inputs.values => *reel,
             _ if inputs.values.is_empty() => saved.reel,
-            _ => self.unless_cancelled(eval::survey(&self.job.scene, &*self.disk, &options))?,
+            _ => {
+                let reel = self.memory.survey(&self.job.scene, &*self.disk, &options);
+                self.unless_cancelled(reel)?
+            }
         };
         self.preview.reel = Some((inputs.values.clone(), reel));
         // A `param` may change the film, and the frame on show may then lie past its end.

@@ -1,9 +1,9 @@
 //! What a camera should show when the scene does not say.
 
+use super::sharing::Sharing;
 use super::{Body, Group, Object};
 use crate::tracer::math::Bounds;
 use glam::{DAffine3, DVec3};
-use std::sync::Arc;
 
 /// A floor is at least this many times as wide as what stands on it.
 const HUGE: f64 = 4.0;
@@ -41,13 +41,16 @@ impl Boxes {
 /// The box round the scene without its endless shapes, huge floors and walls.
 pub fn subject(root: &Group) -> Bounds {
     let mut boxes = Boxes { largest: Vec::new(), rest: Bounds::EMPTY };
+    let sharing = (root.count() > MOST_OPENED).then(|| Sharing::new(root));
     let mut waiting: Vec<(&Group, Option<DAffine3>, bool)> = vec![(root, None, false)];
     while let Some((group, outer, is_patterned)) = waiting.pop() {
         for object in group.objects() {
             let to_local = object.entered_through(outer.as_ref());
             let is_patterned = object.material.as_ref().map_or(is_patterned, |material| material.pattern().is_some());
             match &object.body {
-                Body::Group(inner) if is_opened(inner, root) => waiting.push((inner, to_local, is_patterned)),
+                Body::Group(inner) if is_opened(inner, sharing.as_ref()) => {
+                    waiting.push((inner, to_local, is_patterned))
+                }
                 _ => Some(placed_bounds(object, to_local, is_patterned))
                     .filter(Bounds::is_finite)
                     .into_iter()
@@ -64,9 +67,9 @@ pub fn subject(root: &Group) -> Bounds {
     if rest.is_finite() && width(&rest) > 0.0 { rest } else { Bounds::around(DVec3::ZERO, DVec3::ONE) }
 }
 
-/// Whether the group's objects count each by itself.
-fn is_opened(group: &Arc<Group>, root: &Group) -> bool {
-    let is_cheap = root.count() <= MOST_OPENED || Arc::strong_count(group) == 1 || group.objects().len() <= 1;
+/// Whether the group's objects count each by itself. There is a `sharing` for a large scene.
+fn is_opened(group: &Group, sharing: Option<&Sharing>) -> bool {
+    let is_cheap = sharing.is_none_or(|sharing| sharing.is_placed_once(group)) || group.objects().len() <= 1;
     group.operation.is_none() && (is_cheap || !group.bounds().is_finite())
 }
 

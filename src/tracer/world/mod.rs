@@ -28,6 +28,7 @@ mod trace;
 
 pub use chart::{PixelCone, Sight};
 pub use compile::TooLarge;
+pub use framing::subject;
 pub use group::{Group, Operation};
 pub use hit::{Goal, Hit, ShadowFilter, tie};
 pub use layers::Choice;
@@ -91,6 +92,14 @@ pub struct Overruns {
     pub surfaces: AtomicBool,
 }
 
+impl Overruns {
+    pub fn clear(&self) {
+        [&self.crossings, &self.surfaces]
+            .into_iter()
+            .for_each(|flag| flag.store(false, std::sync::atomic::Ordering::Relaxed));
+    }
+}
+
 pub struct World {
     /// Tells it from every other.
     pub stamp: Stamp,
@@ -114,9 +123,9 @@ impl World {
     }
 
     /// The same shapes under other lights.
-    pub fn relit(&self, lights: &[Light]) -> Self {
+    pub fn relit(&self, lights: &[Light], background: Background) -> Self {
         let lamps = Lamps { lights: Lights::new(lights), emitters: self.lamps.emitters.clone() };
-        Self { stamp: Stamp::default(), parts: self.parts.clone(), lamps, background: self.background.clone(), ..*self }
+        Self { stamp: Stamp::default(), parts: self.parts.clone(), lamps, background, ..*self }
     }
 
     /// With its billboards turned so that their axes lie along these. There is none if it has no billboard.

@@ -60,6 +60,10 @@ impl Sharing {
         Self(uses)
     }
 
+    pub fn is_placed_once(&self, group: &Group) -> bool {
+        self.0[&std::ptr::from_ref(group)].placements == 1
+    }
+
     pub fn is_dissolved(&self, group: &Group) -> bool {
         self.0[&std::ptr::from_ref(group)].is_dissolved
     }

@@ -47,7 +47,7 @@ fn the_fields_not_yet_given_are_offered_in_a_broken_file() {
         "let x = (1 +\nsphere { radius: 1, § }",
         "if true { sphere { radius: 1; cen§ter: [0, 0, 0] } }",
     ] {
-        assert_eq!(editor.labels(text), ["center", "material", "color"], "{text}");
+        assert_eq!(editor.labels(text), ["center", "shadow", "visible", "material", "color"], "{text}");
     }
     assert_eq!(editor.accept("sphere { § }", "radius"), "sphere { radius: ${1:1} }");
     editor.offers("group { color: red\n    § }", "material sphere let", "color");

@@ -43,7 +43,10 @@ fn signatures_mark_the_parameter_at_the_cursor() {
         ("let c = checker(1, 2, 3, §)", "checker(a, b, size: 1)"),
         ("box {}.translate(§)", "translate(thing, <offset>)"),
         ("fn 말(이름 = \"🐴\", 키 = 2) {}\n말(1, §", "말(이름 = \"🐴\", <키 = 2>)"),
-        ("sphere {\n    radius: §\n}", "sphere { center: [0, 0, 0], <radius: 1>, material, color }"),
+        (
+            "sphere {\n    radius: §\n}",
+            "sphere { center: [0, 0, 0], <radius: 1>, shadow: true, visible: true, material, color }",
+        ),
     ] {
         let help = editor.set(SCENE, text).ask("signatureHelp", json!({}));
         let (signature, active) = (&help["signatures"][0], help["activeParameter"].as_u64().unwrap() as usize);

@@ -15,7 +15,6 @@ const MOST_HIDDEN: usize = 16;
 
 impl Resolver<'_, '_> {
     pub fn call(&mut self, callee: &ast::Expr, written: &[ast::Argument]) -> Form {
-        self.cost += 8;
         let (mut arguments, mut method, mut name) = (Vec::new(), None, callee.span);
         let callee = match &callee.kind {
             ExprKind::Name => self.callee(name, false),
@@ -59,7 +58,6 @@ impl Resolver<'_, '_> {
                 _ => None,
             };
             if let Some(op) = op.filter(|_| by_position) {
-                self.cost += if matches!(op, Op::Sin | Op::Cos | Op::Tan | Op::Pow | Op::Mod) { 4 } else { 0 };
                 let second = arguments.drain(1..).next().map(|argument| argument.value);
                 return each(op, function.name, arguments.remove(0).value, second);
             }

@@ -17,7 +17,6 @@ impl Resolver<'_, '_> {
     }
 
     pub fn expr(&mut self, expr: &ast::Expr) -> Expr {
-        self.cost += 1;
         let span = self.at(expr.span);
         let form = match &expr.kind {
             ExprKind::Number(value) => Form::Constant(Value::Number(*value)),
@@ -51,10 +50,7 @@ impl Resolver<'_, '_> {
                 let [left, right] = operands.each_ref().map(|operand| self.expr(operand));
                 match (arithmetic_of(*operator), &right.form) {
                     (Some(Op::Pow), Form::Constant(Value::Number(2.0))) => each(Op::Square, "^", left, None),
-                    (Some(op), _) => {
-                        self.cost += if matches!(op, Op::Pow | Op::Mod) { 6 } else { 0 };
-                        each(op, operator.sign(), left, Some(right))
-                    }
+                    (Some(op), _) => each(op, operator.sign(), left, Some(right)),
                     (None, _) => Form::Binary(*operator, Box::new([left, right])),
                 }
             }
@@ -89,9 +85,9 @@ impl Resolver<'_, '_> {
             None => match (library::constant(name).map(|constant| constant.meaning), library::function(name)) {
                 (Some(Meaning::Number(value)), _) => return Form::Constant(Value::Number(value)),
                 (Some(Meaning::Srgb(bytes)), _) => return Form::Constant(library::srgb(bytes)),
-                (Some(Meaning::Frame), _) => return Form::Constant(Value::Number(clock.frame)),
-                (Some(Meaning::Time), _) => return Form::Constant(Value::Number(clock.time)),
-                (Some(Meaning::Progress), _) => return Form::Constant(Value::Number(clock.progress)),
+                (Some(Meaning::Frame), _) => return self.on_clock(clock.frame),
+                (Some(Meaning::Time), _) => return self.on_clock(clock.time),
+                (Some(Meaning::Progress), _) => return self.on_clock(clock.progress),
                 (None, Some(function)) => return Form::Constant(Value::Builtin(function)),
                 (None, None) => self.unknown_value(span).into_iter().for_each(|mistake| self.report(mistake)),
             },
@@ -99,10 +95,20 @@ impl Resolver<'_, '_> {
         Form::Broken(Vec::new())
     }
 
+    fn on_clock(&mut self, value: f64) -> Form {
+        self.mentions.reads_clock = true;
+        Form::Constant(Value::Number(value))
+    }
+
     pub fn member(&self, span: Span) -> Member {
         let name = self.text(span);
         let pick = |letters: &str| name.chars().map(|c| letters.find(c)).collect::<Option<Box<[usize]>>>();
-        Member { name: name.into(), span: self.at(span), swizzle: pick("xyzw").or_else(|| pick("rgba")) }
+        Member {
+            name: name.into(),
+            span: self.at(span),
+            swizzle: pick("xyzw").or_else(|| pick("rgba")),
+            hint: 0.into(),
+        }
     }
 
     /// A range keeps only its start and its count, so the ends of `v[2..-1]` are taken from how it is written.
@@ -120,7 +126,7 @@ impl Resolver<'_, '_> {
     }
 
     fn list(&mut self, items: &[ast::Expr]) -> Form {
-        let (before, mut resolved) = (self.cost, Vec::with_capacity(items.len()));
+        let mut resolved = Vec::with_capacity(items.len());
         for item in items {
             resolved.push(match &item.kind {
                 ExprKind::Spread(inner) => Item { value: self.expr(inner), spread: true },
@@ -132,7 +138,6 @@ impl Resolver<'_, '_> {
             _ => None,
         };
         if let Some(list) = resolved.iter().map(constant).collect() {
-            self.cost = before;
             return Form::Constant(list);
         }
         match <[Item; 3]>::try_from(resolved) {
@@ -143,7 +148,6 @@ impl Resolver<'_, '_> {
     }
 
     fn comprehension(&mut self, value: &ast::Expr, clauses: &[Clause]) -> Form {
-        let before = self.cost;
         let clause = |clause: &Clause| match clause {
             Clause::For(pattern, over) => {
                 let over = self.expr(over);
@@ -152,7 +156,7 @@ impl Resolver<'_, '_> {
             Clause::If(condition) => (None, self.expr(condition)),
         };
         let (clauses, value) = (clauses.iter().map(clause).collect(), self.expr(value));
-        Form::Comprehension(Box::new(Comprehension { clauses, value, cost: self.cost - before }))
+        Form::Comprehension(Box::new(Comprehension { clauses, value }))
     }
 }
 

@@ -18,8 +18,9 @@ impl Resolver<'_, '_> {
         self.frames.push(Frame::default());
         self.scopes.push(Scope::default());
         let body = self.statements(&self.script.file.statements);
-        super::last_uses::mark(&self.loader.program, &body);
-        self.loader.program.modules[index] = Module { body, slots: self.frame().slots, scene };
+        super::last_uses::mark(&self.loader.program, &body, &self.top_mentions);
+        self.loader.program.modules[index] =
+            Module { body, mentions: std::mem::take(&mut self.top_mentions), slots: self.frame().most_slots, scene };
 
         let own = |id: &&usize| {
             self.bindings[**id].import.is_none() && matches!(self.bindings[**id].role, Role::Let | Role::Fn(_))
@@ -62,8 +63,15 @@ impl Resolver<'_, '_> {
         self.imports.push((path, false));
         if let Some(alias) = alias {
             let access = Access::Global(self.loader.program.modules[module].scene);
-            let binding =
-                Binding { role: Role::Module(module), access, frame: None, span: self.at(alias), used: false, import };
+            let binding = Binding {
+                role: Role::Module(module),
+                access,
+                frame: None,
+                span: self.at(alias),
+                used: false,
+                is_at_top: true,
+                import,
+            };
             self.bind(self.text(alias).into(), binding);
         } else {
             let Exports { names, partial } = self.loader.exports[module].clone();
@@ -121,6 +129,10 @@ impl Resolver<'_, '_> {
 
     /// `parts.name`. A name that the module lacks is reported.
     pub fn export(&mut self, module: usize, name: Span) -> Option<Access> {
+        self.find_export(module, name).inspect(|access| self.mentions.names.push(*access))
+    }
+
+    fn find_export(&mut self, module: usize, name: Span) -> Option<Access> {
         let (text, exports) = (self.text(name), &self.loader.exports[module]);
         if let Some((_, binding)) = exports.names.iter().find(|(other, _)| **other == *text) {
             return Some(binding.access);

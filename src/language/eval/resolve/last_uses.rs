@@ -11,9 +11,16 @@ fn bit(slot: u32) -> Slots {
     Slots::checked_shl(1, slot).unwrap_or(0)
 }
 
-/// For the body of a file or a function, once the functions within it are resolved.
-pub fn mark(program: &Program, body: &Block) {
-    Pass { program, marks: true, exits: [0; 2] }.block(body, 0);
+/// For the body of a file or a function, once the functions within it are resolved. What a statement with `mentions` writes
+/// is kept for later runs, in which more may read it.
+pub fn mark(program: &Program, body: &Block, mentions: &[Mentions]) {
+    let mut pass = Pass { program, marks: true, exits: [0; 2] };
+    let mut live = 0;
+    for (place, statement) in body.statements.iter().enumerate().rev() {
+        let writes = mentions.get(place).into_iter().flat_map(|own| &own.writes);
+        let after = writes.fold(live, |live, name| live | pass.read(*name));
+        live = pass.action(&statement.action, after);
+    }
 }
 
 /// Each method takes the slots that are live after a piece of code, and gives those that are live before it.
@@ -35,9 +42,7 @@ impl Pass<'_> {
             Action::Assign(assign) => {
                 let is_whole = assign.path.is_empty() && assign.op.is_none();
                 let live = if is_whole { after & !bit(assign.slot) } else { after | bit(assign.slot) };
-                let indices =
-                    assign.path.iter().filter_map(|step| if let Step::Index(it) = step { Some(it) } else { None });
-                self.in_order(std::iter::once(&assign.value).chain(indices), live)
+                self.in_order(std::iter::once(&assign.value).chain(assign.indices()), live)
             }
             Action::For(pattern, over, body) => {
                 let head = self.repeated(after, |this, head| this.loop_body(body, [after, head]) & !bound_by(pattern));
@@ -111,28 +116,22 @@ impl Pass<'_> {
                 after | read
             }
             Form::Closure(code) => after | self.read(Access::Routine(*code)),
-            Form::Triple(items) => self.in_order(items.iter(), after),
-            Form::List(items) => self.in_order(items.iter().map(|item| &item.value), after),
             Form::Comprehension(all) => self.clauses(&all.clauses, &all.value, after),
             Form::Node(node) => {
                 let fields = node.fields.iter().map(|(_, value)| value);
                 let live = self.in_order(fields.chain(node.bases.iter().rev()), after);
                 self.block(&node.body, live)
             }
-            Form::Record(record) => self.in_order(record.entries.iter().map(|item| &item.value), after),
             Form::Block(block) => self.block(block, after),
             Form::If(choice) => {
                 let live = self.block(&choice.then, after) | self.block(&choice.otherwise, after);
                 self.expr(&choice.condition, live)
             }
-            Form::Each(_, _, pair) | Form::Index(pair) => self.in_order(pair.iter(), after),
             // The right side of `&&` and `||` may not run.
             Form::Binary(_, pair) => {
                 let live = self.expr(&pair[1], after) | after;
                 self.expr(&pair[0], live)
             }
-            Form::Slice(slice) => self.in_order([&slice.of].into_iter().chain(slice.ends.iter().flatten()), after),
-            Form::Not(inner) | Form::Member(inner, _) => self.expr(inner, after),
             Form::Call(call) => {
                 let live = match &call.callee {
                     Callee::Named(names, _) => names.iter().fold(after, |live, name| live | self.read(*name)),
@@ -141,6 +140,7 @@ impl Pass<'_> {
                 self.in_order(call.arguments.iter().map(|argument| &argument.value), live)
             }
             Form::Broken(parts) => self.in_order(parts.iter(), after),
+            _ => self.in_order(expr.operands().into_iter(), after),
         }
     }
 

@@ -13,7 +13,8 @@ mod unknown;
 pub use expr::arithmetic_of;
 pub use node::unknown_field;
 
-use super::code::{Module, Program};
+use super::code::{Access, Mentions, Module, Program};
+use super::memory::Addresses;
 use super::{Clock, Reports};
 use crate::language::diag::Diagnostic;
 use crate::language::source::{Sources, Span};
@@ -29,6 +30,8 @@ use std::sync::Arc;
 pub struct Loader<'h> {
     host: &'h dyn Host,
     clock: Clock,
+    /// If the run is to be remembered.
+    addresses: Option<&'h mut Addresses>,
     pub program: Program,
     pub sources: Sources,
     pub reports: Reports,
@@ -57,10 +60,11 @@ struct Exports {
 
 impl<'h> Loader<'h> {
     /// The main file becomes module 0.
-    pub fn load(host: &'h dyn Host, clock: Clock, main: &Arc<Script>) -> Self {
+    pub fn load(host: &'h dyn Host, clock: Clock, main: &Arc<Script>, addresses: Option<&'h mut Addresses>) -> Self {
         let mut loader = Self {
             host,
             clock,
+            addresses,
             program: Program::default(),
             sources: Sources::default(),
             reports: Reports::default(),
@@ -79,6 +83,7 @@ impl<'h> Loader<'h> {
                 loader.reports.add(mistake);
             }
         }
+        loader.sources.sort_aliases();
         loader
     }
 
@@ -112,14 +117,29 @@ struct Resolver<'a, 'h> {
     imports: Vec<(Span, bool)>,
     /// An import failed, so any name may have come from it.
     partial: bool,
-    /// The expressions resolved in the current block so far.
-    cost: u32,
+    /// What [`Self::at`] adds. It is `base`, but for a statement that has an address of its own.
+    shift: u32,
+    /// Those of the current statement at the top of the file, and of the ones before it.
+    mentions: Mentions,
+    top_mentions: Vec<Mentions>,
 }
 
 impl<'a, 'h> Resolver<'a, 'h> {
     fn new(loader: &'a mut Loader<'h>, script: &'a Script, base: u32) -> Self {
-        let (bindings, scopes, frames, imports) = Default::default();
-        Self { loader, script, base, bindings, scopes, frames, imports, partial: false, cost: 0 }
+        let (bindings, scopes, frames, imports, mentions, top_mentions) = Default::default();
+        Self {
+            loader,
+            script,
+            base,
+            bindings,
+            scopes,
+            frames,
+            imports,
+            partial: false,
+            shift: base,
+            mentions,
+            top_mentions,
+        }
     }
 
     /// The text at a span of the AST.
@@ -129,7 +149,33 @@ impl<'a, 'h> Resolver<'a, 'h> {
 
     /// A span of the AST, as a span of all the sources.
     fn at(&self, span: Span) -> Span {
-        span.shifted(self.base)
+        span.shifted(self.shift)
+    }
+
+    /// Resolves a statement. If it is at the top of a file whose run is to be remembered, also gives what it mentions.
+    fn noting<T>(&mut self, span: Span, resolve: impl FnOnce(&mut Self) -> T) -> (T, Option<Mentions>) {
+        if !self.at_top_level() {
+            return (resolve(self), None);
+        }
+        let text = self.text(span);
+        let address = self.loader.addresses.as_mut().map(|addresses| addresses.of(&self.script.source.path, text));
+        if let Some(address) = address {
+            self.loader.sources.alias(address, span.shifted(self.base));
+            self.shift = address - span.start;
+        }
+        self.mentions.names.clear();
+        self.mentions.writes.clear();
+        let first = self.loader.program.functions.len() as u32;
+        let slots = self.frame().slots;
+        let resolved = resolve(self);
+        // The next statement takes the same slots, unless this one has left a `var` in them. So a long file has few.
+        let has_var = self.mentions.writes.iter().any(|name| matches!(name, Access::Local(slot) if *slot >= slots));
+        let frame = self.frame();
+        frame.most_slots = frame.most_slots.max(frame.slots);
+        frame.slots = if has_var { frame.slots } else { slots };
+        self.shift = self.base;
+        let routines = first..self.loader.program.functions.len() as u32;
+        (resolved, address.map(|address| Mentions { routines, address, ..std::mem::take(&mut self.mentions) }))
     }
 
     /// The mistake's spans are those of the AST.

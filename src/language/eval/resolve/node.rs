@@ -17,7 +17,6 @@ fn is_entry(statement: &ast::Stmt) -> bool {
 
 impl Resolver<'_, '_> {
     pub fn node(&mut self, name: Span, body: &ast::Block) -> Form {
-        self.cost += 16;
         let Some(kind) = library::kind(self.text(name)) else {
             let mistake = self.unknown_kind(name, body);
             self.report(mistake);

@@ -31,6 +31,8 @@ pub struct Binding {
     /// Its name, among all the sources.
     pub span: Span,
     pub used: bool,
+    /// Whether it is defined at the top of a file.
+    pub is_at_top: bool,
     /// Which of the file's imports brought it.
     pub import: Option<usize>,
 }
@@ -46,7 +48,9 @@ pub struct Scope {
 /// A function, or the top level of a file.
 #[derive(Default)]
 pub struct Frame {
+    /// Those that are in use, and the most that have been.
     pub slots: u32,
+    pub most_slots: u32,
     pub captures: u32,
     pub is_fn: bool,
     pub loops: u32,
@@ -81,7 +85,15 @@ impl Resolver<'_, '_> {
         let frame = (!everywhere).then_some(self.frames.len() - 1);
         self.bind(
             self.text(name).into(),
-            Binding { role, access, frame, span: self.at(name), used: false, import: None },
+            Binding {
+                role,
+                access,
+                frame,
+                span: self.at(name),
+                used: false,
+                is_at_top: self.at_top_level(),
+                import: None,
+            },
         );
     }
 
@@ -93,6 +105,9 @@ impl Resolver<'_, '_> {
         }
         self.declare_at(name, role, access);
         self.frame().sets.push(access);
+        if self.at_top_level() {
+            self.mentions.writes.push(access);
+        }
         access
     }
 
@@ -114,6 +129,8 @@ impl Resolver<'_, '_> {
 
     pub fn mark_used(&mut self, id: usize) {
         self.bindings[id].used = true;
+        let Binding { is_at_top, access, role, .. } = self.bindings[id];
+        self.mentions.names.extend((is_at_top && !matches!(role, Role::Module(_))).then_some(access));
         if let Some(import) = self.bindings[id].import {
             self.imports[import].1 = true;
         }

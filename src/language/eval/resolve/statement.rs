@@ -21,35 +21,43 @@ impl Resolver<'_, '_> {
         if let ExprKind::Block(block) = &expr.kind {
             return self.block(block);
         }
-        let outer = std::mem::take(&mut self.cost);
         let statement = self.recorded(expr.span, |this| Some(Action::Expr(this.expr(expr))));
-        Block { statements: statement.into_iter().collect(), cost: std::mem::replace(&mut self.cost, outer) }
+        Block { statements: statement.into_iter().collect() }
     }
 
     /// The `fn`s are declared first and resolved last, so that they see one another and every `let` of the block.
     pub fn statements<'t>(&mut self, statements: impl IntoIterator<Item = &'t ast::Stmt> + Clone) -> Block {
-        let (outer, first_slot) = (std::mem::take(&mut self.cost), self.frame().slots);
+        let first_slot = self.frame().slots;
         let mut codes = self.declare_fns(statements.clone()).into_iter();
         let (mut resolved, mut waiting) = (Vec::new(), Vec::new());
         for statement in statements {
             match &statement.kind {
                 StmtKind::Function { name, parameters, body } => {
-                    waiting.extend(codes.next().map(|code| (code, *name, parameters, body, self.bindings.len())));
+                    waiting.extend(
+                        codes.next().map(|code| (code, statement.span, *name, parameters, body, self.bindings.len())),
+                    );
                 }
-                _ => resolved.extend(self.recorded(statement.span, |this| this.action(statement))),
+                _ => {
+                    let (own, mentions) = self
+                        .noting(statement.span, |this| this.recorded(statement.span, |this| this.action(statement)));
+                    self.top_mentions.extend(mentions.filter(|_| own.is_some()));
+                    resolved.extend(own);
+                }
             }
         }
-        if !waiting.is_empty() && self.frame().loops > 0 {
+        if !waiting.is_empty() && !self.at_top_level() {
             let action = Action::Forget(first_slot..self.frame().slots);
             resolved.insert(0, Stmt { action, span: Span::default(), sets: Box::default(), guards: false });
         }
         let scope = self.scopes.len() - 1;
-        for (code, name, parameters, body, horizon) in waiting {
+        for (code, span, name, parameters, body, horizon) in waiting {
             self.scopes[scope].horizon = Some(horizon);
-            self.routine(code, Some(name), name, parameters, Body::Block(body));
+            let ((), mentions) =
+                self.noting(span, |this| this.routine(code, Some(name), name, parameters, Body::Block(body)));
+            self.loader.program.mentions.extend(mentions.map(|mentions| (code, mentions)));
         }
         self.scopes[scope].horizon = None;
-        Block { statements: resolved, cost: 1 + std::mem::replace(&mut self.cost, outer) }
+        Block { statements: resolved }
     }
 
     fn declare_fns<'t>(&mut self, statements: impl IntoIterator<Item = &'t ast::Stmt>) -> Vec<u32> {
@@ -87,7 +95,7 @@ impl Resolver<'_, '_> {
         });
         let (name, slots) = (name.map(|name| self.text(name).into()), self.frame().slots);
         self.frames.pop();
-        super::last_uses::mark(&self.loader.program, &body);
+        super::last_uses::mark(&self.loader.program, &body, &[]);
         self.loader.program.functions[code as usize] =
             Routine { name, parameters, body, slots, captures, span: self.at(span) };
     }
@@ -144,12 +152,7 @@ impl Resolver<'_, '_> {
                 let over = Box::new(self.expr(over));
                 self.scoped(|this| Action::For(this.pattern(pattern, Role::Given), over, this.loop_body(body)))
             }
-            StmtKind::While { condition, body } => {
-                let before = self.cost;
-                let (condition, mut body) = (Box::new(self.expr(condition)), self.loop_body(body));
-                body.cost += self.cost - before;
-                Action::While(condition, body)
-            }
+            StmtKind::While { condition, body } => Action::While(Box::new(self.expr(condition)), self.loop_body(body)),
             StmtKind::Break | StmtKind::Continue | StmtKind::Return(_) => self.jump(statement),
             StmtKind::Import { path, alias } => self.import(*path, *alias)?,
             StmtKind::Field { name, .. } => {
@@ -251,7 +254,8 @@ impl Resolver<'_, '_> {
             });
         };
         self.frame().sets.push(Access::Local(slot));
-        Action::Assign(Box::new(Assign { slot, name: self.at(root.span), path, op, value }))
+        let name = self.at(root.span);
+        Action::Assign(Box::new(Assign { slot, name, path, op, span: name.to(value.span), value }))
     }
 
     /// The slot of a `var` of this frame. Anything else is reported.
@@ -269,7 +273,11 @@ impl Resolver<'_, '_> {
         self.mark_used(id);
         let binding = self.bindings[id];
         let (message, help) = match (binding.role, binding.access) {
-            (Role::Var, Access::Local(slot)) if binding.frame == Some(self.frames.len() - 1) => return Some(slot),
+            (Role::Var, Access::Local(slot)) if binding.frame == Some(self.frames.len() - 1) => {
+                let is_new = binding.is_at_top && !self.mentions.writes.contains(&binding.access);
+                self.mentions.writes.extend(is_new.then_some(binding.access));
+                return Some(slot);
+            }
             (Role::Lost, _) => return None,
             (Role::Var, _) if self.is_out_of_reach(id) => {
                 self.out_of_reach(id, root.span);

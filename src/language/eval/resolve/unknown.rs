@@ -149,7 +149,8 @@ fn needs_braces(mistake: Diagnostic, kind: &str) -> Diagnostic {
 /// As `sphere { center: …, radius: … }`: a kind with the fields that it needs, or with its first two.
 fn outline(kind: &Kind) -> String {
     let is_wanted = |(index, field): &(usize, &crate::language::value::Field)| {
-        let is_look = matches!(field.name, "material" | "bump") || field.name == "color" && *index > 0;
+        let is_look =
+            matches!(field.name, "shadow" | "visible" | "material" | "bump") || field.name == "color" && *index > 0;
         field.is_required() || *index < 2 && !is_look
     };
     let fields = kind.fields.iter().enumerate().filter(is_wanted);

@@ -1,16 +1,13 @@
 //! Assignment, to a variable and to its parts.
-//!
-//! In `b[k] = [..b[k], x]` the old list is about to be dropped. So it is let go as soon as the operands have been read, which
-//! leaves it to the operation alone, to change in place.
 
 use super::lists::place_of;
 use super::{Flow, Machine};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::eval::code::{Assign, Callee, Expr, Form, Habit, Member, Step};
+use crate::language::eval::bytecode::Operand;
+use crate::language::eval::code::{Assign, Expr, Member, Step};
 use crate::language::eval::resolve::arithmetic_of;
 use crate::language::syntax::ast::Operator;
-use crate::language::value::{Fault, Items, Slot, Stop, Value, arithmetic};
-use crate::tracer::tape::Op;
+use crate::language::value::{Fault, Items, Slot, Value};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -23,76 +20,61 @@ enum Key<'c> {
 type Way<'c> = SmallVec<[Key<'c>; 2]>;
 
 impl Machine<'_> {
-    pub(super) fn assign(&mut self, assign: &Assign) -> Flow<()> {
-        let index = self.base + assign.slot as usize;
-        let mut way = Way::new();
-        let value = self.new_value(assign, &mut way)?;
-        if assign.path.is_empty() {
-            let value = match (assign.op.and_then(arithmetic_of), &self.stack[index].value) {
-                (None, _) => value,
-                (_, Value::Broken) => return Err(Stop::Failed),
-                (Some(op), old) => match arithmetic::quickly(op, old, &value) {
-                    Some(new) => new,
-                    None => {
-                        let old = std::mem::replace(&mut self.stack[index].value, Value::Broken);
-                        self.combine(old, value, assign)?
-                    }
-                },
-            };
-            let made = if assign.op.is_some() { assign.name.to(assign.value.span) } else { self.origin(&assign.value) };
-            self.stack[index] = Slot { value, made };
-            return Ok(());
+    /// The variable is taken out meanwhile, so that a list which nothing else holds is changed in place.
+    fn take_variable(&mut self, assign: &Assign) -> Flow {
+        match std::mem::replace(self.register(assign.slot), Slot { value: Value::Broken, made: assign.span }) {
+            slot @ Slot { value: Value::Unset | Value::Broken, .. } => Err(self.unset(slot, assign.name)),
+            Slot { value, made } => {
+                self.register(assign.slot).made = made;
+                Ok(value)
+            }
         }
-        // Taken out, so that a list which nothing else holds is changed in place.
-        let mut whole = std::mem::replace(&mut self.stack[index].value, Value::Broken);
-        if matches!(whole, Value::Broken) {
-            return Err(Stop::Failed);
-        }
-        self.store(&mut whole, &way, value, assign)?;
-        self.stack[index].value = self.within_limits(whole, assign.name)?;
+    }
+
+    pub(super) fn update(&mut self, value: Operand, assign: &Assign) -> Flow<()> {
+        let value = self.read(value, &assign.value)?;
+        let old = self.take_variable(assign)?;
+        *self.register(assign.slot) = Slot { value: self.combine(old, value, assign)?, made: assign.span };
         Ok(())
     }
 
-    /// Works out the right side, and then the way.
-    #[inline(always)]
-    fn new_value<'c>(&mut self, assign: &'c Assign, way: &mut Way<'c>) -> Flow {
-        let Expr { form, span, habit, .. } = &assign.value;
-        let is_plain = assign.op.is_some() || habit.get() != Habit::Other;
-        let mut let_go = |this: &mut Self| this.find_way(assign, way).map(|()| this.let_go(assign, way));
-        match form {
-            Form::List(items) if assign.op.is_none() => self.list(items, *span, &mut let_go),
-            Form::Slice(slice) if assign.op.is_none() => self.slice(slice, *span, &mut let_go),
-            Form::Each(op, name, operands) if !is_plain && *op == Op::Add => {
-                self.each((*op, name), operands, *span, &mut let_go)
-            }
-            // The indices are then worked out before the function runs, which must not show.
-            Form::Call(call) if assign.op.is_none() && assign.path.iter().all(is_quiet) => {
-                self.call(call, *span, &mut let_go)
-            }
-            _ => {
-                let value = self.eval(&assign.value)?;
-                self.find_way(assign, way).map(|()| value)
-            }
-        }
+    /// `indices` is the place of their operands.
+    pub(super) fn store(&mut self, indices: u32, value: Operand, assign: &Assign) -> Flow<()> {
+        let value = self.read(value, &assign.value)?;
+        let way = self.way(indices, assign, Self::read)?;
+        let mut whole = self.take_variable(assign)?;
+        self.store_in(&mut whole, &way, value, assign)?;
+        self.register(assign.slot).value = self.within_limits(whole, assign.name)?;
+        Ok(())
     }
 
     #[inline(always)]
-    fn find_way<'c>(&mut self, assign: &'c Assign, way: &mut Way<'c>) -> Flow<()> {
+    fn way<'c>(
+        &mut self,
+        indices: u32,
+        assign: &'c Assign,
+        read: impl Fn(&mut Self, Operand, &Expr) -> Flow,
+    ) -> Flow<Way<'c>> {
+        let mut way = Way::new();
+        let mut place = indices as usize;
         for step in &assign.path {
             way.push(match step {
-                Step::Index(expr) => Key::Index(self.eval(expr)?, expr),
                 Step::Member(member) => Key::Member(member),
+                Step::Index(expr) => {
+                    place += 1;
+                    Key::Index(read(self, self.code.operands[place - 1], expr)?, expr)
+                }
             });
         }
-        Ok(())
+        Ok(way)
     }
 
-    #[inline]
-    fn let_go(&mut self, assign: &Assign, way: &[Key]) {
-        let whole = &mut self.stack[self.base + assign.slot as usize].value;
+    pub(super) fn let_go(&mut self, indices: u32, assign: &Assign) {
+        let way = self.way(indices, assign, |this, index, _| Ok(this.peek(index).value.clone())).unwrap_or_default();
+        let whole = &mut self.register(assign.slot).value;
         let part = way.iter().try_fold(&*whole, |target, key| own_part(target, key).map(|(_, part)| part));
         if part.is_some_and(Value::is_growable) {
-            drop_part(whole, way);
+            drop_part(whole, &way);
         }
     }
 
@@ -109,11 +91,11 @@ impl Machine<'_> {
                 let name = self.sources.text(assign.name);
                 mistake.help = format!("`+=` adds per element; to add an item, write `{name} = [..{name}, item]`");
             }
-            self.raise(fault, assign.name.to(assign.value.span), &[None, Some(&assign.value)])
+            self.raise(fault, assign.span, &[None, Some(&assign.value)])
         })
     }
 
-    fn store(&mut self, target: &mut Value, way: &[Key], value: Value, assign: &Assign) -> Flow<()> {
+    fn store_in(&mut self, target: &mut Value, way: &[Key], value: Value, assign: &Assign) -> Flow<()> {
         let Some((key, rest)) = way.split_first() else {
             *target = self.combine(std::mem::take(target), value, assign)?;
             return Ok(());
@@ -124,7 +106,7 @@ impl Machine<'_> {
             (Key::Index(index, expr), _, Some(length)) => self.position((length, "list"), index, expr)?,
             (Key::Member(member), _, Some(_)) => {
                 let mut part = self.member(target, member)?;
-                self.store(&mut part, rest, value, assign)?;
+                self.store_in(&mut part, rest, value, assign)?;
                 return self.store_swizzle(target, member, part, assign);
             }
             (Key::Index(key, expr), Value::Record(record), _) => match self.place_in(record, key, expr)? {
@@ -157,8 +139,10 @@ impl Machine<'_> {
             exchange(target, place, value);
             return Ok(());
         }
-        let mut part = exchange(target, place, Value::Nothing);
-        self.store(&mut part, rest, value, assign)?;
+        // A packed list would have to be unpacked to hold a gap.
+        let is_packed = matches!(target.items(), Some(Items::Numbers(_) | Items::Bools(_)));
+        let mut part = if is_packed { target.item(place) } else { exchange(target, place, Value::Nothing) };
+        self.store_in(&mut part, rest, value, assign)?;
         exchange(target, place, part);
         Ok(())
     }
@@ -209,24 +193,4 @@ fn drop_part(target: &mut Value, way: &[Key]) {
         drop_part(&mut part, rest);
         exchange(target, place, part);
     }
-}
-
-/// Whether working a step out does nothing but give a value.
-fn is_quiet(step: &Step) -> bool {
-    fn of(expr: &Expr) -> bool {
-        match &expr.form {
-            Form::Constant(_) | Form::Get(_) => true,
-            Form::Each(_, _, pair) | Form::Index(pair) => pair.iter().all(of),
-            Form::Triple(items) => items.iter().all(of),
-            Form::List(items) => items.iter().all(|item| of(&item.value)),
-            Form::Member(target, _) => of(target),
-            Form::Call(call) => {
-                matches!(&call.callee, Callee::Named(others, Some(function)) if others.is_empty() && function.name == "len")
-                    && call.method.is_none()
-                    && call.arguments.iter().all(|argument| of(&argument.value))
-            }
-            _ => false,
-        }
-    }
-    if let Step::Index(index) = step { of(index) } else { true }
 }

@@ -1,19 +1,16 @@
-use super::statement::Role;
-use super::{Flow, Machine, Midway, Placed, stack_position};
-use crate::language::diag::{Code, Diagnostic, words::grouped};
-use crate::language::eval::STACK;
-use crate::language::eval::code::{self, Access, Argument, Callee, Expr, Routine};
+use super::{Flow, Machine};
+use crate::language::diag::{Code, Diagnostic};
+use crate::language::eval::bytecode::{Bytecode, Operand, Register};
+use crate::language::eval::code::{self, Access, Callee, Expr, Form};
 use crate::language::eval::signature::Signature;
 use crate::language::source::Span;
-use crate::language::value::{
-    Call, Fault, Function, Given, Limits, Outcome, Painter, Run, Slot, Stop, Value, arithmetic,
-};
+use crate::language::value::{Call, Fault, Function, Given, Outcome, Painter, Run, Slot, Stop, Value, arithmetic};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
 enum Target {
     Builtin(&'static Function),
-    Routine(u32, Rc<[Slot]>),
+    Routine(u32, Option<Rc<[Slot]>>),
     Painter(Rc<Painter>),
 }
 
@@ -21,7 +18,7 @@ impl Target {
     fn of(value: &Value) -> Option<Self> {
         match value {
             Value::Builtin(function) => Some(Self::Builtin(function)),
-            Value::Closure(closure) => Some(Self::Routine(closure.code, closure.captured.clone())),
+            Value::Closure(closure) => Some(Self::Routine(closure.code, Some(closure.captured.clone()))),
             Value::Painter(painter) => Some(Self::Painter(painter.clone())),
             _ => None,
         }
@@ -29,18 +26,33 @@ impl Target {
 }
 
 impl Machine<'_> {
-    pub(super) fn call(&mut self, call: &code::Call, span: Span, midway: &mut impl Midway<Self>) -> Flow {
+    /// A function of the scene's is only begun.
+    pub(super) fn call(
+        &mut self,
+        operand_at: impl Fn(&Bytecode, usize) -> Operand,
+        (to, expr): (Register, &Expr),
+    ) -> Flow<()> {
+        let (Form::Call(call), span) = (&expr.form, expr.span) else { unreachable!("it is a call") };
         let mut given = SmallVec::<[Given; 4]>::new();
-        for (index, Argument { value: expr, .. }) in call.arguments.iter().enumerate() {
-            let value = self.eval(expr)?;
-            given.push(Given { index, value, span: expr.span });
+        for (index, argument) in call.arguments.iter().enumerate() {
+            let value = self.read(operand_at(&self.code, index), &argument.value)?;
+            given.push(Given { index, value, span: argument.value.span });
         }
         let own = match (&call.method, given.first().map(|first| &first.value)) {
             (Some(name), Some(Value::Record(record))) => record.get(name).and_then(Target::of),
             _ => None,
         };
         let skip = usize::from(own.is_some());
-        let target = own.map_or_else(|| self.target(call, &given), Ok)?;
+        let target = match (own, &call.callee) {
+            (Some(own), _) => own,
+            (None, Callee::Named(names, builtin)) => self.named_target(call, (names, *builtin), &given)?,
+            (None, Callee::Value(callee)) => {
+                let value = self.read(operand_at(&self.code, given.len()), callee)?;
+                let help = "to multiply, write `*`";
+                Target::of(&value)
+                    .ok_or_else(|| self.wrong_type("only a function can be called", &value, callee, help))?
+            }
+        };
         let (arguments, given, program) = (&call.arguments[skip..], &mut given[skip..], self.program);
         let signature = match &target {
             Target::Painter(_) => Signature::Painter,
@@ -51,8 +63,7 @@ impl Machine<'_> {
         for (position, (given, argument)) in given.iter_mut().zip(arguments).enumerate() {
             given.index = signature.index(position, argument);
         }
-        midway(self)?;
-        match target {
+        let value = match target {
             Target::Painter(painter) => self.paint(&painter, &given[0].value, span),
             Target::Builtin(function) => match self.builtin(function, given, call.name) {
                 Ok(value) => self.within_limits(value, span),
@@ -66,25 +77,23 @@ impl Machine<'_> {
             },
             Target::Routine(code, captured) => {
                 given.iter_mut().zip(arguments).for_each(|(given, argument)| given.span = self.origin(&argument.value));
-                self.routine(&program.functions[code as usize], captured, given, call.name)
+                return self.enter_with((code, captured), given, Some(to), [span, call.name]);
             }
-        }
+        }?;
+        *self.register(to) = Slot { value, made: span };
+        Ok(())
     }
 
-    fn target(&mut self, call: &code::Call, given: &[Given]) -> Flow<Target> {
-        let (names, builtin) = match &call.callee {
-            Callee::Named(names, builtin) => (names, *builtin),
-            Callee::Value(expr) => {
-                let value = self.eval(expr)?;
-                let help = "to multiply, write `*`";
-                return Target::of(&value)
-                    .ok_or_else(|| self.wrong_type("only a function can be called", &value, expr, help));
-            }
-        };
+    fn named_target(
+        &mut self,
+        call: &code::Call,
+        (names, builtin): (&[Access], Option<&'static Function>),
+        given: &[Given],
+    ) -> Flow<Target> {
         for name in names {
             match (*name, self.slot(*name).map(|slot| &slot.value)) {
                 (Access::Routine(code), _) => return Ok(Target::Routine(code, self.capture(code))),
-                (Access::Sibling(code), _) => return Ok(Target::Routine(code, self.captured.clone())),
+                (Access::Sibling(code), _) => return Ok(Target::Routine(code, self.captured().cloned())),
                 (_, Some(Value::Broken)) => return Err(Stop::Failed),
                 (_, Some(value)) if let Some(target) = Target::of(value) => return Ok(target),
                 _ => {}
@@ -96,9 +105,9 @@ impl Machine<'_> {
     #[cold]
     fn no_function(&mut self, call: &code::Call, name: Option<Access>, given: &[Given]) -> Stop {
         let text = self.sources.text(call.name);
-        let mistake = match name.map(|name| (name, self.load(name))) {
-            Some((name, Slot { value: Value::Unset, .. })) => return self.unset(name, call.name),
-            Some((_, Slot { value, made })) => {
+        let mistake = match name.map(|name| self.load(name)) {
+            Some(slot @ Slot { value: Value::Unset, .. }) => return self.unset(slot, call.name),
+            Some(Slot { value, made }) => {
                 let message = format!("`{text}` is {}, not a function", value.describe());
                 Diagnostic::error(Code::WrongType, message, "remove the parentheses; to multiply, write `*`")
                     .also(made, "the value is made here")
@@ -123,7 +132,7 @@ impl Machine<'_> {
             Some(Target::Routine(code, captured)) => {
                 let routine = &self.program.functions[code as usize];
                 Signature::Routine(routine).check_count(given.len(), span).map_err(|mistake| self.fail(*mistake))?;
-                self.routine(routine, captured, &mut given, span)
+                self.call_routine((code, captured), &mut given, span)
             }
             Some(Target::Painter(painter)) => {
                 Signature::Painter.check_count(given.len(), span).map_err(|mistake| self.fail(*mistake))?;
@@ -156,72 +165,5 @@ impl Machine<'_> {
         };
         // What was only picked out of something took no making.
         call.engine.spend(if result.is_shared() { 8 } else { super::operators::work(&result) }).map(|()| result)
-    }
-
-    /// Each given span is where that value was made. `span` is the call.
-    fn routine(&mut self, routine: &Routine, captured: Rc<[Slot]>, given: &mut [Given], span: Span) -> Flow {
-        self.tick(20 + u64::from(routine.slots), span)?;
-        if self.calls >= Limits::CALLS || self.stack_top.abs_diff(stack_position()) > STACK / 4 * 3 {
-            return Err(self.too_many_calls(routine, span));
-        }
-        let (first, mut placed) = (self.reports.list.len(), Placed::default());
-        let base = std::mem::replace(&mut self.base, self.stack.len());
-        let captured = std::mem::replace(&mut self.captured, captured);
-        self.grow_frame(routine.slots);
-        for given in given {
-            self.stack[self.base + given.index] = Slot { value: std::mem::take(&mut given.value), made: given.span };
-        }
-        self.calls += 1;
-        let last = self.until(Stop::Return, |this| {
-            match this.prepare(routine).and_then(|()| this.statements(&routine.body, &mut placed, Role::Valued)) {
-                Err(Stop::Return) => Ok(this.returned.take()),
-                last => last,
-            }
-        });
-        let result = last.and_then(|last| self.conclude(placed, last, span));
-        self.calls -= 1;
-        self.stack.truncate(std::mem::replace(&mut self.base, base));
-        self.captured = captured;
-        if self.reports.list.len() > first {
-            let text = || {
-                routine
-                    .name
-                    .as_ref()
-                    .map_or("in a function called here".into(), |name| format!("in this call of `{name}`"))
-            };
-            self.reports.trace(first, span, text);
-        }
-        result
-    }
-
-    /// Fills in the defaults, and takes apart the arguments that have a pattern.
-    #[inline]
-    fn prepare(&mut self, routine: &Routine) -> Flow<()> {
-        for (index, parameter) in routine.parameters.iter().enumerate() {
-            if let Some(default) = &parameter.default
-                && matches!(self.stack[self.base + index].value, Value::Unset)
-            {
-                let value = self.eval(default)?;
-                self.set(Access::Local(index as u32), value, self.origin(default));
-            }
-            if let Some(pattern) = &parameter.unpack {
-                let Slot { value, made } = self.stack[self.base + index].clone();
-                self.bind(pattern, value, made)?;
-            }
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn too_many_calls(&mut self, routine: &Routine, span: Span) -> Stop {
-        let name = routine.name.as_ref().map_or("this function".into(), |name| format!("`{name}`"));
-        let message =
-            format!("{name} is called too deep: the limit is {} calls within calls", grouped(self.calls as u64));
-        let help = match self.functions.deadline {
-            None => "give it a case that ends the recursion, such as `if level == 0 { return }`",
-            Some(_) => "the depth of a recursion cannot depend on the point: count the levels, and stop at a fixed one",
-        };
-        self.fail(Diagnostic::error(Code::Limit, message, help).at(span));
-        Stop::Halt
     }
 }

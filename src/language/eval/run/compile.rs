@@ -49,7 +49,7 @@ impl Machine<'_> {
         let result = self.call_value(function, &[argument], span);
         self.functions.deadline = None;
         self.functions.purpose = None;
-        self.exits.clear();
+        self.forks = Default::default();
         let tape = Tape::new(count, &outputs(&result?, purpose)?).ok_or_else(too_long)?;
         self.steps += 200 + 30 * tape.size() as u64;
         let compiled = Compiled::new(tape);

@@ -1,13 +1,12 @@
 //! Gives a mistake its place, and says where its value was made.
 
 use super::{Flow, Machine};
-use crate::language::diag::words::{counted, grouped};
+use crate::language::diag::words::grouped;
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::eval::code::{Access, Expr, Form, Habit};
+use crate::language::eval::code::{Expr, Form};
 use crate::language::eval::{units, warnings};
 use crate::language::source::Span;
-use crate::language::value::{Engine, Fault, Given, Kind, Limits, Stop, Value};
-use crate::tracer::tape::Op;
+use crate::language::value::{Engine, Fault, Given, Kind, Limits, Slot, Stop, Value};
 
 /// A report costs about as much as this many steps.
 const REPORT_COST: u64 = 1000;
@@ -16,7 +15,7 @@ impl Machine<'_> {
     #[cold]
     pub(super) fn fail(&mut self, mistake: Diagnostic) -> Stop {
         self.steps += REPORT_COST;
-        self.reports.add(mistake);
+        self.report(mistake);
         if self.reports.is_full() { Stop::Halt } else { Stop::Failed }
     }
 
@@ -34,7 +33,7 @@ impl Machine<'_> {
         match fault {
             Fault::Stop(stop) => stop,
             Fault::Overrun(mistake) => {
-                self.overrun.get_or_insert((mistake.at(span), 0));
+                self.reports.add(self.blame_loop(mistake.at(span)));
                 Stop::Halt
             }
             Fault::Mistake(mistake, about) => match about.and_then(|index| *operands.get(index)?) {
@@ -55,16 +54,15 @@ impl Machine<'_> {
         }
     }
 
-    /// Warns if an expression, which has just run for the first time, gives degrees to `sin`, `cos` or `tan`.
-    pub(super) fn doubt_angle(&mut self, expr: &Expr) {
-        let Form::Each(Op::Sin | Op::Cos | Op::Tan, function, operands) = &expr.form else { return };
-        let argument = &operands[0];
-        // Only plain arithmetic can be worked out again with no effect.
-        if argument.habit.get() != Habit::Number {
-            return;
-        }
+    /// Warns if `sin`, `cos` or `tan`, which runs for the first time, is given degrees.
+    #[cold]
+    pub(super) fn doubt_angle(&mut self, function: &str, (value, argument): (&Value, &Expr)) {
+        // What a function or a list gives cannot be told from how it is written.
+        let is_worked_out =
+            |part: &Expr| !matches!(part.form, Form::Constant(_) | Form::Get(_) | Form::Each(..) | Form::Member(..));
+        let Some(value) = value.number().filter(|_| !Expr::may_have([argument], is_worked_out)) else { return };
         let [text, origin] = [argument.span, self.origin(argument)].map(|span| self.sources.text(span));
-        if let Some(warning) = units::degrees_as_radians(function, self.number(argument), argument.span, text, origin) {
+        if let Some(warning) = units::degrees_as_radians(function, value, argument.span, text, origin) {
             self.warn(warning);
         }
     }
@@ -86,12 +84,12 @@ impl Machine<'_> {
 
     /// Reading a name that holds no value.
     #[cold]
-    pub(super) fn unset(&mut self, access: Access, span: Span) -> Stop {
-        if self.slot(access).is_some_and(|slot| matches!(slot.value, Value::Broken)) || self.reports.has_errors() {
+    pub(super) fn unset(&mut self, slot: Slot, span: Span) -> Stop {
+        if matches!(slot.value, Value::Broken) || self.reports.has_errors() {
             return Stop::Failed;
         }
         let name = self.sources.text(span);
-        if let Some(slot) = self.slot(access).filter(|slot| slot.made != Span::default()) {
+        if slot.made != Span::default() {
             let message = format!("`{name}` holds another kind of value at some points than at others");
             let mistake = Diagnostic::error(
                 Code::NotCompilable,
@@ -113,27 +111,6 @@ impl Machine<'_> {
             Err(fault) => fault,
         };
         Err(self.raise(fault, span, &[]))
-    }
-
-    /// On the way out of a loop. A spent budget is blamed on the loop that made the most turns; other reports since
-    /// `first` are told which turn they came from.
-    #[cold]
-    pub(super) fn leave_loop(
-        &mut self,
-        stop: Stop,
-        head: Span,
-        turns: u64,
-        first: usize,
-        turn: impl Fn() -> String,
-    ) -> Stop {
-        match &mut self.overrun {
-            Some((mistake, most)) if turns > *most => {
-                (*most, mistake.label.span) = (turns, head);
-                mistake.label.text = format!("this loop has made {}", counted(turns as usize, "turn"));
-            }
-            _ => self.reports.trace(first, head, turn),
-        }
-        stop
     }
 }
 

@@ -1,6 +1,7 @@
 //! The files that nodes and functions name.
 
 use super::Machine;
+use crate::language::eval::notes::Lookup;
 use crate::language::eval::unreadable;
 use crate::language::formats::models::{Misfit, Model};
 use crate::language::source::Span;
@@ -16,6 +17,7 @@ struct Opened {
     caveats: Option<Caveats>,
     /// What was last made of it. A loop that names one file makes one mesh.
     last: Option<(ModelUse, Body)>,
+    lookups: Vec<Lookup>,
 }
 
 /// Where the file is given, where its path is written, that path, and which of its materials are read.
@@ -29,7 +31,7 @@ pub struct Models {
 }
 
 /// By the file, and how it is read.
-pub type Data = FxHashMap<(PathBuf, &'static str), Value>;
+pub type Data = FxHashMap<(PathBuf, &'static str), (Value, Vec<Lookup>)>;
 
 /// A path, and where it is written.
 fn spelling(path: &Value) -> (&str, Span) {
@@ -37,16 +39,21 @@ fn spelling(path: &Value) -> (&str, Span) {
 }
 
 impl Machine<'_> {
-    /// `path` is a string, which is relative to the file that it was written in.
-    pub(super) fn read<T>(
+    /// `path` is a string, which is relative to the file that it was written in. It also gives the lookups that were made.
+    pub(super) fn read_file<T>(
         &mut self,
         path: &Value,
         load: impl FnOnce(&dyn Host, &Path) -> Result<T, FileError>,
-    ) -> Outcome<T> {
+    ) -> Outcome<(T, Vec<Lookup>)> {
         let (text, written) = spelling(path);
         self.steps += 200;
-        load(self.host, &self.sources.locate(written).0.resolve(text))
-            .map_err(|error| unreadable(text, &error, Default::default()).into())
+        let (loaded, lookups) = self.host.noting(|host| load(host, &self.sources.locate(written).0.resolve(text)));
+        Ok((loaded.map_err(|error| unreadable(text, &error, Default::default()))?, lookups))
+    }
+
+    /// A statement that uses what an earlier one has read depends on the same files.
+    fn depend_on(&self, lookups: &[Lookup]) {
+        lookups.iter().for_each(|lookup| self.host.note(|| lookup.clone()));
     }
 
     pub(super) fn data_of(&mut self, path: &Value, form: &'static str, read: ReadData) -> Outcome {
@@ -54,11 +61,13 @@ impl Machine<'_> {
         let key = (self.sources.locate(written).0.resolve(text), form);
         self.spend(200)?;
         if !self.data.contains_key(&key) {
-            let value = self.read(path, |host, path| read(host, path, written))?;
+            let (value, lookups) = self.read_file(path, |host, path| read(host, path, written))?;
             self.spend(4 * value.weight())?;
-            self.data.insert(key.clone(), value);
+            self.data.insert(key.clone(), (value, lookups));
         }
-        Ok(self.data[&key].clone())
+        let (value, lookups) = &self.data[&key];
+        self.depend_on(lookups);
+        Ok(value.clone())
     }
 
     pub(super) fn model_of(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body> {
@@ -68,11 +77,12 @@ impl Machine<'_> {
         let mut opened = match self.models.opened.remove(&key) {
             Some(opened) => opened,
             None => {
-                let (model, caveats) = self.read(path, |host, path| Model::open(host, path, how))?;
+                let ((model, caveats), lookups) = self.read_file(path, |host, path| Model::open(host, path, how))?;
                 let caveats: Vec<_> = caveats.into_iter().map(|caveat| caveat.at(how.span)).collect();
-                Opened { model, caveats: (!caveats.is_empty()).then(|| caveats.into()), last: None }
+                Opened { model, caveats: (!caveats.is_empty()).then(|| caveats.into()), last: None, lookups }
             }
         };
+        self.depend_on(&opened.lookups);
         let body = match &opened.last {
             Some((last, body)) if last.is_like(how) => body.clone(),
             _ => {

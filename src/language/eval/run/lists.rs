@@ -1,35 +1,30 @@
 //! Making lists, and picking from them.
 
-use super::{Flow, Machine, Midway};
+use super::{Flow, Machine};
 use crate::language::diag::words::{counted, number};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::eval::code::{Comprehension, Expr, Item};
+use crate::language::eval::bytecode::{Bytecode, Operand, Register};
+use crate::language::eval::code::{Expr, Form};
 use crate::language::source::Span;
-use crate::language::value::{Fault, List, Stop, Value};
-use glam::DVec3;
+use crate::language::value::{Fault, Limits, List, Stop, Value};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 impl Machine<'_> {
-    pub(super) fn triple(&mut self, items: &[Expr; 3], span: Span) -> Flow {
-        match [self.eval(&items[0])?, self.eval(&items[1])?, self.eval(&items[2])?] {
-            [Value::Number(x), Value::Number(y), Value::Number(z)] => Ok(Value::Vector(DVec3::new(x, y, z))),
-            items => self.within_limits(items.into_iter().collect(), span),
-        }
-    }
-
     /// If it starts with a list that nothing else holds, that grows in place.
-    pub(super) fn list(&mut self, items: &[Item], span: Span, midway: &mut impl Midway<Self>) -> Flow {
-        self.steps += 4;
+    pub(super) fn list(&mut self, operand_at: impl Fn(&Bytecode, usize) -> Operand, expr: &Expr) -> Flow {
+        let span = expr.span;
+        self.steps += 16;
         let mut start = Value::Nothing;
         let mut rest = SmallVec::<[Value; 4]>::new();
         let mut weight = 0;
-        for (place, item) in items.iter().enumerate() {
-            let value = self.eval(&item.value)?;
-            if !item.spread {
+        for (place, item) in expr.operands().into_iter().enumerate() {
+            let value = self.read(operand_at(&self.code, place), item)?;
+            if !matches!(&expr.form, Form::List(items) if items[place].spread) {
                 rest.push(value);
                 continue;
             }
-            let Some(spread) = value.items() else { return Err(self.not_spreadable(&value, &item.value)) };
+            let Some(spread) = value.items() else { return Err(self.not_spreadable(&value, item)) };
             weight += value.weight().max(spread.len() as u64);
             self.check_items(weight, span)?;
             if place == 0 && value.is_list() {
@@ -39,7 +34,6 @@ impl Machine<'_> {
                 rest.extend(spread.iter());
             }
         }
-        midway(self)?;
         if !start.is_list() {
             return self.within_limits(rest.into_iter().collect(), span);
         }
@@ -64,36 +58,32 @@ impl Machine<'_> {
             Value::Record(record) => record.values().len(),
             _ => value.count().unwrap_or(0),
         };
+        self.copied += 2 * count as u64;
         self.tick(2 * count as u64, span)
     }
 
-    pub(super) fn comprehension(&mut self, comprehension: &Comprehension, span: Span) -> Flow {
-        let mut list = List::default();
-        self.clause(comprehension, 0, span, &mut list)?;
-        self.within_limits(list.into(), span)
+    /// Begins the list of a comprehension, which is a `List` until it is closed.
+    pub(super) fn open(&mut self, to: Register, sequence: Option<Register>) {
+        let count = sequence.and_then(|sequence| self.register(sequence).value.count());
+        let list = List::with_capacity(count.filter(|count| *count as u64 <= Limits::ITEMS).unwrap_or(0));
+        self.steps += 16;
+        self.register(to).value = Value::List(Rc::new(list));
     }
 
-    fn clause(&mut self, all: &Comprehension, index: usize, span: Span, list: &mut List) -> Flow<()> {
-        let (pattern, over) = match all.clauses.get(index) {
-            None => {
-                list.push(self.eval(&all.value)?);
-                return self.check_items(list.weight(), span);
-            }
-            Some((None, condition)) if self.condition(condition)? => return self.clause(all, index + 1, span, list),
-            Some((None, _)) => return Ok(()),
-            Some((Some(pattern), over)) => (pattern, over),
-        };
-        let sequence = self.sequence(over)?;
-        for (turn, item) in (0..sequence.count().unwrap_or(0)).map(|turn| (turn, sequence.item(turn))) {
-            let first = self.reports.list.len();
-            let bound =
-                self.tick(u64::from(all.cost) + 2, span).and_then(|()| self.bind(pattern, item.clone(), over.span));
-            if let Err(stop) = bound.and_then(|()| self.clause(all, index + 1, span, list)) {
-                return Err(self
-                    .leave_loop(stop, over.span, turn as u64 + 1, first, || format!("for the item {}", item.show())));
-            }
-        }
-        Ok(())
+    pub(super) fn collect(&mut self, to: Register, item: Operand, expr: &Expr) -> Flow<()> {
+        let Form::Comprehension(all) = &expr.form else { unreachable!("nothing else collects") };
+        let item = self.read(item, &all.value)?;
+        let Value::List(list) = &mut self.register(to).value else { return Err(Stop::Failed) };
+        Rc::make_mut(list).push(item);
+        let weight = list.weight();
+        self.check_items(weight, expr.span)
+    }
+
+    pub(super) fn close(&mut self, from: Register, span: Span) -> Flow {
+        let mut list = self.fetch(Operand::taken(from));
+        // Three numbers become a vector.
+        list.edit(|_| ());
+        self.within_limits(list, span)
     }
 
     #[inline]
@@ -156,8 +146,15 @@ impl Machine<'_> {
 }
 
 /// A negative index counts from the end.
-#[inline]
+#[inline(always)]
 pub(super) fn place_of(index: f64, length: usize) -> Option<usize> {
+    // Adding this leaves a whole number in the low bits, and is far quicker than a conversion that saturates.
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    let shifted = index + SHIFT;
+    let place = shifted.to_bits().wrapping_sub(SHIFT.to_bits());
+    if place < length as u64 && shifted - SHIFT == index {
+        return Some(place as usize);
+    }
     let whole = index as i64;
     let place = if whole < 0 { whole + length as i64 } else { whole };
     usize::try_from(place).ok().filter(|place| *place < length && whole as f64 == index)

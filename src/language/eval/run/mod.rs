@@ -1,12 +1,13 @@
-//! Runs a resolved program.
+//! Runs the bytecode.
 
 mod assign;
 mod call;
 mod choices;
 mod compile;
-mod expr;
+mod control;
 mod faults;
 mod files;
+mod frames;
 mod lists;
 mod node;
 mod operators;
@@ -14,156 +15,157 @@ mod param;
 mod placing;
 mod predicate;
 mod quick;
+mod recall;
 mod records;
+mod recovery;
 mod slices;
-mod statement;
+mod step;
+mod top;
 
 pub use param::{Param, ParamValue};
+pub use top::Placings;
 
+use super::bytecode::{Bytecode, NONE, Pc};
 use super::code::{Access, Program};
-use super::{Options, Reports};
+use super::{Clock, Memory, Options, Relay, Reports};
 use crate::language::diag::{Diagnostic, words::grouped};
 use crate::language::source::{Sources, Span};
 use crate::language::value::{
-    Assembly, Closure, Decoded, Decoder, Engine, Fault, Host, ModelUse, Outcome, Purpose, ReadData, Slot, Stop, Value,
+    Closure, Decoded, Decoder, Engine, Fault, Host, ModelUse, Outcome, Purpose, ReadData, Slot, Stop, Value,
 };
 use crate::tracer::math::random::Sequence;
 use crate::tracer::tape::Compiled;
 use crate::tracer::world::Body;
-use placing::Placed;
+use frames::Frame;
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 type Flow<T = Value> = Result<T, Stop>;
 
-/// What is done between reading an operation's operands and doing it: an assignment lets go of its old value there.
-trait Midway<M>: FnMut(&mut M) -> Flow<()> {}
-
-impl<M, F: FnMut(&mut M) -> Flow<()>> Midway<M> for F {}
-
 /// Steps between two looks at the memory and at whether the run is still wanted.
-const CHECK_EVERY: u64 = 1 << 18;
+const CHECK_EVERY: u64 = 1 << 19;
 
 pub struct Machine<'p> {
     program: &'p Program,
     sources: &'p Sources,
-    host: &'p dyn Host,
+    host: Relay<'p>,
     options: &'p Options,
     pub reports: Reports,
-    pub params: Vec<Param>,
+    /// One for each time that a `param` has run.
+    params: Vec<Param>,
     pub functions: compile::Functions,
     models: files::Models,
     data: files::Data,
-    /// The ways out that may or may not have been taken.
-    exits: Vec<predicate::Exit>,
-    globals: Vec<Slot>,
-    /// The slots of every call that is under way. Those of the innermost start at `base`.
+
+    code: Bytecode<'p>,
+    /// The next instruction.
+    pc: Pc,
+    /// The registers of all the frames. Those of the innermost start at `base`.
     stack: Vec<Slot>,
     base: usize,
-    captured: Rc<[Slot]>,
+    /// The first is for what runs outside any file.
+    frames: Vec<Frame>,
+    captures: Vec<Rc<[Slot]>>,
+    placed: Vec<placing::Pile>,
+    forks: predicate::Forks,
+    failing: Vec<recovery::Failing>,
+    /// The region that has just failed, unless that is the last instruction's.
+    failed_region: Option<u32>,
+    /// The `import`s that are under way, and by module whether it has been begun.
+    importers: Vec<Span>,
+    imported: Vec<bool>,
     nothing_captured: Rc<[Slot]>,
-    calls: usize,
     /// Where the thread's stack stood when the run began.
     stack_top: usize,
-    returned: Option<(Value, Span)>,
-    /// What a block had placed when `break`, `continue` or `return` left it.
-    carried: Vec<(Value, Span)>,
-    imported: Vec<bool>,
+
     random: Sequence,
+    recall: Option<recall::Recall<'p>>,
+    has_read_time: Cell<bool>,
     steps: u64,
+    /// Those of the steps that went into copies of what had another holder.
+    copied: u64,
     next_check: u64,
     memory_before: u64,
-    /// A spent budget on its way out through the loops, and the turns of the one that is blamed so far.
-    overrun: Option<(Diagnostic, u64)>,
 }
 
 impl<'p> Machine<'p> {
+    /// `memory` must be the one whose addresses the program was resolved with.
     pub fn new(
-        program: &'p Program,
-        sources: &'p Sources,
+        (program, sources): (&'p Program, &'p Sources),
         host: &'p dyn Host,
         options: &'p Options,
         reports: Reports,
+        memory: Option<&'p mut Memory>,
     ) -> Self {
+        let (made, called) = Default::default();
         Self {
             program,
             sources,
-            host,
+            host: Relay::new(host, memory.is_some()),
             options,
             reports,
             params: Vec::new(),
             functions: Default::default(),
             models: Default::default(),
             data: Default::default(),
-            exits: Vec::new(),
-            globals: vec![Slot { value: Value::Unset, made: Span::default() }; program.globals as usize],
+            code: Bytecode::new(program),
+            pc: NONE,
             stack: Vec::new(),
             base: 0,
-            captured: Rc::new([]),
-            nothing_captured: Rc::new([]),
-            calls: 0,
-            stack_top: stack_position(),
-            returned: None,
-            carried: Vec::new(),
+            frames: vec![Frame { base: 0, end: 0, code: NONE, back: NONE, to: 0, made, called, has_captures: false }],
+            captures: Vec::new(),
+            placed: Vec::new(),
+            forks: Default::default(),
+            failing: Vec::new(),
+            failed_region: None,
+            importers: Vec::new(),
             imported: vec![false; program.modules.len()],
+            nothing_captured: Rc::new([]),
+            stack_top: stack_position(),
             random: Sequence::default(),
+            recall: memory.map(recall::Recall::new),
+            has_read_time: false.into(),
             steps: 0,
-            next_check: CHECK_EVERY,
+            copied: 0,
+            next_check: CHECK_EVERY.min(options.limits.steps),
             memory_before: host.memory_used(),
-            overrun: None,
         }
     }
 
-    /// Runs the main file, and gives what it places. `inspect` is shown the globals as they end up.
-    pub fn run(&mut self, inspect: impl FnOnce(&[Slot])) -> Option<Assembly> {
-        let placed = self.module(0).and_then(|placed| self.assemble(placed));
-        self.overrun.take().into_iter().for_each(|(mistake, _)| self.reports.add(mistake));
-        let caveats = placed.iter().flat_map(|placed| &placed.caveats).flat_map(|caveats| caveats.iter());
+    /// Runs the main file, and gives what it places and whether all went well. `inspect` is shown the globals as they end up.
+    pub fn run(&mut self, inspect: impl FnOnce(&[Slot])) -> (Placings, bool) {
+        let (placings, outcome) = self.module(0);
+        let caveats = placings.assembly.caveats.iter().filter(|_| outcome.is_ok()).flat_map(|caveats| caveats.iter());
         caveats.for_each(|caveat| self.reports.add(caveat.clone()));
-        inspect(&self.globals);
-        // A group that nothing else holds can be dissolved without a copy.
-        self.globals.clear();
-        placed.ok()
+        inspect(&self.code.shared);
+        // What the globals and the files' values hold can be freed before the trees are built.
+        self.code = Bytecode::default();
+        self.data.clear();
+        (placings, outcome.is_ok())
     }
 
-    fn module(&mut self, index: usize) -> Flow<Placed> {
-        let (module, mut placed) = (&self.program.modules[index], Placed::default());
-        self.imported[index] = true;
-        let base = std::mem::replace(&mut self.base, self.stack.len());
-        self.grow_frame(module.slots);
-        let result = self.statements(&module.body, &mut placed, statement::Role::File);
-        self.stack.truncate(std::mem::replace(&mut self.base, base));
-        result.map(|_| placed)
+    pub fn memory(&mut self) -> Option<&mut Memory> {
+        self.recall.as_mut().map(|recall| &mut *recall.memory)
     }
 
-    #[inline]
-    fn grow_frame(&mut self, slots: u32) {
-        self.stack.resize_with(self.base + slots as usize, || Slot { value: Value::Unset, made: Span::default() });
+    /// The first of each name.
+    pub fn take_params(&mut self) -> Vec<Param> {
+        let mut names = rustc_hash::FxHashSet::default();
+        self.params.drain(..).filter(|param| names.insert(param.name.clone())).collect()
+    }
+
+    fn clock(&self) -> Clock {
+        self.options.reel.unwrap_or_default().clock(self.options.frame)
     }
 
     #[inline(always)]
     fn slot(&self, access: Access) -> Option<&Slot> {
         match access {
             Access::Local(index) => Some(&self.stack[self.base + index as usize]),
-            Access::Global(index) => Some(&self.globals[index as usize]),
-            Access::Captured(index) => Some(&self.captured[index as usize]),
+            Access::Global(index) => Some(&self.code.shared[index as usize]),
+            Access::Captured(index) => Some(&self.captured()?[index as usize]),
             Access::Routine(_) | Access::Sibling(_) => None,
-        }
-    }
-
-    #[inline(always)]
-    fn set(&mut self, access: Access, value: Value, made: Span) {
-        let slot = match access {
-            Access::Global(index) => self.globals.get_mut(index as usize),
-            Access::Local(index) => self.stack.get_mut(self.base + index as usize),
-            _ => None,
-        };
-        let Some(slot) = slot else { return };
-        // Most slots hold numbers. Where nothing is dropped, the new value can go straight to its place.
-        if let Value::Number(_) | Value::Vector(_) = slot.value {
-            std::mem::forget(std::mem::replace(slot, Slot { value, made }));
-        } else {
-            *slot = Slot { value, made };
         }
     }
 
@@ -171,20 +173,19 @@ impl<'p> Machine<'p> {
     fn load(&self, access: Access) -> Slot {
         let (code, captured) = match access {
             Access::Routine(code) => (code, self.capture(code)),
-            Access::Sibling(code) => (code, self.captured.clone()),
+            Access::Sibling(code) => (code, self.captured().cloned()),
             _ => return self.slot(access).cloned().unwrap_or_default(),
         };
+        let captured = captured.unwrap_or_else(|| self.nothing_captured.clone());
         let depth = 1 + captured.iter().map(|slot| slot.value.depth()).max().unwrap_or(0);
         let closure = Closure { code, captured, depth };
         Slot { value: Value::Closure(Rc::new(closure)), made: self.program.functions[code as usize].span }
     }
 
     #[inline]
-    fn capture(&self, code: u32) -> Rc<[Slot]> {
-        match &self.program.captures[self.program.functions[code as usize].captures as usize][..] {
-            [] => self.nothing_captured.clone(),
-            names => names.iter().map(|name| self.load(*name)).collect(),
-        }
+    fn capture(&self, code: u32) -> Option<Rc<[Slot]>> {
+        let names = &self.program.captures[self.program.functions[code as usize].captures as usize];
+        (!names.is_empty()).then(|| names.iter().map(|name| self.load(*name)).collect())
     }
 
     #[inline(always)]
@@ -237,7 +238,7 @@ impl Engine for Machine<'_> {
 
     fn warn(&mut self, warning: Diagnostic) {
         self.steps += 600;
-        self.reports.add(warning);
+        self.report(warning);
     }
 
     fn print(&mut self, line: &str) -> Outcome<()> {
@@ -254,7 +255,7 @@ impl Engine for Machine<'_> {
     }
 
     fn decoded(&mut self, path: &Value, decoder: Decoder) -> Outcome<Decoded> {
-        self.read(path, |host, path| host.read(path, decoder))
+        self.read_file(path, |host, path| host.read(path, decoder)).map(|(decoded, _)| decoded)
     }
 
     fn purpose(&self) -> Option<Purpose> {
@@ -262,7 +263,8 @@ impl Engine for Machine<'_> {
     }
 
     fn time(&self) -> f64 {
-        self.options.reel.unwrap_or_default().clock(self.options.frame).time
+        self.has_read_time.set(true);
+        self.clock().time
     }
 
     fn model(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body> {

@@ -1,63 +1,68 @@
 //! Making nodes and records, and reading their fields.
 
-use super::statement::Role;
-use super::{Flow, Machine, Placed};
+use super::{Flow, Machine};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::eval::code::{self, Member};
+use crate::language::eval::bytecode::Register;
+use crate::language::eval::code::{self, Expr, Form, Member};
 use crate::language::eval::missing_field;
 use crate::language::eval::resolve::unknown_field;
 use crate::language::library;
 use crate::language::source::Span;
 use crate::language::value::{Assembly, Build, Call, Given, Kind, Made, Node, Outcome, Preset, Purpose, Stop, Value};
 use crate::tracer::materials::Material;
-use crate::tracer::world::{self, Body, Object};
+use crate::tracer::world::{Body, Object, Role};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
 type Fields = SmallVec<[Given; 3]>;
 
 impl Machine<'_> {
-    pub(super) fn node(&mut self, node: &code::Node, span: Span) -> Flow {
+    /// `body` and `level` are as the instruction has them.
+    pub(super) fn node(&mut self, operands: u32, (body, level): (Register, u32), expr: &Expr) -> Flow {
+        let Form::Node(node) = &expr.form else { unreachable!("it is a node") };
+        self.steps += 24;
+        let contents = match node.kind.build {
+            Build::Group(_) if matches!(self.register(body).value, Value::Broken) => Some(Err(Stop::Failed)),
+            Build::Group(operation) => {
+                Some(self.take_assembly(level).and_then(|all| self.operate(all, operation, node)))
+            }
+            _ => None,
+        };
         // The node is filled in where it stays, which spares copies that the processor would wait for.
         let (kind, given, made) = (node.kind, Fields::new(), Made::Material(Material::DEFAULT));
         let mut shared = Rc::new(Node { kind, given, made, depth: 1, span: node.name, caveats: None });
-        self.fill(Rc::get_mut(&mut shared).expect("nothing else has a new node"), node, span)?;
+        let own = Rc::get_mut(&mut shared).expect("nothing else has a new node");
+        self.fill(own, (node, operands), contents, expr.span)?;
         Ok(Value::Node(shared))
     }
 
+    /// A field that has failed is broken, and the others are still checked.
     #[inline(always)]
-    fn fill(&mut self, Node { given, made, depth, caveats, .. }: &mut Node, node: &code::Node, span: Span) -> Flow<()> {
-        let (kind, mut failed, mut contents) = (node.kind, node.broken, None);
-        if kind.holds_statements() {
-            let mut placed = Placed::default();
-            let operation = if let Build::Group(operation) = kind.build { operation } else { None };
-            match self.statements(
-                &node.body,
-                &mut placed,
-                if operation.is_some() { Role::Operands } else { Role::Plain },
-            ) {
-                Ok(_) => contents = Some(self.assemble(placed).and_then(|all| self.operate(all, operation, node))?),
-                Err(Stop::Failed) => failed = true,
-                Err(stop) => return Err(self.carry(placed, stop, span)),
+    fn fill(
+        &mut self,
+        Node { given, made, depth, caveats, .. }: &mut Node,
+        (node, operands): (&code::Node, u32),
+        contents: Option<Flow<Assembly>>,
+        span: Span,
+    ) -> Flow<()> {
+        let kind = node.kind;
+        let (contents, mut failed) = match contents.transpose() {
+            Ok(contents) => (contents, node.broken),
+            Err(Stop::Failed) => (None, true),
+            Err(stop) => return Err(stop),
+        };
+        for ((index, expr), place) in node.fields.iter().zip(operands as usize..) {
+            given.push(Given { index: *index, value: self.fetch(self.code.operands[place]), span: expr.span });
+            let (field, value) = (&kind.fields[*index], &given[given.len() - 1].value);
+            if matches!(value, Value::Broken) {
+                failed = true;
+            } else if !field.admits(value) {
+                self.fail_at(field.refusal(kind.name, value), expr);
+                failed = true;
             }
-        }
-        given.extend(node.fields.iter().map(|(index, expr)| Given {
-            index: *index,
-            value: Value::Nothing,
-            span: expr.span,
-        }));
-        for ((index, expr), Given { value, .. }) in node.fields.iter().zip(&mut *given) {
-            let field = &kind.fields[*index];
-            match self.eval_to(expr, value) {
-                Ok(()) if field.admits(value) => continue,
-                Ok(()) => _ = self.fail_at(field.refusal(kind.name, value), expr),
-                Err(Stop::Failed) => {}
-                Err(stop) => return Err(stop),
-            }
-            failed = true;
         }
         if !node.bases.is_empty() {
-            self.inherit(node, given, failed)?;
+            self.inherit((node, operands + node.fields.len() as u32), given, failed)?;
         }
         if failed {
             return Err(Stop::Failed);
@@ -76,12 +81,12 @@ impl Machine<'_> {
     }
 
     /// Adds the fields of each `..base` that the node does not give itself.
-    fn inherit(&mut self, node: &code::Node, given: &mut Fields, failed: bool) -> Flow<()> {
+    fn inherit(&mut self, (node, operands): (&code::Node, u32), given: &mut Fields, failed: bool) -> Flow<()> {
         let kind = node.kind;
         // `color` and `material` are two ways to say one thing, so either replaces both.
         let look = kind.index_of("material").unwrap_or(kind.fields.len());
-        for expr in node.bases.iter().rev() {
-            let value = self.eval(expr)?;
+        for (expr, place) in node.bases.iter().rev().zip(operands as usize..) {
+            let value = self.read(self.code.operands[place], expr)?;
             let Some(base) = value.node().filter(|base| base.kind.name == kind.name) else {
                 let wanted = format!("`..` takes the fields of another `{}`", kind.name);
                 return Err(self.wrong_type(
@@ -149,12 +154,12 @@ impl Machine<'_> {
 
 /// What the fields `shadow` and `visible` say, which come before the last two.
 #[inline]
-fn role(call: &Call) -> world::Role {
+fn role(call: &Call) -> Role {
     let is_on = |from_end: usize| {
         let index = call.fields.len() - from_end;
         !call.given.iter().any(|given| given.index == index && matches!(given.value, Value::Bool(false)))
     };
-    world::Role::new(is_on(4), is_on(3))
+    Role::new(is_on(4), is_on(3))
 }
 
 /// What the last two fields, `material` and `color`, say.

@@ -1,7 +1,7 @@
 use super::{Flow, Machine};
 use crate::language::diag::Code;
-use crate::language::eval::code::Expr;
-use crate::language::source::Span;
+use crate::language::eval::bytecode::Operand;
+use crate::language::eval::code::{Expr, Form};
 use crate::language::syntax::ast::Operator;
 use crate::language::value::{Engine, Fault, Items, Outcome, Text, Unit, Value, arithmetic};
 use crate::tracer::tape::{Op, Term};
@@ -11,6 +11,7 @@ impl Machine<'_> {
     pub(super) fn arithmetic(&mut self, op: Op, name: &str, mut a: Value, b: &Value) -> Outcome {
         let copied = if a.is_shared() { work(&a) } else { 0 };
         if let (Op::Add, Value::Text(first), Value::Text(second)) = (op, &mut a, b) {
+            self.copied += copied;
             self.spend(6 + copied + work(b))?;
             Text::check_length(first.len() + second.len())?;
             std::rc::Rc::make_mut(first).append(second);
@@ -20,39 +21,47 @@ impl Machine<'_> {
         arithmetic::apply(op, name, &a, b)
     }
 
-    #[inline]
-    pub(super) fn truth(&mut self, expr: &Expr) -> Flow<Term> {
-        let value = self.eval(expr)?;
-        match value.scalar() {
-            Some((Unit::Truth, term)) => Ok(term),
-            _ => Err(self.not_a_condition(&value, expr)),
-        }
+    pub(super) fn not(&mut self, operand: Operand, inner: &Expr) -> Flow {
+        let value = self.read(operand, inner)?;
+        Ok(Value::from_term(Unit::Truth, Term::Real(1.0) - self.truth(&value, inner)?))
     }
 
-    pub(super) fn not(&mut self, inner: &Expr) -> Flow {
-        Ok(Value::from_term(Unit::Truth, Term::Real(1.0) - self.truth(inner)?))
-    }
-
-    pub(super) fn binary(&mut self, operator: Operator, operands: &[Expr; 2], span: Span) -> Flow {
-        if let Operator::And | Operator::Or = operator {
-            let (left, is_or) = (self.truth(&operands[0])?, operator == Operator::Or);
-            let result = match left.real() {
-                Some(known) if (known != 0.0) == is_or => left,
-                Some(_) => self.truth(&operands[1])?,
-                None => match (is_or, self.truth(&operands[1])?) {
-                    (true, right) => left.select(Term::Real(1.0), right),
-                    (false, right) => left * right,
-                },
-            };
-            return Ok(Value::from_term(Unit::Truth, result));
-        }
-        let (a, b) = (self.eval(&operands[0])?, self.eval(&operands[1])?);
-        self.steps += 9 * a.weight().min(b.weight()) - 8;
-        let result = match operator {
-            Operator::Until | Operator::Through => range(&a, &b, operator == Operator::Through),
-            _ => compare(operator, &a, &b).map(|term| Value::from_term(Unit::Truth, term)),
+    /// For an `&&` or an `||` that its left side has not decided.
+    pub(super) fn logic(&mut self, left: Operand, right: Operand, expr: &Expr) -> Flow {
+        let Form::Binary(operator, exprs) = &expr.form else { unreachable!("it is a binary operator") };
+        let [left, right] = self.read_pair([left, right], exprs)?;
+        let [left, right] = [self.truth(&left, &exprs[0])?, self.truth(&right, &exprs[1])?];
+        let result = match (left.real(), operator) {
+            (Some(_), _) => right,
+            (None, Operator::Or) => left.select(Term::Real(1.0), right),
+            (None, _) => left * right,
         };
-        result.map_err(|fault| self.raise(fault, span, &operands.each_ref().map(Some)))
+        Ok(Value::from_term(Unit::Truth, result))
+    }
+
+    /// Arithmetic, a comparison, a range or an index.
+    pub(super) fn binary(&mut self, operands: [Operand; 2], expr: &Expr) -> Flow {
+        let (Form::Each(_, _, exprs) | Form::Binary(_, exprs) | Form::Index(exprs)) = &expr.form else {
+            unreachable!("no other form has two operands")
+        };
+        let [a, b] = self.read_pair(operands, exprs)?;
+        let result = match expr.form {
+            Form::Each(op, name, _) => {
+                if expr.is_untried.replace(false) {
+                    self.doubt_angle(name, (&a, &exprs[0]));
+                }
+                self.arithmetic(op, name, a, &b)
+            }
+            Form::Binary(operator @ (Operator::Until | Operator::Through), _) => {
+                range(&a, &b, operator == Operator::Through)
+            }
+            Form::Binary(operator, _) => {
+                self.steps += 9 * a.weight().min(b.weight());
+                compare(operator, &a, &b).map(|term| Value::from_term(Unit::Truth, term))
+            }
+            _ => return self.index(a, &b, exprs),
+        };
+        result.map_err(|fault| self.raise(fault, expr.span, &exprs.each_ref().map(Some)))
     }
 }
 
@@ -94,15 +103,8 @@ fn range(start: &Value, end: &Value, with_end: bool) -> Outcome {
 #[inline]
 fn compare(operator: Operator, a: &Value, b: &Value) -> Outcome<Term> {
     let (x, y) = match (operator, a, b) {
-        (Operator::Equal | Operator::NotEqual, Value::Number(a), Value::Number(b)) => {
-            return Ok(Term::Real(((a == b) == (operator == Operator::Equal)).into()));
-        }
-        (Operator::Equal | Operator::NotEqual, Value::Text(a), Value::Text(b)) => {
-            return Ok(Term::Real(((***a == ***b) == (operator == Operator::Equal)).into()));
-        }
         (Operator::Equal, ..) => return arithmetic::equal(a, b),
         (Operator::NotEqual, ..) => return Ok(Term::Real(1.0) - arithmetic::equal(a, b)?),
-        (_, Value::Number(a), Value::Number(b)) => (Term::Real(*a), Term::Real(*b)),
         (_, Value::Text(a), Value::Text(b)) => (Term::Real((str::cmp(a, b) as i8).into()), Term::ZERO),
         _ => {
             let ((unit, x), (other, y)) = (ordered(operator, a, 0)?, ordered(operator, b, 1)?);

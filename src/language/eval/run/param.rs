@@ -79,26 +79,29 @@ impl Given<'_> {
 }
 
 impl Machine<'_> {
-    pub(super) fn param(&mut self, param: &code::Param) -> Flow<()> {
+    pub(super) fn param(&mut self, operands: u32, param: &code::Param) -> Flow<()> {
         let options = self.options;
         let [set, tuned] = [&options.set, &options.tuned]
             .map(|texts| texts.iter().rfind(|(name, _)| **name == *param.name).map(|(_, text)| text.as_str()));
         let given = Given { set, tuned, is_tuning: !options.tuned.is_empty() };
-        let written = self.eval(&param.default)?;
+        let operand = |this: &mut Self, place: u32, expr: &code::Expr| {
+            this.read(this.code.operands[(operands + place) as usize], expr)
+        };
+        let written = operand(self, 0, &param.default)?;
         let (value, described) = match &param.limits {
             None => self.free_param(param, given, written, None)?,
             Some((Limits::Range([low, high]), _)) => {
-                let ends = [self.eval(low)?, self.eval(high)?];
+                let ends = [operand(self, 1, low)?, operand(self, 2, high)?];
                 self.free_param(param, given, written, Some(ends))?
             }
             Some((Limits::Choices(list, places), span)) => {
-                let choices = self.choices(list, places, *span)?;
+                let list = operand(self, 1, list)?;
+                let choices = self.choices(&list, places, *span)?;
                 self.chosen_param(param, given, &written, choices)?
             }
         };
-        if self.params.iter().all(|other| other.name != described.name) {
-            self.params.push(described);
-        }
+        self.steps += 400;
+        self.params.push(described);
         self.set(param.slot, value, param.default.span);
         Ok(())
     }
@@ -153,10 +156,9 @@ impl Machine<'_> {
         Ok((value, Param { range, is_refused, ..described }))
     }
 
-    fn choices(&mut self, list: &code::Expr, places: &[Span], span: Span) -> Flow<Choices> {
-        let list = self.eval(list)?;
+    fn choices(&mut self, list: &Value, places: &[Span], span: Span) -> Flow<Choices> {
         let written: Vec<&str> = places.iter().map(|place| self.sources.text(*place)).collect();
-        Choices::of(&list, &written).ok_or_else(|| {
+        Choices::of(list, &written).ok_or_else(|| {
             let message = format!("a range or a list of choices must follow `in`, but this is {}", list.describe());
             let help = "write it as in `param size = 1 in 0.5..3`, or `param finish = \"oak\" in [\"oak\", \"steel\"]`";
             self.fail(Diagnostic::error(Code::Mismatch, message, help).at(span))

@@ -9,8 +9,11 @@ use crate::language::value::{Assembly, Limits, Made, Node, Stop, Value};
 use crate::tracer::world::{Body, Object, Operation};
 use std::rc::Rc;
 
+/// A loop that has placed so many shapes, one in each turn, will go on so.
+const STEADY: usize = 1000;
+
 #[derive(Default)]
-pub enum Placed {
+enum Placed {
     #[default]
     Nothing,
     /// With the statement that placed it.
@@ -18,51 +21,113 @@ pub enum Placed {
     Several(Box<Assembly>),
 }
 
+/// What has been placed at one level of a frame. There is none until something is.
+pub struct Pile {
+    /// How many frames there are, up to its own.
+    pub depth: usize,
+    level: u32,
+    placed: Placed,
+}
+
 impl Machine<'_> {
+    /// What has been placed at a level of the current frame.
     #[inline]
-    pub(super) fn place(&mut self, value: Value, span: Span, placed: &mut Placed) -> Flow<()> {
-        match (&mut *placed, &value) {
-            (_, Value::Nothing) => Ok(()),
-            (Placed::Several(assembly), _) => self.add(assembly, &value, span),
-            (Placed::Nothing, _) => {
-                *placed = Placed::One(value, span);
-                Ok(())
-            }
-            (Placed::One(..), _) => {
-                *placed = Placed::Several(Box::new(self.assemble(std::mem::take(placed))?));
-                self.place(value, span, placed)
-            }
-        }
+    fn take_placed(&mut self, level: u32) -> Placed {
+        let depth = self.frames.len();
+        self.placed
+            .pop_if(|pile| pile.depth == depth && pile.level == level)
+            .map_or(Placed::Nothing, |pile| pile.placed)
+    }
+
+    /// Drops what has been placed from a level on.
+    pub(super) fn discard_placed(&mut self, level: u32) {
+        let depth = self.frames.len();
+        while self.placed.pop_if(|pile| pile.depth == depth && pile.level >= level).is_some() {}
     }
 
     #[inline]
-    fn add(&mut self, assembly: &mut Assembly, value: &Value, span: Span) -> Flow<()> {
+    pub(super) fn place_at(&mut self, level: u32, value: Value, span: Span) -> Flow<()> {
+        if let Value::Nothing = value {
+            return Ok(());
+        }
+        let placed = match self.take_placed(level) {
+            Placed::Nothing => Placed::One(value, span),
+            earlier => {
+                let mut all = self.assemble(earlier)?;
+                self.add(&mut all, &value, span)?;
+                // Growing the list bit by bit would copy it often.
+                if all.shapes.objects().len() == STEADY {
+                    all.shapes.expect(self.turns_left_after(STEADY / 2).min(self.options.limits.shapes as usize));
+                }
+                Placed::Several(all)
+            }
+        };
+        self.placed.push(Pile { depth: self.frames.len(), level, placed });
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, assembly: &mut Assembly, value: &Value, span: Span) -> Flow<()> {
         let lights = assembly.lights.len();
         assembly.place(value, span, &self.options.limits).map_err(|fault| self.raise(fault, span, &[]))?;
-        self.tick(8 * value.weight() + (assembly.lights.len() - lights) as u64, span)
+        self.tick(16 * value.weight() + (assembly.lights.len() - lights) as u64, span)
     }
 
-    pub(super) fn assemble(&mut self, placed: Placed) -> Flow<Assembly> {
-        let mut assembly = Assembly::default();
-        match placed {
-            Placed::Nothing => {}
-            Placed::One(value, span) => self.add(&mut assembly, &value, span)?,
-            Placed::Several(several) => assembly = *several,
-        }
-        Ok(assembly)
-    }
-
-    /// The value of a block that placed this, and whose last expression, if it placed nothing, gave `last`.
     #[inline]
-    pub(super) fn conclude(&mut self, placed: Placed, last: Option<(Value, Span)>, span: Span) -> Flow {
-        match (placed, last) {
-            (Placed::Nothing, last) => Ok(last.map_or(Value::Nothing, |(value, _)| value)),
-            (Placed::One(empty, _), Some((value, _))) if empty.items().is_some_and(|items| items.is_empty()) => {
-                Ok(value)
+    fn assemble(&mut self, placed: Placed) -> Flow<Box<Assembly>> {
+        match placed {
+            Placed::Nothing => Ok(Box::default()),
+            Placed::Several(several) => Ok(several),
+            Placed::One(value, span) => {
+                let mut assembly = Box::default();
+                self.add(&mut assembly, &value, span).map(|()| assembly)
             }
-            (_, Some((value, span))) => Err(self.dropped(&value, span)),
-            (Placed::One(value, _), None) => Ok(value),
-            (Placed::Several(assembly), None) => self.group_of(*assembly, span),
+        }
+    }
+
+    pub(super) fn take_assembly(&mut self, level: u32) -> Flow<Assembly> {
+        let placed = self.take_placed(level);
+        Ok(*self.assemble(placed)?)
+    }
+
+    fn value_of(&mut self, placed: Placed, span: Span) -> Flow {
+        match placed {
+            Placed::Nothing => Ok(Value::Nothing),
+            Placed::One(value, _) => Ok(value),
+            Placed::Several(assembly) => self.group_of(*assembly, span),
+        }
+    }
+
+    /// The value of a block, from what it has placed and from its last expression.
+    pub(super) fn conclude(&mut self, level: u32, (last, written): (Value, Span), span: Span) -> Flow {
+        if last.is_placeable() {
+            self.place_at(level, last, written)?;
+            let placed = self.take_placed(level);
+            return self.value_of(placed, span);
+        }
+        match self.take_placed(level) {
+            Placed::Nothing => Ok(last),
+            Placed::One(empty, _) if empty.items().is_some_and(|items| items.is_empty()) => Ok(last),
+            _ => Err(self.dropped(&last, written)),
+        }
+    }
+
+    /// Hands what the blocks above a level have placed down to that.
+    pub(super) fn carry(&mut self, level: u32, span: Span) -> Flow<()> {
+        let depth = self.frames.len();
+        let above = self.placed.iter().rev().take_while(|pile| pile.depth == depth && pile.level > level).count();
+        self.placed.split_off(self.placed.len() - above).into_iter().try_for_each(|pile| {
+            let value = self.value_of(pile.placed, span)?;
+            self.place_at(level, value, span)
+        })
+    }
+
+    /// What the top-level statement at `span` has placed, as one node. Placing that again takes no time.
+    pub(super) fn bundle(&mut self, span: Span) -> Flow {
+        match self.take_placed(0) {
+            Placed::Nothing => Ok(Value::Nothing),
+            Placed::One(value, written) if written == span && value.node().is_some() => Ok(value),
+            placed => self.assemble(placed).and_then(|all| self.group_of(*all, span)),
         }
     }
 
@@ -80,13 +145,13 @@ impl Machine<'_> {
     }
 
     /// Places what one statement placed as one thing, even if that came to nothing.
-    pub(super) fn place_operand(&mut self, own: Placed, statement: &code::Stmt, placed: &mut Placed) -> Flow<()> {
-        let mut all = match own {
+    pub(super) fn place_operand(&mut self, level: u32, statement: &code::Stmt) -> Flow<()> {
+        let mut all = match self.take_placed(level + 1) {
             Placed::One(value, span) if value.node().is_some_and(|node| matches!(node.made, Made::Shape(_))) => {
-                return self.place(value, span, placed);
+                return self.place_at(level, value, span);
             }
             Placed::Nothing if !may_place(statement) => return Ok(()),
-            own => self.assemble(own)?,
+            own => *self.assemble(own)?,
         };
         let is_empty = all.shapes.count() == 0 && all.lights.is_empty() && all.settings.is_empty();
         let shapes = match all.shapes.objects() {
@@ -100,7 +165,7 @@ impl Machine<'_> {
         {
             parts.shapes = shapes;
         }
-        self.place(group, statement.span, placed)
+        self.place_at(level, group, statement.span)
     }
 
     /// Makes what was placed the operands of `operation`, if there is one.

@@ -1,24 +1,49 @@
 //! Conditions that depend on the argument of a function that is being compiled.
 //!
-//! Both branches run, and each name then holds a choice between its two values. A `break`, `continue` or `return` in
-//! one branch is put by as an [`Exit`], and running goes on as if it had not happened. Where it would have led to, the
-//! names and the result become a choice again.
+//! Running goes down both ways, as a processor's lanes do. The way that is behind in the code always runs, and the others
+//! wait with copies of the frame. Where two meet, each register becomes a choice between its two values.
 
-use super::statement::{Last, Role};
-use super::{Flow, Machine, Placed};
+use super::{Flow, Machine};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::eval::code::{Expr, If};
+use crate::language::eval::bytecode::{NONE, Pc, Register};
+use crate::language::eval::code::Expr;
 use crate::language::source::Span;
-use crate::language::value::{Items, Slot, Stop, Value, arithmetic::choose};
+use crate::language::value::arithmetic::{choose, is_same};
+use crate::language::value::{Items, Slot, Value};
 use crate::tracer::tape::{Op, Term};
 
-pub struct Exit {
-    kind: Stop,
-    /// Whether it is taken, unless an earlier one of its kind is.
-    when: Term,
-    frame: Vec<Slot>,
-    returned: Last,
-    /// The condition that it hangs on.
+/// Past so many conditions that two ways do not share, all of them together are used, which is known already.
+const MOST_APART: usize = 4;
+
+#[derive(Default)]
+pub struct Forks {
+    /// By frame, and then from the farthest ahead. Of those in one place, the latest is last.
+    waiting: Vec<Way>,
+    turns: Vec<Turn>,
+    /// The last of the turns that the running way has taken.
+    latest: Option<usize>,
+}
+
+struct Way {
+    /// How many frames there are, up to its own.
+    depth: usize,
+    pc: Pc,
+    registers: Vec<Slot>,
+    latest: Option<usize>,
+    /// The last turn before its frame first forked.
+    before: Option<usize>,
+}
+
+/// A condition that a way has taken to be true, or to be false.
+#[derive(Clone)]
+struct Turn {
+    earlier: Option<usize>,
+    truth: Term,
+    holds: bool,
+    /// Whether this and all the earlier ones are as they were taken to be.
+    all: Term,
+    /// The register that its `if` gives a value in, and where the condition is written.
+    result: Register,
     span: Span,
 }
 
@@ -26,110 +51,146 @@ fn not(truth: &Term) -> Term {
     Term::Real(1.0) - truth
 }
 
+impl Turn {
+    fn own(&self) -> Term {
+        if self.holds { self.truth.clone() } else { not(&self.truth) }
+    }
+}
+
+impl Forks {
+    /// That of the innermost frame which has a way waiting, or 0.
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.waiting.last().map_or(0, |way| way.depth)
+    }
+
+    /// Gives up the other ways through a frame.
+    pub fn abandon(&mut self, depth: usize) {
+        while let Some(way) = self.waiting.pop_if(|way| way.depth == depth) {
+            self.latest = way.before;
+        }
+    }
+
+    fn wait(&mut self, way: Way) {
+        let place = self.waiting.iter().rposition(|other| other.depth < way.depth || other.pc >= way.pc);
+        self.waiting.insert(place.map_or(0, |place| place + 1), way);
+    }
+
+    fn all(&self, latest: Option<usize>) -> Term {
+        latest.map_or(Term::Real(1.0), |turn| self.turns[turn].all.clone())
+    }
+
+    fn take(&mut self, turn: Turn) -> Option<usize> {
+        self.turns.push(Turn { all: self.all(turn.earlier) * turn.own(), ..turn });
+        Some(self.turns.len() - 1)
+    }
+
+    /// Makes one way of a waiting one and the running one. Gives a turn that the first has taken, and the second has not.
+    fn join(&mut self, waiting: usize) -> Turn {
+        let own = self.turns[waiting].clone();
+        let other = self.latest.map(|turn| &self.turns[turn]);
+        if other.is_some_and(|other| other.earlier == own.earlier && other.truth.is(&own.truth)) {
+            self.latest = own.earlier;
+            return own;
+        }
+        // A turn has a higher number than those before it, so the two walk back to the last one that they share.
+        let mut ends = [Some(waiting), self.latest];
+        let mut apart = [Term::Real(1.0), Term::Real(1.0)];
+        for _ in 0..2 * MOST_APART {
+            let side = usize::from(ends[1] > ends[0]);
+            let Some(turn) = ends[side].filter(|_| ends[0] != ends[1]).map(|turn| &self.turns[turn]) else { break };
+            apart[side] = &apart[side] * turn.own();
+            ends[side] = turn.earlier;
+        }
+        if ends[0] != ends[1] {
+            apart = [own.all.clone(), self.all(self.latest)];
+            ends[0] = None;
+        }
+        let [first, second] = apart;
+        let taken = Turn { earlier: ends[0], truth: first, holds: true, result: NONE, ..own };
+        self.latest = self.take(Turn { truth: &taken.truth + second, ..taken.clone() });
+        taken
+    }
+}
+
 impl Machine<'_> {
-    /// Puts by a way out, with the frame as it is now.
-    pub(super) fn put_by(&mut self, kind: Stop, when: Term, span: Span) {
-        let frame = if kind == Stop::Return { Vec::new() } else { self.stack[self.base..].to_vec() };
-        self.steps += 20 + frame.len() as u64;
-        self.exits.push(Exit { kind, when, frame, returned: self.returned.take(), span });
-    }
-
+    /// Goes on as if a condition held, and leaves a way on which it does not waiting at `target`.
     #[cold]
-    pub(super) fn both_branches(&mut self, truth: Term, choice: &If, placed: &mut Placed, role: Role) -> Flow<Last> {
-        let (before, span) = (self.stack[self.base..].to_vec(), choice.condition.span);
-        self.tick(20 + 2 * before.len() as u64, span)?;
-        let mut run = |this: &mut Self, block, truth: &Term| {
-            let mark = this.exits.len();
-            let outcome = this.statements(block, placed, role);
-            this.exits[mark..].iter_mut().for_each(|exit| exit.when = &exit.when * truth);
-            outcome
+    pub(super) fn fork(&mut self, truth: Term, (target, result): (Pc, Register), span: Span) -> Flow<()> {
+        let depth = self.frames.len();
+        let earlier = self.forks.latest;
+        let before = self.forks.waiting.last().filter(|way| way.depth == depth).map_or(earlier, |way| way.before);
+        let turn = Turn { earlier, truth, holds: false, all: Term::ZERO, result, span };
+        let way = Way {
+            depth,
+            pc: target,
+            registers: self.registers_at(target),
+            latest: self.forks.take(turn.clone()),
+            before,
         };
-        let first = match run(self, &choice.then, &truth) {
-            Err(stop @ (Stop::Failed | Stop::Halt)) => return Err(stop),
-            Err(kind) => {
-                self.put_by(kind, truth.clone(), span);
-                None
-            }
-            Ok(last) => Some(last),
-        };
-        let after: Vec<Slot> = self.stack.splice(self.base.., before).collect();
-        match (first, run(self, &choice.otherwise, &not(&truth))) {
-            (Some(first), Ok(second)) => {
-                self.merge_frame(&truth, &after, span);
-                self.merge_results(&truth, first, second, span)
-            }
-            (Some(first), Err(kind @ (Stop::Break | Stop::Continue | Stop::Return))) => {
-                self.put_by(kind, not(&truth), span);
-                self.stack.splice(self.base.., after);
-                Ok(first)
-            }
-            (_, second) => second,
-        }
+        self.tick(20 + 2 * way.registers.len() as u64, span)?;
+        self.forks.wait(way);
+        self.forks.latest = self.forks.take(Turn { holds: true, ..turn });
+        Ok(())
     }
 
-    /// A name that cannot hold both of its values is left without one, which is a mistake only if it is read.
-    fn merge_frame(&mut self, truth: &Term, frame: &[Slot], span: Span) {
-        for (now, other) in self.stack[self.base..].iter_mut().zip(frame) {
-            let is_shared = crate::language::value::arithmetic::is_same(&other.value, &now.value);
-            self.steps += if is_shared { 1 } else { 4 * now.value.weight() };
-            match choose(truth, &other.value, &now.value) {
+    fn is_exit(&self, pc: Pc) -> bool {
+        self.code.entries.get(self.frame().code as usize).is_some_and(|entry| entry.exit == pc)
+    }
+
+    /// A copy of those that matter from some place on.
+    fn registers_at(&self, pc: Pc) -> Vec<Slot> {
+        self.stack[self.base..if self.is_exit(pc) { self.base + 1 } else { self.frame().end as usize }].to_vec()
+    }
+
+    /// Takes in the ways that wait where running has come to, and changes to one that it has jumped past.
+    pub(super) fn rejoin(&mut self) -> Flow<()> {
+        let depth = self.frames.len();
+        while let Some(way) = self.forks.waiting.pop_if(|way| way.depth == depth && way.pc <= self.pc) {
+            if way.pc == self.pc {
+                self.merge(&way)?;
+                continue;
+            }
+            let own = Way { pc: self.pc, registers: self.registers_at(self.pc), latest: self.forks.latest, ..way };
+            self.steps += 20 + 2 * way.registers.len() as u64;
+            self.forks.wait(own);
+            self.stack[self.base..].iter_mut().zip(way.registers).for_each(|(register, kept)| *register = kept);
+            self.pc = way.pc;
+            self.forks.latest = way.latest;
+        }
+        Ok(())
+    }
+
+    /// A register that cannot hold both of its values is left without one, which is a mistake only if it is read.
+    fn merge(&mut self, way: &Way) -> Flow<()> {
+        let Turn { truth, holds, result, span, .. } =
+            self.forks.join(way.latest.expect("a way that waits has taken a turn"));
+        if self.forks.depth() < way.depth {
+            self.forks.latest = way.before;
+        }
+        let result = if self.is_exit(way.pc) { 0 } else { result };
+        for (kept, register) in way.registers.iter().zip(0..) {
+            let now = &mut self.stack[self.base + register as usize];
+            self.steps += 1;
+            if is_same(&kept.value, &now.value) {
+                continue;
+            }
+            self.steps += 4 * now.value.weight();
+            let [yes, no] = if holds { [&kept.value, &now.value] } else { [&now.value, &kept.value] };
+            match choose(&truth, yes, no) {
                 Some(value) => now.value = value,
-                None => *now = Slot { value: Value::Unset, made: span },
+                None if register != result => *now = Slot { value: Value::Unset, made: span },
+                None => {
+                    let [yes, no] = [yes, no].map(Value::describe);
+                    let message = format!(
+                        "this condition differs from point to point, so it cannot choose between {yes} and {no}"
+                    );
+                    let help = "make each way give a number, or a vector of the same length; an `if` needs its `else`";
+                    return Err(self.fail(Diagnostic::error(Code::NotCompilable, message, help).at(span)));
+                }
             }
         }
-    }
-
-    fn merge_results(&mut self, truth: &Term, yes: Last, no: Last, span: Span) -> Flow<Last> {
-        let Some(place) = yes.as_ref().or(no.as_ref()).map(|(_, place)| *place) else { return Ok(None) };
-        let [yes, no] = [yes, no].map(|last| last.map_or(Value::Nothing, |(value, _)| value));
-        self.steps += 4 * yes.weight();
-        choose(truth, &yes, &no).map(|value| Some((value, place))).ok_or_else(|| {
-            let message = format!(
-                "this condition differs from point to point, so it cannot choose between {} and {}",
-                yes.describe(),
-                no.describe()
-            );
-            self.fail(
-                Diagnostic::error(
-                    Code::NotCompilable,
-                    message,
-                    "make each way give a number, or a vector of the same length; an `if` needs its `else`",
-                )
-                .at(span),
-            )
-        })
-    }
-
-    /// Where exits of `kind` lead to: takes in those since `mark`. `outcome` is how running came here.
-    #[cold]
-    pub(super) fn rejoin(&mut self, kind: Stop, mark: usize, outcome: Flow<Last>) -> Flow<Last> {
-        let Some(span) = self.exits[mark..].iter().find(|exit| exit.kind == kind).map(|exit| exit.span) else {
-            return outcome;
-        };
-        let mut result = match outcome {
-            Err(Stop::Failed | Stop::Halt) => return outcome,
-            Err(stop) if stop == kind => Some(None),
-            Err(further) => {
-                self.put_by(further, Term::Real(1.0), span);
-                None
-            }
-            Ok(last) => Some(last),
-        };
-        let (mut own, mut reached) = (Vec::new(), Term::Real(1.0));
-        for exit in self.exits.split_off(mark) {
-            if exit.kind == kind {
-                reached = reached * not(&exit.when);
-                own.push(exit);
-            } else {
-                self.exits.push(Exit { when: exit.when * &reached, ..exit });
-            }
-        }
-        for exit in own.into_iter().rev() {
-            let when = if result.is_some() { exit.when } else { Term::Real(1.0) };
-            self.merge_frame(&when, &exit.frame, exit.span);
-            result = Some(self.merge_results(&when, exit.returned, result.flatten(), exit.span)?);
-        }
-        Ok(result.flatten())
+        Ok(())
     }
 
     /// `list[index]` for an index that is not known. One past an end gives the item at that end.

@@ -3,7 +3,7 @@
 use super::{Flow, Machine};
 use crate::language::diag::words::{excerpt, listing, nearest};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::eval::code::{self, Expr};
+use crate::language::eval::code::{Expr, Form};
 use crate::language::source::Span;
 use crate::language::value::{Key, Record, Stop, Value};
 
@@ -11,11 +11,13 @@ use crate::language::value::{Key, Record, Stop, Value};
 const CONSIDERED: usize = 10_000;
 
 impl Machine<'_> {
-    pub(super) fn record(&mut self, written: &code::Record, span: Span) -> Flow {
+    pub(super) fn record(&mut self, operands: u32, expr: &Expr) -> Flow {
+        let (Form::Record(written), span) = (&expr.form, expr.span) else { unreachable!("it is a record") };
+        self.steps += 16;
         let mut values = Vec::with_capacity(written.keys.len());
         let mut bases = Vec::new();
-        for item in &written.entries {
-            match self.eval(&item.value)? {
+        for (item, place) in written.entries.iter().zip(operands as usize..) {
+            match self.read(self.code.operands[place], &item.value)? {
                 value if !item.spread => values.push(value),
                 Value::Record(base) => bases.push(base),
                 other => {

@@ -1,16 +1,18 @@
 //! Stretches of lists and strings.
 
-use super::{Flow, Machine, Midway};
+use super::{Flow, Machine};
 use crate::language::diag::{Code, Diagnostic, words::number};
-use crate::language::eval::code::{Expr, Slice};
+use crate::language::eval::bytecode::Operand;
+use crate::language::eval::code::{Expr, Form};
 use crate::language::source::Span;
 use crate::language::value::Value;
 use std::ops::Range;
 use std::rc::Rc;
 
 impl Machine<'_> {
-    pub(super) fn slice(&mut self, slice: &Slice, span: Span, midway: &mut impl Midway<Self>) -> Flow {
-        let whole = self.eval(&slice.of)?;
+    pub(super) fn slice(&mut self, of: Operand, operands: [Operand; 2], Expr { form, span, .. }: &Expr) -> Flow {
+        let Form::Slice(slice) = form else { unreachable!("it is a slice") };
+        let whole = self.read(of, &slice.of)?;
         let Some(length) = whole.count() else {
             return Err(self.wrong_type(
                 "only a list or a string has slices",
@@ -20,13 +22,12 @@ impl Machine<'_> {
             ));
         };
         let mut ends = [0.0, length as f64];
-        for (end, expr) in ends.iter_mut().zip(&slice.ends) {
+        for ((end, expr), operand) in ends.iter_mut().zip(&slice.ends).zip(operands) {
             let Some(expr) = expr else { continue };
-            let value = self.eval(expr)?;
+            let value = self.read(operand, expr)?;
             *end = self.end_of_slice(&value, expr)?;
         }
-        midway(self)?;
-        self.stretch(whole, places(ends, slice.includes_end, length), span)
+        self.stretch(whole, places(ends, slice.includes_end, length), *span)
     }
 
     /// For an index that is a range which was made elsewhere.
