@@ -169,7 +169,20 @@ fn new_writes_a_starter_or_any_example_and_never_over_a_file() {
         folder.run(&format!("new {name}"), 0);
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(folder.read(&format!("{name}.rts")) == text.as_bytes() && text.lines().count() < 80, "{name}");
+        folder.run(&format!("check {name}.rts"), 0);
     }
+}
+
+#[test]
+fn new_writes_the_data_of_an_example_beside_it_and_never_over_other_data() {
+    let folder = Folder::with("");
+    folder.write("theirs/plot.csv", "mine").run("new plot -o -", 0);
+    assert_eq!(folder.names(), ["scene.rts", "theirs"]);
+    assert!(folder.says("new plot -o theirs/a.rts", 1).contains("plot.csv` cannot be written"));
+    assert!(folder.read("theirs/plot.csv") == b"mine" && !folder.path("theirs/a.rts").exists());
+    folder.run("new plot", 0);
+    folder.run("new plot -o again.rts", 0);
+    assert_eq!(folder.read("plot.csv"), std::fs::read("examples/plot.csv").unwrap());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::program::failure::{Done, Failure};
 use crate::program::scripts;
-use rts::disk::{Output, guard};
+use rts::disk::{Output, guard, reason};
 use rts::language::diag::Code;
 use rts::language::diag::words::{excerpt, listing, nearest};
 use rts::stderr::say;
@@ -24,9 +24,16 @@ macro_rules! examples {
 
 /// The first is what a newcomer starts from.
 const EXAMPLES: &[(&str, &str)] = examples!(
-    starter blobs caustic chart chess classic cornell first flake flange foliage forest lens mandelbulb marbles marching
-    molecule normals patterns pendulums phong pool shadow shell studio sunroom terrain
+    starter blobs caustic chart chess classic cornell engraving first flake flange foliage forest lens mandelbulb
+    marbles marching molecule normals patterns pendulums phong plant plot pool protein shadow shell studio sunroom
+    terrain
 );
+
+/// An example, the name of the file that it reads, and that file's text.
+const DATA: &[(&str, &str, &str)] = &[
+    ("plot", "plot.csv", include_str!("../../../examples/plot.csv")),
+    ("protein", "protein.pdb", include_str!("../../../examples/protein.pdb")),
+];
 
 fn names() -> Vec<&'static str> {
     EXAMPLES.iter().map(|(name, _)| *name).collect()
@@ -34,7 +41,7 @@ fn names() -> Vec<&'static str> {
 
 pub fn run(Arguments { name, output }: &Arguments) -> Done {
     let word = name.to_string_lossy();
-    let (_, text) = match EXAMPLES.iter().find(|(example, _)| example.eq_ignore_ascii_case(&word)) {
+    let (example, text) = match EXAMPLES.iter().find(|(example, _)| example.eq_ignore_ascii_case(&word)) {
         Some(example) => example,
         None if guard::is_script(name) => &EXAMPLES[0],
         None => {
@@ -58,6 +65,19 @@ pub fn run(Arguments { name, output }: &Arguments) -> Done {
         }
     };
     written.map_err(|error| Output::new(&path).unwritable(&error))?;
+    if let Some((_, file, data)) = DATA.iter().find(|(owner, ..)| owner == example) {
+        let beside = path.with_file_name(file);
+        // Reading a pipe would wait.
+        if !(beside.is_file() && std::fs::read(&beside).is_ok_and(|found| found == data.as_bytes())) {
+            scripts::create(&beside, data.as_bytes()).map_err(|error| {
+                // The script is of no use without its data.
+                drop(std::fs::remove_file(&path));
+                let message = format!("`{}` cannot be written: {}", beside.display(), reason(&error));
+                Failure::new(Code::Unwritable, message, "the example reads it; name a file in another folder with `-o`")
+            })?;
+            say(format!("wrote {}", beside.display()));
+        }
+    }
     say(format!("wrote {0}; next, `rts watch {0}`", path.display()));
     Ok(())
 }

@@ -89,6 +89,9 @@ fn a_rename_that_would_change_the_scene_is_refused() {
 #[test]
 fn renaming_every_name_of_the_examples_keeps_their_pictures() {
     let (mut editor, mut renamed) = (Editor::new(), 0);
+    for data in ["plot.csv", "protein.pdb"] {
+        editor.folder.write(data, std::fs::read(format!("examples/{data}")).unwrap());
+    }
     for path in rts::disk::scripts_in(&["examples".into()]) {
         let original = std::fs::read_to_string(&path).unwrap();
         if ["import ", "file:", "texture("].iter().any(|word| original.contains(word)) {
