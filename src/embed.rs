@@ -82,7 +82,7 @@ impl Picture {
         self.picture.pixels().map(|pixel| pixel.truncate().into())
     }
 
-    /// Writes a `.ppm`, `.png`, `.pfm` or `.exr` file, whole or not at all. It refuses a file that is read-only, or
+    /// Writes a `.ppm`, `.png`, `.jpg`, `.pfm` or `.exr` file, whole or not at all. It refuses a file that is read-only, or
     /// that the scene read.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let written = Destination::new(Path::new(""), Some(path.as_ref()), false).and_then(|file| {

@@ -26,7 +26,7 @@ pub struct ScriptOptions {
     /// The most steps that the script may take, in millions
     #[arg(long, value_name = "MILLIONS", help_heading = "Limits", default_value_t = Limits::default().steps / MILLION)]
     max_steps: u64,
-    /// The most shapes that one group may hold, in millions
+    /// The most shapes that one group or top-level statement may place, in millions
     #[arg(long, value_name = "MILLIONS", help_heading = "Limits", default_value_t = Limits::default().shapes / MILLION)]
     max_shapes: u64,
     /// The most memory that the script may take, in megabytes

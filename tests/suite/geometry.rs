@@ -9,7 +9,7 @@ type Inside = fn(DVec3) -> bool;
 const OCTAHEDRON: &str = "mesh { vertices: [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]]
     faces: [[0, 2, 4], [2, 1, 4], [1, 3, 4], [3, 0, 4], [2, 0, 5], [1, 2, 5], [3, 1, 5], [0, 3, 5]] }";
 
-const SOLIDS: [(&str, Inside); 12] = [
+const SOLIDS: [(&str, Inside); 17] = [
     ("sphere { center: [0.2, 0, 0], radius: 0.8 }", |p| p.distance(DVec3::X * 0.2) < 0.8),
     ("box { size: [1.5, 1, 0.6] }", |p| p.x.abs() < 0.75 && p.y.abs() < 0.5 && p.z.abs() < 0.3),
     ("plane { point: [0, 0.1, 0], normal: [1, 2, 0] }", |p| p.x + 2.0 * p.y < 0.2),
@@ -28,6 +28,22 @@ const SOLIDS: [(&str, Inside); 12] = [
     ("sdf { distance: |p| sum(p^4) - 0.3 }", |p| (p * p).length_squared() < 0.3),
     ("sphere {}.scale([-1, 0.3, 0.6]).rotate_z(90deg)", |p| (p / DVec3::new(0.3, 1.0, 0.6)).length() < 1.0),
     (OCTAHEDRON, |p| p.abs().element_sum() < 1.0),
+    ("box { size: [1.6, 1, 0.8], round: 0.3 }", |p| {
+        (p.abs() - DVec3::new(0.5, 0.2, 0.1)).max(DVec3::ZERO).length() < 0.3
+    }),
+    ("cylinder { from: [0, -0.5, 0], to: [0, 0.5, 0], radius: 0.8, round: 0.2 }", |p| {
+        (p.xz().length() - 0.6).max(0.0).hypot((p.y.abs() - 0.3).max(0.0)) < 0.2
+    }),
+    ("tube { points: [[-1, 0, 0], [0, 0, 0], [0, 0.8, 0]], radius: 0.3, material: glass {} }", |p| {
+        p.distance(DVec3::X * p.x.clamp(-1.0, 0.0)).min(p.distance(DVec3::Y * p.y.clamp(0.0, 0.8))) < 0.3
+    }),
+    ("prism { outline: [[-1, -1], [1, -1], [1, 1], [-1, 1]], holes: [[[0, 0], [0.5, 0], [0, 0.5]]] }", |p| {
+        p.y > 0.0 && p.y < 1.0 && p.xz().abs().max_element() < 1.0 && !(p.x.min(p.z) > 0.0 && p.x + p.z < 0.5)
+    }),
+    ("prism { outline: [[-1, -0.5], [1, -0.5], [1, 1], [-1, 1]], bevel: 0.25 }", |p| {
+        let within = [(1.0 - p.x.abs()).min(0.75 - (p.z - 0.25).abs()), 0.5 - (p.y - 0.5).abs()];
+        within[0].min(within[1]) > 0.0 && within[0] + within[1] > 0.25
+    }),
 ];
 
 /// Follows rays through every crossing: the side must change there and nowhere else, and the normal must point out.
@@ -59,12 +75,12 @@ fn each_solid_agrees_with_its_inside() {
 #[test]
 fn nested_operations_agree_with_their_insides() {
     fn random_solid(random: &mut Sequence, depth: u32) -> (String, Box<dyn Fn(DVec3) -> bool>) {
-        let pick = (random.draw() * 1200.0) as usize;
+        let pick = (random.draw() * 3.0 * SOLIDS.len() as f64) as usize;
         if depth == 0 {
             let offset = random.point() * 0.3;
             return (
-                format!("{}.translate({offset})", SOLIDS[pick % 12].0),
-                Box::new(move |p| SOLIDS[pick % 12].1(p - offset)),
+                format!("{}.translate({offset})", SOLIDS[pick / 3].0),
+                Box::new(move |p| SOLIDS[pick / 3].1(p - offset)),
             );
         }
         let [(a, first), (b, second), (c, third)] = [depth - 1, 0, depth - 1].map(|depth| random_solid(random, depth));

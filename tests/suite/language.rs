@@ -121,3 +121,22 @@ fn random_is_one_fixed_and_even_sequence() {
          assert(abs(sum([hash([i, 1]) for i in 0..10000]) / 10000 - 0.5) < 0.01 && hash(0) == hash(-0))",
     );
 }
+
+#[test]
+fn a_long_file_parses_as_it_does_on_one_thread() {
+    // Lines in comments and in groups look like the starts of statements.
+    let piece = |n: usize| match n % 4 {
+        0 => format!("let a{n} = {n}\n"),
+        1 => format!("/*\n{}*/\n", "box {}\n".repeat(n % 997)),
+        2 => format!("group {{\n{}}}\n.scale(2)\n", "sphere { radius: 1 }\n".repeat(n % 211)),
+        _ => format!("if a0 > 1 {{ box {{}} }}\nelse {{ box {{ size {} }} }}\n", if n == 1403 { "2" } else { ": 2" }),
+    };
+    let text: String = (0..2400).map(piece).collect();
+    assert!(text.len() > 3_000_000);
+    let [serial, parallel] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let file = pool.install(|| rts::language::syntax::parse(&text));
+        (format!("{:?}", file.statements), file.mistakes.len())
+    });
+    assert!(serial == parallel && serial.1 == 1);
+}

@@ -85,6 +85,10 @@ pub fn excerpt(text: &str) -> String {
 
 /// A number without the noise of its last bits.
 pub fn number(value: f64) -> String {
+    // A whole number of up to fifteen digits has none.
+    if value.abs() < 1e15 && value as i64 as f64 == value {
+        return (value as i64).to_string();
+    }
     let rounded = format!("{value:.14e}").parse().unwrap_or(value) + 0.0;
     if rounded == 0.0 || (1e-7..1e16).contains(&rounded.abs()) { format!("{rounded}") } else { format!("{rounded:e}") }
 }

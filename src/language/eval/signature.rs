@@ -59,7 +59,13 @@ impl<'a> Signature<'a> {
     /// For `count` arguments without names.
     #[inline]
     pub fn check_count(self, count: usize, span: Span) -> Result<(), Box<Diagnostic>> {
-        self.check_given(count, |index| index < count, span, span)
+        self.check_given(count, |index| index < count, span, span).map_err(|mut mistake| {
+            if count == 1 && self.len() > 1 && matches!(self, Self::Routine(_)) {
+                let names = self.names().join(", ");
+                mistake.help = format!("it is given one value here; to take a list apart, write `|[{names}]|`");
+            }
+            mistake
+        })
     }
 
     fn check_given(
@@ -97,8 +103,13 @@ impl<'a> Signature<'a> {
     /// `span` is the function's name in the call.
     #[inline]
     pub fn check(self, arguments: &[Argument], span: Span) -> Result<(), Box<Diagnostic>> {
-        if self.takes_in_order(arguments) {
-            return Ok(());
+        if arguments.iter().all(|argument| argument.name.is_none()) {
+            let (count, last) = (arguments.len(), arguments.last().map_or(span, |argument| argument.value.span));
+            return if count == self.len() {
+                Ok(())
+            } else {
+                self.check_given(count, |index| index < count, span, last)
+            };
         }
         self.check_closely(arguments, span)
     }

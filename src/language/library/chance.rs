@@ -13,6 +13,9 @@ pub const FUNCTIONS: &[Function] = &[
         "random(2, 3) >= 2",
         |call| {
             let [low, high] = call.args();
+            if call.given.is_empty() {
+                return Ok(Value::Number(call.engine.random()?));
+            }
             if low.given.is_some() && high.given.is_none() {
                 let help = format!("write `random(0, {})`", low.value().show());
                 return Err(low.refuse(Code::Arguments, "`random` takes both ends of its range, or neither", help));

@@ -112,6 +112,10 @@ fn surface(call: &mut Call) -> Outcome<MeshData> {
         let argument: Value = uv.to_array().map(Value::Number).into_iter().collect();
         match call.engine.call(&function, std::slice::from_ref(&argument), span)? {
             Value::Vector(point) if magnitude(point) <= Limits::COORDINATE => Ok(point),
+            far @ Value::Vector(_) => {
+                let message = format!("at {}, `at` gives {}, which is too far out", argument.show(), far.show());
+                Err(at.refuse(Code::OutOfRange, message, "check for a division by nearly zero, or `clamp` the height"))
+            }
             other => {
                 let message =
                     format!("`at` must give a point, but at {} it gives {}", argument.show(), other.describe());

@@ -25,8 +25,14 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     native("sum", &[takes("list", Type::List)], "The items added up.", "sum([1, 2, 3]) == 6", |call| {
         let list = call.arg(0).value();
+        if let Items::Numbers(numbers) = items(&list)? {
+            call.engine.spend(numbers.len() as u64 / 2)?;
+            if let Some(sum) = Some(numbers.iter().fold(0.0, |sum, number| sum + number)).filter(|it| it.is_finite()) {
+                return Ok(Value::Number(sum));
+            }
+        }
         let mut items = items(&list)?.iter();
-        call.engine.spend(3 * (list.weight() + items.len() as u64))?;
+        call.engine.spend(2 * (list.weight() + items.len() as u64))?;
         items.try_fold(Value::Number(0.0), |sum, item| {
             apply(Op::Add, "sum", &sum, &item).map_err(|fault| fault.about(0))
         })
@@ -83,7 +89,12 @@ pub const FUNCTIONS: &[Function] = &[
         &[takes("list", Type::List)],
         "The items from last to first.",
         "reverse(0..3) == [2, 1, 0]",
-        |call| Ok(items(&call.arg(0).value())?.iter().rev().collect()),
+        |call| {
+            let list = call.arg(0).value();
+            let mut all = items(&list).map(|items| items.copy(0..items.len()))?;
+            all.reverse();
+            Ok(all.into())
+        },
     ),
     native(
         "flatten",

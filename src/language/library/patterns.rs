@@ -9,6 +9,7 @@ use crate::tracer::tape::{Op, Term};
 use std::rc::Rc;
 
 const POINT: Field = takes("p", Numeric);
+const NOISE_STEPS: u64 = 28;
 
 pub const FUNCTIONS: &[Function] = &[
     native(
@@ -16,7 +17,10 @@ pub const FUNCTIONS: &[Function] = &[
         &[POINT],
         "Smooth noise from -1 to 1, with about one hill to a unit, of a number or a vector of two or three.",
         "abs(noise([0.3, 1.2, 4])) <= 1",
-        |call| finite("noise", noise(&point(call.arg(0))?, 0)).map(Value::from),
+        |call| {
+            call.engine.spend(NOISE_STEPS)?;
+            finite("noise", noise(&point(call.arg(0))?, 0)).map(Value::from)
+        },
     ),
     native(
         "fbm",
@@ -25,7 +29,7 @@ pub const FUNCTIONS: &[Function] = &[
         "abs(fbm([0.3, 1.2, 4], octaves: 3)) <= 1",
         |call| {
             let (p, octaves) = (point(call.arg(0))?, call.arg(1).number() as i32);
-            call.engine.spend(16 * octaves as u64)?;
+            call.engine.spend(NOISE_STEPS * octaves as u64)?;
             let strength = |octave: i32| 0.5f64.powi(octave) / (2.0 - 0.5f64.powi(octaves - 1));
             finite("fbm", (0..octaves).fold(Term::ZERO, |sum, octave| sum + noise(&p, octave) * strength(octave)))
                 .map(Value::from)

@@ -111,6 +111,10 @@ fn find(call: &mut Call) -> Outcome<Option<usize>> {
                 .filter(|it| (0.0..count as f64).contains(it) && wanted.number() == Some(start + it))
                 .map(|it| it as usize))
         }
+        (Some(Items::Numbers(numbers)), _, Value::Number(wanted)) => {
+            let place = numbers.iter().position(|number| number == wanted);
+            call.engine.spend(place.unwrap_or(numbers.len()) as u64 / 2).map(|()| place)
+        }
         (Some(items), ..) => {
             let place = items.iter().position(|item| arithmetic::is_equal(&item, &wanted));
             call.engine.spend(2 * wanted.weight() * place.unwrap_or(items.len()) as u64).map(|()| place)
@@ -135,12 +139,18 @@ fn sort(call: &mut Call) -> Outcome {
     let [list, by] = call.args();
     let all = list.value();
     let all = items(&all)?;
+    if let (Items::Numbers(numbers), None) = (all, by.given) {
+        call.engine.spend(numbers.len() as u64 * u64::from(numbers.len().max(1).ilog2() + 1) / 2)?;
+        let mut sorted = numbers.to_vec();
+        sorted.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+        return Ok(Items::Numbers(&sorted).copy(0..sorted.len()).into());
+    }
     let mut keyed: Vec<(Value, u32)> = Vec::with_capacity(all.len());
     // The longest key so far. Where all can be compared with it, they can with one another.
     let mut pattern = Value::Nothing;
     for (item, place) in all.iter().zip(0..) {
         let key = if by.given.is_some() { call.engine.call(&by.value(), &[item], call.span)? } else { item };
-        call.engine.spend(2 * key.weight() * u64::from(all.len().ilog2() + 1))?;
+        call.engine.spend(key.weight() * u64::from(all.len().ilog2() + 1))?;
         pattern = merged(&pattern, &key).ok_or_else(|| {
             let (message, help) = match merged(&Value::Nothing, &key) {
                 None => (

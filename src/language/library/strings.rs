@@ -29,7 +29,8 @@ pub const FUNCTIONS: &[Function] = &[
                     ));
                 }
             };
-            call.engine.spend(40 + 10 * text.len() as u64)?;
+            // Finding the digits of a fraction takes far longer.
+            call.engine.spend(if text.contains('.') { 40 + 6 * text.len() as u64 } else { text.len() as u64 })?;
             Ok(Value::text(text, call.span))
         },
     ),
@@ -77,11 +78,16 @@ pub const FUNCTIONS: &[Function] = &[
         |call| {
             let (list, separator) = (call.arg(0).value(), call.arg(1).text());
             let mut all = String::new();
+            call.engine.spend(2 * items(&list)?.len() as u64)?;
             for (place, item) in items(&list)?.iter().enumerate() {
                 all.push_str(if place == 0 { "" } else { separator });
-                all.push_str(&plain(&item));
+                if let Some(text) = item.as_str() {
+                    all.push_str(text);
+                } else {
+                    call.engine.spend(60)?;
+                    all.push_str(&plain(&item));
+                }
                 Text::check_length(all.len())?;
-                call.engine.spend(if item.as_str().is_some() { 6 } else { 60 })?;
             }
             Ok(Value::text(all, call.span))
         },
@@ -132,7 +138,7 @@ fn fixed(number: f64, decimals: usize) -> String {
 /// The first argument, once going through it has been counted.
 fn spent_on<'a>(call: &mut Call<'a>) -> Outcome<&'a str> {
     let text = call.arg(0).text();
-    call.engine.spend(8 + text.len() as u64 / 2).map(|()| text)
+    call.engine.spend(2 + text.len() as u64 / 4).map(|()| text)
 }
 
 /// As a path, it is relative to the same file as the first argument.

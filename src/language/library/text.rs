@@ -50,19 +50,26 @@ pub const KINDS: &[Kind] = &[Kind {
 fn build(call: &mut Call) -> Outcome<Body> {
     let [string, size, depth, file, align, bevel, facing] = call.args();
     at_most_half(bevel, depth.number(), "the `depth`")?;
+    if file.given.is_some() && !file.text().contains(['.', '/', '\\']) {
+        let message = format!("`font` takes a file, but {} looks like the name of a family", file.value().show());
+        return Err(file.refuse(Code::Unreadable, message, "give the path of its TTF or OTF file"));
+    }
     let font = if file.given.is_some() { call.decode::<Font>(file)? } else { Font::built_in() };
     let value = string.value();
     let strings: Vec<Value> = value.items().map_or_else(|| vec![value.clone()], |items| items.iter().collect());
     let strings = strings.iter().filter_map(Value::as_str);
-    if strings.clone().map(|own| own.chars().count() + 1).sum::<usize>() > Limits::LETTERS {
-        let message = format!("this text has more than the limit of {} characters", grouped(Limits::LETTERS as u64));
+    let most = Limits::LETTERS[usize::from(depth.number() > 0.0)];
+    if strings.clone().map(|own| own.chars().count() + 1).sum::<usize>() > most + 1 {
+        let message = format!("this text has more than the limit of {} characters", grouped(most as u64));
         return Err(string.refuse(Code::Limit, message, "for whole pages, put a picture of them on a `quad`"));
     }
+    // A back with walls has so many times the triangles of a sheet, and one with bevels more.
+    let faces = 1 + 2 * u64::from(depth.number() > 0.0) + 4 * u64::from(bevel.number() > 0.0);
     let mut contours = Vec::new();
     for (row, text) in strings.flat_map(|own| own.split('\n')).enumerate() {
         let line =
             font.set(&text.trim_end_matches('\r').replace('\t', " ")).map_err(|why| refusal(why, string, file))?;
-        call.engine.spend(2000 + STEPS_EACH * line.contours.iter().map(Vec::len).sum::<usize>() as u64)?;
+        call.engine.spend(2000 + faces * STEPS_EACH * line.contours.iter().map(Vec::len).sum::<usize>() as u64)?;
         let start = DVec2::new(-line.width * align.choice() as f64 / 2.0, -font.leading() * row as f64);
         let placed = |contour: Vec<DVec2>| contour.into_iter().map(|point| (point + start) * size.number()).collect();
         contours.extend(line.contours.into_iter().map(placed));

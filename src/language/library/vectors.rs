@@ -22,7 +22,7 @@ pub const FUNCTIONS: &[Function] = &[
                 let message = format!("`length` measures a vector, but this is {}", v.value().describe());
                 return Err(v.refuse(Code::WrongType, message, "`len(list)` counts the items of a list"));
             }
-            call.engine.spend(8 * v.value().weight())?;
+            call.engine.spend(16 + 8 * v.value().weight())?;
             finite("length", Term::length(&v.terms())).map(Value::from)
         },
     ),
@@ -92,7 +92,7 @@ pub fn normalized(v: Arg) -> Outcome<Terms> {
 fn pair(call: &mut Call) -> Outcome<(Terms, Terms)> {
     let [first, second] = call.args();
     let (a, b) = (first.terms(), second.terms());
-    call.engine.spend(12 * a.len() as u64)?;
+    call.engine.spend(16 * a.len() as u64)?;
     if a.len() != b.len() {
         let message = format!("the vectors have {} and {} numbers", a.len(), b.len());
         return Err(second.refuse(Code::ListMismatch, message, "give both the same length"));

@@ -28,10 +28,17 @@ pub fn on_vectors(op: Op, a: &Value, b: &Value) -> Option<DVec3> {
 pub const UNUSED: Value = Value::Number(0.0);
 
 /// `op` on each element. `name` is how it was written. A fault blames operand 0 or 1.
+#[inline]
 pub fn apply(op: Op, name: &str, a: &Value, b: &Value) -> Outcome {
-    if let Some(result) = on_vectors(op, a, b) {
-        return Ok(Value::Vector(result));
+    if let (&Value::Number(a), &Value::Number(b)) = (a, b)
+        && let Some(result) = Some(op.apply(a, b, 0.0)).filter(|result| result.is_finite())
+    {
+        return Ok(Value::Number(result));
     }
+    on_vectors(op, a, b).map_or_else(|| apply_to_any(op, name, a, b), |result| Ok(Value::Vector(result)))
+}
+
+fn apply_to_any(op: Op, name: &str, a: &Value, b: &Value) -> Outcome {
     spread(name, [a, b], &|[(unit, x), (other, y)]| {
         let (result, scale) = unit_of(op, name, [(unit, &x), (other, &y)])?;
         let (was, value) = ([x.real(), y.real()], if scale == 1.0 { x } else { x * scale }.binary(op, y));
@@ -42,10 +49,36 @@ pub fn apply(op: Op, name: &str, a: &Value, b: &Value) -> Outcome {
     })
 }
 
+/// Calls `leaf` on the numbers or angles that stand in the same place in each operand. One spreads over a list.
+#[inline]
+pub fn spread<const N: usize>(
+    name: &str,
+    operands: [&Value; N],
+    leaf: &impl Fn([(Unit, Term); N]) -> Outcome<(Unit, Term)>,
+) -> Outcome {
+    // Nearly all calls are on known numbers and vectors of three, which need none of the checks.
+    if !operands.iter().all(|operand| matches!(operand, Value::Number(_) | Value::Vector(_))) {
+        return spread_over_any(name, operands, leaf);
+    }
+    let at = |axis: usize| {
+        let (unit, term) = leaf(std::array::from_fn(|i| match *operands[i] {
+            Value::Vector(vector) => (Unit::Number, Term::Real(vector[axis])),
+            ref number => (Unit::Number, Term::Real(number.number().unwrap_or_default())),
+        }))?;
+        finite(name, term).map(|term| Value::from_term(unit, term))
+    };
+    if operands.iter().all(|operand| operand.number().is_some()) {
+        return at(0);
+    }
+    Ok(match [at(0)?, at(1)?, at(2)?] {
+        [Value::Number(x), Value::Number(y), Value::Number(z)] => Value::Vector(DVec3::new(x, y, z)),
+        others => others.into_iter().collect(),
+    })
+}
+
 type Leaf<'a, const N: usize> = dyn Fn([(Unit, Term); N]) -> Outcome<(Unit, Term)> + 'a;
 
-/// Calls `leaf` on the numbers or angles that stand in the same place in each operand. One spreads over a list.
-pub fn spread<const N: usize>(name: &str, operands: [&Value; N], leaf: &Leaf<N>) -> Outcome {
+fn spread_over_any<const N: usize>(name: &str, operands: [&Value; N], leaf: &Leaf<N>) -> Outcome {
     let lists: [Option<Items>; N] = operands.map(|value| value.items().filter(|_| value.is_list()));
     let Some(first) = lists.iter().position(Option::is_some) else {
         let scalars = operands.map(|value| value.scalar().filter(|(unit, _)| *unit != Unit::Truth));
@@ -75,11 +108,12 @@ pub fn spread<const N: usize>(name: &str, operands: [&Value; N], leaf: &Leaf<N>)
             let help = "to apply a vector to each item of a list, write `[p + offset for p in points]`";
             return Err(Fault::new(Code::ListMismatch, message, help));
         }
-        result.push(spread(name, items.each_ref(), leaf)?);
+        result.push(spread(name, items.each_ref(), &leaf)?);
     }
     Ok(result.into())
 }
 
+#[inline]
 pub fn finite(name: &str, term: Term) -> Outcome<Term> {
     if term.real().is_some_and(|value| !value.is_finite()) {
         let message = format!("`{name}` gives no finite number for these values");
@@ -97,6 +131,7 @@ pub fn finite(name: &str, term: Term) -> Outcome<Term> {
 pub const NEEDS_UNIT: &str = "multiply the number by `1deg` if it is in degrees, or by `1rad` if it is in radians";
 
 /// The unit that all have. A bare 0 goes with any.
+#[inline]
 pub fn common_unit(name: &str, operands: &[(Unit, &Term)]) -> Outcome<Unit> {
     if operands.iter().all(|(unit, _)| *unit == Unit::Number) {
         return Ok(Unit::Number);

@@ -147,7 +147,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { steps: 1_200_000_000, shapes: 20_000_000, memory: 3_000_000_000, pixels: 150_000_000 }
+        Self { steps: 2_400_000_000, shapes: 20_000_000, memory: 3_000_000_000, pixels: 150_000_000 }
     }
 }
 
@@ -157,8 +157,9 @@ impl Limits {
     pub const LIGHTS: usize = 100_000;
     /// Texts that face the camera, counted through instancing.
     pub const BILLBOARDS: u64 = 1_000_000;
-    /// Those of one `text`, and of one `surface`.
-    pub const LETTERS: usize = 100_000;
+    /// The characters of one `text` that is flat, and of one with depth.
+    pub const LETTERS: [usize; 2] = [20_000, 4_000];
+    /// Those of one `surface`.
     pub const CELLS: u64 = 17_000_000;
     pub const CALLS: usize = 10_000;
     /// Lists, groups and functions inside one another.

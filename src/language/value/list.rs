@@ -5,6 +5,7 @@ use crate::tracer::tape::Term;
 use glam::DVec3;
 use smallvec::SmallVec;
 use std::cell::Cell;
+use std::ops::Range;
 use std::rc::Rc;
 
 #[derive(Clone, Default)]
@@ -171,6 +172,15 @@ impl List {
         }
     }
 
+    pub fn reverse(&mut self) {
+        match self.store_mut() {
+            Store::Empty(_) => {}
+            Store::Numbers(numbers) => numbers.reverse(),
+            Store::Bools(bools) => bools.reverse(),
+            Store::Values(values) => values.items.reverse(),
+        }
+    }
+
     pub fn truncate(&mut self, length: usize) {
         match self.store_mut() {
             Store::Empty(_) => {}
@@ -222,12 +232,18 @@ impl From<List> for Value {
     }
 }
 
-impl FromIterator<Value> for Value {
+impl FromIterator<Value> for List {
     fn from_iter<T: IntoIterator<Item = Value>>(items: T) -> Self {
         let items = items.into_iter();
-        let mut list = List::with_capacity(items.size_hint().0);
+        let mut list = Self::with_capacity(items.size_hint().0);
         items.for_each(|item| list.push(item));
-        list.into()
+        list
+    }
+}
+
+impl FromIterator<Value> for Value {
+    fn from_iter<T: IntoIterator<Item = Value>>(items: T) -> Self {
+        List::from_iter(items).into()
     }
 }
 
@@ -262,6 +278,27 @@ impl<'a> Items<'a> {
             Self::Numbers(numbers) => Value::Number(numbers[index]),
             Self::Bools(bools) => Value::Bool(bools[index]),
             Self::Range(start, _) => Value::Number(start + index as f64),
+        }
+    }
+
+    /// A stretch of them as a list of its own.
+    pub fn copy(self, places: Range<usize>) -> List {
+        let store = match self {
+            Self::Numbers(numbers) => Store::Numbers(SmallVec::from_slice(&numbers[places])),
+            Self::Bools(bools) => Store::Bools(bools[places].to_vec()),
+            _ => return places.map(|place| self.get(place)).collect(),
+        };
+        List { store, ..List::default() }
+    }
+
+    /// The steps that copying so many of them is counted as.
+    pub fn copying(self, count: usize) -> u64 {
+        /// So many numbers stay in the processor's cache.
+        const CACHED: usize = 1 << 16;
+        match self {
+            Self::Numbers(_) | Self::Bools(_) if count <= CACHED => count as u64 / 4,
+            Self::Numbers(_) | Self::Bools(_) => count as u64,
+            _ => 4 * count as u64,
         }
     }
 

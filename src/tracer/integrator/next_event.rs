@@ -213,7 +213,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             let active = active & value.is_any() & !is_counted;
             when!(active, {
                 // No path can find a light with no size, nor under `whitted` bring one to a diffuse lobe through glass.
-                let crosses_glass = !has_size | lanes.mask(!frame.follows_diffuse);
+                // On a shadow catcher, glass casts the shadow that it would on a floor, without the caustic.
+                let crosses_glass = !has_size | lanes.mask(!self.is_path());
                 let mut filter =
                     crosses_glass.select(lanes.word(ShadowFilter::CROSSES_GLASS), ShadowFilter::STOPPED_BY_ALL);
                 let far = (sample.distance * (1.0 - shortfall::<L>()) - surface.error * 4.0).abs();

@@ -298,6 +298,23 @@ fn passes_make_no_difference_and_noise_stops_the_same_tiles() {
 }
 
 #[test]
+fn figures_have_their_shapes_their_hidden_parts_and_their_caught_shadows() {
+    for method in ["whitted", "path"] {
+        assert_staged_alike(&format!(
+            "render {{ method: \"{method}\", samples: 4 }}
+            background {{ color: 0.3, backdrop: [1, 0.9, 0.8] }}
+            sun {{ direction: [1, -2, -1] }}
+            plane {{ material: shadow_catcher {{}} }}
+            box {{ center: [-2, 0.5, 0], round: 0.3, color: red, shadow: false }}
+            cylinder {{ from: [2, 0, 0], to: [2, 1, 0], radius: 0.6, round: 0.2 }}
+            sphere {{ center: [0, 1, 2], radius: 0.5, visible: false }}
+            tube {{ points: [[-1, 0.3, 0], [0, 2, 0], [1, 0.3, 0]], radius: [0.1, 0.4, 0.2], color: |hit| hit.uv.x }}
+            text {{ string: \"R\", size: 2, facing: \"camera\" }}.translate([1, 2, 0])"
+        ));
+    }
+}
+
+#[test]
 fn a_lost_device_leaves_its_samples_to_the_processor() {
     let Some(gpu) = gpu() else { return };
     let scene = scene(&format!("{STAGE}render {{ samples: 8 }}\nsphere {{}}"));

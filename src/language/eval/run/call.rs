@@ -4,7 +4,9 @@ use crate::language::eval::bytecode::{Bytecode, Operand, Register};
 use crate::language::eval::code::{self, Access, Callee, Expr, Form};
 use crate::language::eval::signature::Signature;
 use crate::language::source::Span;
-use crate::language::value::{Call, Fault, Function, Given, Outcome, Painter, Run, Slot, Stop, Value, arithmetic};
+use crate::language::value::{
+    Call, Fault, Function, Given, Items, Outcome, Painter, Run, Slot, Stop, Value, arithmetic,
+};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -164,6 +166,11 @@ impl Machine<'_> {
             }
         };
         // What was only picked out of something took no making.
-        call.engine.spend(if result.is_shared() { 8 } else { super::operators::work(&result) }).map(|()| result)
+        let making = match result.items() {
+            _ if result.is_shared() => 0,
+            Some(items @ (Items::Numbers(_) | Items::Bools(_))) => items.copying(items.len()),
+            _ => super::operators::work(&result) / 2,
+        };
+        call.engine.spend(2 + 6 * given.len() as u64 + making).map(|()| result)
     }
 }

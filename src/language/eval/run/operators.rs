@@ -12,7 +12,7 @@ impl Machine<'_> {
         let copied = if a.is_shared() { work(&a) } else { 0 };
         if let (Op::Add, Value::Text(first), Value::Text(second)) = (op, &mut a, b) {
             self.copied += copied;
-            self.spend(6 + copied + work(b))?;
+            self.spend(2 + copied + work(b))?;
             Text::check_length(first.len() + second.len())?;
             std::rc::Rc::make_mut(first).append(second);
             return Ok(a);
@@ -74,7 +74,8 @@ pub(super) fn work(value: &Value) -> u64 {
     }
     let each = match (value, leaf) {
         (Value::List(_), Value::Vector(_)) => 64,
-        (Value::List(_), _) => 20,
+        (Value::List(_), _) => 12,
+        (Value::Text(_), _) => 2,
         _ => 8,
     };
     value.weight().saturating_mul(each)

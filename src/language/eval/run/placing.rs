@@ -186,7 +186,7 @@ impl Machine<'_> {
             if operation == Some(Operation::Intersection) { "an" } else { "a" },
             node.kind.name
         );
-        let help = "a `quad`, `triangle`, `disk`, cloud of points, mesh with holes, or `text` that is flat or faces the camera is no solid: use a thin `box` or `cylinder`, or a `plane`; `group` joins any shapes";
+        let help = "a `quad`, `triangle`, `disk`, cloud of points, mesh with holes, open `surface`, or `text` that is flat or faces the camera is no solid: use a thin `box` or `cylinder`, or a `plane`; `group` joins any shapes";
         Err(self.fail(
             Diagnostic::error(Code::BadShape, message, help)
                 .at(Span { start, end: start + length })

@@ -45,7 +45,9 @@ impl Machine<'_> {
         if !Key::admits(key) {
             return Err(self.wrong_type(Key::RULE, key, expr, Key::ADVICE));
         }
-        self.tick(4 + 2 * key.weight(), expr.span)?;
+        // A large table does not fit in the processor's cache.
+        let search = if record.values().len() > 100_000 { 40 } else { 4 };
+        self.tick(search + 2 * key.weight(), expr.span)?;
         Ok(record.place_of(key))
     }
 

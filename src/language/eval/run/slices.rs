@@ -65,9 +65,10 @@ impl Machine<'_> {
                 Rc::make_mut(text).truncate(kept.end);
             }
             _ => {
-                self.tick(8 + 2 * copied, span)?;
+                self.tick(8, span)?;
                 if let Some(items) = whole.items().filter(|_| !is_in_place) {
-                    return Ok(kept.map(|place| items.get(place)).collect());
+                    self.tick(items.copying(kept.len()), span)?;
+                    return Ok(items.copy(kept).into());
                 }
                 whole.edit(|list| list.truncate(kept.end));
             }

@@ -10,7 +10,7 @@ use super::frames::{Frame, name_in};
 use crate::language::eval::bytecode::{Arithmetic, Bytecode, Instruction};
 use crate::language::eval::code::Form;
 use crate::language::source::Span;
-use crate::language::value::{Limits, List, Slot, Value};
+use crate::language::value::{Limits, Slot, Value};
 use crate::tracer::tape::Op;
 use glam::DVec3;
 pub use view::WINDOW;
@@ -130,10 +130,9 @@ impl Machine<'_> {
                         [sure!(view.value(x).number()), sure!(view.value(y).number()), sure!(view.value(z).number())];
                     view.put(to, expr.span, || Value::Vector(DVec3::new(x, y, z)));
                 }
-                &Instruction::List { has_spread: false, to, operands: first, count: 2, expr } => {
-                    let [a, b] = [operands[first as usize], operands[first as usize + 1]];
-                    let pair = List::of_numbers(&[sure!(view.value(a).number()), sure!(view.value(b).number())]);
-                    view.put(to, expr.span, || Value::List(pair));
+                &Instruction::List { has_spread: false, to, operands: first, count: count @ (1 | 2 | 4), expr } => {
+                    let items = &operands[first as usize..][..count as usize];
+                    sure!(view.aside(move |view| view.few_numbers((to, expr.span), items)));
                     fuel -= TABLE_STEPS;
                 }
                 // A list of three may be a vector.

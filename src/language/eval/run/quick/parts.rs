@@ -31,6 +31,18 @@ impl View<'_> {
         }
     }
 
+    /// A list of up to four numbers, but not of three.
+    #[inline(always)]
+    pub fn few_numbers(&mut self, (to, made): (Register, Span), items: &[Operand]) -> Option<()> {
+        let mut numbers = [0.0; 4];
+        for (number, item) in numbers.iter_mut().zip(items) {
+            *number = self.value(*item).number()?;
+        }
+        let list = List::of_numbers(&numbers[..items.len()]);
+        self.put(to, made, || Value::List(list));
+        Some(())
+    }
+
     /// Copies the part that `pick` finds in an operand.
     #[inline(always)]
     fn put_part(
@@ -105,6 +117,12 @@ impl View<'_> {
     }
 
     fn index_other(&mut self, (to, made): (Register, Span), of: Operand, index: Operand) -> Option<()> {
+        if let Value::Text(text) = self.value(of) {
+            let letter = text.ascii_at(place_of(self.value(index).number()?, text.count())?)?;
+            self.release(of);
+            self.put(to, made, || Value::Text(letter));
+            return Some(());
+        }
         let number = self.value(of).items().filter(|items| matches!(items, Items::Numbers(_)));
         let number = number?.get(place_of(self.value(index).number()?, 3)?).number()?;
         self.put(to, made, || Value::Number(number));
