@@ -17,6 +17,7 @@ mod energy;
 #[cfg(unix)]
 mod farm;
 mod faults;
+mod figures;
 mod films;
 mod format;
 mod format_properties;
@@ -42,6 +43,7 @@ mod mutations;
 mod noise;
 mod parts;
 mod pixel_values;
+mod recall;
 mod reports;
 mod shading;
 mod shards;

@@ -131,7 +131,7 @@ pub const FUNCTIONS: &[Function] = &[
         |call| {
             let ([a, b], count) = (call.args().map(|arg| arg.value()), call.arg(2).number());
             Fault::check_items((count as u64).saturating_mul(a.weight().max(b.weight())))?;
-            call.engine.spend(count as u64 * 8)?;
+            call.engine.spend(count as u64 * 16)?;
             let at = |i: u64| spread("linspace", [&a, &b, &Value::Number(i as f64 / (count - 1.0).max(1.0))], &mix);
             (0..count as u64).map(at).collect()
         },

@@ -131,7 +131,7 @@ fn extreme(call: &mut Call, op: Op, name: &str) -> Outcome {
             .iter()
             .try_fold(call.given[0].value.clone(), |best, next| apply(op, name, &best, &next.value));
     };
-    call.engine.spend(3 * only.value.weight())?;
+    call.engine.spend(5 * only.value.weight())?;
     let mut items = only.value.items().into_iter().flat_map(|items| items.iter());
     let first: Option<Value> = items.next();
     let Some(first) = first else {

@@ -93,6 +93,12 @@ impl List {
         Rc::new(Self { store: Store::Numbers(SmallVec::from_slice(numbers)), is_keyed: false.into() })
     }
 
+    /// As [`Self::of_numbers`] for the first `count`, with no call to copy them.
+    #[inline(always)]
+    pub fn of_few(numbers: [f64; 4], count: usize) -> Rc<Self> {
+        Rc::new(Self { store: Store::Numbers(SmallVec::from_buf_and_len(numbers, count)), is_keyed: false.into() })
+    }
+
     #[inline(always)]
     pub fn store(&self) -> &Store {
         &self.store

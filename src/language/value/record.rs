@@ -131,16 +131,27 @@ fn hash_number(number: f64, state: &mut impl Hasher) {
     (number + 0.0).to_bits().swap_bytes().hash(state);
 }
 
-#[inline]
+/// A range may be too long to go through.
+const MOST_ITEMS: usize = 1024;
+
+/// The numbers of a list that holds nothing else, as the cell of a grid does.
+#[inline(always)]
+fn packed(value: &Value) -> Option<&[f64]> {
+    if let Some(Items::Numbers(numbers)) = value.items() { Some(numbers) } else { None }
+}
+
+#[inline(always)]
 fn hash(value: &Value, state: &mut impl Hasher) {
-    // A range may be too long to go through.
-    const MOST_ITEMS: usize = 1024;
+    match packed(value) {
+        Some(numbers) => numbers.iter().take(MOST_ITEMS).for_each(|number| hash_number(*number, state)),
+        None => hash_unpacked(value, state),
+    }
+}
+
+fn hash_unpacked(value: &Value, state: &mut impl Hasher) {
     match value {
         Value::Text(text) => str::hash(text, state),
         Value::Number(number) | Value::Angle(number) => hash_number(*number, state),
-        _ if let Some(Items::Numbers(numbers)) = value.items() => {
-            numbers.iter().take(MOST_ITEMS).for_each(|number| hash_number(*number, state));
-        }
         Value::Bool(truth) => truth.hash(state),
         Value::Node(node) => Rc::as_ptr(node).hash(state),
         Value::Moved(moved) => Rc::as_ptr(moved).hash(state),
@@ -170,15 +181,19 @@ impl Eq for Key {}
 struct Borrowed<'a>(&'a Value);
 
 impl Hash for Borrowed<'_> {
+    #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         hash(self.0, state);
     }
 }
 
 impl Equivalent<Key> for Borrowed<'_> {
-    #[inline]
+    #[inline(always)]
     fn equivalent(&self, key: &Key) -> bool {
-        arithmetic::is_equal(self.0, &key.0)
+        match (packed(self.0), packed(&key.0)) {
+            (Some(own), Some(other)) => own == other,
+            _ => arithmetic::is_equal(self.0, &key.0),
+        }
     }
 }
 

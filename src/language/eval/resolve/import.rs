@@ -30,7 +30,9 @@ impl Resolver<'_, '_> {
         };
         let names = self.scopes[0].names.iter().filter_map(last).collect();
         self.loader.exports[index] = Exports { names, partial: self.partial || !self.script.file.mistakes.is_empty() };
+        // The main file is the last to end.
         if index == 0 {
+            self.loader.sources.sort_aliases();
             self.find_unused();
         }
     }

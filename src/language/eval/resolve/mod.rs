@@ -83,7 +83,6 @@ impl<'h> Loader<'h> {
                 loader.reports.add(mistake);
             }
         }
-        loader.sources.sort_aliases();
         loader
     }
 

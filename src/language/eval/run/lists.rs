@@ -30,7 +30,7 @@ impl Machine<'_> {
             if place == 0 && value.is_list() {
                 start = value;
             } else {
-                self.tick(2 * spread.len() as u64, span)?;
+                self.tick(4 * spread.len() as u64, span)?;
                 rest.extend(spread.iter());
             }
         }

@@ -17,7 +17,7 @@ impl Machine<'_> {
             std::rc::Rc::make_mut(first).append(second);
             return Ok(a);
         }
-        self.spend(6 + work(&a).max(work(b)))?;
+        self.spend(10 + work(&a).max(work(b)))?;
         arithmetic::apply(op, name, &a, b)
     }
 
@@ -74,7 +74,8 @@ pub(super) fn work(value: &Value) -> u64 {
     }
     let each = match (value, leaf) {
         (Value::List(_), Value::Vector(_)) => 64,
-        (Value::List(_), _) => 12,
+        (Value::List(_), Value::Text(_)) => 12,
+        (Value::List(_), _) => 18,
         (Value::Text(_), _) => 2,
         _ => 8,
     };

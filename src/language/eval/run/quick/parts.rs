@@ -38,7 +38,7 @@ impl View<'_> {
         for (number, item) in numbers.iter_mut().zip(items) {
             *number = self.value(*item).number()?;
         }
-        let list = List::of_numbers(&numbers[..items.len()]);
+        let list = List::of_few(numbers, items.len());
         self.put(to, made, || Value::List(list));
         Some(())
     }

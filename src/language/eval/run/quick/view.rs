@@ -244,6 +244,14 @@ pub fn finite(number: f64) -> Option<f64> {
 fn remainder(a: f64, b: f64) -> f64 {
     // Adding this rounds to a whole number.
     const SHIFT: f64 = (1u64 << 52) as f64;
+    // Small whole numbers are divided sooner as such.
+    let whole = |number: f64| {
+        let shifted = number + SHIFT;
+        u32::try_from(shifted.to_bits().wrapping_sub(SHIFT.to_bits())).ok().filter(|_| shifted - SHIFT == number)
+    };
+    if let (Some(a), Some(b @ 1..)) = (whole(a), whole(b)) {
+        return (a % b).into();
+    }
     let quotient = a / b;
     // The bits of a number that is not negative are in the order of its size.
     if quotient.to_bits() >= SHIFT.to_bits() {
