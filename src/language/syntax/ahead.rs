@@ -5,11 +5,12 @@
 
 use super::ast::Stmt;
 use super::statement_at;
+use crate::language::source::Span;
 use rayon::prelude::*;
 use std::collections::VecDeque;
 
 /// The bytes between two guesses.
-const STRETCH: usize = 1 << 19;
+pub const STRETCH: usize = 1 << 19;
 /// Room for the deepest nesting that the limits allow.
 const STACK: usize = 64 << 20;
 
@@ -18,7 +19,8 @@ const STACK: usize = 64 << 20;
 pub struct Ahead(VecDeque<Vec<Stmt>>);
 
 impl Ahead {
-    pub fn of(text: &str) -> Self {
+    /// No guess within the `long_pairs` of brackets could be right.
+    pub fn of(text: &str, long_pairs: &[Span]) -> Self {
         let threads = rayon::current_num_threads();
         let pool =
             (text.len() > 2 * STRETCH && threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads));
@@ -41,7 +43,8 @@ impl Ahead {
             run.pop();
             Some(run).filter(|run| !run.is_empty())
         };
-        let firsts: Vec<usize> = (0..text.len()).step_by(STRETCH).collect();
+        let is_free = |first: &usize| !long_pairs.iter().any(|pair| pair.range().contains(first));
+        let firsts: Vec<usize> = (0..text.len()).step_by(STRETCH).filter(is_free).collect();
         Self(pool.install(|| firsts.into_par_iter().filter_map(run_from).collect()))
     }
 

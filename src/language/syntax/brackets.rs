@@ -1,5 +1,6 @@
 //! Pairs the brackets before pest runs, and refuses nesting that would overflow the stack.
 
+use super::ahead::STRETCH;
 use super::draft::Draft;
 use super::scan::{self, Class, Token};
 use crate::language::diag::{Code, Diagnostic, words::grouped};
@@ -30,11 +31,13 @@ struct Matcher<'t> {
     /// By family: how many more are opened than closed in the file, less those that have been blamed.
     surplus: [isize; 3],
     repairs: Vec<(Diagnostic, Span, Option<char>)>,
+    long_pairs: Vec<Span>,
 }
 
 /// Reports and writes over brackets that have no partner. Gives false if the file is past a limit.
 pub fn balance(draft: &mut Draft) -> bool {
-    let mut matcher = Matcher { text: &draft.text, open: Vec::new(), surplus: [0; 3], repairs: Vec::new() };
+    let mut matcher =
+        Matcher { text: &draft.text, open: Vec::new(), surplus: [0; 3], repairs: Vec::new(), long_pairs: Vec::new() };
     for token in scan::tokens(matcher.text, 0).filter(|token| matches!(token.class, Class::Open | Class::Close)) {
         matcher.surplus[family(token.text)] += if token.class == Class::Open { 1 } else { -1 };
     }
@@ -42,6 +45,7 @@ pub fn balance(draft: &mut Draft) -> bool {
         draft.mistakes.push(*mistake);
         return false;
     }
+    draft.long_pairs = matcher.long_pairs;
     let swept = draft.holes.clone();
     for (mistake, span, filler) in matcher.repairs {
         // A bracket whose partner went into a hole has been reported with that.
@@ -117,6 +121,8 @@ impl Matcher<'_> {
             };
             let (lacking, extra) = (self.surplus[top.family] > 0, self.surplus[closing] < 0);
             if top.family == closing && !(lacking && indent.is_some_and(outer_fits)) {
+                let pair = top.span.to(token.span);
+                self.long_pairs.extend((self.open.len() == 1 && pair.range().len() > STRETCH).then_some(pair));
                 return self.open.pop().map(|open| open.chain);
             }
             if top.family != closing && lacking == extra && (extra || !self.open.iter().any(|o| o.family == closing)) {

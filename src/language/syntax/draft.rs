@@ -12,6 +12,8 @@ pub struct Draft<'t> {
     pub mistakes: Vec<Diagnostic>,
     /// Some are typographic ones, so nothing can be told of what belongs together.
     pub has_lost_brackets: bool,
+    /// The outermost brackets that hold more than a stretch of the text, in order.
+    pub long_pairs: Vec<Span>,
 }
 
 impl<'t> Draft<'t> {
@@ -20,6 +22,7 @@ impl<'t> Draft<'t> {
             original,
             text: Cow::Borrowed(original),
             holes: Vec::new(),
+            long_pairs: Vec::new(),
             mistakes: Vec::new(),
             has_lost_brackets: false,
         }

@@ -58,7 +58,7 @@ pub fn parse(text: &str) -> ast::File {
     let comments = strays::sweep(&mut draft);
     let readable = !draft.has_lost_brackets && !draft.is_hopeless() && brackets::balance(&mut draft);
     let (mut statements, mut start, mut patches, mut reread) = (Vec::new(), 0, 0, 0);
-    let mut ahead = if readable { ahead::Ahead::of(&draft.text) } else { Default::default() };
+    let mut ahead = if readable { ahead::Ahead::of(&draft.text, &draft.long_pairs) } else { Default::default() };
     loop {
         if !readable || draft.is_hopeless() || patches >= 4 * MOST_REPORTS || reread > MOST_REREAD {
             // The rest of the file is unread, so whatever it defines would be reported as missing.

@@ -65,7 +65,8 @@ fn curve(balls: &[Ball], is_closed: bool) -> Vec<Ball> {
         let radii = four.map(|ball| ball.radius);
         // A chord strays from its curve by an eighth of the second derivative, times the square of its share.
         let bend = centers.bend() + 6.0 * (radii[2] - radii[1]).abs();
-        let steps = (bend / (8.0 * TOLERANCE * radii[1].max(radii[2]))).sqrt().ceil().min(MOST_STEPS).max(1.0);
+        let allowed = (8.0 * TOLERANCE * radii[1].max(radii[2])).max(f64::MIN_POSITIVE);
+        let steps = (bend / allowed).sqrt().ceil().clamp(1.0, MOST_STEPS);
         let shares = (0..steps as u32).map(move |step| f64::from(step) / steps);
         shares.map(move |share| Ball { center: centers.at(share), radius: monotone(radii, share) })
     };

@@ -18,7 +18,7 @@ type Fields = SmallVec<[Given; 3]>;
 
 impl Machine<'_> {
     /// `body` and `level` are as the instruction has them.
-    pub(super) fn node(&mut self, operands: u32, (body, level): (Register, u32), expr: &Expr) -> Flow {
+    pub(super) fn node(&mut self, operands: u32, (body, level): (Register, u32), expr: &Expr) -> Flow<Rc<Node>> {
         let Form::Node(node) = &expr.form else { unreachable!("it is a node") };
         self.steps += 24;
         let contents = match node.kind.build {
@@ -29,11 +29,14 @@ impl Machine<'_> {
             _ => None,
         };
         // The node is filled in where it stays, which spares copies that the processor would wait for.
-        let (kind, given, made) = (node.kind, Fields::new(), Made::Material(Material::DEFAULT));
-        let mut shared = Rc::new(Node { kind, given, made, depth: 1, span: node.name, caveats: None });
+        // `new_cyclic` allocates first, where `new` would copy it from the stack.
+        let mut shared = Rc::new_cyclic(|_| {
+            let (given, made) = (Fields::new(), Made::Material(Material::DEFAULT));
+            Node { kind: node.kind, given, made, depth: 1, span: node.name, caveats: None }
+        });
         let own = Rc::get_mut(&mut shared).expect("nothing else has a new node");
         self.fill(own, (node, operands), contents, expr.span)?;
-        Ok(Value::Node(shared))
+        Ok(shared)
     }
 
     /// A field that has failed is broken, and the others are still checked.
@@ -52,8 +55,7 @@ impl Machine<'_> {
             Err(stop) => return Err(stop),
         };
         for ((index, expr), place) in node.fields.iter().zip(operands as usize..) {
-            given.push(Given { index: *index, value: self.fetch(self.code.operands[place]), span: expr.span });
-            let (field, value) = (&kind.fields[*index], &given[given.len() - 1].value);
+            let (field, value) = (&kind.fields[*index], self.give(given, *index, self.code.operands[place], expr));
             if matches!(value, Value::Broken) {
                 failed = true;
             } else if !field.admits(value) {

@@ -5,7 +5,7 @@ use crate::language::diag::{Code, Diagnostic};
 use crate::language::eval::code;
 use crate::language::library;
 use crate::language::source::Span;
-use crate::language::value::{Assembly, Limits, Made, Node, Stop, Value};
+use crate::language::value::{Assembly, Limits, Made, Node, Outcome, Stop, Value};
 use crate::tracer::world::{Body, Object, Operation};
 use std::rc::Rc;
 
@@ -50,6 +50,15 @@ impl Machine<'_> {
         if let Value::Nothing = value {
             return Ok(());
         }
+        let depth = self.frames.len();
+        // A long loop adds to the same pile each time.
+        if let Some(Pile { placed: Placed::Several(all), .. }) =
+            self.placed.last_mut().filter(|pile| pile.depth == depth && pile.level == level)
+            && all.shapes.objects().len() > STEADY
+        {
+            let steps = place_in(all, &value, span, &self.options.limits);
+            return steps.map_err(|fault| self.raise(fault, span, &[])).and_then(|steps| self.tick(steps, span));
+        }
         let placed = match self.take_placed(level) {
             Placed::Nothing => Placed::One(value, span),
             earlier => {
@@ -62,15 +71,14 @@ impl Machine<'_> {
                 Placed::Several(all)
             }
         };
-        self.placed.push(Pile { depth: self.frames.len(), level, placed });
+        self.placed.push(Pile { depth, level, placed });
         Ok(())
     }
 
     #[inline]
     pub(super) fn add(&mut self, assembly: &mut Assembly, value: &Value, span: Span) -> Flow<()> {
-        let lights = assembly.lights.len();
-        assembly.place(value, span, &self.options.limits).map_err(|fault| self.raise(fault, span, &[]))?;
-        self.tick(16 * value.weight() + (assembly.lights.len() - lights) as u64, span)
+        let steps = place_in(assembly, value, span, &self.options.limits);
+        steps.map_err(|fault| self.raise(fault, span, &[])).and_then(|steps| self.tick(steps, span))
     }
 
     #[inline]
@@ -218,6 +226,14 @@ impl Machine<'_> {
         let message = format!("{} is computed and then dropped", value.describe());
         self.fail(Diagnostic::error(Code::DroppedValue, message, help).at(span))
     }
+}
+
+/// Gives the steps that it is counted as.
+#[inline(always)]
+fn place_in(assembly: &mut Assembly, value: &Value, span: Span, limits: &Limits) -> Outcome<u64> {
+    let lights = assembly.lights.len();
+    assembly.place(value, span, limits)?;
+    Ok(16 * value.weight() + (assembly.lights.len() - lights) as u64)
 }
 
 /// Whether a statement is written to place something, and not only to compute or to check.

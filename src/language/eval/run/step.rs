@@ -4,7 +4,8 @@ use super::{Flow, Machine};
 use crate::language::eval::bytecode::{Arithmetic, Instruction, NONE, Operand, Register};
 use crate::language::eval::code::{Access, Expr, Form};
 use crate::language::source::Span;
-use crate::language::value::{Slot, Stop, Value};
+use crate::language::value::{Given, Slot, Stop, Value};
+use smallvec::{Array, SmallVec};
 
 /// What an instruction is counted as if it comes here, beside its work.
 const STEPS: u64 = 4;
@@ -27,6 +28,28 @@ impl<'p> Machine<'p> {
             return std::mem::replace(&mut self.register(operand.place() as Register).value, Value::Unset);
         }
         self.peek(operand).value.clone()
+    }
+
+    /// Adds what an operand holds to some fields or arguments. It is written piece by piece, which the processor need not wait for.
+    #[inline(always)]
+    pub(super) fn give<'g>(
+        &mut self,
+        all: &'g mut SmallVec<impl Array<Item = Given>>,
+        index: usize,
+        operand: Operand,
+        expr: &Expr,
+    ) -> &'g Value {
+        let place = all.len();
+        all.push(const { Given { index: 0, value: Value::Unset, span: Span { start: 0, end: 0 } } });
+        let given = &mut all[place];
+        (given.index, given.span) = (index, expr.span);
+        let mut put = |value| std::mem::forget(std::mem::replace(&mut given.value, value));
+        match self.peek(operand).value {
+            Value::Number(number) => put(Value::Number(number)),
+            Value::Vector(vector) => put(Value::Vector(vector)),
+            _ => put(self.fetch(operand)),
+        }
+        &given.value
     }
 
     /// The value of the operand that `expr` became.
@@ -69,9 +92,6 @@ impl<'p> Machine<'p> {
             }
             Instruction::Close { to, from, expr } => (to, self.close(from, expr.span)?, expr),
             Instruction::Record { to, operands, expr } => (to, self.record(operands, expr)?, expr),
-            Instruction::Node { to, operands, body, level, expr } => {
-                (to, self.node(operands, (body, level), expr)?, expr)
-            }
             Instruction::Slice { to, of, ends, expr } => (to, self.slice(of, ends, expr)?, expr),
             Instruction::Member { to, of, expr, member } => {
                 let whole = self.read(of, expr.operands()[0])?;
@@ -94,6 +114,10 @@ impl<'p> Machine<'p> {
             Instruction::Move { to, from, expr } => {
                 let made = self.peek(from).made;
                 *self.register(to) = Slot { value: self.read(from, expr)?, made };
+            }
+            Instruction::Node { to, operands, body, level, expr } => {
+                let node = self.node(operands, (body, level), expr)?;
+                super::quick::put(self.register(to), expr.span, || Value::Node(node));
             }
             Instruction::Load { to, expr } => *self.register(to) = self.load_expr(expr)?,
             Instruction::Unpack { from, pattern } => {

@@ -13,8 +13,8 @@ use crate::language::source::Span;
 use crate::language::value::{Limits, Slot, Value};
 use crate::tracer::tape::Op;
 use glam::DVec3;
-pub use view::WINDOW;
 use view::{View, clear, within};
+pub use view::{WINDOW, put};
 
 /// What some instructions are counted as, beyond the one step that each is.
 const CALL_STEPS: i64 = 2;
@@ -220,7 +220,7 @@ impl Machine<'_> {
                     macro_rules! give {
                         ($value:expr) => {{
                             view.registers[own].iter_mut().for_each(|slot| clear(&mut slot.value));
-                            view::put(&mut stack[frame.to as usize], frame.made, || $value);
+                            put(&mut stack[frame.to as usize], frame.made, || $value);
                         }};
                     }
                     match view.value(from) {
