@@ -81,3 +81,8 @@ fn a_script_that_is_too_large_is_not_read() {
     std::fs::File::create(folder.path("scene.rts")).unwrap().set_len(Limits::SCRIPT_BYTES + 1).unwrap();
     assert!(folder.says("check scene.rts", 1).contains("limit of 128 MB"));
 }
+
+#[test]
+fn recursion_through_a_built_in_goes_as_deep_as_any() {
+    assert_eq!(reports("fn f(n) { if n == 0 { 0 } else { 1 + sum(map([n - 1], f)) } }\nassert(f(9990) == 9990)"), []);
+}

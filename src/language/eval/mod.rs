@@ -37,7 +37,7 @@ use std::time::{Duration, Instant};
 
 /// The stack that the limits on nesting were set for: of brackets and chains in the text, and of values inside one another.
 /// Only what is used of it takes memory.
-const STACK: usize = 64 << 20;
+const STACK: usize = 128 << 20;
 
 thread_local! {
     static IS_DEEP: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
