@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 
+from air import air
 from assets import assets, cycles
 from data import data
 from denoising import denoise
@@ -70,6 +71,7 @@ BENCHMARKS: list[Callable[[], Iterator[str]]] = [
     assets,
     cycles,
     data,
+    air,
     denoise,
     shards,
     watch,

@@ -20,13 +20,16 @@ pub fn pick(scene: &Scene, sources: &Sources, picture: &Picture, pixel: UVec2) -
     let center = pixel.as_dvec2() + 0.5;
     let DVec2 { x, y } = center / size.as_dvec2();
     let color = Rgb::from_vec4(picture.at(x, y));
-    let shape = scene.world.trace(&scene.shot().ray(center), scene.camera.settings.far).map(|surface| {
-        let (source, span) = sources.locate(Span { start: surface.tag, end: surface.tag });
+    let (ray, far) = (scene.shot().ray(center), scene.camera.settings.far);
+    let surface = scene.world.trace(&ray, far);
+    let volume = scene.world.volume_before(&ray, surface.as_ref().map_or(far, |surface| surface.distance));
+    let shape = volume.or(surface.map(|surface| (surface.tag, surface.position))).map(|(tag, point)| {
+        let (source, span) = sources.locate(Span { start: tag, end: tag });
         let line = source.text[source.line(source.line_of(span.start)).range()].trim();
         json!({
-            "place": printable(&sources.place(surface.tag)),
+            "place": printable(&sources.place(tag)),
             "source": printable(&line.chars().take(LONGEST).collect::<String>()),
-            "point": surface.position.to_array(),
+            "point": point.to_array(),
         })
     });
     let hex = hex(picture.look.bytes(color));

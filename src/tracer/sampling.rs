@@ -10,13 +10,15 @@ pub fn stir<L: Lanes>(x: Word<L>) -> Word<L> {
     x ^ (x >> 16)
 }
 
+/// A number in [0, 1) that has no pattern in common with its seed.
+#[inline(always)]
+pub fn uniform<L: Lanes>(seed: Word<L>) -> Float<L> {
+    (stir(seed) >> 9 | 1f32.to_bits()).as_float() - 1.0
+}
+
 /// Three new numbers that have no pattern in common with the old, for a sample that was rejected.
 #[inline(always)]
 pub fn redrawn<L: Lanes>([a, b, c]: [Float<L>; 3]) -> [Float<L>; 3] {
-    #[inline(always)]
-    fn uniform<L: Lanes>(seed: Word<L>) -> Float<L> {
-        (stir(seed) >> 9 | 1f32.to_bits()).as_float() - 1.0
-    }
     let seed = stir(stir(a.to_bits()) + b.to_bits()) + c.to_bits();
     [uniform(seed + 0x68bc_21eb), uniform(seed + 0x02e5_be93), uniform(seed + 0x967a_889b)]
 }

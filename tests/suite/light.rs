@@ -29,8 +29,13 @@ fn follows(name: &str, mut draw: impl FnMut(Vec3) -> Option<DVec3>, pdf: impl Fn
             expected[cell(d)] += f64::from(pdf(d)) * sine * PI * TAU / (SIDE * FINE).pow(2) as f64 * COUNT;
         }
     }
+    assert_counts_fit(name, &seen, &expected);
+}
+
+/// Pearson's test. The cells in which little is expected count as one.
+pub fn assert_counts_fit(name: &str, seen: &[f64], expected: &[f64]) {
     let (mut chi, mut cells, mut rare) = (0.0, 1f64, (0.0, 1.0));
-    for (seen, expected) in seen.into_iter().zip(expected) {
+    for (seen, expected) in seen.iter().copied().zip(expected.iter().copied()) {
         if expected < 5.0 {
             rare = (rare.0 + seen, rare.1 + expected)
         } else {
@@ -108,6 +113,7 @@ fn each_materials_samples_follow_its_density() {
         "pbr { roughness: 0, coat: 1, specular: 0.5 }",
         "pbr { metallic: 1, roughness: 0.4, anisotropy: 0.9, anisotropy_angle: 35deg }",
         "pbr { metallic: 0.2, transmission: 0.7, roughness: 0.6, coat: 1 }",
+        "subsurface { roughness: 0.5 }",
     ];
     materials.into_iter().for_each(|material| assert_follows_its_density(material, &bsdf(material)));
 }

@@ -7,6 +7,7 @@
     reason = "they need files and processes"
 )]
 
+mod air;
 mod albedos;
 mod assets;
 mod caustics;

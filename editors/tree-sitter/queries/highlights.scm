@@ -18,7 +18,7 @@
   ))
 
 ((node kind: (identifier) @type.builtin)
-  (#any-of? @type.builtin "camera" "image" "render" "background" "animation" "sphere" "quad" "triangle" "plane" "disk" "sdf" "box" "cylinder" "cone" "torus" "lathe" "prism" "tube" "surface" "text" "mesh" "group" "union" "intersection" "difference" "record" "light" "spot" "sun" "matte" "phong" "metal" "glass" "plastic" "pbr" "emissive" "unlit" "shadow_catcher"
+  (#any-of? @type.builtin "camera" "image" "render" "background" "animation" "sphere" "quad" "triangle" "plane" "disk" "sdf" "box" "cylinder" "cone" "torus" "lathe" "prism" "tube" "surface" "text" "mesh" "group" "union" "intersection" "difference" "record" "light" "spot" "sun" "matte" "phong" "metal" "glass" "plastic" "pbr" "emissive" "unlit" "shadow_catcher" "sky" "fog" "volume" "subsurface"
   ))
 
 (number) @number

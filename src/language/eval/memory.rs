@@ -20,7 +20,7 @@ pub struct Memory {
     kept: FxHashMap<u32, Kept>,
     versions: u128,
     /// Each with the version of the shapes that it is of.
-    pub(super) world: Option<(u128, World)>,
+    pub(super) world: Option<(u128, Arc<World>)>,
     pub(super) subject: Option<(u128, Bounds)>,
     /// How many statements have run, and not been recalled.
     pub statements_run: u64,

@@ -1,5 +1,6 @@
 //! From a script to a scene: resolves names, runs, and builds the world.
 
+mod blur;
 mod bytecode;
 mod code;
 mod memory;
@@ -10,6 +11,7 @@ mod resolve;
 mod run;
 mod scene;
 mod signature;
+mod staging;
 mod units;
 mod warnings;
 
@@ -86,9 +88,18 @@ pub struct Options {
     pub opaque: bool,
     pub denoise: bool,
     pub frame: u32,
+    /// How far into that frame it is, as a share of it. Only a shutter's moments have any.
+    pub lag: f64,
     /// The film that the frame is of, if that is known already.
     pub reel: Option<Reel>,
     pub limits: Limits,
+}
+
+impl Options {
+    /// The value of `frame`.
+    fn instant(&self) -> f64 {
+        f64::from(self.frame) + self.lag
+    }
 }
 
 #[derive(Default)]
@@ -127,9 +138,11 @@ pub fn resolve(script: &Arc<Script>, host: &dyn Host) -> Evaluation {
 
 pub fn evaluate(path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
     with_deep_stack(|| {
-        // A frame of a film may take several runs.
+        // A frame of a film may take several runs, and a blurred one many.
         let start = Instant::now();
-        let may_be_film = host.script(path).is_ok_and(|script| script.source.text.contains("animation"));
+        let may_be_film = host
+            .script(path)
+            .is_ok_and(|script| ["animation", "shutter"].iter().any(|word| script.source.text.contains(word)));
         let reading = start.elapsed();
         let mut memory = may_be_film.then(Memory::default);
         let evaluation = Runner { path, host, memory: memory.as_mut() }.evaluate(options, &mut |_, _| {});
@@ -185,12 +198,13 @@ impl Runner<'_> {
             let options = Options { reel: Some(self.survey(options)), ..options.clone() };
             let silent = Relay::silent(self.host);
             let host = if options.frame == 0 { &silent } else { self.host };
-            let mut again = Runner { path: self.path, host, memory: self.memory };
+            let mut again = Runner { path: self.path, host, memory: self.memory.as_deref_mut() };
             let build = |placed, is_sound: bool, machine: &mut Machine| {
                 is_sound.then(|| Scene::build(placed, machine, &options))?
             };
             evaluation = again.run(&options, inspect, build);
         }
+        let mut evaluation = self.blur(evaluation, options);
         if options.viewpoint != Viewpoint::default() {
             evaluation.scene = evaluation.scene.map(|scene| scene.seen_from(options.viewpoint));
         }
@@ -219,7 +233,7 @@ impl Runner<'_> {
             }
         };
         let (reading, start) = (start.elapsed(), Instant::now());
-        let clock = options.reel.unwrap_or_default().clock(options.frame);
+        let clock = options.reel.unwrap_or_default().clock(options.instant());
         let addresses = self.memory.as_deref_mut().map(Memory::begin_run);
         let Loader { program, sources, mut reports, unused, params, lets, .. } =
             Loader::load(host, clock, &script, addresses);

@@ -26,8 +26,7 @@ impl Reel {
         self.animation.map_or(Animation::FPS, |animation| animation.fps)
     }
 
-    pub(super) fn clock(&self, frame: u32) -> Clock {
-        let frame = f64::from(frame);
+    pub(super) fn clock(&self, frame: f64) -> Clock {
         let progress = self.animation.map_or(0.0, |animation| frame / f64::from(animation.frames));
         Clock { frame, time: frame / self.fps(), progress }
     }

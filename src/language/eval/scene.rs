@@ -2,17 +2,18 @@
 
 use super::reel::{Reel, animation_in};
 use super::run::{Machine, Placings};
+use super::staging::{Staging, default_light};
 use super::{Memory, Options, Param, warnings};
 use crate::language::diag::{Code, Diagnostic, words::grouped};
 use crate::language::library;
 use crate::language::source::Span;
-use crate::language::value::{Assembly, Build, Made, Setting};
+use crate::language::value::{Assembly, Made, Setting};
 use crate::tracer::film::ImageSettings;
-use crate::tracer::integrator::{Camera, CameraSettings, LastSurvey, Method, RenderSettings, Shot, Viewpoint};
-use crate::tracer::lights::{Background, Light, Lights};
+use crate::tracer::integrator::{Camera, CameraSettings, LastSurvey, Moment, RenderSettings, Shot, Shutter, Viewpoint};
+use crate::tracer::lights::Background;
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
-use crate::tracer::world::{Group, TooLarge, World};
+use crate::tracer::world::{Group, MOST_VOLUMES, TooLarge, World};
 use std::sync::Arc;
 
 pub struct Scene {
@@ -28,6 +29,8 @@ pub struct Scene {
     functions: Vec<(Arc<Compiled>, Span)>,
     /// The camera that the default light stands by, if the scene has that light.
     lighting_camera: Option<Camera>,
+    /// There are none unless its shutter is open and something changes.
+    moments: Vec<Moment>,
     last_survey: LastSurvey,
 }
 
@@ -38,6 +41,7 @@ impl Scene {
             camera: self.camera,
             image: self.image,
             settings: self.settings,
+            shutter: if self.moments.is_empty() { Shutter::Still } else { Shutter::Open(&self.moments) },
             last_survey: Some(&self.last_survey),
             accelerator: None,
         }
@@ -46,19 +50,35 @@ impl Scene {
     /// The scene that a script with such a camera would give. It shares the shapes, and so costs next to nothing.
     pub fn seen_from(&self, viewpoint: Viewpoint) -> Self {
         let lighting_camera = self.lighting_camera.map(|camera| camera.at(viewpoint));
-        let relit =
-            |camera: Camera| Arc::new(self.world.relit(&[default_light(&camera)], self.world.background.clone()));
-        let world = lighting_camera.map_or_else(|| self.world.clone(), relit);
-        let camera = self.camera.at(viewpoint);
+        let seen = |world: &Arc<World>, camera: Camera| {
+            let relit = |camera: Camera| Arc::new(world.relit(&[default_light(&camera)], world.background.clone()));
+            let world = lighting_camera.map_or_else(|| world.clone(), relit);
+            Moment::new(world, camera.at(viewpoint))
+        };
+        let Moment { world, camera, .. } = seen(&self.world, self.camera);
         Self {
-            world: world.facing(camera.axes()).map_or(world, Arc::new),
+            world,
             camera,
+            moments: self.moments.iter().map(|moment| seen(&moment.world, moment.camera)).collect(),
             params: self.params.clone(),
             functions: self.functions.clone(),
             lighting_camera,
             last_survey: LastSurvey::default(),
             ..*self
         }
+    }
+
+    /// Takes the shapes and the staging of each moment.
+    pub(super) fn set_moments<'m>(&mut self, moments: impl Iterator<Item = (&'m World, &'m Staging)>) {
+        let aspect = f64::from(self.image.width) / f64::from(self.image.height);
+        let moment = |(shapes, staging): (&World, &Staging)| {
+            let camera = Camera::new(staging.camera, aspect, self.reel.subject.unwrap_or(self.world.subject));
+            let (world, _) = staging.light(shapes, self.settings.method, &self.lighting_camera.unwrap_or(self.camera));
+            Moment::new(Arc::new(world), camera)
+        };
+        self.moments = moments.map(moment).collect();
+        // A pixel that looks calm at one moment may not at another, so none is spared.
+        self.settings.samples = Some(self.settings.samples());
     }
 
     /// What rendering has found out so far.
@@ -73,26 +93,8 @@ impl Scene {
 
     pub(super) fn build(placings: Placings, machine: &mut Machine, options: &Options) -> Option<Self> {
         let Placings { assembly: placed, shapes_version, .. } = placings;
-        let (mut camera, mut image, mut settings, mut background) = (None, None, None, None);
-        let kinds = library::kinds().filter(|kind| matches!(kind.build, Build::Setting(_)));
-        let defaults = kinds.filter_map(|kind| match machine.by_default(kind) {
-            Ok(Made::Setting(setting)) => Some(*setting),
-            _ => None,
-        });
-        for setting in defaults.chain(placed.settings.iter().map(|(setting, _)| setting.clone())) {
-            match setting {
-                Setting::Camera(given) => camera = Some(*given),
-                Setting::Image(given) => image = Some(given),
-                Setting::Render(given) => settings = Some(given),
-                Setting::Background(given, backdrop) => background = Some((given, backdrop)),
-                Setting::Animation(_) => {}
-            }
-        }
-        let (mut image, mut settings) = (image?, settings?);
-        let background = background.map(|(background, backdrop)| {
-            settings.backdrop = backdrop;
-            background
-        });
+        let staging = Staging::of(&placed, machine)?;
+        let Staging { mut image, mut settings, .. } = staging;
         (image.width, image.height) = options.size.unwrap_or((image.width, image.height));
         image.transparent &= !options.opaque;
         settings.denoise = options.denoise;
@@ -125,27 +127,24 @@ impl Scene {
         }
         // In a film, things come into view and leave it.
         let camera_node = placed.node("camera").filter(|_| animation.is_none() && options.reel.is_none());
-        let lights: Vec<Light> = placed.lights.iter().map(|(light, _)| light.clone()).collect();
-        let Ok(mut world) = world_of((placed.shapes, shapes_version), &lights, background?, machine.memory()) else {
+        let Ok(shapes) = world_of((placed.shapes, shapes_version), machine.memory()) else {
             let most = grouped(TooLarge::MOST_ROWS.into());
             let message = format!("the scene has more than {most} separate shapes, or fields of materials");
             let help = "name a group or a material with `let`, and use it many times: its copies cost nothing";
             machine.reports.add(Diagnostic::error(Code::Limit, message, help).at(Span::default()));
             return None;
         };
-        let aspect = f64::from(image.width) / f64::from(image.height);
-        let aim = |camera| Camera::new(camera, aspect, reel.subject.unwrap_or(world.subject));
-        let camera = aim(camera?);
-        let opening = reel.opening.map_or(camera, aim);
-        let has_sky = settings.method == Method::Path
-            && placed.settings.iter().any(|(setting, _)| matches!(setting, Setting::Background(..)));
-        let mut lighting_camera = None;
-        if let Some(suns) = (settings.method == Method::Whitted).then(|| world.background.suns()).flatten() {
-            world.lamps.lights = Lights::with_suns(&lights, suns);
-        } else if lights.is_empty() && world.lamps.emitters.all.is_empty() && !has_sky {
-            world.lamps.lights = Lights::new(&[default_light(&opening)]);
-            lighting_camera = Some(opening);
+        if shapes.volumes.is_overfull {
+            let message = format!("the scene has more than the limit of {} volumes", grouped(MOST_VOLUMES as u64));
+            let help = "fill one shape with a `volume` whose `density` is a function";
+            machine.reports.add(Diagnostic::error(Code::Limit, message, help).at(Span::default()));
+            return None;
         }
+        let aspect = f64::from(image.width) / f64::from(image.height);
+        let aim = |camera| Camera::new(camera, aspect, reel.subject.unwrap_or(shapes.subject));
+        let camera = aim(staging.camera);
+        let opening = reel.opening.map_or(camera, aim);
+        let (world, has_default_light) = staging.light(&shapes, settings.method, &opening);
         let scene = Self {
             world: Arc::new(world.facing(camera.axes()).unwrap_or(world)),
             camera,
@@ -155,7 +154,8 @@ impl Scene {
             frame: options.frame,
             reel: options.reel.unwrap_or(Reel { opening: Some(camera.settings), ..reel }),
             functions: std::mem::take(&mut machine.functions.all),
-            lighting_camera,
+            lighting_camera: has_default_light.then_some(opening),
+            moments: Vec::new(),
             last_survey: LastSurvey::default(),
         };
         for warning in warnings::of_scene(&scene, camera_node.as_deref(), &placed.lights) {
@@ -177,25 +177,14 @@ pub(super) fn camera_in(placed: &Assembly, machine: &mut Machine) -> Option<Came
 }
 
 /// Shapes of the same version as last time keep their arrays and their trees.
-fn world_of(
-    (shapes, version): (Group, u128),
-    lights: &[Light],
-    background: Background,
-    memory: Option<&mut Memory>,
-) -> Result<World, TooLarge> {
-    let Some(memory) = memory else { return World::new(shapes, lights, background) };
+fn world_of((shapes, version): (Group, u128), memory: Option<&mut Memory>) -> Result<Arc<World>, TooLarge> {
+    let unlit = |shapes| World::new(shapes, &[], Background::Plain(Rgb::ZERO)).map(Arc::new);
+    let Some(memory) = memory else { return unlit(shapes) };
     let known = match memory.world.take().filter(|(known, _)| *known == version) {
         Some((_, known)) => known,
-        None => World::new(shapes, &[], background.clone())?,
+        None => unlit(shapes)?,
     };
     known.parts.overruns.clear();
-    let world = known.relit(lights, background);
-    memory.world = Some((version, known));
-    Ok(world)
-}
-
-/// From over the viewer's left shoulder.
-fn default_light(camera: &Camera) -> Light {
-    let direction = (camera.forward * 0.7 + camera.right * 0.5 - camera.up * 0.6).normalize();
-    Light::Sun { direction, color: Rgb::ONE, sine: 0.0 }
+    memory.world = Some((version, known.clone()));
+    Ok(known)
 }

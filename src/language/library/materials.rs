@@ -11,7 +11,7 @@ const IOR: Field = field(
     "The index of refraction: 1.33 for water, 1.5 for glass, 2.4 for diamond.",
 );
 
-const BUMP: Field = field(
+pub const BUMP: Field = field(
     "bump",
     Type::Number(Bound::Any),
     Preset::Number(0.0),
@@ -19,14 +19,14 @@ const BUMP: Field = field(
 )
 .varying();
 
-const NORMAL_MAP: Field = field(
+pub const NORMAL_MAP: Field = field(
     "normal_map",
     Type::Function,
     Preset::Auto("none"),
     "A `texture` of normals in tangent space, with green up.",
 );
 
-const OPACITY: Field = field(
+pub const OPACITY: Field = field(
     "opacity",
     Type::Number(Bound::From(0.0, 1.0)),
     Preset::Number(1.0),
@@ -41,7 +41,7 @@ const fn share(name: &'static str, preset: f64, doc: &'static str) -> Field {
     field(name, Type::Number(Bound::From(0.0, 1.0)), Preset::Number(preset), doc).varying()
 }
 
-const fn color(name: &'static str, grey: f64, doc: &'static str) -> Field {
+pub const fn color(name: &'static str, grey: f64, doc: &'static str) -> Field {
     field(name, Type::Color, Preset::Number(grey), doc).varying()
 }
 
@@ -50,7 +50,7 @@ const fn ior(doc: &'static str) -> Field {
     field("ior", Type::Number(Bound::From(1.0, 100.0)), Preset::Number(1.5), doc)
 }
 
-const fn roughness(preset: f64) -> Field {
+pub const fn roughness(preset: f64) -> Field {
     share("roughness", preset, "From 0, which is polished, to 1.")
 }
 
@@ -120,6 +120,13 @@ pub const KINDS: &[Kind] = &[
                 "With it, `color` is what is left after this far inside.",
             )
             .varying(),
+            field(
+                "dispersion",
+                Type::Number(Bound::From(0.0, 10.0)),
+                Preset::Number(0.0),
+                "Splits light into colours. It is 20 over the Abbe number: 0.35 for a window or a diamond, and 0.7 for flint glass.",
+            ),
+            field("inside", Type::Material, Preset::Auto("none"), "A `volume` that fills it, as milk or juice does."),
             BUMP,
             NORMAL_MAP,
             OPACITY,
@@ -243,6 +250,10 @@ pub fn mix(call: &mut Call) -> Outcome {
             message,
             "for example, `|hit| smoothstep(0, 0.2, noise(hit.position))`",
         ));
+    }
+    if let Some((volume, _)) = [(a, &first), (b, &second)].into_iter().find(|(_, own)| own.is_volume()) {
+        let help = "blend the fields of one `volume` with functions, or let two volumes overlap, which adds them";
+        return Err(volume.refuse(Code::WrongType, "`mix` blends surfaces, but a `volume` has none", help));
     }
     if first.layers() + second.layers() > Material::MOST_LAYERS {
         let message = format!("this mix would pass the limit of {} materials", Material::MOST_LAYERS);

@@ -1,5 +1,6 @@
 //! Every kind, function and predefined name, each declared once.
 
+mod air;
 mod chance;
 mod checking;
 mod color_maps;
@@ -46,6 +47,7 @@ pub static KINDS: &[(&str, &[Kind])] = &[
     ("Groups and records", &structure::KINDS),
     ("Lights", lights::KINDS),
     ("Materials", materials::KINDS),
+    ("Daylight and media", air::KINDS),
 ];
 
 pub static FUNCTIONS: &[(&str, &[Function])] = &[

@@ -1,15 +1,22 @@
 use super::field;
 use crate::language::diag::Code;
 use crate::language::value::{
-    Animation, Arg, Bound, Build, Call, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type,
+    Animation, Arg, Bound, Build, Call, Field, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type,
 };
 use crate::tracer::film::{Encoding, ImageSettings, Tonemap};
 use crate::tracer::integrator::{CameraSettings, Method, Projection, RenderSettings};
 use crate::tracer::math::magnitude;
 use glam::{DAffine3, DVec2};
 
-const POSITIVE: Type = Type::Number(Bound::Above(0.0));
+pub const POSITIVE: Type = Type::Number(Bound::Above(0.0));
 const SIDE: Type = Type::Whole(Bound::AtLeast(1.0));
+
+pub const BACKDROP: Field = field(
+    "backdrop",
+    Type::Color,
+    Auto("none"),
+    "A colour that the camera sees in its place. The background still lights and reflects.",
+);
 
 pub const KINDS: &[Kind] = &[
     Kind {
@@ -56,6 +63,12 @@ pub const KINDS: &[Kind] = &[
                 POSITIVE,
                 Auto("what `fov` shows at `look_at`"),
                 "How much an orthographic view shows from top to bottom.",
+            ),
+            field(
+                "shutter",
+                Type::Number(Bound::From(0.0, 1.0)),
+                Preset::Number(0.0),
+                "The share of a frame for which it is open: 0.5 looks like film. Whatever depends on `time`, `frame` or `progress` blurs.",
             ),
         ],
         build: Build::Setting(camera),
@@ -136,7 +149,7 @@ pub const KINDS: &[Kind] = &[
                 "depth",
                 Type::Whole(Bound::From(1.0, 256.0)),
                 Auto("12, and 32 under `\"path\"`"),
-                "The most surfaces shaded along one path.",
+                "The most surfaces shaded along one path. A collision in a medium counts as one.",
             ),
             field(
                 "seed",
@@ -148,7 +161,9 @@ pub const KINDS: &[Kind] = &[
             field(
                 "ambient",
                 Type::Color,
-                Auto("a quarter of the background's mean colour, or all but the sun of one that has a sun"),
+                Auto(
+                    "a quarter of the background's mean colour, or all but the sun of a `sky` or of one that has a sun",
+                ),
                 "Under `\"whitted\"`, matte surfaces also show `color * ambient`, so shadows are not black.",
             ),
         ],
@@ -177,12 +192,7 @@ pub const KINDS: &[Kind] = &[
             field("file", Type::Text, Auto("none"), "A panorama in place of `color`, with -z in its middle."),
             field("intensity", Type::Number(Bound::AtLeast(0.0)), Preset::Number(1.0), "Multiplies it."),
             field("rotation", Type::Angle(Bound::Any), Preset::Degrees(0.0), "Turns it about the y axis."),
-            field(
-                "backdrop",
-                Type::Color,
-                Auto("none"),
-                "A colour that the camera sees in its place. The background still lights and reflects.",
-            ),
+            BACKDROP,
         ],
         build: Build::Setting(|call| {
             Ok(Setting::Background(super::sky::background(call)?, call.arg(4).given().map(Arg::color)))
@@ -209,7 +219,7 @@ pub const KINDS: &[Kind] = &[
 ];
 
 fn camera(call: &mut Call) -> Outcome<Setting> {
-    let [position, look_at, up, fov, shift, far, aperture, focus, projection, height] = call.args();
+    let [position, look_at, up, fov, shift, far, aperture, focus, projection, height, shutter] = call.args();
     let projection = [Projection::Perspective, Projection::Orthographic, Projection::Panorama][projection.choice()];
     if height.given.is_some() && projection != Projection::Orthographic {
         let help = "add `projection: \"orthographic\"`; a picture's height in pixels is set in `image`";
@@ -242,6 +252,7 @@ fn camera(call: &mut Call) -> Outcome<Setting> {
         height: height.given().map(|height| height.number()),
         aperture: aperture.number(),
         focus: focus.given().map(|focus| focus.number()),
+        shutter: shutter.number(),
         transform: DAffine3::IDENTITY,
     })))
 }

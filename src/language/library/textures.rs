@@ -24,7 +24,7 @@ pub fn texture(call: &mut Call) -> Outcome {
 fn reader(lookup: Lookup, is_linear: Option<bool>, channel: Option<usize>) -> Painter {
     paint(Value::Nothing, move |engine, _, at, _| {
         let purpose = engine.purpose();
-        let is_color = matches!(purpose, None | Some(Purpose::Color | Purpose::Sky));
+        let is_color = matches!(purpose, None | Some(Purpose::Color | Purpose::Sky | Purpose::Tint));
         let reading = match channel {
             _ if is_linear.unwrap_or(!is_color) => Reading::Stored,
             None => Reading::CutOut,

@@ -94,6 +94,13 @@ impl Assembly {
             };
             return Err(mistake.at(node.span).into());
         }
+        if let Setting::Background(..) = setting
+            && let Some((_, first)) = self.settings.iter().find(|(other, _)| matches!(other, Setting::Background(..)))
+        {
+            let help = "keep one of them; a `sky` takes a `backdrop`, which the camera sees in its place";
+            let mistake = Diagnostic::error(Code::Repeated, "the scene has both a `sky` and a `background`", help);
+            return Err(mistake.also(first.span, "the other is here").at(node.span).into());
+        }
         let mut setting = setting.clone();
         if let (Setting::Camera(camera), Some(transform)) = (&mut setting, transform) {
             camera.transform = *transform * camera.transform;

@@ -85,11 +85,15 @@ pub enum Purpose {
     Sky,
     /// From a point to a number.
     Distance,
+    /// From a point to a number, which is given three times. A colour counts as its mean.
+    Density,
+    /// From a point to a colour.
+    Tint,
 }
 
 impl Purpose {
     pub fn is_of_hit(self) -> bool {
-        !matches!(self, Self::Sky | Self::Distance)
+        !matches!(self, Self::Sky | Self::Distance | Self::Density | Self::Tint)
     }
 }
 

@@ -1,13 +1,19 @@
 //! From a material's fields, some of which may be functions, to the material.
 
-use super::{Arg, Bound, Call, Outcome, Preset, Purpose, Type, Value};
-use crate::tracer::materials::{Amount, MOST_FIELDS, Material, MaterialKind, Pattern, Varying};
+use super::{Arg, Bound, Call, Made, Outcome, Preset, Purpose, Type, Value};
+use crate::language::diag::Code;
+use crate::tracer::materials::{
+    Amount, Fill, MOST_FIELDS, Material, MaterialKind, Pattern, Quantity, Substance, Varying,
+};
 use crate::tracer::math::Rgb;
 use arrayvec::ArrayVec;
 
 impl Call<'_> {
     #[inline]
     pub fn material(&mut self, kind: MaterialKind) -> Outcome<Material> {
+        if kind == MaterialKind::Phase {
+            return self.volume();
+        }
         let mut fixed = ArrayVec::<Rgb, MOST_FIELDS>::new();
         let mut varying = Vec::new();
         let Some(own) = self.fields.len().checked_sub(3) else {
@@ -38,11 +44,28 @@ impl Call<'_> {
         let bump = bump.filter(|bump| !matches!(bump.value(), Value::Number(_)));
         let bump = bump.map(|bump| self.compile(bump, Purpose::Amount)).transpose()?;
         let normal_map = normal_map.map(|map| self.compile(map, Purpose::Normal)).transpose()?;
-        let material = Material::new(kind, &fixed, Pattern { varying, bump, normal_map });
+        let mut material = Material::new(kind, &fixed, Pattern { varying, bump, normal_map });
+        if let Some(inside) = self.arg(own - 1).given().filter(|last| matches!(last.field.ty, Type::Material)) {
+            material = filled(&material, inside)?;
+        }
         match opacity {
             Some(opacity) => Ok(material.with_opacity(self.amount(opacity)?)),
             None => self.with_alpha_of(self.arg(kind.color()), material),
         }
+    }
+
+    fn volume(&mut self) -> Outcome<Material> {
+        let [density, color, emission, forward] = self.args();
+        let mut quantity = |arg: Arg, purpose: Purpose| match arg.value().is_function() {
+            true => self.compile(arg, purpose).map(Quantity::Varying),
+            false => Ok(Quantity::Fixed(arg.color())),
+        };
+        Ok(Material::volume(Substance {
+            density: quantity(density, Purpose::Density)?,
+            color: quantity(color, Purpose::Tint)?,
+            emission: quantity(emission, Purpose::Tint)?,
+            forward: forward.number() as f32,
+        }))
     }
 
     /// A number from 0 to 1, or a function of a hit.
@@ -60,5 +83,21 @@ impl Call<'_> {
         let Value::Painter(painter) = &given.value else { return Ok(material) };
         let Some(alpha) = &painter.alpha else { return Ok(material) };
         Ok(material.with_opacity(Amount::Varying(self.engine.compile(alpha, Purpose::Amount, given.span)?)))
+    }
+}
+
+/// A glass with the substance of the volume in its field `inside`.
+fn filled(glass: &Material, inside: Arg) -> Outcome<Material> {
+    match inside.value().node().map(|node| &node.made) {
+        Some(Made::Material(volume))
+            if volume.is_volume()
+                && let Some(substance) = volume.substance() =>
+        {
+            Ok(glass.filled(substance.clone(), Fill::Inside))
+        }
+        _ => {
+            let message = format!("`inside` must be a `volume`, but this is {}", inside.value().describe());
+            Err(inside.refuse(Code::WrongType, message, "for example, `inside: volume { density: 2, color: #ffe0c0 }`"))
+        }
     }
 }

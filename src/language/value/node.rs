@@ -8,7 +8,7 @@ use crate::tracer::integrator::{CameraSettings, RenderSettings};
 use crate::tracer::lights::{Background, Light};
 use crate::tracer::materials::Material;
 use crate::tracer::math::Rgb;
-use crate::tracer::world::Object;
+use crate::tracer::world::{Fog, Object};
 use glam::DAffine3;
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -58,6 +58,7 @@ pub enum Setting {
     Render(RenderSettings),
     /// With its backdrop.
     Background(Background, Option<Rgb>),
+    Fog(Fog),
     Animation(Animation),
 }
 

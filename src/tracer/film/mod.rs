@@ -107,6 +107,11 @@ impl Film {
         (y / TILE) as usize * self.width.div_ceil(TILE) as usize + (x / TILE) as usize
     }
 
+    /// The fewest samples of any tile that is not finished with so many.
+    pub fn least_unfinished(&self, samples: u32) -> Option<u32> {
+        self.tiles.iter().filter(|tile| !tile.is_finished(samples)).map(|tile| tile.samples).min()
+    }
+
     /// The samples that its pixels have had, on average.
     pub fn samples(&self) -> f64 {
         self.tiles.iter().map(|tile| f64::from(tile.samples) * f64::from(tile.width * tile.height)).sum::<f64>()

@@ -157,7 +157,8 @@ fn recentre<'w>(shot: &Shot<'w>, kept: &'w mut Option<Recentred>) -> Shot<'w> {
         last_survey: LastSurvey::default(),
     });
     let Some(world) = &kept.world else { return *shot };
-    Shot { world, camera: shot.camera.moved(by), last_survey: shot.last_survey.and(Some(&kept.last_survey)), ..*shot }
+    let last_survey = shot.last_survey.and(Some(&kept.last_survey));
+    Shot { world, camera: shot.camera.moved(by), last_survey, shutter: shot.shutter.without_lead(), ..*shot }
 }
 
 impl Workings {

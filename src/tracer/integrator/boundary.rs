@@ -51,7 +51,7 @@ impl<L: Lanes> Boundary<L> {
             is_entering: no,
             gap: black.x,
             is_glass: no,
-            interior: Interior { tint: black, absorption: black, ior: lanes.float(1.0), is_thin: no },
+            interior: Interior { tint: black, ..Interior::clear(lanes.float(1.0)) },
             is_pane: no,
             is_endless: no,
             is_field: no,
@@ -207,7 +207,7 @@ impl<L: Wide> Wavefront<'_, L> {
             row
         }));
         self.traversal.trace(
-            &self.shot.world.parts,
+            self.shot.world,
             rays,
             &[(RayKind::PLAIN, &packets)],
             fars,
@@ -246,7 +246,7 @@ impl<L: Wide> Wavefront<'_, L> {
         let mut tied = self.tied_glass(packets, hits, fars, ceilings);
         while !tied.is_empty() {
             self.traversal.trace(
-                &self.shot.world.parts,
+                self.shot.world,
                 rays,
                 &[(RayKind::PLAIN, &tied)],
                 fars,

@@ -37,6 +37,8 @@ pub struct CameraSettings {
     /// The radius of the lens.
     pub aperture: f64,
     pub focus: Option<f64>,
+    /// The share of a frame for which it is open.
+    pub shutter: f64,
     pub transform: DAffine3,
 }
 

@@ -95,10 +95,14 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         if let Some(sky_map) = self.setup.sky_map {
             value = value * mis_weight(sample.pdf, sky_map.pdf(ray.direction, live));
         }
-        let shadow = Shadow { value, slot: slots.arrived, medium: vertex.path.medium, target: lanes.word(EVEN) };
+        let mut shadow = Shadow { value, slot: slots.arrived, medium: vertex.path.medium, target: lanes.word(EVEN) };
         let shines = live & value.is_any();
         self.queues.add(slots.unshadowed, value, shines);
         let filter = lanes.word(ShadowFilter::CROSSES_GLASS);
-        when!(shines, self.queues.cast_shadows(ray, lanes.double(f64::INFINITY), filter, (shadow, None), shines));
+        let far = lanes.double(f64::INFINITY);
+        if self.has_media() {
+            shadow = self.dimmed(shadow, (&ray, far, shines), vertex.path.sampler, shines);
+        }
+        when!(shines, self.queues.cast_shadows(ray, far, filter, (shadow, None), shines));
     }
 }

@@ -38,10 +38,20 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             radiance = (!path.is_probe()).select(radiance - peak, 0.0)
                 + caustics.admits(path, ray, lanes.word(Claim::SKY)).select(peak, 0.0);
         }
+        if let Some(sun) = shot.world.background.sun() {
+            radiance = branch!(is_from_camera & ray.direction.y.gt(0.0), radiance, {
+                let sun: Luminaire<L> = lanes.splat(Luminaire::new(sun));
+                radiance + sun.seen(ray, lanes.double(0.0), endless).0
+            });
+        }
         if let Some(backdrop) = shot.settings.backdrop {
             radiance = is_from_camera.select(lanes.given(backdrop), radiance);
         }
         let light = shown.select(throughput * radiance, 0.0);
+        if shot.world.has_air() && shot.settings.is_guided() {
+            // The medium may have given the guides, and the sky behind it is no noise.
+            self.queues.note_glint(path.slot, light, shown & path.is_sharp);
+        }
         let uncovered = is_from_camera.select(-path.throughput.max_element(), 0.0);
         self.queues.add_covering(path.slot, light, uncovered, active & (is_from_camera | light.is_any()));
     }

@@ -2,6 +2,7 @@
 
 use super::boundary::{Boundary, MOST_CROSSINGS};
 use super::next_event::shortfall;
+use super::sampler::Sampler;
 use super::shadow::{SKY, Shadow};
 use super::stages::{Queues, Stages};
 use super::wavefront::Wavefront;
@@ -10,7 +11,7 @@ use crate::tracer::lanes::{
     Color, Columns, Double, Lanes, Mask, One, Point, Queue, Ray, Wide, Word, branch, kernel, record,
 };
 use crate::tracer::shapes::Device;
-use crate::tracer::world::{Goal, Hit, RayKind, ShadowFilter};
+use crate::tracer::world::{Goal, Hit, NONE, Passage, RayKind, ShadowFilter};
 use std::sync::atomic::Ordering::Relaxed;
 
 record! {
@@ -70,6 +71,15 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let is_first = own.ceiling.eq(Hit::NO_CEILING);
         let meets = active & hit.exists();
         *value = self.queues.attenuate(*value, *medium, hit.exists().select(hit.t, own.far), active & is_first);
+        if self.shot.world.has_air() && self.shot.world.lamps.emitters.has_uneven {
+            // The others were dimmed when they were cast, but how far these go was not known then.
+            let is_unmeasured = meets & is_first & !leeway.is_finite();
+            *value = branch!(is_unmeasured, *value, {
+                let sampler =
+                    Sampler::new(ray.direction.x.narrow().to_bits(), ray.origin.y.narrow().to_bits(), own.spent, 0);
+                *value * self.transmittance(&Passage::of_shadow(ray, hit.t, lanes.word(NONE)), sampler, is_unmeasured)
+            });
+        }
         let parts = &self.shot.world.parts;
         let mut boundary = branch!(meets, Boundary::blank(lanes), Boundary::of(parts, &ray, hit, meets));
         // A lamp that casts no shadow still hides its own far side.
@@ -141,7 +151,7 @@ impl<L: Wide> Wavefront<'_, L> {
             });
             let packets: Vec<Packet> = Packet::covering::<L>(waiting.count).collect();
             self.traversal.trace(
-                parts,
+                self.shot.world,
                 rays,
                 &[(RayKind::LIGHT, &packets)],
                 reaches,

@@ -1,5 +1,6 @@
 //! Finds what a wave of paths hits, and hands the hits on in batches that have one class of material.
 
+use super::free_flight::{Outcome, Scattering};
 use super::path::{Path, PathQueue};
 use super::surface::{Arrival, Shading};
 use super::wavefront::{Task, Wavefront};
@@ -22,6 +23,8 @@ pub struct Intersections {
     sorted: Queue<Arrival>,
     /// Likewise those with patterns: each is a material in the high half, and a row in the low.
     patterned: Vec<u64>,
+    /// The paths that have collided in a medium.
+    scattered: Queue<Scattering>,
 }
 
 impl Intersections {
@@ -38,10 +41,11 @@ impl Intersections {
 }
 
 impl<L: Wide> Wavefront<'_, L> {
-    pub(super) fn intersect(&mut self, wave: &PathQueue) {
+    pub(super) fn intersect(&mut self, wave: &mut PathQueue) {
         let lanes = self.lanes;
-        let parts = &self.shot.world.parts;
-        let packets = wave.packets::<L>();
+        let world = self.shot.world;
+        let parts = &world.parts;
+        let mut packets = wave.packets::<L>();
         let mut found = self.intersections.take().unwrap_or_default();
         let Intersections { fars, hits, ceilings, beyond, .. } = &mut *found;
         kernel!(lanes, {
@@ -56,18 +60,22 @@ impl<L: Wide> Wavefront<'_, L> {
         self.rays += wave.count as u64;
         let goal = Goal::Closest { hits, ceilings: parts.has_veils.then_some(ceilings) };
         if parts.unseen_by.is_empty() {
-            self.traversal.trace(parts, &wave.rays, &[(RayKind::PLAIN, &packets)], fars, goal);
+            self.traversal.trace(world, &wave.rays, &[(RayKind::PLAIN, &packets)], fars, goal);
         } else {
             let by_kind = self.by_kind(wave, &packets);
             self.traversal.trace(
-                parts,
+                world,
                 &wave.rays,
                 &by_kind.each_ref().map(|(kind, own)| (*kind, &own[..])),
                 fars,
                 goal,
             );
         }
+        if self.stages().has_media() {
+            self.cross_media(wave, &mut packets, &mut found);
+        }
         if parts.has_glass {
+            let Intersections { hits, beyond, .. } = &mut *found;
             self.cross_rivals(&wave.rays, &packets, hits, beyond);
         }
         kernel!(lanes, {
@@ -79,6 +87,32 @@ impl<L: Wide> Wavefront<'_, L> {
             self.shade_patterned(wave, &mut found, room);
         });
         self.intersections = Some(found);
+    }
+
+    /// Scatters the paths that collide before their hits, and leaves the rest in the packets.
+    fn cross_media(&mut self, wave: &mut PathQueue, packets: &mut Vec<Packet>, found: &mut Intersections) {
+        let lanes = self.lanes;
+        let Intersections { hits, scattered, .. } = found;
+        scattered.count = 0;
+        kernel!(lanes, {
+            for packet in packets.iter_mut() {
+                let row = usize::from(packet.row);
+                let mut path: Path<L> = wave.paths.load(lanes, row);
+                let live = lanes.mask_of(packet.lanes.into());
+                let Outcome { goes_on, scattering, scatters } =
+                    self.stages().fly(&wave.rays.load(lanes, row), &mut path, &hits.load(lanes, row), live);
+                wave.paths.store(lanes, row, path);
+                scattered.push(scattering, scatters);
+                *packet = Packet::new(row, goes_on.bits());
+            }
+        });
+        packets.retain(|packet| packet.lanes != 0);
+        kernel!(lanes, {
+            for row in scattered.rows::<L>() {
+                self.stages()
+                    .scatter_in_medium(&scattered.columns.load(lanes, row), lanes.first(scattered.count - row));
+            }
+        });
     }
 
     /// The packets of each kind of ray. A photon is light from its start.

@@ -45,7 +45,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 each_key!(MaterialId::kinds(material), active, kinds, &mut (), |(), kind, alike| {
                     let mut own = Arrival { material, path: Path { throughput, ..arrival.path }, ..*arrival };
                     let unbent = (surface.shading, surface.is_bent);
-                    self.queues.expect_paths(is_only);
+                    self.queues.expect_paths(is_only && !self.has_media());
                     self.respond(parts.materials.widest_class(kind), &mut own, (surface, bsdf), alike);
                     (surface.shading, surface.is_bent) = unbent;
                 });

@@ -5,7 +5,6 @@ use super::wavefront::Wavefront;
 use crate::tracer::lanes::series::exp2;
 use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Ray, Table, Wide, Word, by_axis, record};
 use crate::tracer::materials::Interior;
-use crate::tracer::math::Rgb;
 use crate::tracer::world::NONE;
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,7 +18,9 @@ record! {
     /// A set of glasses: the latest placed of them, and the set of the others.
     pub struct Medium {
         pub ior: Float<L>,
+        pub spread: Float<L>,
         pub absorption: Color<L>,
+        pub scattering: Color<L>,
         /// As [`crate::tracer::world::SurfaceHit::owner`].
         pub owner: Word<L>,
         /// Whether a ray that never leaves it is in it for ever. One that has come through a lone pane is not.
@@ -31,9 +32,16 @@ record! {
 impl<L: Lanes> Medium<L> {
     #[inline(always)]
     pub fn of(owner: Word<L>, interior: &Interior<L>, is_endless: Mask<L>) -> Self {
-        // Whether a glass is endless matters only if it absorbs.
-        let is_endless = is_endless & interior.absorption.is_any();
-        Self { ior: interior.ior, absorption: interior.absorption, owner, is_endless, rest: owner.lanes().word(AIR) }
+        // Whether a glass is endless matters only if it is not clear.
+        let Interior { ior, spread, absorption, scattering, .. } = *interior;
+        let is_endless = is_endless & interior.is_murky();
+        Self { ior, spread, absorption, scattering, owner, is_endless, rest: owner.lanes().word(AIR) }
+    }
+
+    /// Its index of refraction, for a path with some [`super::path::Path::shift`].
+    #[inline(always)]
+    pub fn ior_at(&self, shift: Float<L>) -> Float<L> {
+        (self.ior + self.spread * shift).max(0.01)
     }
 
     /// The share of light that is left after a distance.
@@ -44,10 +52,18 @@ impl<L: Lanes> Medium<L> {
     }
 }
 
+/// Tells one medium from another. One owner has one spread.
+type Key = [[u32; 3]; 3];
+
 impl Medium {
-    fn key(&self) -> [u32; 7] {
-        let [red, green, blue] = self.absorption.get().to_array().map(f32::to_bits);
-        [self.owner.get(), self.rest.get(), self.ior.to_bits().get(), red, green, blue, self.is_endless.get().into()]
+    fn key(&self) -> Key {
+        let [absorption, scattering] =
+            [self.absorption, self.scattering].map(|own| own.get().to_array().map(f32::to_bits));
+        [
+            [self.owner.get(), self.rest.get(), self.ior.to_bits().get() ^ u32::from(self.is_endless.get()) << 31],
+            absorption,
+            scattering,
+        ]
     }
 }
 
@@ -55,7 +71,7 @@ impl Medium {
 pub struct Media {
     all: Table<Medium>,
     /// Each is stored once, so that deeply nested glasses take no room for each ray.
-    known: FxHashMap<[u32; 7], u32>,
+    known: FxHashMap<Key, u32>,
     /// How many of the first are never forgotten.
     kept: usize,
     /// Whether any has ever absorbed.
@@ -64,13 +80,7 @@ pub struct Media {
 
 impl Default for Media {
     fn default() -> Self {
-        let air = Medium {
-            ior: 1.0.into(),
-            absorption: Rgb::ZERO.into(),
-            owner: NONE.into(),
-            is_endless: false.into(),
-            rest: AIR.into(),
-        };
+        let air = Medium::of(NONE.into(), &Interior::clear(1.0.into()), false.into());
         Self { all: Table::from_iter([air]), known: FxHashMap::default(), kept: 1, absorbs: false }
     }
 }
@@ -126,8 +136,8 @@ impl Media {
             let crossed = self.cross(one_from.get(), one_glass, enters.get());
             // Neighbours mostly make the same crossing.
             let same: Medium<L> = lanes.splat(one_glass);
-            let is_same_glass =
-                owner.eq(same.owner) & !(glass.absorption - same.absorption).abs().is_any() & glass.ior.eq(same.ior);
+            let difference = (glass.absorption - same.absorption).abs() + (glass.scattering - same.scattering).abs();
+            let is_same_glass = owner.eq(same.owner) & !difference.is_any() & glass.ior.eq(same.ior);
             let alike = left & from.eq(one_from.get()) & !(is_entering ^ lanes.mask(enters.get())) & is_same_glass
                 | lanes.mask_of(1 << lane);
             beyond = alike.select(lanes.word(crossed), beyond);

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | [`camera`] | Starts a [`path::Path`] for each sample of a pixel |
 //! | [`intersect`] | Finds each path's hit, and sorts the hits by material |
+//! | [`free_flight`] | Takes paths through media, to their hits or to collisions, with the [`halo`] of each near lamp |
 //! | [`escape`] | Adds the background for the paths that hit nothing |
 //! | [`surface`] | Works out the surface and its BSDF; crosses into the next [`medium`]; adds what the path sees there |
 //! | [`layers`] | Takes a mix of materials apart, and sends paths through gaps |
@@ -26,7 +27,9 @@ mod catching;
 mod caustics;
 mod escape;
 mod following;
+mod free_flight;
 mod guiding;
+mod halo;
 mod intersect;
 mod layers;
 mod medium;
@@ -39,6 +42,7 @@ mod sampler;
 mod scatter;
 mod settings;
 mod shadow;
+mod shutter;
 mod specks;
 mod stages;
 mod surface;
@@ -51,6 +55,7 @@ pub use recorded::{Capacities, Dispatcher, Pass, Run};
 pub use sample_buffer::MOST_SURFACES;
 pub use sampler::Sampler;
 pub use settings::{Method, RenderSettings};
+pub use shutter::{Moment, Shutter};
 pub use survey::LastSurvey;
 
 use super::film::{Film, ImageSettings, NoiseTarget, Picture, Tile};
@@ -71,6 +76,7 @@ pub struct Shot<'w> {
     pub camera: Camera,
     pub image: ImageSettings,
     pub settings: RenderSettings,
+    pub shutter: Shutter<'w>,
     /// Without one, `path` is plain path tracing, which the other ways of finding light are tested against.
     pub last_survey: Option<&'w LastSurvey>,
     /// Without one, the processor renders it.
@@ -104,6 +110,9 @@ impl Shot<'_> {
     /// Brings every tile of the film to `samples` rays a pixel, unless it is clean sooner. A stop leaves no tile in pieces.
     /// No tile is begun after `until`. Gives whether all are finished.
     pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress, until: Option<Instant>) -> bool {
+        if let Shutter::Open(moments) = self.shutter {
+            return self.expose_in_turn(moments, (film, samples), progress, until);
+        }
         if !self.accelerator.is_some_and(|accelerator| accelerator.expose(self, film, samples, progress, until)) {
             with_wide!(lanes => self.by_epochs(lanes, (film, samples), progress, until, |crew, _, film, samples| {
                 let unfinished = film.tiles.iter_mut().filter(|tile| !tile.is_finished(samples));
@@ -144,10 +153,8 @@ impl Shot<'_> {
             return expose(crew, 0, film, samples).unwrap_or_default();
         };
         let Some(survey) = Survey::of(crew, last_survey) else { return };
-        while let Some(least) =
-            film.tiles.iter().filter(|tile| !tile.is_finished(samples)).map(|tile| tile.samples).min()
-        {
-            let epoch = survey.epoch_of(least);
+        while let Some(least) = film.least_unfinished(samples) {
+            let epoch = self.shutter.cut(survey.epoch_of(least), least);
             let (first, end) = (epoch.start, epoch.end.min(samples));
             let outcome = survey.during(epoch, crew, |crew| expose(crew, first, film, end));
             if outcome.flatten().is_none() || until.is_some_and(|until| Instant::now() >= until) {
@@ -206,7 +213,7 @@ impl Shot<'_> {
     /// The samples that the next pass brings the film to, unless it is finished.
     pub fn next_pass(&self, film: &Film, has_deadline: bool) -> Option<u32> {
         let wanted = self.settings.samples();
-        let least = film.tiles.iter().filter(|tile| !tile.is_finished(wanted)).map(|tile| tile.samples).min()?;
+        let least = film.least_unfinished(wanted)?;
         // With a deadline the passes stay short, so that no part of the picture is far behind. Without one, they take
         // enough samples of a pixel to fill a batch, whose rays are then much alike.
         let more = if has_deadline { (least / 4).max(1) } else { (3 * least).max(wavefront::ABREAST) };

@@ -10,7 +10,7 @@ use crate::tracer::lanes::{Float, Lanes, Mask, Ray, Word, count_to, kernel, unti
 use crate::tracer::lights::{Emitter, LightSample, LightTree, Luminaire, Site};
 use crate::tracer::sampling::mis_weight;
 use crate::tracer::shapes::Device;
-use crate::tracer::world::ShadowFilter;
+use crate::tracer::world::{Dice, Passage, RayKind, ShadowFilter};
 
 /// A lamp that lies on a surface, as on a ceiling, is not behind it: a shadow ray stops this share short.
 pub const SHORT: f64 = 1e-6;
@@ -20,6 +20,9 @@ pub const SHORT: f64 = 1e-6;
 pub const fn shortfall<L: Lanes>() -> f64 {
     if L::IS_NARROW { 2e-4 } else { SHORT }
 }
+
+/// How many points of a glowing volume are drawn for one sample of it.
+const GLOW_CANDIDATES: f32 = 8.0;
 
 /// The paths of a vertex that take light.
 struct Lit<'a, 'v, L: Lanes> {
@@ -31,11 +34,18 @@ struct Lit<'a, 'v, L: Lanes> {
 }
 
 /// Lamps to sample: one for each active lane, two numbers to sample it by, and how often it is sampled on average.
-struct Draw<L: Lanes> {
-    lamp: Word<L>,
-    u: [Float<L>; 2],
-    frequency: Float<L>,
-    active: Mask<L>,
+pub struct Draw<L: Lanes> {
+    pub lamp: Word<L>,
+    pub u: [Float<L>; 2],
+    pub frequency: Float<L>,
+    pub active: Mask<L>,
+}
+
+/// The two lists of lamps.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lamps {
+    Lights,
+    Emitters,
 }
 
 /// Which lamp a sample is of.
@@ -44,15 +54,31 @@ struct Aim<L: Lanes> {
     target: Word<L>,
     /// That of a probe for it, or [`Claim::FREE`] if it gets none.
     claim: Word<L>,
+    /// Whether it has a [`super::halo`].
+    has_halo: Mask<L>,
 }
 
 impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     #[inline(always)]
     pub(super) fn next_event(&mut self, vertex: &mut Vertex<L>) {
-        let active = vertex.live & vertex.bsdf.takes_light(&vertex.frame);
+        let mut active = vertex.live & vertex.bsdf.takes_light(&vertex.frame);
+        if !self.setup.has_near_lamps {
+            active = active & !vertex.is_buried();
+        }
         let mut sampler = vertex.path.sampler;
         when!(active, &mut sampler, |sampler| self.sample_all(vertex, sampler, active));
         vertex.path.sampler = sampler;
+    }
+
+    /// For a vertex in a medium.
+    #[inline(always)]
+    pub(super) fn sample_one_lamp(&mut self, vertex: &Vertex<L>, family: Lamps, draw: &Draw<L>) {
+        let site = Site { position: vertex.surface.position, normal: vertex.horizon() };
+        let lit = Lit { vertex, site, active: draw.active, is_carried: self.lanes.mask(false) };
+        match family {
+            Lamps::Lights => self.sample_light(&lit, draw),
+            Lamps::Emitters => self.sample_emitter(&lit, draw),
+        }
     }
 
     #[inline(always)]
@@ -80,7 +106,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             kernel!(lanes, {
                 let [u @ .., _, _] = sampler.draw(active);
                 let claim = lanes.given(self.foresight.caustics.map_or(Claim::FREE, Caustics::of_sky));
-                let aim = Aim { target: lanes.word(SKY), claim };
+                let aim = Aim { target: lanes.word(SKY), claim, has_halo: lanes.mask(false) };
                 let mut sample = sky_map.sample(u, active);
                 if let Some(caustics) = caustics {
                     let radiance = self.shot.world.background.radiance(sample.direction, is_carried);
@@ -89,7 +115,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 self.receive(&lit, &sample, lanes.float(1.0), aim, active);
             });
         }
-        if let Some(photons) = self.foresight.photons.filter(|_| !vertex.flags.transmits) {
+        if let Some(photons) = self.foresight.photons.filter(|_| !vertex.flags.transmits && vertex.haze.is_none()) {
             kernel!(lanes, self.gather_photons(photons, vertex, sampler, active & !relays));
         }
     }
@@ -100,7 +126,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             Some(caustics) => caustics.of_light(light, index),
             None => self.lanes.word(Claim::FREE),
         };
-        Aim { target: self.lanes.word(EVEN), claim }
+        Aim { target: self.lanes.word(EVEN), claim, has_halo: light.has_halo() }
     }
 
     /// `whitted` takes every light, so that its picture has no noise.
@@ -130,18 +156,15 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 &lights.tree,
                 sampler,
                 #[inline(always)]
-                |&Draw { lamp, u, frequency, active }| {
-                    let light: Luminaire<L> = lanes.gather(&lights.all, lamp, active);
-                    self.receive(
-                        lit,
-                        &light.sample(lit.site.position, u),
-                        frequency,
-                        self.aim_at(&light, lamp),
-                        active,
-                    );
-                },
+                |draw| self.sample_light(lit, draw),
             );
         }
+    }
+
+    #[inline(always)]
+    fn sample_light(&mut self, lit: &Lit<L>, &Draw { lamp, u, frequency, active }: &Draw<L>) {
+        let light: Luminaire<L> = self.lanes.gather(&self.shot.world.lamps.lights.all, lamp, active);
+        self.receive(lit, &light.sample(lit.site.position, u), frequency, self.aim_at(&light, lamp), active);
     }
 
     #[inline(always)]
@@ -173,15 +196,57 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             let world = self.shot.world;
             let emitters = &world.lamps.emitters;
             let emitter: Emitter<L> = self.lanes.gather(&emitters.all, draw.lamp, draw.active);
-            let sample = emitters.sample(&world.parts.shapes, &emitter, &lit.site, draw.u, draw.active);
+            let mut sample = emitters.sample(&world.parts.shapes, &emitter, &lit.site, draw.u, draw.active);
+            let is_volume = draw.active & emitter.is_volume() & self.lanes.mask(world.volumes.has_glow);
+            when!(is_volume, &mut sample, |sample| {
+                *sample = is_volume.select(self.sample_volume(lit, &emitter, draw.u, is_volume), *sample);
+            });
             let claim = match self.foresight.caustics {
                 Some(caustics) => caustics.of_emitter(&emitter),
                 None => self.lanes.word(Claim::FREE),
             };
-            let aim = Aim { target: (!emitter.is_even).select(emitter.owner, EVEN), claim };
+            let aim =
+                Aim { target: (!emitter.is_even).select(emitter.owner, EVEN), claim, has_halo: emitter.has_halo() };
             let shines = draw.active & sample.value.is_any();
             when!(shines, self.receive(lit, &sample, draw.frequency, aim, shines));
         })
+    }
+
+    /// Most points of a flame's ball are dark, and cost far less than a shadow ray. So several are drawn, and one is kept by
+    /// its brightness.
+    #[inline(always)]
+    fn sample_volume(
+        &mut self,
+        lit: &Lit<L>,
+        emitter: &Emitter<L>,
+        u: [Float<L>; 2],
+        active: Mask<L>,
+    ) -> LightSample<L> {
+        let lanes = self.lanes;
+        let count = lit.vertex.is_buried().select(lanes.float(1.0), GLOW_CANDIDATES);
+        let mut state = (LightSample::none(lanes), [lanes.float(0.0); 2], Dice::new(u).skipped());
+        until_none!(active, &mut state, |(kept, [number, total], dice), going| {
+            // The candidates lie on a spiral, which the two numbers shift.
+            let turn = u[1] + *number * 0.618_034;
+            let own_u = [(u[0] + *number) / count, turn - (turn - 0.499_99).nearest_word().to_float()];
+            let sample = emitter.sample_round(&lit.site, own_u, going);
+            let ray = Ray { origin: lit.site.position, direction: sample.direction };
+            let passage =
+                Passage::of_shadow(ray, emitter.ball.chord(&ray).exit.min(1e15), lanes.word(Passage::ANY_GLASS));
+            let passage = Passage { kind: lanes.word(RayKind::LIGHT), ..passage };
+            let own_dice = Dice::new([dice.roll(going), *number]);
+            let (distance, radiance) =
+                self.shot.world.sample_glow(self.queues, (emitter.index, &passage), own_dice, going);
+            let value = sample.value * radiance;
+            let brightness = going.select(value.element_sum(), 0.0);
+            *total = *total + brightness;
+            let is_kept = (dice.roll(going) * *total).lt(brightness);
+            *kept = is_kept.select(LightSample { distance, value: value * brightness.recip(), ..sample }, *kept);
+            *number = *number + 1.0;
+            number.lt(count)
+        });
+        let (kept, [_, total], _) = state;
+        LightSample { value: kept.value * (total / count), ..kept }
     }
 
     /// Weighs a light's sample by the BSDF and by MIS, and queues its shadow ray.
@@ -191,7 +256,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         lit: &Lit<L>,
         sample: &LightSample<L>,
         frequency: Float<L>,
-        Aim { target, claim }: Aim<L>,
+        Aim { target, claim, has_halo }: Aim<L>,
         active: Mask<L>,
     ) {
         let lanes = self.lanes;
@@ -208,13 +273,21 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 diffuse = diffuse * target.eq(SKY).select(mis_weight(sample.pdf, bounce), 1.0);
                 diffuse = (!target.lt(SKY)).select(diffuse, 0.0);
             }
-            let value = (diffuse + response.glossy * weight) * path.throughput * sample.value * frequency.recip();
+            let mut value = (diffuse + response.glossy * weight) * path.throughput * sample.value * frequency.recip();
+            if let Some(haze) = lit.vertex.haze {
+                value = value * haze.share_of(sample.distance, has_halo);
+            }
             let is_counted = lit.is_carried & claim.ne(Claim::FREE) & claim.ne(Claim::SKY);
             let active = active & value.is_any() & !is_counted;
             when!(active, {
                 // No path can find a light with no size, nor under `whitted` bring one to a diffuse lobe through glass.
                 // On a shadow catcher, glass casts the shadow that it would on a floor, without the caustic.
-                let crosses_glass = !has_size | lanes.mask(!self.is_path());
+                let mut crosses_glass = !has_size | lanes.mask(!self.is_path());
+                if let Some(caustics) = self.foresight.caustics.filter(|_| lit.vertex.haze.is_some()) {
+                    let background = &self.shot.world.background;
+                    crosses_glass =
+                        crosses_glass | caustics.reaches_media_unbent(background, (claim, sample.direction), active);
+                }
                 let mut filter =
                     crosses_glass.select(lanes.word(ShadowFilter::CROSSES_GLASS), ShadowFilter::STOPPED_BY_ALL);
                 let far = (sample.distance * (1.0 - shortfall::<L>()) - surface.error * 4.0).abs();
@@ -231,6 +304,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 let mut probe = None;
                 if self.shot.world.parts.has_glass
                     && !lit.vertex.flags.transmits
+                    && lit.vertex.haze.is_none()
                     && claim.ne(Claim::FREE).may_be_any()
                     && self.foresight.caustics.is_some()
                 {
@@ -238,6 +312,12 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                     let noting = lanes.word(ShadowFilter::CROSSES_GLASS | ShadowFilter::NOTES_GLASS);
                     filter = (may_probe & !target.lt(SKY)).select(noting, filter);
                     probe = Some(path);
+                }
+                let mut active = active;
+                if self.has_media() {
+                    shadow = self.dimmed(shadow, (&ray, far, crosses_glass), path.sampler, active);
+                    // A probe makes its own way through the media.
+                    active = active & (shadow.value.is_any() | filter.has(ShadowFilter::NOTES_GLASS));
                 }
                 self.queues.cast_shadows(ray, far, filter, (shadow, probe.as_ref()), active);
             });

@@ -1,7 +1,7 @@
 //! Pictures of data that go with a picture of light.
 
 use super::antialias::MANY;
-use super::{Method, Progress, RenderSettings, Shot};
+use super::{Method, Progress, RenderSettings, Shot, Shutter};
 use crate::tracer::film::{Film, ImageSettings, Layer, Pass, Picture};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -25,7 +25,8 @@ impl Shot<'_> {
         let samples = self.settings.samples.map(|samples| samples.min(MANY));
         let settings = RenderSettings { method, samples, noise: None, denoise: false, backdrop: None, ..self.settings };
         let image = ImageSettings { exposure: 0.0, transparent: true, ..self.image };
-        let shot = Shot { settings, image, ..*self };
+        let shutter = if method.is_of_one_surface() { Shutter::Still } else { self.shutter };
+        let shot = Shot { settings, image, shutter, ..*self };
         let mut film = Film::new(image.width, image.height);
         shot.expose(&mut film, settings.samples(), progress, None).then(|| Layer { pass, picture: shot.develop(&film) })
     }

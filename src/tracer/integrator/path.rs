@@ -31,6 +31,9 @@ record! {
         pub origin: Origin<L>,
         /// If its ray is traced again for what lies under a gap: the rank of that gap.
         pub ceiling: Word<L>,
+        /// Once glass has split it into one wavelength: as [`crate::tracer::materials::dispersion::wavelength`] gives. It is 0
+        /// while it is white.
+        pub shift: Float<L>,
     }
 
     /// The surface that a ray gathers light for. MIS needs it, to tell how likely the lights' own samples were to find
@@ -82,6 +85,7 @@ impl<L: Lanes> Path<L> {
             claim: lanes.word(Claim::FREE),
             origin: Origin::none(lanes),
             ceiling: lanes.word(Hit::NO_CEILING),
+            shift: lanes.float(0.0),
         }
     }
 

@@ -19,6 +19,10 @@ pub(super) const FAINT: f32 = 3e-5;
 /// to find that light, and often the path's last.
 const ROULETTE: f32 = 2.5;
 const ROULETTE_UNDER_SKY: f32 = 14.0;
+/// In a medium, a bounce is no better a way to find the sky than the next one is.
+const ROULETTE_IN_MEDIUM: f32 = 2.0;
+/// So many steps of a walk under a skin count as one towards the depth, on average. White wax needs hundreds.
+const STEPS_OF_WALK: f32 = 64.0;
 const SCOUTS_ROULETTE: f32 = 100.0;
 /// Clear glass mirrors little, but that little often shows a lamp. It is followed this many times as often as its share.
 const GLINTS: f32 = 4.0;
@@ -138,15 +142,24 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             // A scout has a low throughput just because it heads for bright light, which may lie behind a pane.
             chance = path.is_scout().select(path.throughput.max_element() * SCOUTS_ROULETTE, path.promise() * ROULETTE);
         }
+        let mut is_noted = sample.pdf.gt(0.0);
+        if let Some(haze) = vertex.haze {
+            chance = path.promise().max(path.throughput.max_element()) * ROULETTE_IN_MEDIUM;
+            path.depth = (haze.is_buried & u[2].gt(STEPS_OF_WALK.recip())).select(vertex.path.depth, path.depth);
+            let takes_unbent = self.foresight.caustics.is_some_and(|caustics| caustics.has_pinpoint);
+            path.claim = lanes.given(if takes_unbent { Claim::NO_SHARP_CAUSTICS } else { Claim::FREE });
+            // A trial's view would be drawn out into the fog, and a walk would fill its lists.
+            is_noted = !haze.is_buried & lanes.mask(self.shot.world.fog.is_none());
+        }
         // The throughput that a path loses on entering glass, it gets back on leaving.
         let is_in_glass = vertex.live & path.medium.ne(AIR) & lanes.mask(self.shot.world.parts.has_glass);
         let chance = branch!(is_in_glass, chance, chance * self.queues.medium(path.medium, is_in_glass).ior.square());
         path.throughput = path.throughput * chance.min(1.0).recip();
         let going = vertex.live & fate.lt(chance);
-        if let Some(beacons) = self.foresight.beacons.filter(|_| !vertex.flags.transmits) {
+        if let Some(beacons) = self.foresight.beacons.filter(|_| !vertex.flags.transmits && vertex.haze.is_none()) {
             kernel!(lanes, self.scout(beacons, vertex, &sample, &mut path));
         }
-        path.slot = self.queues.note_bounce(&ray, &path, going & sample.pdf.gt(0.0));
+        path.slot = self.queues.note_bounce(&ray, &path, going & is_noted);
         self.queues.push(&ray, &path, going);
     }
 

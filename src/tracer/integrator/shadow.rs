@@ -139,7 +139,7 @@ impl<L: Wide> Wavefront<'_, L> {
             )
         });
         self.traversal.trace(
-            &world.parts,
+            world,
             rays,
             &[(RayKind::SHADOW, with_no_target.as_ref().unwrap_or(packets))],
             fars,
@@ -237,7 +237,7 @@ impl<L: Wide> Wavefront<'_, L> {
             row
         }));
         self.traversal.trace(
-            &self.shot.world.parts,
+            self.shot.world,
             &rays,
             &[(RayKind::SHADOW, &packets)],
             &mut fars,

@@ -9,11 +9,12 @@ use super::shadow::Shadow;
 use super::surface::Vertex;
 use super::wavefront::{Foresight, Setup, Task, Wavefront};
 use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Ray, Vector, Wide, Word, branch, kernel};
-use crate::tracer::world::Hit;
+use crate::tracer::shapes::Search;
+use crate::tracer::world::{Hit, Parts, Sweeper};
 
 /// Where the stages leave what they find: light in the slots of samples, and rays to be traced. Only the lanes that are
 /// on in a mask count.
-pub trait Queues<L: Lanes> {
+pub trait Queues<L: Lanes>: Sweeper<L> {
     /// Adds light to slots, and `cover` to the share of their samples that hit something.
     fn add_covering(&mut self, slots: Word<L>, light: Color<L>, cover: Float<L>, mask: Mask<L>);
 
@@ -75,6 +76,11 @@ pub trait Queues<L: Lanes> {
     /// The media beyond a surface of a glass.
     fn cross(&mut self, from: Word<L>, glass: Medium<L>, is_entering: Mask<L>, mask: Mask<L>) -> Word<L>;
 
+    #[inline(always)]
+    fn carries_photons(&self) -> bool {
+        false
+    }
+
     /// Takes a vertex away from the later stages, if its paths are photons. Gives whether they are.
     #[inline(always)]
     fn divert(&mut self, _vertex: &mut Vertex<L>, _hit: &Hit<L>) -> bool {
@@ -124,6 +130,13 @@ impl<'w, L: Wide> Wavefront<'w, L> {
     #[inline(always)]
     pub fn stages(&mut self) -> Stages<'_, 'w, L, Self> {
         Stages { lanes: self.lanes, shot: self.shot, setup: self.setup, foresight: self.foresight, queues: self }
+    }
+}
+
+impl<L: Wide> Sweeper<L> for Wavefront<'_, L> {
+    #[inline(always)]
+    fn sweep(&mut self, parts: &Parts, solids: Word<L>, search: &Search<L>) -> (Double<L>, Mask<L>) {
+        self.traversal.sweep(parts, solids, search)
     }
 }
 
@@ -202,8 +215,13 @@ impl<L: Wide> Queues<L> for Wavefront<'_, L> {
     }
 
     #[inline(always)]
+    fn carries_photons(&self) -> bool {
+        matches!(self.task, Task::Photons(_))
+    }
+
+    #[inline(always)]
     fn divert(&mut self, vertex: &mut Vertex<L>, hit: &Hit<L>) -> bool {
-        let are_photons = matches!(self.task, Task::Photons(_));
+        let are_photons = self.carries_photons();
         if are_photons {
             kernel!(self.lanes, self.carry_photons(vertex, hit));
         }
@@ -213,7 +231,7 @@ impl<L: Wide> Queues<L> for Wavefront<'_, L> {
     /// A photon counts its way only until its light is spread.
     #[inline(always)]
     fn counts_way(&self, path: &Path<L>) -> Mask<L> {
-        path.origin.pdf.eq(0.0) | self.lanes.mask(!matches!(self.task, Task::Photons(_)))
+        path.origin.pdf.eq(0.0) | self.lanes.mask(!self.carries_photons())
     }
 
     #[inline(always)]

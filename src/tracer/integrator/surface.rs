@@ -1,11 +1,12 @@
 //! What paths meet at a surface: its shape, its BSDF, the medium behind it, and its own light.
 
 use super::Method;
+use super::free_flight::Haze;
 use super::medium::{AIR, Medium};
 use super::path::{Claim, Origin, Path};
 use super::stages::{Queues, Stages};
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, Point, Ray, Vector, Word, branch, kernel, record, when};
-use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior, MaterialId};
+use crate::tracer::materials::{AnyBsdf, Flags, Frame, Interior, MaterialId, dispersion};
 use crate::tracer::sampling::{mis_weight, stir};
 use crate::tracer::shapes::Device;
 use crate::tracer::world::{Hit, Sight, SurfaceHit, tie};
@@ -54,6 +55,8 @@ pub struct Vertex<'a, L: Lanes> {
     pub live: Mask<L>,
     /// At a shadow catcher: the slots that take the lights' samples as if nothing were in their way.
     pub unshadowed: Option<Word<L>>,
+    /// If it is a collision in a medium, and no surface.
+    pub haze: Option<Haze<L>>,
 }
 
 impl<L: Lanes> Vertex<'_, L> {
@@ -233,6 +236,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             beyond: *beyond,
             live,
             unshadowed: None,
+            haze: None,
         };
         if let Some(interior) = bsdf.interior() {
             kernel!(lanes, self.cross_boundary(&mut vertex, hit, &interior));
@@ -269,15 +273,25 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let Vertex { surface, frame: Frame { is_outside, .. }, .. } = *vertex;
         let live = vertex.live & !interior.is_thin;
         let within = vertex.path.medium;
-        let may_be_endless = shapes
-            .lanes_where(surface.shape(), live & interior.absorption.is_any(), |shape| !shape.bounds().is_finite());
-        let beyond =
-            self.queues.cross(vertex.beyond, Medium::of(surface.owner(), interior, may_be_endless), is_outside, live);
+        let may_be_endless =
+            shapes.lanes_where(surface.shape(), live & interior.is_murky(), |shape| !shape.bounds().is_finite());
+        let glass = Medium::of(surface.owner(), interior, may_be_endless);
+        let beyond = self.queues.cross(vertex.beyond, glass, is_outside, live);
         let (here, there) = (self.queues.medium(within, live), self.queues.medium(beyond, live));
         // A ray that comes to the back of a lone pane leaves a glass that it never entered.
         let was_unknown = beyond.eq(vertex.beyond) & !is_outside & within.eq(AIR);
         vertex.beyond = live.select(beyond, vertex.beyond);
-        vertex.frame.ior_ratio = live.select(was_unknown.select(interior.ior, here.ior) / there.ior, 1.0);
+        let here = was_unknown.select(Medium { owner: here.owner, ..glass }, here);
+        let mut ior_ratio = here.ior / there.ior;
+        if parts.materials.has_dispersion {
+            // A pixel's only sample would show one wavelength's colour.
+            self.disperse(
+                vertex.path,
+                live & (here.spread + there.spread).gt(0.0) & lanes.given(self.shot.settings.samples() > 1),
+            );
+            ior_ratio = here.ior_at(vertex.path.shift) / there.ior_at(vertex.path.shift);
+        }
+        vertex.frame.ior_ratio = live.select(ior_ratio, 1.0);
         vertex.free_trapped();
         // Without the light that is mirrored back inside, which only bounces find, the gain would leave things too dark.
         if vertex.frame.follows_diffuse {
@@ -298,6 +312,21 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             self.queues.push(&ray, &path, going);
         });
         vertex.live = vertex.live & !is_hidden;
+    }
+
+    /// Gives one wavelength to each of the active paths that is still white.
+    #[inline(always)]
+    fn disperse(&self, path: &mut Path<L>, active: Mask<L>) {
+        let splits = active & path.shift.eq(0.0);
+        let [mut place, ..] = path.sampler.draw(splits);
+        if !self.is_path() {
+            // With one sample in the middle of each step, white stays white, with no noise.
+            let steps = self.lanes.given((1u32 << self.shot.settings.samples().max(16).ilog2()) as f32);
+            place = ((place * steps - 0.499_99).nearest_word().to_float() + 0.5) / steps;
+        }
+        let (shift, color) = dispersion::wavelength(place);
+        path.shift = splits.select(shift, path.shift);
+        path.throughput = splits.select(path.throughput * color, path.throughput);
     }
 
     /// The denoiser's guides are those of the first surface that is no mirror or clear glass.

@@ -6,8 +6,8 @@
 
 use super::caustics::{Aim, Caustics, PhotonMap};
 use super::guiding::{Beacons, Trial};
-use super::wavefront::{Crew, Foresight};
-use super::{Camera, Shot};
+use super::wavefront::{Crew, Foresight, Setup};
+use super::{Camera, Shot, Shutter};
 use crate::sync::lock;
 use crate::tracer::lanes::Wide;
 use glam::DVec3;
@@ -50,8 +50,10 @@ impl Focus {
 
 #[derive(Default)]
 pub struct Survey {
-    pub beacons: Beacons,
-    pub caustics: Option<(Caustics, Aim)>,
+    pub beacons: Arc<Beacons>,
+    pub caustics: Option<(Caustics, Arc<Aim>)>,
+    /// That by which the photons were aimed, if other moments may need it.
+    trial: Option<Trial>,
     /// Those of the last epoch that was rendered, with its first sample.
     photons: Mutex<Option<(u32, Arc<PhotonMap>)>>,
 }
@@ -86,16 +88,22 @@ impl Survey {
         if let Some((_, survey)) = lock(&last_survey.0).as_ref().filter(|(known, _)| *known == key) {
             return Some(survey.clone());
         }
-        let survey = Arc::new(Self::new(crew)?);
+        let survey = Arc::new(match crew.shot.shutter {
+            Shutter::Moment { lead: Some(lead), .. } if !std::ptr::eq(&lead.last_survey, last_survey) => {
+                let shot = &Shot { world: &lead.world, camera: lead.camera, ..*crew.shot };
+                Self::of(Crew { shot, setup: &Setup::new(shot), ..crew }, &lead.last_survey)?.for_later_moment(crew)?
+            }
+            _ => Self::new(crew)?,
+        });
         *lock(&last_survey.0) = Some((key, survey.clone()));
         Some(survey)
     }
 
     fn new<L: Wide>(crew: Crew<L>) -> Option<Self> {
         let Some(focus) = Focus::of(crew) else { return (!crew.stop.load(Relaxed)).then(Self::default) };
-        let plain = |trial: Trial| Self { beacons: trial.beacons(), ..Self::default() };
+        let plain = |trial: &Trial| Self { beacons: trial.beacons().into(), ..Self::default() };
         let Some((caustics, aim)) = Caustics::of(crew.shot, crew.setup, focus) else {
-            return Trial::run(crew, focus).map(plain);
+            return Trial::run(crew, focus).as_ref().map(plain);
         };
         let with_caustics = Crew { foresight: Foresight { caustics: Some(&caustics), ..crew.foresight }, ..crew };
         let trial = Trial::run(with_caustics, focus)?;
@@ -104,10 +112,24 @@ impl Survey {
         if aim.is_fruitless() {
             let without = Trial::run(crew, focus)?;
             if without.is_brighter_than(&trial) {
-                return Some(plain(without));
+                return Some(plain(&without));
             }
         }
-        Some(Self { caustics: Some((caustics, aim)), ..plain(trial) })
+        let survey = Self { caustics: Some((caustics, aim.into())), ..plain(&trial) };
+        Some(Self { trial: matches!(crew.shot.shutter, Shutter::Moment { .. }).then_some(trial), ..survey })
+    }
+
+    /// A survey changes only the noise, so one serves for a whole frame. Photons are aimed anew if glass or a mirror has moved.
+    fn for_later_moment<L: Wide>(&self, crew: Crew<L>) -> Option<Self> {
+        let plain = Self { beacons: self.beacons.clone(), ..Self::default() };
+        let (Some((Caustics { focus, .. }, first_aim)), Some(trial)) = (&self.caustics, &self.trial) else {
+            return Some(plain);
+        };
+        let Some((caustics, aim)) = Caustics::of(crew.shot, crew.setup, *focus) else { return Some(plain) };
+        let crew = Crew { foresight: Foresight { caustics: Some(&caustics), ..crew.foresight }, ..crew };
+        let aim =
+            if aim.has_targets_of(first_aim) { first_aim.clone() } else { aim.refined(crew, *focus, trial)?.into() };
+        Some(Self { caustics: Some((caustics, aim)), ..plain })
     }
 
     /// The samples that share their photons with this one. The first epochs are short, so that a preview starts soon.
@@ -124,7 +146,7 @@ impl Survey {
 
     /// Does some work with all that is known for an epoch. Gives `None` if the render is stopped before that.
     pub fn during<L: Wide, T>(&self, epoch: Range<u32>, crew: Crew<L>, work: impl FnOnce(Crew<L>) -> T) -> Option<T> {
-        let beacons = Some(&self.beacons).filter(|beacons| !beacons.is_empty());
+        let beacons = Some(&*self.beacons).filter(|beacons| !beacons.is_empty());
         let Some((caustics, aim)) = &self.caustics else {
             return Some(work(Crew { foresight: Foresight { beacons, ..Foresight::default() }, ..crew }));
         };

@@ -75,6 +75,8 @@ pub struct Setup<'w> {
     pub sky_map: Option<&'w SkyMap>,
     /// Where the background's suns are among the lights.
     pub suns: Option<&'w Suns>,
+    /// Whether any lamp has a place.
+    pub has_near_lamps: bool,
     pub deepest: u32,
     pub cone: PixelCone,
     /// If pixels may get fewer samples where the picture is calm.
@@ -85,15 +87,18 @@ impl<'w> Setup<'w> {
     pub fn new(shot: &Shot<'w>) -> Self {
         let (mean, sky_map) = shot.world.background.survey();
         let settings = shot.settings;
+        let lamps = &shot.world.lamps;
         let suns = shot.world.background.suns().filter(|_| !shot.world.lamps.lights.of_sky.is_empty());
         // A sky with a sun is meant to light the scene, so the rest of it counts in full, as it does under `path`.
-        let ambient = suns.map_or(mean / 4.0, |suns| (mean - suns.mean()).max(Rgb::ZERO));
+        let of_sunless = if shot.world.background.sun().is_some() { mean } else { mean / 4.0 };
+        let ambient = suns.map_or(of_sunless, |suns| (mean - suns.mean()).max(Rgb::ZERO));
         Self {
             lens: shot.camera.lens(shot.image.width, shot.image.height),
             has_sky: mean != Rgb::ZERO,
             ambient: settings.ambient.unwrap_or(ambient),
             sky_map: sky_map.filter(|_| settings.method == Method::Path),
             suns,
+            has_near_lamps: !lamps.emitters.all.is_empty() || lamps.lights.all.iter().any(|light| !light.is_sun.get()),
             deepest: settings.depth(),
             cone: shot.pixel_cone(),
             specks: (settings.may_spare() && settings.samples() == antialias::MANY).then(|| Specks::of(shot)),
@@ -291,7 +296,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
     pub(super) fn trace_paths(&mut self, requests: &[Request]) -> Option<()> {
         let mut fresh = requests.chunks(WAVE).zip((0..).step_by(WAVE));
         loop {
-            let wave = match self.waiting.take_full() {
+            let mut wave = match self.waiting.take_full() {
                 Some(full) => full,
                 None if let Some((requests, first_slot)) = fresh.next() => {
                     let mut wave = self.waiting.take_empty();
@@ -302,7 +307,7 @@ impl<'w, L: Wide> Wavefront<'w, L> {
             };
             let is_over = wave.count == 0;
             if !is_over {
-                self.intersect(&wave);
+                self.intersect(&mut wave);
                 self.trace_shadows();
             }
             self.waiting.give_back(wave);

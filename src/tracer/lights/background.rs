@@ -1,7 +1,7 @@
 //! What a ray shows if it hits nothing.
 
 use super::sky_survey::Survey;
-use super::{SkyMap, Suns};
+use super::{Light, SkyMap, Suns};
 use crate::tracer::lanes::{Color, Mask, Point, branch, by_axis, kernel};
 use crate::tracer::materials::pattern::{Evaluates, Reads, evaluate_color};
 use crate::tracer::math::Rgb;
@@ -20,11 +20,24 @@ pub struct Sky {
     /// How many rows of a panorama do justice to it.
     rows: usize,
     survey: OnceLock<(Rgb, Option<SkyMap>, Suns)>,
+    /// A light that belongs to it, and is no part of its function.
+    sun: Option<Light>,
 }
 
 impl Background {
     pub fn sky(function: Arc<Compiled>, rows: usize) -> Self {
-        Self::Sky(Arc::new(Sky { function, rows: rows.clamp(64, 1024), survey: OnceLock::new() }))
+        Self::Sky(Arc::new(Sky { function, rows: rows.clamp(64, 1024), survey: OnceLock::new(), sun: None }))
+    }
+
+    /// A sky that is so smooth that it needs no survey. `mean` is what `whitted` takes as its ambient light.
+    pub(super) fn daylight(function: Arc<Compiled>, mean: Rgb, sun: Light) -> Self {
+        Self::Sky(Arc::new(Sky { function, rows: 0, survey: (mean, None, Suns::default()).into(), sun: Some(sun) }))
+    }
+
+    /// The light that a day brings with it. Unlike other lights, it shows to the camera.
+    #[inline(always)]
+    pub fn sun(&self) -> Option<&Light> {
+        if let Self::Sky(sky) = self { sky.sun.as_ref() } else { None }
     }
 
     /// What it shows in the direction of each active lane.

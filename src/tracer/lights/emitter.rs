@@ -16,11 +16,12 @@ use std::f32::consts::FRAC_1_PI;
 use std::f64::consts::PI;
 
 /// The ways to sample an emitter. A ball is sampled by its solid angle, or from inside by the cosine. A vague one, whose
-/// area is not known, is sampled as the ball round it, so that many samples miss it.
+/// area is not known, is sampled as the ball round it, so that many samples miss it. So is a volume that glows.
 const BALL: u32 = 0;
 const VAGUE: u32 = 1;
-const PANEL: u32 = 2;
-const SHEET: u32 = 3;
+const VOLUME: u32 = 2;
+const PANEL: u32 = 3;
+const SHEET: u32 = 4;
 
 /// A sample that is less likely than one in this many is of no use, and would overflow.
 const RAREST: f32 = 1e30;
@@ -36,8 +37,8 @@ record! {
         /// Which of all the placed shapes and solids it is, as a hit gives that.
         pub owner: Word<L>,
         form: Word<L>,
-        /// Its place among the panels or the sheets.
-        index: Word<L>,
+        /// Its place among the panels, the sheets or the world's volumes.
+        pub index: Word<L>,
     }
 
     /// Any shape that knows its area, which is sampled evenly in its own space.
@@ -75,6 +76,19 @@ impl Lamp {
             index: 0.into(),
         };
         Self { emitter, detail: Detail::None, power: power(radiance, 2.0 * radius * radius) }
+    }
+
+    /// Its samples are those of a radiance of 1, and reach as far as its ball. `power` is as [`Source::power`].
+    pub fn of_volume(owner: u32, volume: u32, ball: Sphere, power: f64) -> Self {
+        let emitter = Emitter {
+            ball,
+            radiance: [Rgb::ONE.into(); 2],
+            is_even: true.into(),
+            owner: owner.into(),
+            form: VOLUME.into(),
+            index: volume.into(),
+        };
+        Self { emitter, detail: Detail::None, power }
     }
 
     /// `radiance` is what its front and its back show.
@@ -124,6 +138,17 @@ fn power(radiance: Rgb, area: f64) -> f64 {
 }
 
 impl<L: Lanes> Emitter<L> {
+    #[inline(always)]
+    pub fn is_volume(&self) -> Mask<L> {
+        self.form.eq(VOLUME)
+    }
+
+    /// As [`super::Luminaire::has_halo`].
+    #[inline(always)]
+    pub fn has_halo(&self) -> Mask<L> {
+        self.ball.radius.lt(REACH)
+    }
+
     /// Where a point is outside the ball round it, how far from its centre, and the directions of that ball.
     #[inline(always)]
     fn ball_from(&self, point: Point<L>) -> (Mask<L>, Double<L>, Cap<L>) {
@@ -228,7 +253,7 @@ impl Emitters {
         };
         for Lamp { emitter, detail, .. } in lamps {
             let index = match detail {
-                Detail::None => 0,
+                Detail::None => emitter.index.get(),
                 Detail::Panel(panel) => emitters.panels.push(*panel),
                 Detail::Sheet(sheet) => emitters.sheets.push(*sheet),
             };

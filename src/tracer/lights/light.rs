@@ -5,6 +5,7 @@ use super::tree::Source;
 use crate::tracer::bvh::REACH;
 use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Point, Ray, branch, record};
 use crate::tracer::math::{Rgb, magnitude};
+use crate::tracer::shapes::Span;
 use glam::{DAffine3, DVec3};
 use std::f32::consts::PI;
 
@@ -71,7 +72,7 @@ record! {
         pub radius: Double<L>,
         color: Color<L>,
         pub is_sun: Mask<L>,
-        falls_off: Mask<L>,
+        pub falls_off: Mask<L>,
         has_beam: Mask<L>,
         axis: Point<L>,
         /// The beam begins where the cosine is this far below 1, and its brightness rises this fast with the cosine.
@@ -107,6 +108,37 @@ impl<L: Lanes> Luminaire<L> {
     #[inline(always)]
     pub fn has_size(&self) -> Mask<L> {
         self.radius.gt(0.0)
+    }
+
+    /// Whether what a medium scatters of it comes mostly from a small part of a ray.
+    #[inline(always)]
+    pub fn has_halo(&self) -> Mask<L> {
+        self.falls_off | self.has_beam
+    }
+
+    /// The part of a range of a ray that lies in its beam. That of a wide beam is not convex, and is left whole.
+    #[inline(always)]
+    pub fn lit_part(&self, ray: &Ray<L>, range: Span<L>) -> Span<L> {
+        let cosine = 1.0 - self.edge;
+        branch!(self.has_beam & cosine.gt(0.01), range, {
+            // Counting from abreast of the apex keeps the digits.
+            let abreast = (self.position - ray.origin).dot(ray.direction);
+            let offset = ray.at(abreast) - self.position;
+            let (height, climb) = (offset.dot(self.axis), ray.direction.dot(self.axis));
+            let a = climb.square() - cosine.square();
+            let a = a.abs().max(1e-9).copysign(a);
+            let discriminant =
+                (height * climb).square() - a * (height.square() - cosine.square() * offset.length_squared());
+            let middle = abreast - height * climb / a;
+            let half = discriminant.safe_sqrt() / a.abs();
+            // A ray that is steeper than the cone's wall stays in it on one side. Any other may cross the cone behind the apex.
+            let endless = Span::whole_if(cosine.lanes().mask(true));
+            let steep =
+                climb.gt(0.0).select(Span { enter: middle + half, ..endless }, Span { exit: middle - half, ..endless });
+            let half = height.gt(0.0).select(half, 0.0);
+            let Span { enter, exit } = a.gt(0.0).select(steep, Span { enter: middle - half, exit: middle + half });
+            Span { enter: enter.max(range.enter), exit: exit.min(range.exit) }
+        })
     }
 
     /// As if it had no size; and the squared sine of its radius from there, which is 0 from inside it.

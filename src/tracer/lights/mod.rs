@@ -2,6 +2,7 @@
 //! beside its density.
 
 mod background;
+mod daylight;
 mod emitter;
 mod light;
 mod panel;
@@ -13,6 +14,7 @@ mod sky_survey;
 mod tree;
 
 pub use background::Background;
+pub use daylight::Daylight;
 pub use emitter::{Emitter, Emitters, Lamp, Sheet};
 pub use light::{Beam, Light, Luminaire};
 pub use panel::Panel;
@@ -36,12 +38,6 @@ pub struct Lamps {
     pub lights: Lights,
     /// The shapes that emit light.
     pub emitters: Arc<Emitters>,
-}
-
-impl Lamps {
-    pub fn new(shapes: Vec<Lamp>, lights: &[Light]) -> Self {
-        Self { lights: Lights::new(lights), emitters: Arc::new(Emitters::new(shapes)) }
-    }
 }
 
 pub struct Lights {

@@ -3,8 +3,11 @@
 //! All the lanes have the root in common, so it is wide. Below it they part, and each child has to be gathered.
 
 use super::Site;
-use crate::tracer::lanes::{Float, Lanes, Mask, One, Table, Vector, Word, branch, inlined, kernel, record, repeat};
+use crate::tracer::lanes::{
+    Float, Lanes, Mask, One, Ray, Table, Vector, Word, branch, inlined, kernel, record, repeat,
+};
 use crate::tracer::math::Bounds;
+use crate::tracer::shapes::Span;
 use glam::DVec3;
 
 /// The children of the root, and of any other node.
@@ -71,6 +74,8 @@ pub struct View<'a, L: Lanes> {
     normal: Vector<L>,
     /// It is 1 for a site that takes light from both sides.
     lift: Float<L>,
+    /// If they are stretches of rays, which start at the positions: their directions and their lengths.
+    stretch: Option<(Vector<L>, Float<L>)>,
     /// The running sums of what the root's children may give.
     sums: [Float<L>; ROOT],
 }
@@ -160,10 +165,24 @@ impl LightTree {
 
     #[inline(always)]
     pub fn seen_from<L: Lanes>(&self, site: &Site<L>) -> View<'_, L> {
+        self.view(site, None)
+    }
+
+    /// Each lamp counts as it does from the nearest point of a range of a ray.
+    #[inline(always)]
+    pub fn seen_along<L: Lanes>(&self, ray: &Ray<L>, range: Span<L>) -> View<'_, L> {
+        let direction = ray.direction.narrow();
+        let length = ((range.exit - range.enter) * direction.lanes().given(self.unit.recip())).narrow();
+        self.view(&Site { position: ray.at(range.enter), normal: direction * 0.0 }, Some((direction, length)))
+    }
+
+    #[inline(always)]
+    fn view<L: Lanes>(&self, site: &Site<L>, stretch: Option<(Vector<L>, Float<L>)>) -> View<'_, L> {
         let lanes = site.normal.lanes();
         let position = ((site.position - lanes.given(self.origin)) * lanes.given(self.unit.recip())).narrow();
         let lift = site.normal.length_squared().eq(0.0).select(lanes.float(1.0), 0.0);
-        let mut view = View { tree: self, position, normal: site.normal, lift, sums: [lanes.float(0.0); ROOT] };
+        let mut view =
+            View { tree: self, position, normal: site.normal, lift, stretch, sums: [lanes.float(0.0); ROOT] };
         let mut sum = lanes.float(0.0);
         for row in 0..self.roots {
             sum = sum + view.importance(&self.clusters.splat(lanes, row as u32));
@@ -188,7 +207,10 @@ impl LightTree {
 impl<L: Lanes> View<'_, L> {
     #[inline(always)]
     fn importance(&self, cluster: &Cluster<L>) -> Float<L> {
-        let offset = cluster.center - self.position;
+        let mut offset = cluster.center - self.position;
+        if let Some((direction, length)) = self.stretch {
+            offset = offset - direction * offset.dot(direction).clamp(0.0, length);
+        }
         let inverse = (offset.length_squared() + (cluster.radius.square() * 0.25 + 1e-20)).sqrt().recip();
         // No lamp in the ball stands higher over the horizon than this.
         let cosine = ((offset.dot(self.normal) + cluster.radius) * inverse + self.lift).clamp(0.0, 1.0);

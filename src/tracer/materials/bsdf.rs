@@ -26,6 +26,8 @@ pub struct Flags {
     pub emits: bool,
     /// It is glass: the boundary of an [`Interior`], which shadow rays may cross.
     pub transmits: bool,
+    /// Its [`Interior`] scatters, and no shadow ray crosses it.
+    pub is_turbid: bool,
     /// It takes light from behind as well.
     pub is_two_sided: bool,
     /// It stands for two others.
@@ -46,6 +48,7 @@ impl Flags {
         glows: false,
         emits: false,
         transmits: false,
+        is_turbid: false,
         is_two_sided: false,
         is_mix: false,
         is_gap: false,
@@ -105,7 +108,11 @@ record! {
         pub tint: Color<L>,
         /// The share that is lost in a unit of length, as an exponent.
         pub absorption: Color<L>,
+        /// Likewise the share that is scattered.
+        pub scattering: Color<L>,
         pub ior: Float<L>,
+        /// As [`super::dispersion::spread`].
+        pub spread: Float<L>,
         /// Where it is only a wall, with no inside for a ray to be in.
         pub is_thin: Mask<L>,
     }
@@ -184,6 +191,20 @@ pub trait Bsdf<L: Lanes>: Record<L> {
     #[inline(always)]
     fn interior(&self) -> Option<Interior<L>> {
         None
+    }
+}
+
+impl<L: Lanes> Interior<L> {
+    #[inline(always)]
+    pub fn clear(ior: Float<L>) -> Self {
+        let black = Color::even(ior.constant(0.0));
+        let is_thin = ior.lanes().mask(false);
+        Self { tint: black + 1.0, absorption: black, scattering: black, ior, spread: black.x, is_thin }
+    }
+
+    #[inline(always)]
+    pub fn is_murky(&self) -> Mask<L> {
+        (self.absorption + self.scattering).is_any()
     }
 }
 

@@ -1,8 +1,11 @@
+use super::dispersion::spread;
 use super::ggx::{Bounce, Ggx};
 use super::optics::fresnel;
 use super::{Bsdf, BsdfSample, BsdfValue, DeltaLobes, Draws, Fields, Flags, Frame, Interior, albedo};
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, Vector, branch, by_axis, inlined, record, series::log2};
 use std::f32::consts::{FRAC_1_PI, LN_2, PI};
+
+pub(super) const DISPERSION: usize = 4;
 
 record! {
     pub struct Glass {
@@ -49,14 +52,13 @@ fn bounce<L: Lanes>(at: &Frame<L>, facet: Vector<L>, u: Float<L>) -> Bounce<L> {
 
 impl<L: Lanes> Bsdf<L> for Glass<L> {
     const FLAGS: Flags = Flags { transmits: true, is_two_sided: true, has_fresnel: true, ..Flags::SCATTERS };
-    const FIELDS: usize = 4;
+    const FIELDS: usize = DISPERSION + 1;
 
     /// With a `distance`, the colour is what is left after that far inside.
     #[inline(always)]
-    fn new(&[color, ior, roughness, distance, ..]: &Fields<L>) -> Self {
+    fn new(&[color, ior, roughness, distance, dispersion, ..]: &Fields<L>) -> Self {
         let lanes = color.lanes();
-        let tinted =
-            Interior { tint: color, absorption: Color::even(lanes.float(0.0)), ior: ior.x, is_thin: lanes.mask(false) };
+        let tinted = Interior { tint: color, spread: spread(ior.x, dispersion.x), ..Interior::clear(ior.x) };
         let interior = branch!(distance.x.gt(0.0), tinted, {
             let absorption = by_axis!(left = color => log2(left.clamp(1e-6, 1.0)) * -LN_2 / distance.x);
             Interior { tint: Color::even(lanes.float(1.0)), absorption, ..tinted }

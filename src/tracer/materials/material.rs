@@ -1,7 +1,7 @@
 //! A material as a script holds it.
 
 use super::pattern::{COLOR, HIT_INPUTS};
-use super::{AnyBsdf, MaterialKind, pbr};
+use super::{AnyBsdf, Fill, MaterialKind, Substance, pbr};
 use crate::tracer::lanes::One;
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::{Compiled, Interval, Tape, Term};
@@ -16,6 +16,7 @@ pub enum Material {
     Other(Arc<Recipe>),
 }
 
+#[derive(Clone)]
 pub struct Recipe {
     kind: MaterialKind,
     /// With 1 for each field that varies.
@@ -25,10 +26,11 @@ pub struct Recipe {
     /// How many materials it is a mix of, through all its mixes.
     layers: u32,
     mixed: Option<Box<[Material; 2]>>,
+    substance: Option<Arc<Substance>>,
 }
 
 /// The parts of a material that are functions of the hit.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pattern {
     pub varying: Vec<Varying>,
     /// A height, in the shape's own units.
@@ -68,12 +70,15 @@ pub struct Traits {
     /// A pattern lies in the shape's own space, so that must be kept.
     pub is_patterned: bool,
     pub opacity: Opacity,
+    /// Whether a ray may get into it.
     pub has_glass: bool,
     pub is_lamp: bool,
+    pub fill: Option<Fill>,
 }
 
 impl Traits {
-    pub const PLAIN: Self = Self { is_patterned: false, opacity: Opacity::Opaque, has_glass: false, is_lamp: false };
+    pub const PLAIN: Self =
+        Self { is_patterned: false, opacity: Opacity::Opaque, has_glass: false, is_lamp: false, fill: None };
 
     /// Those of a surface that has both materials.
     pub fn with(self, other: Self) -> Self {
@@ -83,6 +88,7 @@ impl Traits {
             opacity: if is_opaque { Opacity::Opaque } else { Opacity::Veiled },
             has_glass: self.has_glass || other.has_glass,
             is_lamp: self.is_lamp || other.is_lamp,
+            fill: self.fill.or(other.fill).filter(|fill| *fill == Fill::Inside),
         }
     }
 }
@@ -127,7 +133,8 @@ impl Material {
             has_directions = is_used(pbr::ANISOTROPY);
         }
         let pattern = (!is_plain || has_directions).then(|| Box::new(pattern));
-        let mut recipe = Recipe { kind, fields: own, pattern, traits: Traits::PLAIN, layers: 1, mixed: None };
+        let mut recipe =
+            Recipe { kind, fields: own, pattern, traits: Traits::PLAIN, layers: 1, mixed: None, substance: None };
         recipe.traits = recipe.find_traits();
         Self::Other(Arc::new(recipe))
     }
@@ -159,8 +166,32 @@ impl Material {
             pattern: traits.is_patterned.then(|| Box::new(Pattern { varying, ..Pattern::default() })),
             traits,
             layers: first.layers() + second.layers(),
+            substance: first.substance().or(second.substance()).cloned(),
             mixed: Some(Box::new([first, second])),
         }))
+    }
+
+    /// One that has no surface, and fills its solid.
+    pub fn volume(substance: Substance) -> Self {
+        GAP.filled(Arc::new(substance), Fill::Alone)
+    }
+
+    /// The same surface, round a substance.
+    pub fn filled(&self, substance: Arc<Substance>, fill: Fill) -> Self {
+        let Self::Other(recipe) = self else { return self.clone() };
+        let is_patterned = recipe.traits.is_patterned || substance.varies();
+        let traits = Traits { is_patterned, fill: Some(fill), ..recipe.traits };
+        Self::Other(Arc::new(Recipe { traits, substance: Some(substance), ..Recipe::clone(recipe) }))
+    }
+
+    #[inline]
+    pub fn is_volume(&self) -> bool {
+        self.traits().fill == Some(Fill::Alone)
+    }
+
+    #[inline]
+    pub fn substance(&self) -> Option<&Arc<Substance>> {
+        if let Self::Other(recipe) = self { recipe.substance.as_ref() } else { None }
     }
 
     /// The rest of the light goes straight on.
@@ -236,7 +267,7 @@ impl Recipe {
         let is_patterned = self.pattern.is_some();
         if !flags.transmits && !flags.emits {
             let opacity = if flags.is_gap { Opacity::Veiled } else { Opacity::Opaque };
-            return Traits { is_patterned, opacity, ..Traits::PLAIN };
+            return Traits { is_patterned, opacity, has_glass: flags.is_turbid, ..Traits::PLAIN };
         }
         let field = |index: usize| Rgb::from(self.fields.get(index).copied().unwrap_or_default()).into();
         let typical = AnyBsdf::<One>::new(self.kind, &std::array::from_fn(field));
@@ -248,6 +279,6 @@ impl Recipe {
             Some(_) => Opacity::Clear,
         };
         let is_lamp = flags.emits && typical.emission(true.into()).is_some_and(|radiance| radiance.is_any().get());
-        Traits { is_patterned, opacity, has_glass: flags.transmits, is_lamp }
+        Traits { is_patterned, opacity, has_glass: flags.transmits, is_lamp, fill: None }
     }
 }

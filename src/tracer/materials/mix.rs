@@ -32,7 +32,8 @@ impl<L: Lanes> Bsdf<L> for Mix<L> {
 
 impl<L: Lanes> Bsdf<L> for Gap<L> {
     const FLAGS: Flags = Flags { is_gap: true, ..Flags::NONE };
-    const FIELDS: usize = 0;
+    /// It reads none, but needs a row for an id of its own.
+    const FIELDS: usize = 1;
 
     #[inline(always)]
     fn new(&[black, ..]: &Fields<L>) -> Self {

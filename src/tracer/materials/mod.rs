@@ -3,6 +3,7 @@
 mod albedo;
 mod bsdf;
 mod catcher;
+pub mod dispersion;
 mod emissive;
 mod ggx;
 mod glass;
@@ -14,16 +15,21 @@ mod mix;
 mod optics;
 pub mod pattern;
 pub mod pbr;
+mod phase;
 mod phong;
 mod plastic;
 mod store;
+mod substance;
+mod subsurface;
 mod translucent;
 mod unlit;
 
 pub use bsdf::{Bsdf, BsdfSample, BsdfValue, DeltaLobes, Draws, Fields, Flags, Frame, Interior, MOST_FIELDS};
 pub use lookup::{Lookup, Wrap};
 pub use material::{Amount, Material, Opacity, Pattern, Traits, Varying};
+pub use phase::Phase;
 pub use store::{Field, MaterialId, Materials};
+pub use substance::{Fill, Quantity, Substance};
 
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, One, Vector, Word, kernel};
 
@@ -142,6 +148,8 @@ materials! {
     mix::Mix,
     mix::Gap,
     catcher::ShadowCatcher,
+    subsurface::Subsurface,
+    phase::Phase,
 }
 
 impl MaterialKind {

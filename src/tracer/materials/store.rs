@@ -1,7 +1,7 @@
 //! The materials of a world, as one flat table of their fields.
 
 use super::pattern::{Function, Reads, WIDTHS};
-use super::{AnyBsdf, Fields, Flags, Frame, MOST_FIELDS, Material, MaterialKind, pbr};
+use super::{AnyBsdf, Fields, Flags, Frame, MOST_FIELDS, Material, MaterialKind, Substance, glass, pbr};
 use crate::tracer::lanes::{Color, Lanes, Mask, One, Table, Word, record};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::{Compiled, Texture};
@@ -24,7 +24,7 @@ impl MaterialId {
     pub const DEFAULT: Self = Self::new(MaterialKind::Matte, false, 0);
 
     const fn new(kind: MaterialKind, is_patterned: bool, row: u32) -> Self {
-        const { assert!(2 * MaterialKind::ALL.len() < 1 << (32 - Self::ROW_BITS)) };
+        const { assert!(2 * MaterialKind::ALL.len() <= 1 << (32 - Self::ROW_BITS)) };
         debug_assert!(row < 1 << Self::ROW_BITS);
         Self((2 * kind as u32 + is_patterned as u32) << Self::ROW_BITS | row)
     }
@@ -83,12 +83,15 @@ pub struct Materials {
     pub most_layers: u32,
     /// Whether any has one of the [`pbr::DIRECTIONS`].
     pub has_directions: bool,
+    /// Whether any glass bends each colour differently.
+    pub has_dispersion: bool,
     /// A bit for each kind that it has a lamp of.
     lamps: u32,
     /// By kind: a bit for each field that any function gives.
     varying: [u32; MaterialKind::ALL.len()],
     fields: Table<Field>,
     pub functions: Vec<Function>,
+    substances: FxHashMap<u32, Arc<Substance>>,
     /// By address, those that several shapes may have.
     known: FxHashMap<usize, MaterialId>,
 }
@@ -99,6 +102,8 @@ impl Default for Materials {
             classes: 0,
             most_layers: 1,
             has_directions: false,
+            has_dispersion: false,
+            substances: FxHashMap::default(),
             lamps: 0,
             varying: [0; _],
             fields: Table::default(),
@@ -134,6 +139,8 @@ impl Materials {
         }
         let id = self.append(material);
         self.known.insert(address, id);
+        self.substances.extend(material.substance().map(|substance| (id.0, substance.clone())));
+        self.has_dispersion |= material.kind() == MaterialKind::Glass && material.fields()[glass::DISPERSION].x > 0.0;
         id
     }
 
@@ -177,6 +184,11 @@ impl Materials {
             self.functions.len() as u32 - 1
         });
         self.fields.push(Field { value: value.into(), function: function.into() });
+    }
+
+    /// What a material fills its shape with.
+    pub fn substance(&self, id: MaterialId) -> Option<&Substance> {
+        self.substances.get(&id.0).map(|substance| &**substance)
     }
 
     /// All the [`MaterialId::kinds`] that it has.

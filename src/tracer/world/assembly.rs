@@ -4,6 +4,7 @@ use super::primitive::{IDENTITY, SOLID};
 use super::{Group, Parts};
 use crate::tracer::bvh::{Bvh, is_within_reach};
 use crate::tracer::lanes::{Word, record};
+use crate::tracer::materials::Fill;
 use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::shapes::ShapeKind;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
@@ -39,6 +40,8 @@ pub struct Draft {
     pub instances: Vec<Instance>,
     /// The members that are lamps or hold some.
     pub lamps: Vec<u32>,
+    /// The shapes that are filled with a substance, in rising order.
+    pub volumes: Vec<(u32, Fill)>,
     /// An assembly is deeper than those that it holds instances of.
     depth: u32,
 }
@@ -50,6 +53,7 @@ impl Draft {
             intersected: None,
             instances: Vec::new(),
             lamps: Vec::new(),
+            volumes: Vec::new(),
             depth: group.depth(),
         }
     }
@@ -67,6 +71,9 @@ pub struct Assembly {
     /// By their orders.
     pub instances: Vec<Instance>,
     pub lamps: Vec<u32>,
+    /// The members that are filled or hold some that are, in rising order. A solid is filled as a whole, and names only the
+    /// operand whose substance it has.
+    pub volumes: Vec<(u32, Fill)>,
     pub bounds: Bounds,
     /// The width of its narrowest shape, and of the narrowest part that a shape may have.
     pub widths: DVec2,
@@ -98,6 +105,12 @@ fn area(bounds: Bounds) -> f64 {
     bounds.size().dot(bounds.size().yzx())
 }
 
+/// Whether a member is more than a volume, given those of its assembly.
+#[inline]
+pub(super) fn has_surface(volumes: &[(u32, Fill)], member: u32) -> bool {
+    !volumes.binary_search_by_key(&member, |(index, _)| *index).is_ok_and(|place| volumes[place].1 == Fill::Alone)
+}
+
 impl Assembly {
     const EMPTY: Self = Self {
         is_solid: false,
@@ -107,6 +120,7 @@ impl Assembly {
         outside: Vec::new(),
         instances: Vec::new(),
         lamps: Vec::new(),
+        volumes: Vec::new(),
         bounds: Bounds::EMPTY,
         widths: DVec2::INFINITY,
         tolerance: 0.0,
@@ -127,7 +141,7 @@ impl Parts {
         drafts.sort_by_key(|(_, draft)| std::cmp::Reverse(draft.depth));
         while let Some(&(_, Draft { depth, .. })) = drafts.last() {
             let level = drafts.split_off(drafts.partition_point(|(_, draft)| draft.depth > depth));
-            let build = |(index, draft)| (index, self.assembly(draft, index == 0, has_trees));
+            let build = |(index, draft)| (index, self.assembly(draft, index <= self.moments, has_trees));
             for (index, assembly) in level.into_par_iter().map(build).collect::<Vec<_>>() {
                 self.assemblies[index] = assembly;
             }
@@ -206,7 +220,7 @@ impl Parts {
     }
 
     fn assembly(&self, draft: Draft, is_root: bool, has_trees: bool) -> Assembly {
-        let Draft { members, intersected, mut instances, mut lamps, .. } = draft;
+        let Draft { members, intersected, mut instances, mut lamps, volumes, .. } = draft;
         let is_solid = intersected.is_some();
         let intersected = members.start..members.start + intersected.unwrap_or(0);
         instances.sort_unstable_by_key(|instance| instance.orders[0].get());
@@ -215,11 +229,20 @@ impl Parts {
         };
         lamps.extend(instances.iter().map(|instance| instance.primitive.get()).filter(holds_lamps));
 
+        let mut volumes = self.with_filled_instances(volumes, &instances);
+        if is_solid {
+            // A union with an operand that is not filled must still show that.
+            let is_all_filled = intersected.is_empty() && volumes.len() == members.len();
+            volumes.retain(|(index, _)| is_all_filled || intersected.contains(index));
+            volumes.truncate(1);
+        }
+        let is_traced = |index: u32| is_solid || has_surface(&volumes, index);
+
         let rest = intersected.end..members.end;
         let (tree, outside) = if has_trees && !(is_solid && rest.len() <= FEW_OPERANDS) {
-            self.tree_over(rest, is_root, !is_solid)
+            self.tree_over((rest, is_traced), is_root, !is_solid)
         } else {
-            (None, rest.collect())
+            (None, rest.filter(|index| is_traced(*index)).collect())
         };
         // Nothing asks about the root as a whole, and it may have millions of members.
         let surveyed = if is_root { 0..0 } else { members.clone() };
@@ -235,17 +258,36 @@ impl Parts {
         let bounds = if bounds.is_empty() { Bounds::EMPTY } else { bounds };
         let size = if bounds.is_finite() { bounds.size().min_element() } else { 0.0 };
         let tolerance = if is_solid { grain.max(size * 1e-9) } else { 0.0 };
-        Assembly { is_solid, members, intersected, tree, outside, instances, lamps, bounds, widths, tolerance }
+        Assembly { is_solid, members, intersected, tree, outside, instances, lamps, volumes, bounds, widths, tolerance }
     }
 
-    /// The tree over some members, and those that stay outside it.
-    fn tree_over(&self, members: Range<u32>, is_root: bool, may_cut: bool) -> (Option<Bvh>, Vec<u32>) {
+    fn with_filled_instances(&self, mut volumes: Vec<(u32, Fill)>, instances: &[Instance]) -> Vec<(u32, Fill)> {
+        volumes.extend(instances.iter().filter_map(|instance| {
+            let inner = &self.assemblies[self.primitives.get(instance.primitive.get()).assembly()?];
+            let (_, fill) = inner.volumes.first()?;
+            // A group is entered for the surfaces that it may hold as well.
+            Some((instance.primitive.get(), if inner.is_solid { *fill } else { Fill::Inside }))
+        }));
+        volumes.sort_unstable_by_key(|(index, _)| *index);
+        volumes
+    }
+
+    /// The tree over those of some members that are traced, and those that stay outside it.
+    fn tree_over(
+        &self,
+        (members, is_traced): (Range<u32>, impl Fn(u32) -> bool + Sync),
+        is_root: bool,
+        may_cut: bool,
+    ) -> (Option<Bvh>, Vec<u32>) {
         let count = members.len();
         let sample = members.clone().step_by(count / 4096 + 1).map(|index| self.bounds_of(index));
         let whole = area(sample.filter(is_within_reach).fold(Bounds::EMPTY, Bounds::union));
         let is_closed_form = |index: u32| self.primitives.get(index).shape_id().code() < ShapeKind::CLOSED_FORMS;
         // Each is a member that stays outside, with 0, or one that is cut into so many pieces.
         let exception = |index: u32| {
+            if !is_traced(index) {
+                return None;
+            }
             let bounds = self.bounds_of(index);
             if !is_within_reach(&bounds) {
                 return Some((index, 0));
@@ -273,10 +315,8 @@ impl Parts {
             }
             None => {
                 let index = members.start + place as u32;
-                exceptions
-                    .binary_search_by_key(&index, |(index, _)| *index)
-                    .is_err()
-                    .then(|| (self.bounds_of(index), index))
+                let is_plain = exceptions.binary_search_by_key(&index, |(index, _)| *index).is_err();
+                (is_plain && is_traced(index)).then(|| (self.bounds_of(index), index))
             }
         });
         let outside = exceptions.iter().filter(|(_, pieces)| *pieces == 0).map(|(index, _)| *index);

@@ -3,9 +3,9 @@
 use super::assembly::{Draft, Instance};
 use super::primitive::{GROUP, IDENTITY, Primitive, Rank, SOLID};
 use super::sharing::Sharing;
-use super::{Body, Group, Object, Operation, Parts, Role};
+use super::{Body, Group, Motion, Object, Operation, Parts, Role};
 use crate::tracer::lanes::Affine;
-use crate::tracer::materials::{Material, MaterialId, Opacity, Traits};
+use crate::tracer::materials::{Fill, Material, MaterialId, Opacity, Traits};
 use crate::tracer::shapes::{Shape, ShapeId};
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
@@ -54,7 +54,7 @@ impl<'g> Placement<'g> {
     #[inline]
     fn unites(&self, group: &Group) -> bool {
         group.operation.is_some()
-            || group.is_chain && self.traits.is_some_and(|traits| traits.opacity != Opacity::Opaque)
+            || group.is_chain && self.traits.is_some_and(|traits| traits.opacity != Opacity::Opaque || traits.has_glass)
     }
 }
 
@@ -76,12 +76,12 @@ struct Compiler<'g> {
     known: FxHashMap<(*const Group, Option<Traits>, u8, bool), u32>,
 }
 
-/// The arrays, and the drafts of the assemblies. The first is the root.
-pub fn compile(root: &Group) -> Result<(Parts, Vec<Draft>), TooLarge> {
+/// The arrays, and the drafts of the assemblies. The first is the root, and those of the moments follow it.
+pub fn compile(root: &Group, motion: &Motion) -> Result<(Parts, Vec<Draft>), TooLarge> {
     let mut compiler = Compiler {
         sharing: Sharing::new(root),
-        parts: Parts::default(),
-        jobs: vec![Job { group: root, traits: None, unseen_by: 0, is_solid: false }],
+        parts: Parts { moments: motion.moments, ..Parts::default() },
+        jobs: vec![Job { group: root, traits: None, unseen_by: 0, is_solid: false }; 1 + motion.moments],
         drafts: Vec::new(),
         known: FxHashMap::default(),
     };
@@ -94,7 +94,9 @@ pub fn compile(root: &Group) -> Result<(Parts, Vec<Draft>), TooLarge> {
         if job.is_solid {
             compiler.add_operands(job.group, placement, &mut draft)?;
         } else {
-            compiler.add_members(job.group, placement, &mut draft)?;
+            let assembly = compiler.drafts.len();
+            let is_own = |place: usize| assembly > motion.moments || motion.root_of(place) == assembly;
+            compiler.add_members((job.group, &is_own), placement, &mut draft)?;
         }
         draft.members.end = compiler.parts.primitives.len() as u32;
         compiler.drafts.push(draft);
@@ -109,11 +111,18 @@ fn narrows(group: &Group) -> bool {
 }
 
 impl<'g> Compiler<'g> {
-    fn add_members(&mut self, group: &'g Group, placement: Placement<'g>, draft: &mut Draft) -> Result<(), TooLarge> {
-        let mut waiting = vec![(group, placement)];
+    /// Of the group's own objects, it takes those at whose places `is_own` holds.
+    fn add_members(
+        &mut self,
+        (top, is_own): (&'g Group, &dyn Fn(usize) -> bool),
+        placement: Placement<'g>,
+        draft: &mut Draft,
+    ) -> Result<(), TooLarge> {
+        let mut waiting = vec![(top, placement)];
         while let Some((group, outer)) = waiting.pop() {
             self.reserve(group);
-            for object in group.objects() {
+            let takes_all = self.parts.moments == 0 || !std::ptr::eq(group, top);
+            for (_, object) in group.objects().iter().enumerate().filter(|(place, _)| takes_all || is_own(*place)) {
                 let own = Placement { place: if group.is_chain { object.order } else { 0 }, ..outer.of(object) };
                 match &object.body {
                     Body::Group(inner) if inner.count() == 0 => {}
@@ -231,8 +240,10 @@ impl<'g> Compiler<'g> {
         let to_local = placement.to_local.filter(|_| baked.is_none());
         draft.lamps.extend(traits.is_lamp.then_some(self.parts.primitives.len() as u32));
         self.parts.has_glass |= traits.has_glass;
-        self.parts.has_tinted_glass |= traits.has_glass && traits.opacity != Opacity::Clear;
-        self.parts.has_veils |= traits.opacity == Opacity::Veiled;
+        self.parts.has_tinted_glass |= traits.has_glass && matches!(traits.opacity, Opacity::Tinted | Opacity::Veiled);
+        draft.volumes.extend(traits.fill.map(|fill| (self.parts.primitives.len() as u32, fill)));
+        let has_surface = traits.fill != Some(Fill::Alone) || draft.intersected.is_some();
+        self.parts.has_veils |= traits.opacity == Opacity::Veiled && has_surface;
         let shape = self.parts.shapes.add(baked.as_ref().unwrap_or(shape));
         self.add_primitive(
             shape,

@@ -50,7 +50,7 @@ impl Group {
     }
 
     /// The groups that are placed directly in it, each as often as it is placed.
-    pub(super) fn groups(&self) -> impl Iterator<Item = &Group> {
+    pub fn groups(&self) -> impl Iterator<Item = &Group> {
         let objects = if self.depth == 0 { &[] } else { self.objects() };
         objects.iter().filter_map(|object| if let Body::Group(group) = &object.body { Some(&**group) } else { None })
     }

@@ -155,17 +155,15 @@ impl Parts {
         }));
     }
 
-    /// The shapes and solids that emit light, each in its place in the world.
-    pub(super) fn lamps(&self) -> Vec<Lamp> {
+    /// The shapes and solids that emit light in some roots, each in its place in the world.
+    pub(super) fn lamps(&self, roots: &[usize]) -> Vec<Lamp> {
         let mut lamps = Vec::new();
-        let mut waiting = vec![(0, DAffine3::IDENTITY, MaterialId::NONE, 0)];
+        let mut waiting: Vec<_> = roots.iter().map(|root| (*root, DAffine3::IDENTITY, MaterialId::NONE, 0)).collect();
         while let Some((assembly, outer, inherited, start)) = waiting.pop().filter(|_| lamps.len() < MOST_LAMPS) {
             for &index in self.assemblies[assembly].lamps.iter().take(MOST_LAMPS - lamps.len()) {
                 let primitive = self.primitives.get(index);
                 let to_world = self.placing(index).map_or(outer, |placing| outer * placing);
-                let material = Some(MaterialId(primitive.material.get()))
-                    .filter(|id| *id != MaterialId::NONE)
-                    .unwrap_or(inherited);
+                let material = primitive.material_or(inherited);
                 let owner = start + Rank::order(primitive.rank).get();
                 match primitive.assembly() {
                     Some(inner) if primitive.shape_id().code() != SOLID => {
@@ -209,7 +207,7 @@ impl Parts {
     fn glow_in(&self, mut solid: usize, mut material: MaterialId) -> crate::tracer::math::Rgb {
         loop {
             let lamp = self.primitives.get(self.assemblies[solid].lamps[0]);
-            material = Some(MaterialId(lamp.material.get())).filter(|id| *id != MaterialId::NONE).unwrap_or(material);
+            material = lamp.material_or(material);
             let Some(inner) = lamp.assembly() else { return self.glow(material)[0] };
             solid = inner;
         }

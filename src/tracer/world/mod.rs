@@ -4,6 +4,7 @@
 //! Group ─ sharing ─ compile ─ assembly ─ World ─ trace ─ Hit ─ surface ─ SurfaceHit
 //! ```
 
+mod air;
 mod assembly;
 mod chart;
 mod compile;
@@ -13,6 +14,7 @@ mod hit;
 mod inputs;
 mod layers;
 mod links;
+mod motion;
 mod object;
 mod picking;
 mod primitive;
@@ -26,6 +28,7 @@ mod surface;
 mod texturing;
 mod trace;
 
+pub use air::{Dice, Flight, Fog, MOST_VOLUMES, Passage, Sweeper, Tracking, depth_of};
 pub use chart::{PixelCone, Sight};
 pub use compile::TooLarge;
 pub use framing::subject;
@@ -33,6 +36,7 @@ pub use group::{Group, Operation};
 pub use hit::{Goal, Hit, ShadowFilter, tie};
 pub use layers::Choice;
 pub use links::MOST_LAMPS;
+pub use motion::Motion;
 pub use object::{Body, Object};
 pub use picking::Surface;
 pub use primitive::{IDENTITY, NONE, Primitive, Rank, SOLID};
@@ -42,10 +46,12 @@ pub use surface::SurfaceHit;
 pub use trace::Traversal;
 
 use super::lanes::{Affine, One, Stamp, Table, Word};
-use super::lights::{Background, Lamps, Light, Lights};
+use super::lights::{Background, Emitters, Lamps, Light, Lights};
 use super::materials::Materials;
 use super::math::Bounds;
 use super::shapes::Shapes;
+use air::Volumes;
+use arrayvec::ArrayVec;
 use assembly::{Assembly, Instance};
 use glam::{DAffine3, DMat3};
 use roles::Sparse;
@@ -68,8 +74,9 @@ pub struct Parts {
     pub places: Sparse,
     /// The primitives that face the camera, in rising order, each with its place in the world before it is turned.
     billboards: Vec<(u32, DAffine3)>,
-    /// The root is first.
+    /// The root is first. After it comes a further root for each of so many moments, with what moves.
     pub assemblies: Vec<Assembly>,
+    moments: usize,
     /// By mesh: what its triangles are made of where the scene does not say, if they differ in that.
     mesh_materials: Vec<Table<Word<One>>>,
     /// The instances of all the assemblies, and by assembly the first row of its own and the end of them.
@@ -80,6 +87,8 @@ pub struct Parts {
     /// Whether any surface is [`super::materials::Opacity::Veiled`].
     pub has_veils: bool,
     pub has_catchers: bool,
+    /// Whether any material is [`super::materials::Flags::is_turbid`].
+    pub has_turbid: bool,
     pub overruns: Arc<Overruns>,
 }
 
@@ -104,6 +113,10 @@ pub struct World {
     /// Tells it from every other.
     pub stamp: Stamp,
     pub parts: Arc<Parts>,
+    /// The assemblies that rays start in: the root, and that of its moment if it is one.
+    pub roots: ArrayVec<usize, 2>,
+    pub volumes: Arc<Volumes>,
+    pub fog: Option<Fog>,
     pub lamps: Lamps,
     pub background: Background,
     /// The box that a default camera frames.
@@ -114,18 +127,26 @@ pub struct World {
 
 impl World {
     pub fn new(shapes: Group, lights: &[Light], background: Background) -> Result<Self, TooLarge> {
-        Self::compile(shapes, lights, background, true)
+        Self::compile(shapes, &Motion::default(), (lights, background), true)
     }
 
     /// The same world with no trees: the brute force that the trees are tested against.
     pub fn without_trees(shapes: Group, lights: &[Light], background: Background) -> Result<Self, TooLarge> {
-        Self::compile(shapes, lights, background, false)
+        Self::compile(shapes, &Motion::default(), (lights, background), false)
     }
 
     /// The same shapes under other lights.
     pub fn relit(&self, lights: &[Light], background: Background) -> Self {
         let lamps = Lamps { lights: Lights::new(lights), emitters: self.lamps.emitters.clone() };
-        Self { stamp: Stamp::default(), parts: self.parts.clone(), lamps, background, ..*self }
+        Self {
+            stamp: Stamp::default(),
+            parts: self.parts.clone(),
+            roots: self.roots.clone(),
+            volumes: self.volumes.clone(),
+            lamps,
+            background,
+            ..*self
+        }
     }
 
     /// With its billboards turned so that their axes lie along these. There is none if it has no billboard.
@@ -136,30 +157,57 @@ impl World {
 
     /// Like it, but with its shapes and lights in other places.
     fn with_parts(&self, parts: Parts, lights: &[Light]) -> Self {
-        let mut lamps = Lamps::new(parts.lamps(), lights);
+        let (volumes, emitters) = parts.volumes_and_emitters(&self.roots);
+        let mut lamps = Lamps { lights: Lights::new(lights), emitters };
         if let Some(suns) = self.background.suns().filter(|_| !self.lamps.lights.of_sky.is_empty()) {
             lamps.lights = Lights::with_suns(lights, suns);
         }
-        Self { stamp: Stamp::default(), parts: Arc::new(parts), lamps, background: self.background.clone(), ..*self }
+        Self {
+            stamp: Stamp::default(),
+            parts: Arc::new(parts),
+            roots: self.roots.clone(),
+            volumes,
+            lamps,
+            background: self.background.clone(),
+            ..*self
+        }
     }
 
-    fn compile(shapes: Group, lights: &[Light], background: Background, has_trees: bool) -> Result<Self, TooLarge> {
+    fn compile(
+        shapes: Group,
+        motion: &Motion,
+        (lights, background): (&[Light], Background),
+        has_trees: bool,
+    ) -> Result<Self, TooLarge> {
         let count = shapes.count();
         let subject = framing::subject(&shapes);
-        let (mut parts, drafts) = compile::compile(&shapes)?;
+        let (mut parts, drafts) = compile::compile(&shapes, motion)?;
         drop(shapes);
         parts.assemble(drafts, has_trees);
         parts.show_lamps();
         parts.has_catchers = parts.materials.has_any(|flags| flags.catches_shadows);
+        parts.has_turbid = parts.materials.has_any(|flags| flags.is_turbid);
         parts.materials.prepare_textures();
+        let (volumes, emitters) = parts.volumes_and_emitters(&[0]);
         Ok(Self {
             stamp: Stamp::default(),
-            lamps: Lamps::new(parts.lamps(), lights),
+            roots: [0].into_iter().collect(),
+            volumes,
+            fog: None,
+            lamps: Lamps { lights: Lights::new(lights), emitters },
             parts: Arc::new(parts),
             background,
             subject,
             count,
         })
+    }
+}
+
+impl Parts {
+    fn volumes_and_emitters(&self, roots: &[usize]) -> (Arc<Volumes>, Arc<Emitters>) {
+        let (volumes, mut lamps) = Volumes::new(self, roots);
+        lamps.extend(self.lamps(roots));
+        (Arc::new(volumes), Arc::new(Emitters::new(lamps)))
     }
 }
 

@@ -1,10 +1,11 @@
 //! What one ray meets, for picking, warnings and tests. It goes the way of every other ray, in a wave of its own.
 
-use super::{Goal, Hit, RayKind, ShadowFilter, Sight, SurfaceHit, Traversal, World};
+use super::{Dice, Goal, Hit, NONE, Passage, RayKind, ShadowFilter, Sight, SurfaceHit, Tracking, Traversal, World};
 use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{self, Columns, One, Wide, kernel, with_wide};
 use crate::tracer::materials::{AnyBsdf, Frame, MaterialId};
 use crate::tracer::math::{Ray, Rgb};
+use crate::tracer::shapes::Span;
 use glam::DVec3;
 
 /// Where a ray has landed, in world space.
@@ -55,6 +56,27 @@ impl World {
         })
     }
 
+    /// The tag of the volume that hides most of what lies at `far` from the camera, if any does, and a point within that.
+    pub fn volume_before(&self, ray: &Ray, far: f64) -> Option<(u32, DVec3)> {
+        let clear_air = Self { fog: None, ..self.relit(&[], self.background.clone()) };
+        with_wide!(lanes => clear_air.middle_collision(lanes, ray, far))
+            .map(|(volume, t)| (self.volumes.tags[volume as usize], ray.origin + ray.direction * t))
+    }
+
+    /// The volume and the distance of the median collision.
+    fn middle_collision<L: Wide>(&self, lanes: L, ray: &Ray, far: f64) -> Option<(u32, f64)> {
+        let range = Span { enter: lanes.double(0.0), exit: lanes.double(far) };
+        let ray = lanes.splat(lanes::Ray::new(ray.origin, ray.direction));
+        let passage = Passage { ray, range, kind: lanes.word(RayKind::CAMERA), glass: lanes.word(NONE) };
+        let tracking = Tracking { wants_collision: true, is_analog: lanes.mask(false), is_fine: true };
+        let dice = Dice::new([lanes.float(0.5); 2]);
+        let flight = self.fly(&mut Traversal::new(lanes), &passage, (tracking, dice), lanes.first(1));
+        let collision = L::lane(flight.collision, 0);
+        // With nothing behind it, the faintest wisp is what was meant.
+        let least = if far.is_finite() { 0.5 } else { 0.0 };
+        L::lane(flight.opacity, 0).gt(least).get().then(|| (collision.volume.get(), collision.t.get()))
+    }
+
     /// Whether a shadow ray meets anything before `far`.
     pub fn is_blocked(&self, ray: &Ray, far: f64) -> bool {
         let mut filters = Columns::default();
@@ -68,7 +90,7 @@ impl World {
         let mut fars = Columns::default();
         rays.set(0, lanes::Ray::new(ray.origin, ray.direction));
         fars.set(0, far.into());
-        Traversal::new(lanes).trace(&self.parts, &rays, &[(kind, &[Packet::new(0, 1)])], &mut fars, goal);
+        Traversal::new(lanes).trace(self, &rays, &[(kind, &[Packet::new(0, 1)])], &mut fars, goal);
         fars.get(0).get()
     }
 

@@ -1,7 +1,7 @@
 //! One row of a compiled world: a shape, or an instance of an assembly, in its place.
 
 use crate::tracer::lanes::{Lanes, Mask, Word, record};
-use crate::tracer::materials::Opacity;
+use crate::tracer::materials::{MaterialId, Opacity};
 use crate::tracer::shapes::ShapeId;
 
 /// In place of an index.
@@ -29,6 +29,11 @@ impl Primitive {
     #[inline(always)]
     pub fn shape_id(&self) -> ShapeId {
         ShapeId(self.shape.get())
+    }
+
+    /// Its own material, or else the one that it inherits.
+    pub fn material_or(&self, inherited: MaterialId) -> MaterialId {
+        Some(MaterialId(self.material.get())).filter(|id| *id != MaterialId::NONE).unwrap_or(inherited)
     }
 
     /// The index of the assembly that it is an instance of.

@@ -18,7 +18,8 @@ impl World {
         let shift = DAffine3::from_translation(by);
         let parts = self.parts.moved(by);
         let lights: Vec<Light> = self.lamps.lights.given.iter().map(|light| light.transformed(&shift)).collect();
-        Some(Self { subject: self.subject.transformed(&shift), ..self.with_parts(parts, &lights) })
+        let fog = self.fog.map(|fog| fog.raised(by.y));
+        Some(Self { subject: self.subject.transformed(&shift), fog, ..self.with_parts(parts, &lights) })
     }
 }
 
@@ -31,14 +32,14 @@ impl Parts {
             if is_far { -bounds.center() } else { DVec3::ZERO }
         };
         let mut shifts: Vec<DVec3> = self.assemblies.iter().map(|assembly| centering(assembly.bounds)).collect();
-        shifts[0] = by;
+        shifts[..=self.moments].fill(by);
         let has_patterned_group = self.instances.iter().any(|own| self.has_pattern(own.primitive.get()));
         let mut parts = Self { stamp: Stamp::default(), ..self.clone() };
         for (place, (assembly, &shift)) in self.assemblies.iter().zip(&shifts).enumerate() {
             for index in assembly.members.clone() {
                 let primitive = self.primitives.get(index);
                 let inner_shift = primitive.assembly().map_or(DVec3::ZERO, |inner| shifts[inner]);
-                let may_have_pattern = self.has_pattern(index) || place > 0 && has_patterned_group;
+                let may_have_pattern = self.has_pattern(index) || place > self.moments && has_patterned_group;
                 let may_shift =
                     primitive.to_local.get() == IDENTITY && primitive.assembly().is_none() && !may_have_pattern;
                 if shift != DVec3::ZERO || inner_shift != DVec3::ZERO {
@@ -57,7 +58,10 @@ impl Parts {
 
     fn has_pattern(&self, index: u32) -> bool {
         let primitive = self.primitives.get(index);
-        let is_patterned = |id: Word<One>| MaterialId::is_patterned(MaterialId(id.get()).class());
+        let is_patterned = |id: Word<One>| {
+            let id = MaterialId(id.get());
+            MaterialId::is_patterned(id.class()) || self.materials.substance(id).is_some()
+        };
         match primitive.shape_id() {
             _ if primitive.material.get() != MaterialId::NONE.0 => is_patterned(primitive.material),
             mesh if mesh.code() == ShapeKind::Mesh as u32 => {

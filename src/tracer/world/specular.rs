@@ -7,14 +7,14 @@ use crate::tracer::shapes::ShapeKind;
 use rayon::prelude::*;
 
 impl Parts {
-    /// The members of the root that are specular, or that hold a shape which is, in rising order. It may name too many.
-    pub fn specular_members(&self) -> Vec<u32> {
+    /// The members of some roots that are specular, or that hold a shape which is, in rising order. It may name too many.
+    pub fn specular_members(&self, roots: &[usize]) -> Vec<u32> {
         let has_any =
             |ids: &Table<Word<One>>| ids.iter().any(|id| self.materials.may_be_specular(MaterialId(id.get())));
         let meshes: Vec<bool> = self.mesh_materials.iter().map(has_any).collect();
         let mut holds_specular = vec![None; self.assemblies.len()];
         // Each assembly waits for those that it holds. Solids nest too deep for recursion.
-        let mut waiting: Vec<usize> = (1..self.assemblies.len()).collect();
+        let mut waiting: Vec<usize> = (1 + self.moments..self.assemblies.len()).collect();
         while let Some(&index) = waiting.last() {
             let assembly = &self.assemblies[index];
             let count = waiting.len();
@@ -29,7 +29,8 @@ impl Parts {
                 waiting.pop();
             }
         }
-        let members = self.assemblies[0].members.clone().into_par_iter().with_min_len(4096);
+        let members =
+            roots.par_iter().flat_map(|root| self.assemblies[*root].members.clone().into_par_iter().with_min_len(4096));
         members.filter(|member| self.is_specular(*member, &meshes, &holds_specular)).collect()
     }
 

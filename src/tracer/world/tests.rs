@@ -90,19 +90,13 @@ fn traced_together<L: Wide>(lanes: L, world: &World, rays: &[Ray]) -> Vec<(f64, 
     let packets: Vec<Packet> = Packet::covering::<L>(rays.len()).collect();
     let mut traversal = Traversal::new(lanes);
     traversal.trace(
-        &world.parts,
+        world,
         &columns,
         &[(RayKind::PLAIN, &packets)],
         &mut fars[0],
         Goal::Closest { hits: &mut hits, ceilings: None },
     );
-    traversal.trace(
-        &world.parts,
-        &columns,
-        &[(RayKind::PLAIN, &packets)],
-        &mut fars[1],
-        Goal::Any { filters: &mut filters },
-    );
+    traversal.trace(world, &columns, &[(RayKind::PLAIN, &packets)], &mut fars[1], Goal::Any { filters: &mut filters });
     let result =
         |row: usize| (hits.get(row).t.get(), Rank::order(hits.get(row).rank).get(), fars[1].get(row).get() < 0.0);
     (0..rays.len()).map(result).collect()

@@ -7,7 +7,7 @@
 use super::assembly::Assembly;
 use super::hit::{Detour, Goal, Hit};
 use super::primitive::{GROUP, IDENTITY, NONE, Primitive, SOLID};
-use super::{Parts, solid};
+use super::{Parts, Sweeper, World, solid};
 use crate::tracer::bvh::{Packet, Visit, Walk};
 use crate::tracer::lanes::{
     Affine, Columns, Double, Lanes, Mask, One, Point, Ray, WAVE, Wide, Word, branch, inlined, kernel, record,
@@ -129,7 +129,7 @@ impl<L: Wide> Traversal<L> {
     /// The packets come by their [`super::RayKind`].
     pub fn trace(
         &mut self,
-        parts: &Parts,
+        World { parts, roots, .. }: &World,
         rays: &Columns<Ray>,
         packets: &[(u32, &[Packet])],
         fars: &mut Fars,
@@ -148,8 +148,23 @@ impl<L: Wide> Traversal<L> {
         let mut tracing = Tracing { lanes, parts, goal, kind: 0, room: self };
         for &(kind, packets) in packets.iter().filter(|(_, packets)| !packets.is_empty()) {
             tracing.kind = kind;
-            tracing.assembly(&parts.assemblies[0], Space { rays, entries: None }, packets, fars);
+            for root in roots {
+                tracing.assembly(&parts.assemblies[*root], Space { rays, entries: None }, packets, fars);
+            }
         }
+    }
+}
+
+impl<L: Wide> Sweeper<L> for Traversal<L> {
+    #[inline(always)]
+    fn sweep(&mut self, parts: &Parts, solids: Word<L>, search: &Search<L>) -> (Double<L>, Mask<L>) {
+        let mut found = (search.far, self.lanes.mask(false));
+        let mut left = search.active;
+        while let Some((solid, active)) = left.take_alike(solids) {
+            let (hit, is_inside) = self.solids.cross(parts, solid as usize, &Search { active, ..*search });
+            found = active.select((hit.t, is_inside), found);
+        }
+        found
     }
 }
 
@@ -249,7 +264,7 @@ impl<L: Wide> Tracing<'_, '_, L> {
                         fars.load(lanes, row),
                         lanes.mask_of(packet.lanes.into()),
                     );
-                    let hit = self.room.solids.cross(parts, solid, &search);
+                    let (hit, _) = self.room.solids.cross(parts, solid, &search);
                     if hit.exists().any() {
                         self.goal.offer_batch(row, entry_at(row).hit_within(hit), hit.exists(), fars);
                     }
@@ -314,7 +329,7 @@ impl<L: Wide> Tracing<'_, '_, L> {
                     self.goal.offer_one(rows[lane] as usize, entry_of(lane).hit(crossing), fars);
                 }
                 while let Some((solid, active)) = solids.take_alike(primitive.shape) {
-                    let hit =
+                    let (hit, _) =
                         self.room.solids.cross(parts, ShapeId(solid).index() as usize, &Search { active, ..search });
                     for lane in hit.exists().each() {
                         self.goal.offer_one(rows[lane] as usize, entry_of(lane).hit_within(L::lane(hit, lane)), fars);

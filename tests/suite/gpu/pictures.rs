@@ -342,3 +342,18 @@ fn a_sketch_never_waits_for_a_shader() {
     assert_eq!(sketch(&moved), Outcome::Rendered);
     assert_eq!(gpu.tally().shaders, 1);
 }
+
+#[test]
+fn media_scatter_glow_and_lie_under_a_skin() {
+    assert_staged_alike(
+        "render { method: \"path\", samples: 4, depth: 3 }
+        sky { elevation: 20deg }
+        fog { distance: 30 }
+        spot { position: [2, 4, 0], falloff: true, intensity: 9 }
+        plane {}
+        difference { box { size: 2, material: volume { density: |p| 1 + noise(p), emission: [0.3, 0, 0] } }, sphere {} }
+            .translate([0, 1, 0])
+        sphere { center: [2, 0.5, 1], radius: 0.5, material: subsurface { color: 0.3, distance: 1 } }
+        sphere { center: [-2, 0.5, 1], radius: 0.5, material: glass { dispersion: 1, inside: volume {} } }",
+    );
+}

@@ -95,11 +95,13 @@ fn outputs(result: &Value, purpose: Purpose) -> Outcome<Vec<Term>> {
             _ => ("an angle", "|hit| atan2(hit.position.z, hit.position.x)"),
         },
         (_, Some(number), _) => return Ok(vec![number; 3]),
-        (Purpose::Amount, _, Some([r, g, b])) => return Ok(vec![(r + g + b) / 3.0; 3]),
-        (Purpose::Color | Purpose::Sky, _, Some(color @ [_, _, _])) => return Ok(color.to_vec()),
+        (Purpose::Amount | Purpose::Density, _, Some([r, g, b])) => return Ok(vec![(r + g + b) / 3.0; 3]),
+        (Purpose::Color | Purpose::Sky | Purpose::Tint, _, Some(color @ [_, _, _])) => return Ok(color.to_vec()),
         (Purpose::Distance, ..) => ("a number", "|p| length(p) - 1"),
         (Purpose::Amount, ..) => ("a number", "|hit| 0.1 * noise(hit.position)"),
         (Purpose::Color, ..) => ("a colour", "|hit| mix(red, blue, hit.uv.x)"),
+        (Purpose::Density, ..) => ("a number", "|p| 4 * max(noise(p), 0)"),
+        (Purpose::Tint, ..) => ("a colour", "|p| mix(red, yellow, p.y)"),
         (Purpose::Sky, ..) => ("a colour", "|dir| mix(white, blue, dir.y)"),
     };
     Err(Fault::new(

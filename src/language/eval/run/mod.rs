@@ -156,7 +156,7 @@ impl<'p> Machine<'p> {
     }
 
     fn clock(&self) -> Clock {
-        self.options.reel.unwrap_or_default().clock(self.options.frame)
+        self.options.reel.unwrap_or_default().clock(self.options.instant())
     }
 
     #[inline(always)]

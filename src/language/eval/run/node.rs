@@ -131,10 +131,8 @@ impl Machine<'_> {
             std::mem::forget(std::mem::replace(made, new))
         });
         match kind.build {
-            Build::Shape(build) => {
-                put(Made::Shape(Object::new(Body::Shape(build(call)?), material(call)?).with_role(role(call))))
-            }
-            Build::Model(build) => put(Made::Shape(Object::new(build(call)?, material(call)?).with_role(role(call)))),
+            Build::Shape(build) => put(Made::Shape(object(Body::Shape(build(call)?), call)?)),
+            Build::Model(build) => put(Made::Shape(object(build(call)?, call)?)),
             Build::Material(make) => put(Made::Material(call.material(make)?)),
             Build::Light(build) => put(Made::Light(build(call)?)),
             Build::Setting(build) => put(Made::Setting(Box::new(build(call)?))),
@@ -152,6 +150,22 @@ impl Machine<'_> {
             _ => read(value, member).map_err(|mistake| self.fail(*mistake)),
         }
     }
+}
+
+#[inline(always)]
+fn object(body: Body, call: &mut Call) -> Outcome<Object> {
+    let object = Object::new(body, material(call)?).with_role(role(call));
+    if object.material.as_ref().is_some_and(|material| material.substance().is_some())
+        && object.first_hollow().is_some()
+    {
+        let help = "fill a solid, such as a `box`, a `sphere` or a `mesh` with no holes";
+        return Err(call.arg(call.fields.len() - 2).refuse(
+            Code::BadShape,
+            "this shape has no inside for a `volume` to fill",
+            help,
+        ));
+    }
+    Ok(object)
 }
 
 /// What the fields `shadow` and `visible` say, which come before the last two.

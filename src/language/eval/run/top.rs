@@ -13,8 +13,10 @@ use crate::language::value::{Assembly, Slot, Stop, Value};
 pub struct Placings {
     pub assembly: Assembly,
     /// In a run that is remembered: equal for two runs that placed the same, and for two that placed the same shapes.
-    version: u128,
+    pub version: u128,
     pub shapes_version: u128,
+    /// Likewise for each object among the shapes: the place of its statement, and its version.
+    pub origins: Vec<(usize, u128)>,
 }
 
 impl<'p> Machine<'p> {
@@ -74,6 +76,7 @@ impl<'p> Machine<'p> {
             all.version = combined(all.version, version);
             if all.assembly.shapes.objects().len() > shapes {
                 all.shapes_version = combined(all.shapes_version, version);
+                all.origins.push((place, version));
             }
         }
         Ok(())

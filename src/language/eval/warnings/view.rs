@@ -37,7 +37,8 @@ fn sides(probe: &Probe) -> Vec<Side> {
     edges.chain([front]).filter(|side| probe.grid().all(|ray| side.holds(&ray))).collect()
 }
 
-/// Boxes decide for the shapes that have them, since rays would miss a tiny one. Rays decide for planes.
+/// Boxes decide for the shapes that have them, since rays would miss a tiny one. Rays decide for planes, unless
+/// those may be volumes, which no ray hits.
 pub fn nothing_in_view(probe: &Probe, node: &Node) -> Option<Diagnostic> {
     let (world, camera) = (probe.shot.world, probe.shot.camera);
     let (sides, far) = (sides(probe), camera.settings.far);
@@ -46,7 +47,7 @@ pub fn nothing_in_view(probe: &Probe, node: &Node) -> Option<Diagnostic> {
     let is_beyond = |bounds: Bounds| far.is_finite() && end.excludes(bounds);
     let may_show = |member: u32| match world.parts.bounds_of(member) {
         bounds if bounds.is_finite() => !is_aside(bounds) && !is_beyond(bounds),
-        _ => !world.parts.is_plane(member),
+        _ => !world.parts.is_plane(member) || !world.volumes.is_empty(),
     };
     let mut members = world.parts.assemblies[0].members.clone();
     if members.is_empty()

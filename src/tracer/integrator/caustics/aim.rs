@@ -164,6 +164,10 @@ impl Aim {
         Some(self)
     }
 
+    pub fn has_targets_of(&self, other: &Self) -> bool {
+        self.boxes == other.boxes && self.targets == other.targets
+    }
+
     /// Whether hardly a photon comes into view: because there is no light for them to carry, or because the view is tiny.
     pub fn is_fruitless(&self) -> bool {
         self.effective < FRUITFUL

@@ -36,6 +36,8 @@ use glam::DVec3;
 
 /// A lamp is small if the sine of its radius, seen from the focus, is below this.
 const SMALL: f64 = 0.6;
+/// Below this, it is a pinpoint: too few of a medium's paths would find it.
+const PINPOINT: f64 = 0.05;
 /// What a sky shows beyond so many times its mean counts as a small lamp.
 const SKY_PEAK: f32 = 16.0;
 /// A BSDF finds a small lamp well enough by itself in directions where its density is above this.
@@ -52,6 +54,9 @@ pub struct Caustics {
     region: Bounds,
     /// If the sky has peaks: the radiance at which they begin.
     sky_limit: Option<f32>,
+    /// Whether any small lamp is a pinpoint. A medium gathers no photons, so it then takes the light of all the small lamps
+    /// straight through glass, as it does that of a light with no size. Otherwise its paths find that light themselves.
+    pub has_pinpoint: bool,
     /// Each draw of a photon is made once for each of these.
     sources: Vec<shooting::Source>,
 }
@@ -62,12 +67,13 @@ impl Caustics {
         let world = shot.world;
         let limit = SKY_PEAK * world.background.survey().0.max_element();
         let sky_limit = setup.sky_map.filter(|map| map.peak > limit).map(|_| limit);
-        let mut caustics = Self { focus, region: Bounds::EMPTY, sky_limit, sources: Vec::new() };
+        let mut caustics = Self { focus, region: Bounds::EMPTY, sky_limit, has_pinpoint: false, sources: Vec::new() };
         caustics.sources = caustics.sources_among(&world.lamps);
         if caustics.sources.is_empty() {
             return None;
         }
-        let members = world.parts.specular_members().into_iter();
+        caustics.has_pinpoint = sky_limit.is_some() || caustics.has_pinpoint_among(&world.lamps);
+        let members = world.parts.specular_members(&world.roots).into_iter();
         let mut members: Vec<(u32, Bounds)> = members.map(|member| (member, world.parts.bounds_of(member))).collect();
         let reach = REACH * (focus.radius + focus.center.distance(shot.camera.position));
         let finite = members.iter().map(|(_, bounds)| *bounds).filter(Bounds::is_finite);
@@ -82,6 +88,14 @@ impl Caustics {
         })
     }
 
+    fn has_pinpoint_among(&self, Lamps { lights, emitters }: &Lamps) -> bool {
+        let is_pinpoint = |center, radius| self.is_within(PINPOINT, center, radius);
+        let mut sized = lights.all.iter().filter(|light| light.has_size().get());
+        sized.any(|light| {
+            light.is_sun.select(light.radius.lt(PINPOINT), is_pinpoint(light.position, light.radius)).get()
+        }) || emitters.all.iter().any(|emitter| is_pinpoint(emitter.ball.center, emitter.ball.radius).get())
+    }
+
     /// The boxes round some of the small emitters.
     fn largest_emitters(&self, lamps: &Lamps) -> Vec<Bounds> {
         let small = lamps.emitters.all.iter().filter(|emitter| self.of_emitter(emitter).get() != Claim::FREE);
@@ -91,23 +105,26 @@ impl Caustics {
         balls.into_iter().map(|(center, radius)| Bounds::around(center, DVec3::splat(radius))).collect()
     }
 
+    /// Whether the sine of a ball's radius, seen from the focus, is below a limit.
     #[inline(always)]
-    fn is_small<L: Lanes>(&self, center: Point<L>, radius: Double<L>) -> Mask<L> {
+    fn is_within<L: Lanes>(&self, sine: f64, center: Point<L>, radius: Double<L>) -> Mask<L> {
         let offset = center - radius.lanes().given(self.focus.center);
-        radius.square().lt((offset.length_squared() + radius.lanes().given(self.focus.radius.powi(2))) * SMALL.powi(2))
+        radius.square().lt((offset.length_squared() + radius.lanes().given(self.focus.radius.powi(2))) * sine.powi(2))
     }
 
     /// The [`Claim`] of a probe for a light, or [`Claim::FREE`] if that is not small.
     #[inline(always)]
     pub fn of_light<L: Lanes>(&self, light: &Luminaire<L>, index: Word<L>) -> Word<L> {
-        let is_small = light.is_sun.select(light.radius.lt(SMALL), self.is_small(light.position, light.radius));
+        let is_small = light.is_sun.select(light.radius.lt(SMALL), self.is_within(SMALL, light.position, light.radius));
         (is_small & light.has_size()).select(index | Claim::LIGHT, Claim::FREE)
     }
 
     /// Likewise.
     #[inline(always)]
     pub fn of_emitter<L: Lanes>(&self, emitter: &Emitter<L>) -> Word<L> {
-        self.is_small(emitter.ball.center, emitter.ball.radius).select(emitter.owner, Claim::FREE)
+        // A volume has no surface for photons to leave.
+        (self.is_within(SMALL, emitter.ball.center, emitter.ball.radius) & !emitter.is_volume())
+            .select(emitter.owner, Claim::FREE)
     }
 
     /// Likewise for the peaks of the sky.

@@ -5,7 +5,7 @@ use super::{Caustics, SHARP};
 use crate::tracer::integrator::path::{Claim, Origin, Path};
 use crate::tracer::integrator::stages::{Queues, Stages};
 use crate::tracer::integrator::surface::Vertex;
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, Ray, Word, branch};
+use crate::tracer::lanes::{Color, Float, Lanes, Mask, Point, Ray, Word, branch};
 use crate::tracer::lights::Background;
 use crate::tracer::materials::{BsdfValue, DeltaLobes};
 use crate::tracer::shapes::Device;
@@ -33,6 +33,29 @@ impl<L: Lanes> Vertex<'_, L> {
 }
 
 impl Caustics {
+    /// Which lamps' samples from a medium cross glass, by the rule of [`Self::has_pinpoint`].
+    #[inline(always)]
+    pub fn reaches_media_unbent<L: Device>(
+        &self,
+        background: &Background,
+        (lamp, direction): (Word<L>, Point<L>),
+        active: Mask<L>,
+    ) -> Mask<L> {
+        let is_small = active & lamp.ne(Claim::FREE) & active.lanes().given(self.has_pinpoint);
+        self.without_plain_sky(background, (lamp, direction), is_small)
+    }
+
+    #[inline(always)]
+    fn without_plain_sky<L: Device>(
+        &self,
+        background: &Background,
+        (lamp, direction): (Word<L>, Point<L>),
+        active: Mask<L>,
+    ) -> Mask<L> {
+        let is_sky = active & lamp.eq(Claim::SKY) & active.lanes().mask(self.sky_limit.is_some());
+        branch!(is_sky, active, self.peak_of(background.radiance(direction, is_sky)).is_any())
+    }
+
     /// Of some probes, all but those for a part of the sky that is no peak.
     #[inline(always)]
     pub fn worth_probing<L: Device>(
@@ -42,8 +65,7 @@ impl Caustics {
         probe: &Path<L>,
         active: Mask<L>,
     ) -> Mask<L> {
-        let is_sky = active & probe.claim.eq(Claim::SKY) & active.lanes().mask(self.sky_limit.is_some());
-        branch!(is_sky, active, self.peak_of(background.radiance(ray.direction, is_sky)).is_any())
+        self.without_plain_sky(background, (probe.claim, ray.direction), active)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::tracer::lanes::{
     Color, Columns, Double, Float, Lanes, MOST_LANES, Mask, One, Point, Ray, WAVE, Wide, Word, kernel, record,
 };
 use crate::tracer::lights::{Emitter, Lamps, LightSample, LightTree, Luminaire, Site};
-use crate::tracer::world::{NONE, ShadowFilter};
+use crate::tracer::world::{NONE, Passage, ShadowFilter};
 use glam::DVec3;
 use std::f32::consts::PI;
 
@@ -227,15 +227,21 @@ impl<'w, L: Wide> Wavefront<'w, L> {
         kernel!(lanes, {
             for packet in packets_of::<L>(clear.into_iter()) {
                 let row = usize::from(packet.row);
-                let (back, _) = departures.load::<L, Departure<L>>(lanes, row).start();
+                let (back, distance) = departures.load::<L, Departure<L>>(lanes, row).start();
+                let live = lanes.mask_of(packet.lanes.into());
+                let mut share = lanes.load_words(&shares[row..]).as_float();
+                if self.shot.world.has_air() {
+                    let passage = Passage::of_shadow(back, distance, lanes.word(NONE));
+                    share = share * self.stages().transmittance(&passage, samplers.load(lanes, row), live);
+                }
                 let slots = lanes.numbers() + row as u32;
                 let path = Path {
-                    throughput: Color::even(lanes.load_words(&shares[row..]).as_float()),
+                    throughput: Color::even(share),
                     depth: lanes.word(1),
                     ..Path::new(samplers.load(lanes, row), slots, lanes.load_words(&media[row..]))
                 };
                 let ray = Ray { direction: -back.direction, ..back };
-                self.waiting.push(&ray, &path, lanes.mask_of(packet.lanes.into()));
+                self.waiting.push(&ray, &path, live);
             }
         });
         media

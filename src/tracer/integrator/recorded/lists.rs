@@ -13,6 +13,8 @@ use crate::tracer::lanes::{
     Color, Double, Fault, Float, Lanes, Mask, Obstacle, Ray, Record, Shelf, Variable, Vector, Wgsl, Word, record, when,
 };
 use crate::tracer::lights::LightTree;
+use crate::tracer::shapes::Search;
+use crate::tracer::world::{Parts, Sweeper};
 
 /// How much room an invocation has. Few scenes need much, so it starts small, and grows when a dispatch runs out.
 #[derive(Clone, Copy)]
@@ -143,8 +145,10 @@ impl Lists {
             + draws(&world.lamps.emitters.tree)
             + u32::from(pass.setup.sky_map.is_some())
             + u32::from(pass.foresight.photons.is_some());
+        // In a medium, a turn has a collision and the halos beside its surface.
+        let of_media = if world.has_air() || world.parts.has_turbid { 2 * most_shadows + 2 } else { 0 };
         let most_shadows = if is_path && world.parts.has_catchers { ROUNDS * (most_shadows + 1) } else { most_shadows };
-        let most_shadows = most_shadows * if is_path { 1 } else { world.parts.materials.most_layers };
+        let most_shadows = most_shadows * if is_path { 1 } else { world.parts.materials.most_layers } + of_media;
         let has_probes = world.parts.has_glass && pass.foresight.caustics.is_some();
         Self {
             sample: Sample::new(is_path && world.parts.has_glass, world.parts.has_catchers),
@@ -176,6 +180,13 @@ impl Lists {
         let has_first = self.paths.bring_up();
         when!(has_first & !had_first, self.highest.set(self.paths.first.get().beneath));
         has_first
+    }
+}
+
+impl Sweeper<Wgsl> for Lists {
+    fn sweep(&mut self, parts: &Parts, solid: Word<Wgsl>, search: &Search<Wgsl>) -> (Double<Wgsl>, Mask<Wgsl>) {
+        let (hit, is_inside) = parts.cross_solid(solid, search);
+        (hit.t, is_inside)
     }
 }
 

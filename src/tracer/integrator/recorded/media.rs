@@ -29,7 +29,13 @@ impl Pool {
             let table: Table<Medium> = first.iter().copied().collect();
             count_to!(kept, &mut (), |(), index| all.set(index, Wgsl.gather(&table, index, Wgsl.mask(true))));
         }
-        Self { all, air: first[AIR as usize], count: Variable::new(kept), kept, absorbs: parts.has_tinted_glass }
+        Self {
+            all,
+            air: first[AIR as usize],
+            count: Variable::new(kept),
+            kept,
+            absorbs: parts.has_tinted_glass || parts.has_turbid,
+        }
     }
 
     pub fn get(&self, medium: Word<Wgsl>) -> Medium<Wgsl> {
@@ -93,7 +99,7 @@ impl Stages<'_, '_, Wgsl, Lists> {
         let mut state = (([point; 2], anew), Wgsl.word(0), [Wgsl.word(AIR); 2]);
         until_none!(yes, &mut state, |(([origin, onward], quest), spent, sets), _| {
             let ray = Ray { origin: *origin, direction };
-            let hit = parts.trace_recorded(ray, *quest).hit;
+            let hit = self.shot.world.trace_recorded(ray, *quest).hit;
             let boundary = Boundary::of(parts, &ray, &hit, hit.exists());
             when!(hit.exists() & boundary.has_inside() & !boundary.is_pane, sets, |[left, entered]| {
                 let was_entered = pool.pass_while(*entered, |other| other.owner.ne(boundary.owner))[1].ne(AIR);

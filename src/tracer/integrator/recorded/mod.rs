@@ -104,12 +104,18 @@ impl Stages<'_, '_, Wgsl, Lists> {
         self.queues.push(&ray, &path, Wgsl.mask(true));
     }
 
-    fn follow_path(&mut self, ray: Ray<Wgsl>, path: Path<Wgsl>) {
+    fn follow_path(&mut self, ray: Ray<Wgsl>, mut path: Path<Wgsl>) {
         let parts = &self.shot.world.parts;
+        let yes = Wgsl.mask(true);
         let (hit, beyond) = self.intersect(ray, &path);
-        when!(!hit.exists(), self.escape(&ray, &path, Wgsl.mask(true)));
-        when!(hit.exists(), {
-            let yes = Wgsl.mask(true);
+        let mut goes_on = yes;
+        if self.has_media() {
+            let outcome = self.fly(&ray, &mut path, &hit, yes);
+            when!(outcome.scatters, self.scatter_in_medium(&outcome.scattering, yes));
+            goes_on = outcome.goes_on;
+        }
+        when!(goes_on & !hit.exists(), self.escape(&ray, &path, yes));
+        when!(goes_on & hit.exists(), {
             let mut arrival = Arrival { ray, path, hit, material: parts.materials_of(&hit, yes), beyond };
             let mut surface = SurfaceHit::blank(Wgsl);
             self.arrive(&mut arrival, &mut surface, yes);
@@ -126,11 +132,11 @@ impl Stages<'_, '_, Wgsl, Lists> {
             quest.word = path.ceiling;
         }
         if !parts.has_glass {
-            return (parts.trace_recorded(ray, quest).hit, path.medium);
+            return (self.shot.world.trace_recorded(ray, quest).hit, path.medium);
         }
         let mut state = (quest, Hit::none(Wgsl), path.medium);
         until_none!(Wgsl.mask(true), &mut state, |(quest, shown, beyond), _| {
-            let hit = parts.trace_recorded(ray, *quest).hit;
+            let hit = self.shot.world.trace_recorded(ray, *quest).hit;
             when!(shown.exists() & hit.exists(), beyond, |beyond| {
                 *beyond = self.cross_boundary_of(*beyond, &Boundary::of(parts, &ray, &hit, Wgsl.mask(true)));
             });

@@ -39,14 +39,14 @@ impl Stages<'_, '_, Wgsl, Lists> {
             Outcome { value: (is_clear & !has_noted).select(shadow.value, 0.0), is_probed: is_clear & has_noted }
         };
         if !world.parts.has_tinted_glass && !world.parts.has_veils && !world.lamps.emitters.has_uneven {
-            return settle(&world.parts.trace_recorded(ray, asking));
+            return settle(&world.trace_recorded(ray, asking));
         }
         // The loop asks first and follows afterwards, so that the shader holds one traversal for both.
         let mut state = (Following::new(ray, far, filter, shadow), !shadow.target.lt(SKY), Wgsl.mask(true));
         until_none!(Wgsl.mask(true), &mut state, |state, _| {
             let (own, is_asking, _) = *state;
             let seeking = Quest { word: own.ceiling, kind: Wgsl.word(RayKind::LIGHT), ..Quest::closest(own.reach) };
-            let answer = world.parts.trace_recorded(own.ray, is_asking.select(asking, seeking));
+            let answer = world.trace_recorded(own.ray, is_asking.select(asking, seeking));
             when!(is_asking, state, |(own, _, goes_on)| {
                 *goes_on = shadow.is_unsettled(answer.far, answer.word, world.parts.has_tinted_glass);
                 own.outcome = goes_on.select(own.outcome, settle(&answer));

@@ -84,6 +84,7 @@ thread_local! {
     static RECORDER: RefCell<Recorder> = RefCell::default();
 }
 
+#[inline(never)]
 fn put(line: Line) {
     RECORDER.with_borrow_mut(|recorder| recorder.block.lines.push(line));
 }
@@ -95,12 +96,15 @@ fn fresh_name() -> Name {
     })
 }
 
+/// Every operation of every formula calls this. Inlined, it would add minutes to the build.
+#[inline(never)]
 fn declare(form: &'static str, operands: &[Name], number: u32) -> Name {
     let name = fresh_name();
     put(Line::new(form, Some(name), operands, number));
     name
 }
 
+#[inline(never)]
 fn effect(form: &'static str, operands: &[Name], number: u32) {
     put(Line::new(form, None, operands, number));
 }
@@ -199,6 +203,7 @@ impl Wgsl {
     }
 }
 
+#[inline(never)]
 fn both(a: Name, b: Name) -> Name {
     match (a, b) {
         (Name::FALSE, _) | (_, Name::FALSE) => Name::FALSE,
@@ -207,6 +212,7 @@ fn both(a: Name, b: Name) -> Name {
     }
 }
 
+#[inline(never)]
 fn either(a: Name, b: Name) -> Name {
     match (a, b) {
         (Name::TRUE, _) | (_, Name::TRUE) => Name::TRUE,
@@ -215,6 +221,7 @@ fn either(a: Name, b: Name) -> Name {
     }
 }
 
+#[inline(never)]
 fn choose(mask: Name, yes: Name, no: Name) -> Name {
     match mask {
         Name::FALSE => no,
@@ -253,6 +260,7 @@ impl WordOps for Wgsl {
 }
 
 /// A GPU may flush tiny numbers to zero, so a finite constant keeps its meaning by staying within the range.
+#[inline(never)]
 fn literal(value: f64) -> Name {
     if value.is_infinite() {
         return if value > 0.0 { Name::INFINITY } else { value!("-$0", Name::INFINITY) };

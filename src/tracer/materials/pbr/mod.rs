@@ -139,7 +139,8 @@ impl<L: Lanes> Bsdf<L> for ClearPbr<L> {
     fn new(fields: &Fields<L>) -> Self {
         let opaque = Pbr::new(fields);
         let absorption = by_axis!(rate = fields[ABSORPTION] => rate.max(0.0));
-        let interior = Interior { tint: opaque.color, absorption, ior: opaque.ior, is_thin: fields[THIN].x.gt(0.0) };
+        let interior =
+            Interior { tint: opaque.color, absorption, is_thin: fields[THIN].x.gt(0.0), ..Interior::clear(opaque.ior) };
         let share = (1.0 - opaque.metallic) * fields[TRANSMISSION].x;
         Self { opaque, clear: Clear { share, glass: Glass { interior, facets: opaque.facets.plain() } } }
     }

@@ -5,7 +5,7 @@ mod solid;
 
 use super::primitive::{GROUP, SOLID};
 use super::trace::Entry;
-use super::{Hit, Parts, Primitive, RayKind, ShadowFilter, tie};
+use super::{Hit, Parts, Primitive, RayKind, ShadowFilter, World, tie};
 use crate::tracer::bvh::{Bvh, Cursor};
 use crate::tracer::lanes::{Double, Lanes, Mask, Ray, Stamp, Wgsl, Word, record, until_none, when};
 use crate::tracer::math::{Bounds, magnitude};
@@ -70,6 +70,13 @@ impl Quest<Wgsl> {
     }
 }
 
+impl World {
+    /// Traces a ray in a shader.
+    pub fn trace_recorded(&self, ray: Ray<Wgsl>, quest: Quest<Wgsl>) -> Quest<Wgsl> {
+        self.parts.trace_recorded(self.roots.get(1).copied(), ray, quest)
+    }
+}
+
 impl Parts {
     fn room(&self, assembly: Word<Wgsl>) -> Room<Wgsl> {
         let rooms = || {
@@ -97,25 +104,26 @@ impl Parts {
         Wgsl.load(Wgsl.given(Wgsl.place(self.stamp, rooms)), assembly)
     }
 
-    /// Whether any primitive is an instance with one of the two codes.
+    /// Whether any primitive is an instance with one of the two codes. The root of a moment counts as a group.
     fn has(&self, code: u32) -> Mask<Wgsl> {
         Wgsl.mask(self.assemblies[1..].iter().any(|assembly| assembly.is_solid == (code == SOLID)))
     }
 
-    /// Traces a ray in a shader.
-    pub fn trace_recorded(&self, ray: Ray<Wgsl>, mut quest: Quest<Wgsl>) -> Quest<Wgsl> {
+    /// `moving` is the root of a moment, if the world is one.
+    fn trace_recorded(&self, moving: Option<usize>, ray: Ray<Wgsl>, mut quest: Quest<Wgsl>) -> Quest<Wgsl> {
         Wgsl.count();
         if let Some((closed_forms, rest)) = self.few_members() {
             self.test_each(&closed_forms, ray, &mut quest);
-            if rest.is_empty() {
+            if rest.is_empty() && moving.is_none() {
                 return quest;
             }
         }
         let yes = Wgsl.mask(true);
         let (has_groups, has_solids) = (self.has(GROUP), self.has(SOLID));
         let bottom = Wgsl.height();
-        let root = (Cursor::new(self.room(Wgsl.word(0)).tree), ray, Entry::root(Wgsl));
-        let mut state = (root, quest);
+        let level_of = |root: Word<Wgsl>| (Cursor::new(self.room(root).tree), ray, Entry::root(Wgsl));
+        moving.into_iter().for_each(|root| Wgsl.push(level_of(Wgsl.given(root as u32))));
+        let mut state = (level_of(Wgsl.word(0)), quest);
         until_none!(quest.far.ge(0.0), &mut state, |(level, quest), _| {
             when!(has_groups & !level.0.has_more(), level, |level| *level = Wgsl.pop());
             let (index, is_found) = level.0.next_item(&level.1, [Wgsl.double(0.0), quest.far]);
@@ -130,7 +138,7 @@ impl Parts {
                 *found = entry.hit(self.shapes.cross(primitive.shape, &search));
             });
             when!(has_solids & is_found & code.eq(SOLID), &mut found, |found| {
-                *found = entry.hit_within(self.cross_solid(inner, &search));
+                *found = entry.hit_within(self.cross_solid(inner, &search).0);
             });
             quest.offer(&ray, found, found.t.lt(quest.far));
             when!(has_groups & is_found & code.eq(GROUP), level, |level| {

@@ -36,23 +36,23 @@ impl Level<Wgsl> {
 }
 
 impl Parts {
-    /// The first hit on a solid. The rank is that within it.
-    pub(super) fn cross_solid(&self, solid: Word<Wgsl>, search: &Search<Wgsl>) -> Hit<Wgsl> {
+    /// The first hit on a solid. The rank is that within it. Also gives whether the ray is inside until then.
+    pub fn cross_solid(&self, solid: Word<Wgsl>, search: &Search<Wgsl>) -> (Hit<Wgsl>, Mask<Wgsl>) {
         let tolerance = search.ray.origin.magnitude() * (Wgsl::ROUNDING / 2.0) + self.room(solid).tolerance;
         let margin = tolerance / search.ray.direction.length();
         let hair = margin * SLANT;
-        let start = (search.near + hair, Intersection::new(Wgsl).boundary());
-        let (_, found) = repeat!(search.active, start, |(place, none), _| {
+        let start = (search.near + hair, Intersection::new(Wgsl).boundary(), Wgsl.mask(false));
+        let (_, found, is_inside) = repeat!(search.active, start, |(place, none, _), _| {
             let hair = hair + place * Wgsl::ROUNDING;
             let state = self.state_of_solid(solid, search.ray, Window { before: place - hair, after: place + hair });
             let changes = state.was_inside ^ state.is_inside;
             let next = state.until.max(place + hair);
-            ((next, changes.select(state.boundary, none)), !changes & (next - hair).lt(search.far))
+            ((next, changes.select(state.boundary, none), state.was_inside), !changes & (next - hair).lt(search.far))
         });
         let Boundary { t, key, primitive, part } = found;
         let hit =
             Hit { t, primitive, part, rank: key << 1 | Rank::TINTED, margin: margin.narrow() * 2.0, ..Hit::none(Wgsl) };
-        t.gt(search.near).select(hit, Hit::none(Wgsl))
+        (t.gt(search.near).select(hit, Hit::none(Wgsl)), is_inside)
     }
 
     fn level(&self, solid: Word<Wgsl>, ray: Ray<Wgsl>) -> Level<Wgsl> {

@@ -85,9 +85,10 @@ impl<L: Wide> Default for Room<L> {
 }
 
 impl<L: Wide> Room<L> {
-    /// The first hit on a solid, which is given by its assembly. The rank is that within the solid.
+    /// The first hit on a solid, which is given by its assembly. The rank is that within the solid. Also gives
+    /// where the ray is inside until then.
     #[inline(always)]
-    pub fn cross(&mut self, parts: &Parts, solid: usize, search: &Search<L>) -> Hit<L> {
+    pub fn cross(&mut self, parts: &Parts, solid: usize, search: &Search<L>) -> (Hit<L>, Mask<L>) {
         let lanes = search.active.lanes();
         kernel!(lanes, {
             let slowness = search.ray.direction.narrow().length().recip();
@@ -95,6 +96,7 @@ impl<L: Wide> Room<L> {
             let margin = tolerance.narrow() * slowness;
             let hair = margin.widen() * SLANT;
             let mut hit = Hit::none(lanes);
+            let mut is_inside = lanes.mask(false);
             let mut left = search.active;
             // The second turn is for the rays that start within a union, and find no end of it before their horizon.
             for may_cull in [true, false] {
@@ -103,17 +105,18 @@ impl<L: Wide> Room<L> {
                 if !active.any() {
                     break;
                 }
-                let (Boundary { t, key, primitive, part }, is_found) =
+                let (Boundary { t, key, primitive, part }, is_found, was_inside) =
                     self.sweep(parts, &Search { active, far: search.far.min(horizon), ..*search }, start, hair);
                 // Glass counts as tinted, since an opaque operand may lie behind it.
                 let rank = key << 1 | super::Rank::TINTED;
                 hit = is_found.select(Hit { t, primitive, part, rank, margin: margin * 2.0, ..hit }, hit);
+                is_inside = is_inside | active & was_inside;
                 left = active & !is_found & horizon.lt(search.far);
                 if !left.any() {
                     break;
                 }
             }
-            hit
+            (hit, is_inside)
         })
     }
 }

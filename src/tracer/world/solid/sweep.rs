@@ -56,7 +56,8 @@ impl<L: Wide> Followed<L> {
 }
 
 impl<L: Wide> Room<L> {
-    /// The first boundary of the solid within the search, and where there is one. It begins no earlier than `start`.
+    /// The first boundary of the solid within the search, where there is one, and where the ray is inside until then.
+    /// It begins no earlier than `start`.
     #[inline(always)]
     pub(super) fn sweep(
         &mut self,
@@ -64,11 +65,12 @@ impl<L: Wide> Room<L> {
         search: &Search<L>,
         start: Double<L>,
         hair: Double<L>,
-    ) -> (Boundary<L>, Mask<L>) {
+    ) -> (Boundary<L>, Mask<L>, Mask<L>) {
         let lanes = hair.lanes();
         let mut place = start.max(search.near + hair);
         let mut going = search.active;
         let mut found = Intersection::new(lanes).boundary();
+        let mut was_inside = lanes.mask(false);
         let mut budget = L::WIDTH * MOST_PLACES + 2 * self.convex.len();
         while going.any() {
             if budget == 0 {
@@ -81,10 +83,11 @@ impl<L: Wide> Room<L> {
             let state = self.state(parts, Window { before: place - hair, after: place + hair }, going, &mut budget);
             let changes = going & (state.was_inside ^ state.is_inside);
             found = changes.select(state.boundary, found);
+            was_inside = going.select(state.was_inside, was_inside);
             place = state.until;
             going = going & !changes & (place - hair).lt(search.far);
         }
-        (found, found.t.gt(search.near) & found.t.lt(search.far))
+        (found, found.t.gt(search.near) & found.t.lt(search.far), was_inside)
     }
 
     /// How the rays stand to the whole solid.

@@ -1,0 +1,126 @@
+//! Runs a frame again for each moment at which its shutter is open.
+//!
+//! A top-level statement that keeps its result from one moment to the next stands still, and its shapes are compiled once.
+
+use super::staging::Staging;
+use super::{Evaluation, Memory, Options, Relay, Runner, Scene};
+use crate::language::value::Limits;
+use crate::tracer::integrator::Shutter;
+use crate::tracer::world::{Group, Motion, Object, World};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+/// The most shapes that all the moments together may add. A scene in which more moves gets fewer moments.
+const MOST_COPIES: u64 = 4_000_000;
+const FEWEST_MOMENTS: u64 = 4;
+
+/// What one run has placed.
+struct Take {
+    staging: Staging,
+    /// As [`super::run::Placings`] has them.
+    version: u128,
+    origins: Vec<(usize, u128)>,
+    shapes: Group,
+}
+
+impl Runner<'_> {
+    /// Gives the scene of an evaluation its moments, or else gives the mistakes of the first that has any.
+    pub(super) fn blur(self, mut evaluation: Evaluation, options: &Options) -> Evaluation {
+        let is_open =
+            |scene: &&mut Scene| scene.camera.settings.shutter > 0.0 && !scene.settings.method.is_of_one_surface();
+        let Some(scene) = evaluation.scene.as_mut().filter(is_open) else { return evaluation };
+        let mut own_memory = Memory::default();
+        let memory = Some(self.memory.unwrap_or(&mut own_memory));
+        let mut runner = Runner { path: self.path, host: &Relay::silent(self.host), memory };
+        let start = std::time::Instant::now();
+        match runner.takes(scene, options) {
+            Ok(takes) if takes.iter().all(|take| take.version == takes[0].version) => {}
+            Ok(takes) => {
+                let (shapes, motion) = merged(&takes);
+                let stagings: Vec<Staging> = takes.into_iter().map(|take| take.staging).collect();
+                // The budget of copies is far below what a world can hold.
+                World::in_motion(shapes, &motion)
+                    .into_iter()
+                    .for_each(|worlds| scene.set_moments(worlds.iter().zip(&stagings)));
+            }
+            Err(failed) => return *failed,
+        }
+        evaluation.building += start.elapsed();
+        evaluation
+    }
+
+    fn takes(&mut self, scene: &Scene, options: &Options) -> Result<Vec<Take>, Box<Evaluation>> {
+        let reel = Some(scene.reel);
+        let mut take =
+            |share: f64| self.take(&Options { lag: share * scene.camera.settings.shutter, reel, ..options.clone() });
+        let (first, middle) = (take(0.0)?, take(0.5)?);
+        let affordable = MOST_COPIES / copies(&first.shapes, &middle.shapes).max(1);
+        let moving = middle
+            .shapes
+            .objects()
+            .iter()
+            .zip(&middle.origins)
+            .filter(|(_, origin)| first.origins.binary_search(origin).is_err());
+        let countable =
+            (Limits::INSTANCES - first.shapes.count()) / moving.map(|(object, _)| object.count()).sum::<u64>().max(1);
+        drop((first, middle));
+        let most = affordable.max(FEWEST_MOMENTS).min(countable).max(1);
+        Shutter::times(&scene.settings, most.min(u32::MAX.into()) as u32).into_iter().map(take).collect()
+    }
+
+    fn take(&mut self, options: &Options) -> Result<Take, Box<Evaluation>> {
+        let mut take = None;
+        let mut evaluation = self.run(options, &mut |_, _| {}, |placed, is_sound, machine| {
+            let staging = Staging::of(&placed.assembly, machine).filter(|_| is_sound)?;
+            take = Some(Take {
+                staging,
+                version: placed.version,
+                origins: placed.origins,
+                shapes: placed.assembly.shapes,
+            });
+            None
+        });
+        take.ok_or_else(|| {
+            for mistake in evaluation.reports.iter_mut().filter(|report| report.is_error()) {
+                mistake.help += "; while the `shutter` is open, `frame` has a fraction, which `floor(frame)` takes off";
+            }
+            Box::new(evaluation)
+        })
+    }
+}
+
+/// How many shapes and placements a later run has made anew.
+fn copies(earlier: &Group, later: &Group) -> u64 {
+    let mut known = FxHashSet::default();
+    let mut count_new = |root: &Group| {
+        let mut count = 0;
+        let mut waiting = vec![root];
+        while let Some(group) = waiting.pop() {
+            count += group.objects().len() as u64;
+            waiting.extend(group.groups().filter(|inner| known.insert(std::ptr::from_ref(*inner))));
+        }
+        count
+    };
+    count_new(earlier);
+    count_new(later)
+}
+
+/// The objects of all the takes in the order of their statements, and those that stand still only once.
+fn merged(takes: &[Take]) -> (Group, Motion) {
+    let mut by_statement = BTreeMap::<usize, Vec<(usize, u128, &Object)>>::new();
+    for (moment, take) in takes.iter().enumerate() {
+        for (object, (statement, version)) in take.shapes.objects().iter().zip(&take.origins) {
+            by_statement.entry(*statement).or_default().push((moment, *version, object));
+        }
+    }
+    let mut shapes = Group::default();
+    let mut motion = Motion { moments: takes.len(), moment_of: Vec::new() };
+    for own in by_statement.values() {
+        let is_still = own.len() == takes.len() && own.iter().all(|(_, version, _)| *version == own[0].1);
+        for (moment, _, object) in &own[..if is_still { 1 } else { own.len() }] {
+            shapes.push(Object::clone(object));
+            motion.moment_of.push((!is_still).then_some(*moment));
+        }
+    }
+    (shapes, motion)
+}
