@@ -99,7 +99,7 @@ def air() -> Iterator[str]:
 
 
 def costs() -> Iterator[str]:
-    scenes = {name: (SCENES / f"{name}.rts").read_text() for name in ("table", "town", "swarm")}
+    scenes = {name: (SCENES / f"{name}.rts").read_text() for name in ("table", "town", "swarm", "everyday")}
     for name, text in scenes.items():
         yield added_cost(f"thin fog in {name} (target: 2)", text, f"{text}\nfog {{ distance: 400 }}")
     for name, text in scenes.items():

@@ -254,6 +254,9 @@ impl Field {
                 error(Code::WrongType, format!("put it in quotes: `\"{}\"`", value.show()))
             }
             (Type::Lines, _) => error(Code::WrongType, "`str(x)` makes a string of any value".into()),
+            (Type::Material, _) if name == "inside" => {
+                error(Code::WrongType, "for example, `inside: volume { density: 2 }`".into())
+            }
             (Type::Material, Value::Builtin(function)) if function.name == "mirror" => {
                 error(Code::WrongType, "write `metal {}`".into())
             }

@@ -12,13 +12,10 @@ use super::shadow::{SKY, Shadow};
 use super::stages::{Queues, Stages};
 use super::surface::Vertex;
 use crate::tracer::lanes::series::exp2;
-use crate::tracer::lanes::{
-    Color, Double, Float, Lanes, Mask, Point, Ray, Word, branch, by_axis, inlined, kernel, record, when,
-};
+use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Point, Ray, branch, by_axis, kernel, record, when};
 use crate::tracer::materials::{AnyBsdf, Frame, Phase};
-use crate::tracer::sampling::mis_weight;
 use crate::tracer::shapes::{Device, Span};
-use crate::tracer::world::{Dice, Flight, Hit, NONE, Passage, RayKind, SurfaceHit, Tracking, depth_of};
+use crate::tracer::world::{Dice, Hit, NONE, Passage, RayKind, SurfaceHit, Tracking, depth_of};
 use std::f32::consts::LOG2_E;
 
 /// Under `path`, the way on to a surface is given up by chance where less than this gets through.
@@ -28,8 +25,6 @@ const WISP: f32 = 0.01;
 const LEAST_CHANCE: f32 = 0.03;
 /// Under a skin, a lamp that lies deeper than this is not worth a ray.
 const OPAQUE: f32 = 14.0;
-/// At how many points of a stretch a glow is read: where the camera sees it sharply, and elsewhere.
-const GLOW_POINTS: [f32; 2] = [12.0, 2.0];
 
 record! {
     /// A path at a collision.
@@ -181,35 +176,6 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             t: flight.collision.t,
             phase,
             density: has_halos.select(flight.collision.density, 0.0),
-        }
-    }
-
-    /// A volume that glows is a lamp, and shares its light with its own samples from the vertex before.
-    #[inline(always)]
-    fn add_glow(
-        &mut self,
-        (passage, flight): (&Passage<L>, &Flight<L>),
-        path: &Path<L>,
-        jitter: Float<L>,
-        active: Mask<L>,
-    ) {
-        let lanes = self.lanes;
-        let world = self.shot.world;
-        let emitters = &world.lamps.emitters;
-        let weight_of = inlined!(|owner: Word<L>, glows: Mask<L>| {
-            let (emitter, is_shared) = emitters.of_owners(owner, glows & path.origin.pdf.gt(0.0));
-            branch!(is_shared, lanes.float(1.0), {
-                let site = path.origin.site(&passage.ray);
-                let pdf = emitters.pdf(emitter, &site, [passage.ray.direction; 2], passage.range.exit, is_shared);
-                mis_weight(path.origin.pdf, pdf * emitters.tree.frequency(emitter, &site, path.depth - 1, is_shared))
-            })
-        });
-        let points = path.is_sharp.select(lanes.float(GLOW_POINTS[0]), GLOW_POINTS[1]);
-        let light =
-            world.glow_along(self.queues, (passage, flight), (points, jitter), active, weight_of) * path.throughput;
-        self.queues.add(path.slot, light, active & light.is_any());
-        if self.shot.settings.is_guided() {
-            self.queues.note_glint(path.slot, light, active & path.is_sharp & light.is_any());
         }
     }
 

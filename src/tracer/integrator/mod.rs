@@ -6,9 +6,9 @@
 //! |---|---|
 //! | [`camera`] | Starts a [`path::Path`] for each sample of a pixel |
 //! | [`intersect`] | Finds each path's hit, and sorts the hits by material |
-//! | [`free_flight`] | Takes paths through media, to their hits or to collisions, with the [`halo`] of each near lamp |
+//! | [`free_flight`] | Takes paths through media, to their hits or to collisions, with their [`glow`] and the [`halo`] of each near lamp |
 //! | [`escape`] | Adds the background for the paths that hit nothing |
-//! | [`surface`] | Works out the surface and its BSDF; crosses into the next [`medium`]; adds what the path sees there |
+//! | [`surface`] | Works out the surface and its BSDF; makes the [`crossing`] into the next [`medium`]; adds what the path sees there |
 //! | [`layers`] | Takes a mix of materials apart, and sends paths through gaps |
 //! | [`catching`] | Measures the shadows on a shadow catcher, and sends the camera's paths through it |
 //! | [`next_event`] | Samples the lights from that surface: next-event estimation |
@@ -25,9 +25,11 @@ mod boundary;
 mod camera;
 mod catching;
 mod caustics;
+mod crossing;
 mod escape;
 mod following;
 mod free_flight;
+mod glow;
 mod guiding;
 mod halo;
 mod intersect;

@@ -10,7 +10,7 @@ use crate::tracer::lanes::{Float, Lanes, Mask, Ray, Word, count_to, kernel, unti
 use crate::tracer::lights::{Emitter, LightSample, LightTree, Luminaire, Site};
 use crate::tracer::sampling::mis_weight;
 use crate::tracer::shapes::Device;
-use crate::tracer::world::{Dice, Passage, RayKind, ShadowFilter};
+use crate::tracer::world::ShadowFilter;
 
 /// A lamp that lies on a surface, as on a ceiling, is not behind it: a shadow ray stops this share short.
 pub const SHORT: f64 = 1e-6;
@@ -20,9 +20,6 @@ pub const SHORT: f64 = 1e-6;
 pub const fn shortfall<L: Lanes>() -> f64 {
     if L::IS_NARROW { 2e-4 } else { SHORT }
 }
-
-/// How many points of a glowing volume are drawn for one sample of it.
-const GLOW_CANDIDATES: f32 = 8.0;
 
 /// The paths of a vertex that take light.
 struct Lit<'a, 'v, L: Lanes> {
@@ -199,7 +196,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             let mut sample = emitters.sample(&world.parts.shapes, &emitter, &lit.site, draw.u, draw.active);
             let is_volume = draw.active & emitter.is_volume() & self.lanes.mask(world.volumes.has_glow);
             when!(is_volume, &mut sample, |sample| {
-                *sample = is_volume.select(self.sample_volume(lit, &emitter, draw.u, is_volume), *sample);
+                *sample =
+                    is_volume.select(self.sample_volume((lit.vertex, &lit.site), &emitter, draw.u, is_volume), *sample);
             });
             let claim = match self.foresight.caustics {
                 Some(caustics) => caustics.of_emitter(&emitter),
@@ -210,43 +208,6 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             let shines = draw.active & sample.value.is_any();
             when!(shines, self.receive(lit, &sample, draw.frequency, aim, shines));
         })
-    }
-
-    /// Most points of a flame's ball are dark, and cost far less than a shadow ray. So several are drawn, and one is kept by
-    /// its brightness.
-    #[inline(always)]
-    fn sample_volume(
-        &mut self,
-        lit: &Lit<L>,
-        emitter: &Emitter<L>,
-        u: [Float<L>; 2],
-        active: Mask<L>,
-    ) -> LightSample<L> {
-        let lanes = self.lanes;
-        let count = lit.vertex.is_buried().select(lanes.float(1.0), GLOW_CANDIDATES);
-        let mut state = (LightSample::none(lanes), [lanes.float(0.0); 2], Dice::new(u).skipped());
-        until_none!(active, &mut state, |(kept, [number, total], dice), going| {
-            // The candidates lie on a spiral, which the two numbers shift.
-            let turn = u[1] + *number * 0.618_034;
-            let own_u = [(u[0] + *number) / count, turn - (turn - 0.499_99).nearest_word().to_float()];
-            let sample = emitter.sample_round(&lit.site, own_u, going);
-            let ray = Ray { origin: lit.site.position, direction: sample.direction };
-            let passage =
-                Passage::of_shadow(ray, emitter.ball.chord(&ray).exit.min(1e15), lanes.word(Passage::ANY_GLASS));
-            let passage = Passage { kind: lanes.word(RayKind::LIGHT), ..passage };
-            let own_dice = Dice::new([dice.roll(going), *number]);
-            let (distance, radiance) =
-                self.shot.world.sample_glow(self.queues, (emitter.index, &passage), own_dice, going);
-            let value = sample.value * radiance;
-            let brightness = going.select(value.element_sum(), 0.0);
-            *total = *total + brightness;
-            let is_kept = (dice.roll(going) * *total).lt(brightness);
-            *kept = is_kept.select(LightSample { distance, value: value * brightness.recip(), ..sample }, *kept);
-            *number = *number + 1.0;
-            number.lt(count)
-        });
-        let (kept, [_, total], _) = state;
-        LightSample { value: kept.value * (total / count), ..kept }
     }
 
     /// Weighs a light's sample by the BSDF and by MIS, and queues its shadow ray.
@@ -319,7 +280,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                     // A probe makes its own way through the media.
                     active = active & (shadow.value.is_any() | filter.has(ShadowFilter::NOTES_GLASS));
                 }
-                self.queues.cast_shadows(ray, far, filter, (shadow, probe.as_ref()), active);
+                when!(active, self.queues.cast_shadows(ray, far, filter, (shadow, probe.as_ref()), active));
             });
         })
     }

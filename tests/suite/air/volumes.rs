@@ -85,6 +85,20 @@ fn a_volume_casts_a_shadow_unless_it_is_told_not_to() {
 }
 
 #[test]
+fn shadow_rays_that_a_volume_stops_leave_the_others_as_they_are() {
+    let render = |ball: &str| {
+        picture(&format!(
+            "image {{ width: 64, height: 64 }}\nrender {{ samples: 1 }}\nbackground {{ color: 0 }}
+            camera {{ position: [0, 5, 0], look_at: [0, 0, 0] }}
+            sun {{ direction: [-1, -1, 0] }}\nsun {{ direction: [0, -1, 1] }}\nplane {{}}
+            sphere {{ center: [6, 5, 0], {ball} }}\nsphere {{ center: [0, 5, -5], {ball} }}"
+        ))
+    };
+    let (solid, ink) = (render("color: 0"), render("material: volume { density: 1e9, color: 0 }"));
+    assert_eq!(solid.pixels().zip(ink.pixels()).filter(|(a, b)| a.distance(*b) > 1e-4).count(), 0);
+}
+
+#[test]
 fn white_media_vanish_in_even_light() {
     let white = |fields: &str| format!("volume {{ color: 1, {fields} }}");
     let text = format!(

@@ -27,6 +27,9 @@ pub fn field(kind: &Kind, word: &str) -> Option<&'static str> {
         ("emissive glow", "emission"),
         ("normal normals normalmap", "normal_map"),
         ("eta index refractive_index refraction_index", "ior"),
+        ("turbidity", "haze"),
+        ("g anisotropy eccentricity", "forward"),
+        ("interior media medium", "inside"),
         ("phong", "specular"),
         ("phong_size exponent", "shininess"),
         ("fuzz rough", "roughness"),
@@ -162,6 +165,8 @@ fn in_this_kind(kind: &Kind, word: &str) -> Option<&'static str> {
                 "a sun has only the `direction` in which its light travels: from above, that is `[0, -1, 0]`",
             )],
         ),
+        ("fog", &[("density", "write `distance`, which is 1 over the density")]),
+        ("sky", &[("time hour direction sun", "place the sun with `elevation` and `azimuth`")]),
         ("image", &[("size resolution", "write `width: 800, height: 600`")]),
         ("animation", &[("duration seconds length", "write `frames`, which is the seconds times `fps`")]),
     ];
