@@ -45,9 +45,9 @@ impl<L: Lanes> Bsdf<L> for Subsurface<L> {
     fn new(&[color, distance, roughness, ior, ..]: &Fields<L>) -> Self {
         let white = Color::even(color.lanes().float(1.0));
         let color = by_axis!(channel = color => channel.clamp(1e-3, 1.0));
-        // The coat adds its own reflection, so the body gives back a little less than the whole is to.
+        // The coat adds its own reflection, so the body gives back a little less than the whole is to, but never nothing.
         let coat = ((ior.x - 1.0) / (ior.x + 1.0)).square();
-        let body = by_axis!(whole = color => whole.square() / (whole + coat * (1.0 - whole)));
+        let body = by_axis!(whole = color => ((whole - coat) / (1.0 - coat)).max(whole * 0.1));
         // A walk whose steps are lost in the rounding would never come out.
         let least = (distance.max_element() * 1e-3).max(1e-7);
         let extinction = by_axis!(length = distance => length.max(least).recip());

@@ -14,8 +14,10 @@ const LONGEST_SIDE: f64 = 256.0;
 /// The steps of tapes that all the grids together may take.
 const BUDGET: f64 = 4e6;
 /// Intervals may be far too wide, or endless as at a pole. A bound is cut down to this depth across its box, unless the
-/// cell's own corners come near it. A density that is higher still is opaque within a pixel.
+/// cell's own samples come near it. A density that is higher still is opaque within a pixel.
 const MOST_DEPTH: f64 = 2000.0;
+/// Where those samples lie, on the way from a cell's middle to its corners. Poles lie at round numbers, and these do not.
+const OFF_GRID: DVec3 = DVec3::new(0.577, 0.618, 0.693);
 /// Cells overlap by this share, which covers the rounding of a ray's place.
 const OVERLAP: f64 = 0.002;
 
@@ -46,7 +48,8 @@ pub fn survey(tape: &Tape, bounds: Bounds, width: f64, count: usize) -> (Grid, V
         if high <= ceiling {
             return high as f32;
         }
-        let seen = own.corners().into_iter().chain([own.center()]).map(|point| tape.run(&point.to_array(), plain));
+        let points = own.corners().map(|corner| own.center() + (corner - own.center()) * OFF_GRID);
+        let seen = points.into_iter().map(|point| tape.run(&point.to_array(), plain));
         high.min(seen.filter(|density| density.is_finite()).fold(ceiling, |most, density| most.max(4.0 * density)))
             .min(1e30) as f32
     };
