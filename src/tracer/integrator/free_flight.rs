@@ -14,7 +14,7 @@ use super::surface::Vertex;
 use crate::tracer::lanes::series::exp2;
 use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Point, Ray, branch, by_axis, kernel, record, when};
 use crate::tracer::materials::{AnyBsdf, Frame, Phase};
-use crate::tracer::shapes::{Device, Span};
+use crate::tracer::shapes::Device;
 use crate::tracer::world::{Dice, Hit, NONE, Passage, RayKind, SurfaceHit, Tracking, depth_of};
 use std::f32::consts::LOG2_E;
 
@@ -101,7 +101,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let is_in_air = active & !is_buried & lanes.mask(world.has_air());
         when!(is_in_air, &mut ways, |ways| kernel!(lanes, {
             let kind = if self.queues.carries_photons() { lanes.word(RayKind::LIGHT) } else { path.ray_kind() };
-            let passage = Passage { ray: *ray, range: Span { enter: far.constant(0.0), exit: far }, kind, glass };
+            let passage = Passage::new(*ray, far, kind, glass);
             *ways = is_in_air.select(self.through_air(&passage, path, hit, u, is_in_air), *ways);
         }));
 

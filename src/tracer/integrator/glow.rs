@@ -3,11 +3,10 @@
 use super::path::Path;
 use super::stages::{Queues, Stages};
 use super::surface::Vertex;
-use crate::tracer::lanes::{Float, Mask, Ray, Word, branch, inlined, until_none};
+use crate::tracer::lanes::{Float, Mask, Ray, Word, inlined, until_none};
 use crate::tracer::lights::{Emitter, LightSample, Site};
-use crate::tracer::sampling::mis_weight;
 use crate::tracer::shapes::Device;
-use crate::tracer::world::{Dice, Flight, Passage, RayKind};
+use crate::tracer::world::{Dice, FARTHEST, Flight, Passage, RayKind};
 
 /// At how many points of a stretch a glow is read: where the camera sees it sharply, and elsewhere.
 const GLOW_POINTS: [f32; 2] = [12.0, 2.0];
@@ -28,12 +27,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let world = self.shot.world;
         let emitters = &world.lamps.emitters;
         let weight_of = inlined!(|owner: Word<L>, glows: Mask<L>| {
-            let (emitter, is_shared) = emitters.of_owners(owner, glows & path.origin.pdf.gt(0.0));
-            branch!(is_shared, lanes.float(1.0), {
-                let site = path.origin.site(&passage.ray);
-                let pdf = emitters.pdf(emitter, &site, [passage.ray.direction; 2], passage.range.exit, is_shared);
-                mis_weight(path.origin.pdf, pdf * emitters.tree.frequency(emitter, &site, path.depth - 1, is_shared))
-            })
+            // A volume is sampled by its ball, whose density goes by neither a normal nor a distance.
+            path.share_of_emitter(emitters, &passage.ray, (owner, passage.ray.direction, passage.range.exit), glows)
         });
         let points = path.is_sharp.select(lanes.float(GLOW_POINTS[0]), GLOW_POINTS[1]);
         let light =
@@ -63,9 +58,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             let own_u = [(u[0] + *number) / count, turn - (turn - 0.499_99).nearest_word().to_float()];
             let sample = emitter.sample_round(site, own_u, going);
             let ray = Ray { origin: site.position, direction: sample.direction };
-            let passage =
-                Passage::of_shadow(ray, emitter.ball.chord(&ray).exit.min(1e15), lanes.word(Passage::ANY_GLASS));
-            let passage = Passage { kind: lanes.word(RayKind::LIGHT), ..passage };
+            let far = emitter.ball.chord(&ray).exit.min(FARTHEST);
+            let passage = Passage::new(ray, far, lanes.word(RayKind::LIGHT), lanes.word(Passage::ANY_GLASS));
             let own_dice = Dice::new([dice.roll(going), *number]);
             let (distance, radiance) =
                 self.shot.world.sample_glow(self.queues, (emitter.index, &passage), own_dice, going);

@@ -4,7 +4,7 @@
 //! equi-angular sampling). That point takes the lamp's light within about a mean free path of it, and the collision the rest.
 
 use super::free_flight::{Haze, Scattering};
-use super::next_event::{Draw, Lamps};
+use super::next_event::{Draw, LampList};
 use super::path::Path;
 use super::sampler::Sampler;
 use super::stages::{Queues, Stages};
@@ -50,7 +50,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let lanes = self.lanes;
         let world = self.shot.world;
         let mut sampler = path.sampler.fork().fork();
-        let families = [(Lamps::Lights, &world.lamps.lights.tree), (Lamps::Emitters, &world.lamps.emitters.tree)];
+        let families = [(LampList::Lights, &world.lamps.lights.tree), (LampList::Emitters, &world.lamps.emitters.tree)];
         for (family, tree) in families.into_iter().filter(|(_, tree)| tree.has_choice() || !tree.always.is_empty()) {
             // The last turn is for the lamp that the tree picks.
             let always = lanes.given(tree.always.len() as u32);
@@ -74,14 +74,14 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         &mut self,
         (passage, flight): (&Passage<L>, &Flight<L>),
         (path, sampler): (&Path<L>, Sampler<L>),
-        family: Lamps,
+        family: LampList,
         (draw, u): (&Draw<L>, Float<L>),
     ) {
         let lanes = self.lanes;
         let world = self.shot.world;
         let ray = &passage.ray;
         let (range, ball, has_halo, tree) = match family {
-            Lamps::Lights => {
+            LampList::Lights => {
                 let light: Luminaire<L> = lanes.gather(&world.lamps.lights.all, draw.lamp, draw.active);
                 // A light that does not fall off is as bright all along its beam.
                 let free_path = flight.collision.density.max(1e-15).recip().widen();
@@ -93,7 +93,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                     &world.lamps.lights.tree,
                 )
             }
-            Lamps::Emitters => {
+            LampList::Emitters => {
                 let emitter: Emitter<L> = lanes.gather(&world.lamps.emitters.all, draw.lamp, draw.active);
                 (
                     flight.extent,
@@ -112,7 +112,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             when!(active, {
                 let site = Site { position: ray.at(t), normal: ray.direction.narrow() * 0.0 };
                 // MIS goes by how often a collision in this place would sample the lamp.
-                let frequency = match family == Lamps::Lights && !self.is_path() {
+                let frequency = match family == LampList::Lights && !self.is_path() {
                     true => lanes.float(1.0),
                     false => tree.frequency(draw.lamp, &site, path.depth, active),
                 };

@@ -53,17 +53,12 @@ impl<L: Lanes> Medium<L> {
 }
 
 /// Tells one medium from another. One owner has one spread.
-type Key = [[u32; 3]; 3];
+type Key = ([u32; 4], [[u32; 3]; 2]);
 
 impl Medium {
     fn key(&self) -> Key {
-        let [absorption, scattering] =
-            [self.absorption, self.scattering].map(|own| own.get().to_array().map(f32::to_bits));
-        [
-            [self.owner.get(), self.rest.get(), self.ior.to_bits().get() ^ u32::from(self.is_endless.get()) << 31],
-            absorption,
-            scattering,
-        ]
+        let rates = [self.absorption, self.scattering].map(|own| own.get().to_array().map(f32::to_bits));
+        ([self.owner.get(), self.rest.get(), self.ior.to_bits().get(), self.is_endless.get().into()], rates)
     }
 }
 

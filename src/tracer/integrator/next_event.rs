@@ -40,7 +40,7 @@ pub struct Draw<L: Lanes> {
 
 /// The two lists of lamps.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Lamps {
+pub enum LampList {
     Lights,
     Emitters,
 }
@@ -69,12 +69,12 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
 
     /// For a vertex in a medium.
     #[inline(always)]
-    pub(super) fn sample_one_lamp(&mut self, vertex: &Vertex<L>, family: Lamps, draw: &Draw<L>) {
+    pub(super) fn sample_one_lamp(&mut self, vertex: &Vertex<L>, family: LampList, draw: &Draw<L>) {
         let site = Site { position: vertex.surface.position, normal: vertex.horizon() };
         let lit = Lit { vertex, site, active: draw.active, is_carried: self.lanes.mask(false) };
         match family {
-            Lamps::Lights => self.sample_light(&lit, draw),
-            Lamps::Emitters => self.sample_emitter(&lit, draw),
+            LampList::Lights => self.sample_light(&lit, draw),
+            LampList::Emitters => self.sample_emitter(&lit, draw),
         }
     }
 
@@ -280,7 +280,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                     // A probe makes its own way through the media.
                     active = active & (shadow.value.is_any() | filter.has(ShadowFilter::NOTES_GLASS));
                 }
-                when!(active, self.queues.cast_shadows(ray, far, filter, (shadow, probe.as_ref()), active));
+                self.queues.cast_shadows(ray, far, filter, (shadow, probe.as_ref()), active);
             });
         })
     }

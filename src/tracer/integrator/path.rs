@@ -2,8 +2,11 @@
 
 use super::sampler::Sampler;
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{Color, Columns, Double, Float, Lanes, Mask, Ray, Vector, WAVE, Wide, Word, kernel, record};
-use crate::tracer::lights::Site;
+use crate::tracer::lanes::{
+    Color, Columns, Double, Float, Lanes, Mask, Point, Ray, Vector, WAVE, Wide, Word, branch, kernel, record,
+};
+use crate::tracer::lights::{Emitters, Site};
+use crate::tracer::sampling::mis_weight;
 use crate::tracer::world::{Hit, RayKind};
 
 record! {
@@ -118,6 +121,25 @@ impl<L: Lanes> Path<L> {
     #[inline(always)]
     pub fn promise(&self) -> Float<L> {
         self.throughput.max_element() * self.boosts[0] * self.boosts[1]
+    }
+
+    /// The MIS weight of an emitter that its ray has found, beside that emitter's own samples from the vertex before. The
+    /// emitter is given by its owner, with its normal and its distance along the ray.
+    #[inline(always)]
+    pub fn share_of_emitter(
+        &self,
+        emitters: &Emitters,
+        ray: &Ray<L>,
+        (owner, normal, distance): (Word<L>, Point<L>, Double<L>),
+        active: Mask<L>,
+    ) -> Float<L> {
+        let (emitter, is_shared) = emitters.of_owners(owner, active & self.origin.pdf.gt(0.0));
+        branch!(is_shared, active.lanes().float(1.0), {
+            let site = self.origin.site(ray);
+            let distance = distance + self.origin.behind.widen();
+            let pdf = emitters.pdf(emitter, &site, [ray.direction, normal], distance, is_shared);
+            mis_weight(self.origin.pdf, pdf * emitters.tree.frequency(emitter, &site, self.depth - 1, is_shared))
+        })
     }
 
     /// Whether the light of a small lamp at the end of its ray would be a caustic that has been gathered already.

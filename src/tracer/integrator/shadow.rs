@@ -82,6 +82,10 @@ impl<L: Wide> Wavefront<'_, L> {
     ) {
         let lanes = self.lanes;
         let count = active.count();
+        // Packing nothing after a batch that has gaps would turn those on.
+        if count == 0 {
+            return;
+        }
         if self.shadows.packets.is_empty() || self.shadows.filled + count > L::WIDTH {
             if self.shadows.packets.len() * L::WIDTH == WAVE {
                 self.trace_shadows();

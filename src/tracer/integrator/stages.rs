@@ -48,7 +48,7 @@ pub trait Queues<L: Lanes>: Sweeper<L> {
 
     fn push(&mut self, ray: &Ray<L>, path: &Path<L>, mask: Mask<L>);
 
-    /// With the probe that goes on if the filter notes glass and the ray meets any. Some lane must be on.
+    /// With the probe that goes on if the filter notes glass and the ray meets any.
     fn cast_shadows(
         &mut self,
         ray: Ray<L>,

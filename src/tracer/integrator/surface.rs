@@ -6,7 +6,7 @@ use super::path::{Claim, Origin, Path};
 use super::stages::{Queues, Stages};
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, Point, Ray, Vector, Word, branch, kernel, record, when};
 use crate::tracer::materials::{AnyBsdf, Flags, Frame, MaterialId};
-use crate::tracer::sampling::{mis_weight, stir};
+use crate::tracer::sampling::stir;
 use crate::tracer::shapes::Device;
 use crate::tracer::world::{Hit, Sight, SurfaceHit, tie};
 
@@ -290,18 +290,13 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         }
         let mut light = path.throughput * emission;
         if flags.emits {
-            let emitters = &self.shot.world.lamps.emitters;
-            let (emitter, is_shared) = emitters.of_owners(surface.owner(), active & path.origin.pdf.gt(0.0));
-            light = branch!(is_shared, light, {
-                let site = path.origin.site(ray);
-                let distance = surface.distance + path.origin.behind.widen();
-                let pdf = emitters.pdf(emitter, &site, [ray.direction, surface.normal], distance, is_shared);
-                light
-                    * mis_weight(
-                        path.origin.pdf,
-                        pdf * emitters.tree.frequency(emitter, &site, path.depth - 1, is_shared),
-                    )
-            });
+            light = light
+                * path.share_of_emitter(
+                    &self.shot.world.lamps.emitters,
+                    ray,
+                    (surface.owner(), surface.normal, surface.distance),
+                    active,
+                );
         }
         self.queues.add(path.slot, light, active);
     }

@@ -28,7 +28,7 @@ mod surface;
 mod texturing;
 mod trace;
 
-pub use air::{Dice, Flight, Fog, MOST_VOLUMES, Passage, Sweeper, Tracking, depth_of};
+pub use air::{Dice, FARTHEST, Flight, Fog, MOST_VOLUMES, Passage, Sweeper, Tracking, depth_of};
 pub use chart::{PixelCone, Sight};
 pub use compile::TooLarge;
 pub use framing::subject;

@@ -5,7 +5,6 @@ use crate::tracer::bvh::Packet;
 use crate::tracer::lanes::{self, Columns, One, Wide, kernel, with_wide};
 use crate::tracer::materials::{AnyBsdf, Frame, MaterialId};
 use crate::tracer::math::{Ray, Rgb};
-use crate::tracer::shapes::Span;
 use glam::DVec3;
 
 /// Where a ray has landed, in world space.
@@ -65,9 +64,8 @@ impl World {
 
     /// The volume and the distance of the median collision.
     fn middle_collision<L: Wide>(&self, lanes: L, ray: &Ray, far: f64) -> Option<(u32, f64)> {
-        let range = Span { enter: lanes.double(0.0), exit: lanes.double(far) };
         let ray = lanes.splat(lanes::Ray::new(ray.origin, ray.direction));
-        let passage = Passage { ray, range, kind: lanes.word(RayKind::CAMERA), glass: lanes.word(NONE) };
+        let passage = Passage::new(ray, lanes.double(far), lanes.word(RayKind::CAMERA), lanes.word(NONE));
         let tracking = Tracking { wants_collision: true, is_analog: lanes.mask(false), is_fine: true };
         let dice = Dice::new([lanes.float(0.5); 2]);
         let flight = self.fly(&mut Traversal::new(lanes), &passage, (tracking, dice), lanes.first(1));

@@ -89,11 +89,8 @@ impl Caustics {
     }
 
     fn has_pinpoint_among(&self, Lamps { lights, emitters }: &Lamps) -> bool {
-        let is_pinpoint = |center, radius| self.is_within(PINPOINT, center, radius);
-        let mut sized = lights.all.iter().filter(|light| light.has_size().get());
-        sized.any(|light| {
-            light.is_sun.select(light.radius.lt(PINPOINT), is_pinpoint(light.position, light.radius)).get()
-        }) || emitters.all.iter().any(|emitter| is_pinpoint(emitter.ball.center, emitter.ball.radius).get())
+        lights.all.iter().any(|light| self.is_light_within(PINPOINT, &light).get())
+            || emitters.all.iter().any(|Emitter { ball, .. }| self.is_within(PINPOINT, ball.center, ball.radius).get())
     }
 
     /// The boxes round some of the small emitters.
@@ -112,11 +109,17 @@ impl Caustics {
         radius.square().lt((offset.length_squared() + radius.lanes().given(self.focus.radius.powi(2))) * sine.powi(2))
     }
 
+    /// Likewise for a light, which must have a size.
+    #[inline(always)]
+    fn is_light_within<L: Lanes>(&self, sine: f64, light: &Luminaire<L>) -> Mask<L> {
+        light.has_size()
+            & light.is_sun.select(light.radius.lt(sine), self.is_within(sine, light.position, light.radius))
+    }
+
     /// The [`Claim`] of a probe for a light, or [`Claim::FREE`] if that is not small.
     #[inline(always)]
     pub fn of_light<L: Lanes>(&self, light: &Luminaire<L>, index: Word<L>) -> Word<L> {
-        let is_small = light.is_sun.select(light.radius.lt(SMALL), self.is_within(SMALL, light.position, light.radius));
-        (is_small & light.has_size()).select(index | Claim::LIGHT, Claim::FREE)
+        self.is_light_within(SMALL, light).select(index | Claim::LIGHT, Claim::FREE)
     }
 
     /// Likewise.

@@ -24,7 +24,7 @@ use crate::tracer::shapes::{Device, Span};
 use volumes::{COLOR, DENSITY, Stuff};
 
 /// Stands for an endless way, in sums that must stay finite in 32 bits.
-const FARTHEST: f64 = 1e15;
+pub const FARTHEST: f64 = 1e15;
 
 impl World {
     #[inline(always)]

@@ -34,13 +34,13 @@ impl Passage {
 
 impl<L: Lanes> Passage<L> {
     #[inline(always)]
+    pub fn new(ray: Ray<L>, far: Double<L>, kind: Word<L>, glass: Word<L>) -> Self {
+        Self { ray, range: Span { enter: far.constant(0.0), exit: far }, kind, glass }
+    }
+
+    #[inline(always)]
     pub fn of_shadow(ray: Ray<L>, far: Double<L>, glass: Word<L>) -> Self {
-        Self {
-            ray,
-            range: Span { enter: far.constant(0.0), exit: far },
-            kind: far.lanes().word(RayKind::SHADOW),
-            glass,
-        }
+        Self::new(ray, far, far.lanes().word(RayKind::SHADOW), glass)
     }
 }
 
