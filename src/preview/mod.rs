@@ -5,11 +5,15 @@
 mod control;
 mod edits;
 mod picking;
+mod printed;
+pub mod rewriting;
+pub mod sketching;
 mod steering;
 mod tuning;
 mod usage;
 
 pub use picking::pick;
+pub use printed::{Printed, shortened};
 pub use tuning::{Action, Inputs, Tuning};
 pub use usage::Usage;
 

@@ -25,9 +25,12 @@ pub fn pick(scene: &Scene, sources: &Sources, picture: &Picture, pixel: UVec2) -
     let volume = scene.world.volume_before(&ray, surface.as_ref().map_or(far, |surface| surface.distance));
     let shape = volume.or(surface.map(|surface| (surface.tag, surface.position))).map(|(tag, point)| {
         let (source, span) = sources.locate(Span { start: tag, end: tag });
-        let line = source.text[source.line(source.line_of(span.start)).range()].trim();
+        let index = source.line_of(span.start);
+        let line = source.text[source.line(index).range()].trim();
         json!({
             "place": printable(&sources.place(tag)),
+            "file": source.path.to_string_lossy(),
+            "line": index + 1,
             "source": printable(&line.chars().take(LONGEST).collect::<String>()),
             "point": point.to_array(),
         })

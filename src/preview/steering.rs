@@ -10,7 +10,7 @@ const POLE: f64 = 0.01;
 const LENGTHS: [f64; 2] = [1e-9, 1e12];
 
 /// A number, good to a ten-thousandth of a length or better. The view is kept so, and its line gives exactly its picture.
-fn rounded(value: f64, length: f64) -> f64 {
+pub fn rounded(value: f64, length: f64) -> f64 {
     let decimals = (4.0 - length.log10().floor()).clamp(0.0, 15.0) as usize;
     format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0
 }
@@ -50,10 +50,14 @@ pub fn zoom(camera: &Camera, factor: f64) -> Viewpoint {
     standing(camera, camera.look_at - camera.forward * scaled(distance), camera.look_at)
 }
 
+/// A vector as it would be typed.
+pub fn vector(vector: DVec3) -> String {
+    format!("[{}]", vector.to_array().map(number).join(", "))
+}
+
 /// The camera as it would be typed.
 pub fn line(camera: &Camera) -> String {
     let settings = camera.at(standing(camera, camera.position, camera.look_at)).settings;
-    let vector = |vector: DVec3| format!("[{}]", vector.to_array().map(number).join(", "));
     let up = |up: DVec3| vector(up.normalize().map(|value| rounded(value, 0.01)));
     let DVec2 { x, y } = settings.shift;
     let projection = format!("\"{:?}\"", settings.projection).to_lowercase();

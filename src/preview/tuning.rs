@@ -7,7 +7,7 @@
 use super::control::Control;
 use super::edits::{Signatures, Tunable};
 use super::{Usage, steering};
-use crate::language::eval::{Param, Scene};
+use crate::language::eval::{Param, ParamValue, Scene};
 use crate::language::value::Animation;
 use crate::tracer::integrator::{Camera, CameraSettings, Method, Viewpoint};
 use serde::Deserialize;
@@ -314,6 +314,7 @@ impl Standing<'_> {
             "form": self.control.form(),
             "text": self.text,
             "default": self.default,
+            "isString": matches!(self.control.param.default, ParamValue::Text(_)),
             "isChanged": self.text != self.default,
             "isTuned": self.is_tuned,
             "isRefused": self.is_refused,

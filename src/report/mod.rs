@@ -5,8 +5,8 @@ mod pieces;
 
 pub use pieces::pieces;
 
-use crate::language::diag::words::printable;
-use crate::language::diag::{Diagnostic, Label, Quote, Severity};
+use crate::language::diag::words::{self, printable};
+use crate::language::diag::{Diagnostic, Fix, Label, Quote, Severity};
 use crate::language::source::{Sources, Span};
 use excerpt::Excerpt;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
@@ -18,7 +18,7 @@ use std::sync::Arc;
 const QUOTED: &str = "the file has this";
 
 /// A mistake on the command line has no place in a file.
-fn has_place(report: &Diagnostic) -> bool {
+pub fn has_place(report: &Diagnostic) -> bool {
     report.label.span != Span::default()
 }
 
@@ -30,6 +30,15 @@ pub fn readable(message: &str) -> String {
     }
     let (head, tail) = (message.floor_char_boundary(END), message.ceil_char_boundary(message.len() - END));
     printable(&format!("{}…{}", &message[..head], &message[tail..]))
+}
+
+/// What a fix does, for the button that applies it.
+pub fn fix_title(fix: &Fix, sources: &Sources) -> String {
+    match (words::excerpt(sources.text(fix.span).trim()), words::excerpt(fix.text.trim())) {
+        (old, new) if old.is_empty() => format!("Insert `{new}`"),
+        (old, new) if new.is_empty() => format!("Remove `{old}`"),
+        (old, new) => format!("Replace `{old}` with `{new}`"),
+    }
 }
 
 pub fn text(report: &Diagnostic, sources: &Sources, color: bool) -> String {

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { RTS, run } from "./support.js";
 
-const PATIENCE = Number(process.env.PATIENCE ?? 30_000);
+export const PATIENCE = Number(process.env.PATIENCE ?? 30_000);
 
 /** Waits until an assertion holds. */
 export async function eventually(check) {
@@ -23,7 +23,7 @@ export async function eventually(check) {
 }
 
 /** One tab. */
-function tab(page) {
+export function tab(page) {
   const part = (name) => page.locator(`[data-part="${name}"]`);
   const row = (name) => part("params").locator(".row", { has: page.getByText(name, { exact: true }) });
   return {

@@ -32,7 +32,7 @@ impl Runner<'_> {
         let mut own_memory = Memory::default();
         let memory = Some(self.memory.unwrap_or(&mut own_memory));
         let mut runner = Runner { path: self.path, host: &Relay::silent(self.host), memory };
-        let start = std::time::Instant::now();
+        let start = web_time::Instant::now();
         match runner.takes(scene, options) {
             Ok(takes) if takes.iter().all(|take| take.version == takes[0].version) => {}
             Ok(takes) => {

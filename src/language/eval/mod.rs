@@ -35,7 +35,7 @@ use resolve::Loader;
 use run::{Machine, Placings};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// The stack that the limits on nesting were set for: of brackets and chains in the text, and of values inside one another.
 /// Only what is used of it takes memory.
@@ -46,8 +46,9 @@ thread_local! {
 }
 
 /// Runs `work` on a thread with room for the deepest script that the limits allow, which may be this one.
+/// WebAssembly has no other thread, and a browser stops it cleanly if its stack runs out.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    if IS_DEEP.get() {
+    if IS_DEEP.get() || cfg!(target_family = "wasm") {
         return work();
     }
     let work = || {
@@ -163,7 +164,12 @@ pub fn evaluate_with(
 impl Memory {
     /// As [`evaluate`], but what has not changed since the last call is not run again.
     pub fn evaluate(&mut self, path: &Path, host: &dyn Host, options: &Options) -> Evaluation {
-        Runner { path, host, memory: Some(self) }.evaluate(options, &mut |_, _| {})
+        self.evaluate_with(path, host, options, &mut |_, _| {})
+    }
+
+    /// Likewise for [`evaluate_with`].
+    pub fn evaluate_with(&mut self, path: &Path, host: &dyn Host, options: &Options, inspect: Inspect) -> Evaluation {
+        Runner { path, host, memory: Some(self) }.evaluate(options, inspect)
     }
 
     /// What [`Options::reel`] takes, so that each frame of a film need not find it again.

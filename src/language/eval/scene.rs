@@ -25,6 +25,9 @@ pub struct Scene {
     /// Which frame it is, and of what film.
     pub frame: u32,
     pub reel: Reel,
+    /// Where the words `camera` and `render` stand, of the settings that it has placed.
+    pub camera_word: Option<Span>,
+    pub render_word: Option<Span>,
     /// The functions in its fields, and where each is given.
     functions: Vec<(Arc<Compiled>, Span)>,
     /// The camera that the default light stands by, if the scene has that light.
@@ -127,6 +130,7 @@ impl Scene {
         }
         // In a film, things come into view and leave it.
         let camera_node = placed.node("camera").filter(|_| animation.is_none() && options.reel.is_none());
+        let [camera_word, render_word] = ["camera", "render"].map(|kind| placed.node(kind).map(|node| node.span));
         let Ok(shapes) = world_of((placed.shapes, shapes_version), machine.memory()) else {
             let most = grouped(TooLarge::MOST_ROWS.into());
             let message = format!("the scene has more than {most} separate shapes, or fields of materials");
@@ -153,6 +157,8 @@ impl Scene {
             params: machine.take_params(),
             frame: options.frame,
             reel: options.reel.unwrap_or(Reel { opening: Some(camera.settings), ..reel }),
+            camera_word,
+            render_word,
             functions: std::mem::take(&mut machine.functions.all),
             lighting_camera: has_default_light.then_some(opening),
             moments: Vec::new(),

@@ -13,6 +13,21 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+/** What a text has between backticks is code.
+ * @param {string} text */
+export function prose(text) {
+  return text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? make("code", {}, piece) : piece));
+}
+
+/** Has the browser save something as a file.
+ * @param {Blob} blob @param {string} name */
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  make("a", { href, download: name }).click();
+  // A browser may ask where to save it before it reads it.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /**
  * The part of the layout that has a name.
  * @template {HTMLElement} Kind

@@ -1,7 +1,7 @@
 // The picture: drawing it, saving it, steering its camera, and what is at one of its pixels.
 
 /** @import { Pair, Picked, Send, State } from "./types.js" */
-import { enable, make, onPress, part, write } from "./dom.js";
+import { download, enable, onPress, part, write } from "./dom.js";
 import { listen } from "./gestures.js";
 
 /** Pixels of a drag for each radian of an orbit; and those that an arrow key stands for. */
@@ -123,10 +123,7 @@ export function mountStage(root, send) {
     write(save, isToBeSaved && canvas.width < picture.width ? "Saving…" : "Save");
     if (!png || !isToBeSaved || canvas.width < picture.width) return;
     isToBeSaved = false;
-    const href = URL.createObjectURL(png);
-    make("a", { href, download: picture.name }).click();
-    // A browser may ask where to save it before it reads it.
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(png, picture.name);
   };
   onPress(save, () => {
     isToBeSaved = true;

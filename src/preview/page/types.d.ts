@@ -39,6 +39,8 @@ export interface Param {
   /** One that is changed and not tuned has been pushed by a range that follows another. */
   isTuned: boolean;
   isRefused: boolean;
+  /** Whether a script would have its text in quotes. */
+  isString: boolean;
 }
 
 export type Slider = { kind: "slider"; min: number; max: number; step: number; unit: string };
@@ -52,6 +54,15 @@ export interface Report {
   help: string;
   excerpts: { place: string; before: string; marked: string; after: string; label: string }[];
   trace: string[];
+  /** Only a feed that can edit the script gives one. */
+  fix?: { title: string; edit: Edit } | null;
+}
+
+/** Its places count UTF-16 units. */
+export interface Edit {
+  from: number;
+  to: number;
+  insert: string;
 }
 
 export type Pair = [number, number];
@@ -60,10 +71,10 @@ export interface Picked {
   pixel: Pair;
   hex: string;
   linear: number[];
-  shape: { place: string; source: string; point: number[] } | null;
+  shape: { place: string; file: string; line: number; source: string; point: number[] } | null;
 }
 
-/** What a view asks for: an `Action` of `tuning.rs`, or a pick. */
+/** What a view asks for: an `Action` of `tuning.rs`, a pick, or a report's fix. */
 export type Request =
   | { set: [name: string, text: string] }
   | { reset: string }
@@ -74,6 +85,7 @@ export type Request =
   | { frame: number }
   | { play: boolean }
   | { pick: Pair | null }
+  | { fix: Edit }
   | "resetCamera"
   | "resetMethod"
   | "resetAll";

@@ -115,7 +115,7 @@ export function mount(root, deliver) {
   const showParams = mountParams(root, send);
   const showTimeline = mountTimeline(root, send);
   const showMethodAndCamera = mountMethodAndCamera(root, send);
-  const showReports = mountReports(root);
+  const showReports = mountReports(root, send);
   const showCopying = mountCopying(root);
   const tuners = part(root, "tuners", HTMLFieldSetElement);
   const resetAll = part(root, "reset-all", HTMLElement);

@@ -29,14 +29,6 @@ pub fn path_for(script: &Path) -> PathBuf {
     script.with_file_name("goldens").join(script.with_extension("png").file_name().unwrap_or_default())
 }
 
-fn small_shot(scene: &Scene) -> Shot<'_> {
-    let mut shot = device::shot(scene).within(SIDE);
-    if shot.settings.samples() > MOST_SAMPLES {
-        shot.settings.samples = Some(MOST_SAMPLES);
-    }
-    shot
-}
-
 fn render(shot: &Shot) -> RgbImage {
     RgbImage::from_raw(shot.image.width, shot.image.height, shot.render().to_rgb8()).unwrap_or_default()
 }
@@ -58,7 +50,7 @@ fn beyond_noise(golden: &RgbImage, actual: &RgbImage, shot: &Shot) -> Option<Str
 /// With `update`, a golden that is missing or not the same is written, even if only its noise differs, since a faint
 /// change can hide in that. `disk` has read the scene's files.
 pub fn check(script: &Path, disk: &Disk, scene: &Scene, update: bool) -> Verdict {
-    let shot = small_shot(scene);
+    let shot = device::shot(scene).within(SIDE).with_at_most(MOST_SAMPLES);
     let actual = render(&shot);
     let golden = path_for(script);
     let expected = image::open(&golden).map(|image| image.into_rgb8());

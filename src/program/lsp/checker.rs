@@ -6,6 +6,7 @@ use super::overlay::{Overlay, Store};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use rts::language::eval::{self, Options};
 use rts::language::value::{Host, Value};
+use rts::tools::ide::hover;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,8 +18,6 @@ const HEAD_START: Duration = Duration::from_millis(25);
 const POLL: Duration = Duration::from_millis(300);
 /// A stack of this size has room to drop the deepest tree.
 const STACK: usize = 64 << 20;
-/// A value is cut short at about this length.
-const LONGEST_VALUE: usize = 240;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -118,12 +117,7 @@ impl Worker {
         let is_cancelled = || self.wanted.load(Relaxed) != job.serial;
         let host = Overlay::new(&self.store, &job.buffers, &is_cancelled);
         let mut shown = Vec::new();
-        let mut show = |name, value: &Value| {
-            if !matches!(value, Value::Unset | Value::Broken | Value::Closure(_) | Value::Painter(_)) {
-                shown
-                    .push((name, value.show_within(LONGEST_VALUE).chars().take(2 * LONGEST_VALUE).collect::<String>()));
-            }
-        };
+        let mut show = |name, value: &Value| shown.extend(hover::shown(value).map(|text| (name, text)));
         let evaluation = super::guarded(|| match self.stage {
             Stage::Names => eval::resolve(&eval::with_deep_stack(|| job.main.script()), &host),
             Stage::Run => eval::evaluate_with(&job.main.source.path, &host, &Options::default(), &mut show),

@@ -5,11 +5,11 @@ use super::checker::Job;
 use super::overlay::Scripts;
 use super::positions;
 use gen_lsp_types::{self as lsp, DiagnosticRelatedInformation, Location, Position, Range, TextEdit, Uri};
-use rts::language::diag::{Code, Diagnostic, Label, Quote, words::excerpt};
+use rts::language::diag::{Code, Diagnostic, Label, Quote};
 use rts::language::eval::Evaluation;
 use rts::language::source::{Source, Sources, Span};
 use rts::language::syntax::{Script, ast::StmtKind};
-use rts::report::readable;
+use rts::report::{fix_title, readable};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -83,7 +83,7 @@ pub fn of(evaluation: &Evaluation, job: &Job, scripts: &Scripts) -> Vec<Finding>
         }
         let fix = report.fix.as_ref().and_then(|fix| {
             let Location { uri, range } = locate(fix.span)?;
-            Some((title(sources.text(fix.span), &fix.text), uri, TextEdit { range, new_text: fix.text.clone() }))
+            Some((fix_title(fix, sources), uri, TextEdit { range, new_text: fix.text.clone() }))
         });
         findings.push(Finding { uri: location.uri, diagnostic, fix });
     }
@@ -98,14 +98,6 @@ fn of_quote(job: &Job, quote: &Quote) -> Option<Location> {
     let start = Position::new(quote.line.saturating_sub(1) as u32, quote.column.saturating_sub(1) as u32);
     let end = Position::new(start.line, start.character + positions::units(&quote.marked));
     Some(Location { uri: job.buffers.uri(&quote.path)?, range: Range::new(start, end) })
-}
-
-fn title(old: &str, new: &str) -> String {
-    match (excerpt(old.trim()), excerpt(new.trim())) {
-        (old, new) if old.is_empty() => format!("Insert `{new}`"),
-        (old, new) if new.is_empty() => format!("Remove `{old}`"),
-        (old, new) => format!("Replace `{old}` with `{new}`"),
-    }
 }
 
 /// The innermost step on the way to a report that is in the main file.

@@ -1,10 +1,9 @@
 //! What the watch has to show. A reader gets the latest, and may miss what came between.
 
 use super::previewing::Loaded;
-use super::printer::shortened;
 use rts::language::diag::{Diagnostic, words::printable};
 use rts::language::source::Sources;
-use rts::preview::{Action, Tuning};
+use rts::preview::{Action, Tuning, shortened};
 use rts::report;
 use rts::stderr::{self, say};
 use rts::sync::lock;

@@ -1,20 +1,16 @@
 //! Keeps the picture on show true to the files and to the page's controls, doing no more than has changed.
 
 use super::board::View;
-use super::refine::{Budget, Pace, Rendering};
+use super::refine::Rendering;
 use super::{OUTPUTS_TURN, Watch};
 use rts::language::eval::{Options, Reel, Scene};
 use rts::language::source::Sources;
 use rts::preview::Inputs;
+use rts::preview::sketching::{Budget, Pace};
 use rts::tracer::film::Picture;
 use rts::tracer::integrator::Viewpoint;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-/// While a control is dragged. Sending and drawing a larger sketch would take longer than rendering it.
-const DRAG: Budget = Budget { time: Duration::from_millis(16), side: 400 };
-/// The longer side of a frame's sketch at most, while a film plays.
-const PLAYING_SIDE: u32 = 1280;
+use std::time::Instant;
 
 /// A scene, and the files that it came from.
 #[derive(Clone)]
@@ -106,10 +102,7 @@ impl Watch<'_> {
         let Some(Loaded { scene, .. }) = self.preview.staged.clone().filter(|_| !is_on_show) else { return Some(()) };
         let scene = if viewpoint == Viewpoint::default() { scene } else { Arc::new(scene.seen_from(viewpoint)) };
         let mut rendering = Rendering::new(scene, &self.disk.cancel);
-        let budget = end.map_or(DRAG, |end| {
-            let time = DRAG.time.max(end.saturating_duration_since(Instant::now()) / 2);
-            Budget { time, side: PLAYING_SIDE }
-        });
+        let budget = end.map_or(Budget::DRAG, |end| Budget::playing(end.saturating_duration_since(Instant::now())));
         let (sketch, pace) = rendering.sketch(self.preview.pace.take(), budget)?;
         self.preview.pace = Some(pace);
         if end.is_some() && sketch.look.width == rendering.scene.image.width {

@@ -1,22 +1,13 @@
 //! Takes what a script prints.
 
 use super::Board;
-use rts::language::diag::words::printable;
+use rts::preview::Printed;
 use rts::sync::lock;
-use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
-
-/// The most lines of a run that are kept, which are the last; and the most characters of each.
-const LINES: usize = 200;
-const LONGEST: usize = 500;
-
-pub fn shortened(line: &str) -> String {
-    printable(&line.chars().take(LONGEST).collect::<String>())
-}
 
 #[derive(Default)]
 struct Run {
-    lines: VecDeque<String>,
+    lines: Printed,
     is_aloud: bool,
 }
 
@@ -32,9 +23,9 @@ impl Printer {
 
     /// Gives what some work printed. If that is aloud, the terminal gets it as it comes. A drag would flood it.
     pub fn during<T>(&self, is_aloud: bool, work: impl FnOnce() -> T) -> (T, Vec<String>) {
-        *lock(&self.run) = Run { lines: VecDeque::new(), is_aloud };
+        *lock(&self.run) = Run { lines: Printed::default(), is_aloud };
         let result = work();
-        (result, std::mem::take(&mut *lock(&self.run)).lines.into())
+        (result, std::mem::take(&mut *lock(&self.run)).lines.into_lines())
     }
 
     pub fn print(&self, line: &str) {
@@ -42,9 +33,6 @@ impl Printer {
         if run.is_aloud {
             self.board.print(line);
         }
-        if run.lines.len() == LINES {
-            run.lines.pop_front();
-        }
-        run.lines.push_back(shortened(line));
+        run.lines.push(line);
     }
 }

@@ -5,7 +5,17 @@ use super::meaning::Meaning;
 use super::{Files, Place, Sketch};
 use crate::language::library;
 use crate::language::source::Span;
+use crate::language::value::Value;
 use std::sync::Arc;
+
+/// About so many characters of a value are shown.
+const LONGEST_VALUE: usize = 240;
+
+/// A name's value as it is shown, if it has one to show.
+pub fn shown(value: &Value) -> Option<String> {
+    let is_data = !matches!(value, Value::Unset | Value::Broken | Value::Closure(_) | Value::Painter(_));
+    is_data.then(|| value.show_within(LONGEST_VALUE).chars().take(2 * LONGEST_VALUE).collect())
+}
 
 /// The word at an offset, and Markdown on it. `value_of` gives what a defined name held when the script ran.
 pub fn hover(

@@ -1,5 +1,6 @@
 //! The adapters that this machine has, and the choice among them.
 
+use super::waiting;
 use wgpu::DeviceType;
 
 #[derive(Clone)]
@@ -11,7 +12,7 @@ impl Adapter {
         let settings = wgpu::InstanceDescriptor::new_without_display_handle();
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..settings });
-        let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
+        let found = waiting::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
         let is_able = |adapter: &wgpu::Adapter| wgpu::Limits::defaults().check_limits(&adapter.limits());
         let mut all: Vec<Self> = found.into_iter().filter(is_able).map(Self).collect();
         all.sort_by_key(|adapter| kind_of(adapter.0.get_info().device_type));
@@ -31,7 +32,7 @@ impl Adapter {
             .into()
     }
 
-    pub(super) fn is_software(&self) -> bool {
+    pub fn is_software(&self) -> bool {
         self.0.get_info().device_type == DeviceType::Cpu
     }
 }

@@ -1,10 +1,10 @@
 //! A device of wgpu's, with the layout that every shader has.
 
-use super::Adapter;
+use super::{Adapter, waiting};
 use crate::sync::lock;
 use crate::tracer::lanes::{Heap, Obstacle, Recording};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 use wgpu::{BufferBindingType as Binding, BufferUsages as Usage};
 
 /// The rows of the heap's texture at first, and those that go through one staging buffer.
@@ -26,7 +26,7 @@ pub struct Device {
 }
 
 /// The buffers of `frame.wgsl`, in order. The heap's texture follows them.
-const BINDINGS: [Binding; 5] = [
+pub const BINDINGS: [Binding; 5] = [
     Binding::Uniform,
     Binding::Storage { read_only: true },
     Binding::Storage { read_only: false },
@@ -48,7 +48,7 @@ pub struct Memory {
 impl Device {
     pub fn open(adapter: &Adapter) -> Result<Self, Obstacle> {
         let request = adapter.0.request_device(&wgpu::DeviceDescriptor::default());
-        let (device, queue) = pollster::block_on(request).map_err(|error| Obstacle::Lost(summary(&error)))?;
+        let (device, queue) = waiting::block_on(request).map_err(|error| Obstacle::Lost(summary(&error)))?;
 
         let failure = Arc::new(Mutex::new(None));
         let (on_error, on_loss) = (failure.clone(), failure.clone());

@@ -1,7 +1,7 @@
 //! What is kept on a device from one dispatch to the next: memory and shaders. And one dispatch.
 
 use super::device::{Device, INPUTS, LEAST_ROWS, Memory, NUMBERS, OUTPUTS, SCRATCH, STATUS, VECTOR, summary};
-use super::{Adapter, Patience};
+use super::{Adapter, Patience, waiting};
 use crate::sync::lock;
 use crate::tracer::integrator::Run;
 use crate::tracer::lanes::{Heap, Obstacle, Recording};
@@ -30,7 +30,7 @@ impl From<Obstacle> for Halt {
     }
 }
 
-/// It is compiled on a thread of its own, since that cannot be stopped.
+/// It is compiled aside, since that cannot be stopped.
 pub struct Shader {
     text: String,
     compiled: OnceLock<wgpu::ComputePipeline>,
@@ -139,9 +139,8 @@ impl Link {
         let shader = known.map(|place| self.shaders.remove(place)).unwrap_or_else(|| {
             let shader = Arc::new(Shader { text: recording.text, compiled: OnceLock::new(), is_trusted: false.into() });
             let (own, device) = (shader.clone(), self.device.clone());
-            // Compilers recurse as deep as the shader's expressions go.
-            let thread = std::thread::Builder::new().stack_size(256 << 20);
-            if let Err(error) = thread.spawn(move || own.compiled.set(device.compile(&own.text))) {
+            let compile = move || drop(own.compiled.set(device.compile(&own.text)));
+            if let Err(error) = waiting::compile_aside(&self.device, &shader.text, compile) {
                 *lock(&self.device.failure) = Some(Obstacle::Lost(summary(&error)));
             }
             shader
@@ -158,7 +157,7 @@ impl Link {
             match compiled {
                 Some(pipeline) => return Ok(pipeline),
                 None if stop.load(Relaxed) => return Err(Halt::Stopped),
-                None => std::thread::sleep(GLANCE),
+                None => waiting::sleep(GLANCE),
             }
         }
     }
@@ -177,7 +176,7 @@ impl Link {
         self.reserve(INPUTS, VECTOR * invocations)?;
         self.reserve(OUTPUTS, size / runs.len() as u64 * invocations)?;
         self.reserve(SCRATCH, VECTOR * u64::from(scratch) * invocations)?;
-        let Self { device: own @ Device { device, queue, .. }, memory: memory @ Memory { buffers, .. }, .. } = &*self;
+        let Self { device: own @ Device { queue, .. }, memory: memory @ Memory { buffers, .. }, .. } = &*self;
         let idle = vec![[0u32; 4]; invocations as usize - runs.len()];
         queue.write_buffer(&buffers[INPUTS], 0, bytemuck::cast_slice(runs));
         queue.write_buffer(&buffers[INPUTS], VECTOR * runs.len() as u64, bytemuck::cast_slice(&idle));
@@ -191,12 +190,11 @@ impl Link {
         queue.submit([encoder.finish()]);
         let (sender, mapped) = std::sync::mpsc::channel();
         readback.map_async(wgpu::MapMode::Read, ..size + VECTOR, move |outcome| drop(sender.send(outcome)));
-        let device = device.clone();
         self.readback = None;
 
         let lost = |error: &dyn std::error::Error| Obstacle::Lost(summary(error));
         loop {
-            let _ = device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(GLANCE) });
+            waiting::until_idle(&self.device, GLANCE);
             self.device.check()?;
             match mapped.try_recv() {
                 Ok(outcome) => break outcome.map_err(|error| lost(&error))?,

@@ -7,6 +7,8 @@ mod agreement;
 mod device;
 mod link;
 mod slices;
+#[cfg_attr(target_family = "wasm", path = "waiting_in_browser.rs")]
+mod waiting;
 
 pub use adapter::{Adapter, choose};
 
@@ -20,7 +22,7 @@ use link::{Halt, Link};
 use slices::{Loaded, Slices};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// All that a recording depends on, beside the epoch.
 #[derive(Clone, Copy, PartialEq)]

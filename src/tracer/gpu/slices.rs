@@ -7,7 +7,7 @@ use crate::tracer::lanes::{Obstacle, Recording, Terms};
 use glam::Vec4;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How long a dispatch should take.
 const SLICE: Duration = Duration::from_millis(30);

@@ -67,9 +67,9 @@ use super::world::{PixelCone, World};
 use glam::DVec2;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
 use survey::Survey;
 use wavefront::{Crew, Foresight, Setup, Wavefront};
+use web_time::Instant;
 
 /// All that a picture depends on.
 #[derive(Clone, Copy)]
@@ -254,6 +254,14 @@ impl Shot<'_> {
         let longest = self.image.width.max(self.image.height).max(side);
         let shrink = |length: u32| ((u64::from(length) * u64::from(side) / u64::from(longest)) as u32).max(1);
         (self.image.width, self.image.height) = (shrink(self.image.width), shrink(self.image.height));
+        self
+    }
+
+    /// The same view with at most this many samples of a pixel.
+    pub fn with_at_most(mut self, samples: u32) -> Self {
+        if self.settings.samples() > samples {
+            self.settings.samples = Some(samples);
+        }
         self
     }
 

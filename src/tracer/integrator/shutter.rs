@@ -7,7 +7,7 @@ use crate::tracer::film::Film;
 use crate::tracer::world::World;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use web_time::Instant;
 
 /// The most moments of one frame, and how many it has if it stops when it is clean.
 const MOST_MOMENTS: u32 = 64;

@@ -7,7 +7,7 @@ use crate::tracer::integrator::antialias::{Antialiasing, MANY};
 use crate::tracer::integrator::wavefront::Request;
 use glam::Vec4;
 use rayon::prelude::*;
-use std::time::Instant;
+use web_time::Instant;
 
 /// Some samples of one pixel: its column and its row, the index of the first, and how many.
 pub type Run = [u32; 4];

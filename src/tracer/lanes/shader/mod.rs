@@ -18,8 +18,8 @@ use super::{Double, Lanes, Mask, Real, Record, Stamp, Table, Word};
 use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
 use text::{Block, Line, Name};
+use web_time::Instant;
 
 /// It writes into the recording that [`Self::record`] has begun on this thread.
 #[derive(Clone, Copy)]
