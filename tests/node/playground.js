@@ -14,20 +14,18 @@ const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 /** WebGPU with no GPU. */
 export const SOFTWARE_GPU = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
 
-/** `served` gets the size of each file that is asked for. */
-export async function serve() {
+/** `served` gets the name of each file that is asked for. */
+async function serve() {
   const served = [];
   const server = createServer(async (request, response) => {
     const name = new URL(request.url, "http://localhost").pathname.slice(FOLDER.length) || "index.html";
     const bytes = await readFile(join(SITE, name)).catch(() => null);
-    served.push({ name, bytes });
+    served.push(name);
     response.writeHead(bytes ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" }).end(bytes);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { address: `http://127.0.0.1:${server.address().port}${FOLDER}`, served, close: () => server.close().closeAllConnections() };
 }
-
-export const launch = (args = []) => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args });
 
 function playgroundTab(page) {
   const own = tab(page);
@@ -64,7 +62,7 @@ function playgroundTab(page) {
 /** The test fails if a page throws, or asks another site for anything. Each `visitor` has storage of their own. */
 export async function playground(t, args) {
   const site = await serve();
-  const browser = await launch(args);
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args });
   const faults = [];
   t.after(async () => {
     await browser.close();

@@ -46,6 +46,7 @@ mod parts;
 mod pixel_values;
 mod recall;
 mod reports;
+mod rewriting;
 mod shading;
 mod shards;
 mod sunlight;

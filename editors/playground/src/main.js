@@ -1,6 +1,7 @@
 // The playground: an editor, and the preview page's view, fed by workers.
 
 /** @import { Request, State } from "../../../src/preview/page/types.js" */
+/** @import { PlacedReport } from "./types.js" */
 /** @import { Device } from "./render/painting.js" */
 import { download, onPress, part } from "../../../src/preview/page/dom.js";
 import { mount } from "../../../src/preview/page/view.js";
@@ -19,13 +20,12 @@ import { Workspace } from "./site/workspace.js";
 
 /** How long a notice stays, in milliseconds. */
 const NOTICE = 7000;
+/** A mistake is shown once the typing has paused for so long. Every half-typed word is one. */
+const PAUSE = 450;
 /** What the engine calls the script in the editor. */
 const MAIN = "script";
-/** The starter's first line tells how to use the command. */
-const WELCOME = STARTER.replace(/.*/, "// Change a number, and the picture follows. Point at any word to have it explained.").replace(
-  / \/\/ `--set.*/,
-  " // a `param` has a slider",
-);
+/** Two of the starter's comments tell how to use the command. */
+const WELCOME = STARTER.replace(/.*/, "// Change a number, and the picture follows. Point at a word for help.").replace(/`--set.*/, "it has a slider");
 
 const root = document.body;
 const query = new URLSearchParams(location.search);
@@ -47,6 +47,11 @@ const editor = new Editor(part(root, "editor", HTMLElement), desk, {
   notify,
   onEdit() {
     workspace.hearOfEdit();
+    clearTimeout(typingTimer);
+    typingTimer = window.setTimeout(() => {
+      typingTimer = 0;
+      show();
+    }, PAUSE);
     render();
   },
   valuesOf: (text) => (renderer.last?.job.text === text ? renderer.last.outcome.values : []),
@@ -63,7 +68,11 @@ const workspace = new Workspace(editor, desk, {
   },
 });
 
+/** It runs while the user types. */
+let typingTimer = 0;
+let showsMistakes = false;
 let noticeTimer = 0;
+
 /** @param {string} text */
 function notify(text) {
   const notice = part(root, "notice", HTMLElement);
@@ -96,9 +105,9 @@ function showFiles() {
   render();
 }
 
-/** @returns {State} */
-function state() {
-  const { scene, reports, credit } = renderer;
+/** @param {PlacedReport[]} reports @returns {State} */
+function state(reports) {
+  const { scene, credit } = renderer;
   const { name } = workspace.draft;
   const mistakes = reports.filter((report) => report.isError).length;
   const film = scene?.controls.film && { ...scene.controls.film, isPlaying: projector.frameSeconds !== null };
@@ -119,10 +128,13 @@ function state() {
 }
 
 function show() {
-  const current = state();
+  const isEarly = typingTimer !== 0 && !showsMistakes && renderer.reports.some((report) => report.isError);
+  const reports = isEarly ? [] : renderer.reports;
+  const current = state(reports);
+  showsMistakes = current.hasErrors;
   document.title = `${current.title} – rts playground`;
   view.show(current, !current.isBusy);
-  if (renderer.last) editor.mark(renderer.last.job.text, renderer.reports);
+  if (renderer.last) editor.mark(renderer.last.job.text, reports);
 }
 
 /** @param {Request} request */

@@ -47,6 +47,9 @@ impl Decode for Font {
 }
 
 impl Font {
+    /// The path by which WebAssembly asks its host for the built-in font, so that only those who need it download it.
+    pub const BUILT_IN: &str = "<DejaVu Sans>";
+
     /// DejaVu Sans.
     pub fn built_in() -> Arc<Self> {
         static FONT: LazyLock<Arc<Font>> =

@@ -54,7 +54,11 @@ fn build(call: &mut Call) -> Outcome<Body> {
         let message = format!("`font` takes a file, but {} looks like the name of a family", file.value().show());
         return Err(file.refuse(Code::Unreadable, message, "give the path of its TTF or OTF file"));
     }
-    let font = if file.given.is_some() { call.decode::<Font>(file)? } else { Font::built_in() };
+    let font = match file.given {
+        Some(_) => call.decode::<Font>(file)?,
+        None if cfg!(target_family = "wasm") => call.decode_at(&Value::text(Font::BUILT_IN, Default::default()))?,
+        None => Font::built_in(),
+    };
     let value = string.value();
     let strings: Vec<Value> = value.items().map_or_else(|| vec![value.clone()], |items| items.iter().collect());
     let strings = strings.iter().filter_map(Value::as_str);

@@ -151,7 +151,12 @@ impl<'a> Call<'a> {
 
     /// What is in the file that a field names.
     pub fn decode<T: Decode>(&mut self, path: Arg) -> Outcome<Arc<T>> {
-        Decoder::run(|decoder| self.engine.decoded(&path.value(), decoder)).map_err(|fault| fault.about(path.index))
+        self.decode_at(&path.value()).map_err(|fault| fault.about(path.index))
+    }
+
+    /// Likewise for a path that is no argument.
+    pub fn decode_at<T: Decode>(&mut self, path: &Value) -> Outcome<Arc<T>> {
+        Decoder::run(|decoder| self.engine.decoded(path, decoder))
     }
 
     /// The first `N` parameters or fields, in the order of the declaration.

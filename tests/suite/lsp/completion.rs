@@ -101,11 +101,27 @@ fn members_suit_what_stands_before_the_dot() {
 #[test]
 fn paths_are_those_of_the_right_files() {
     let mut editor = Editor::new();
-    for name in ["부품.rts", "wood.png", "models/토끼.OBJ", "models/notes.txt", ".hidden.rts"] {
+    for name in [
+        "부품.rts",
+        "wood.png",
+        "models/토끼.OBJ",
+        "models/notes.txt",
+        ".hidden.rts",
+        "a.glb",
+        "b.TTF",
+        "c.csv",
+        "d.json",
+    ] {
         editor.folder.write(name, "");
     }
     assert_eq!(editor.labels("import \"§\""), ["부품.rts", "models/"]);
     assert_eq!(editor.labels("sphere { color: texture(\"§"), ["wood.png", "models/"]);
+    for (start, name) in
+        [("mesh { file: ", "a.glb"), ("text { font: ", "b.TTF"), ("csv(", "c.csv"), ("json(", "d.json")]
+    {
+        assert_eq!(editor.labels(&format!("{start}\"§")), [name, "models/"]);
+    }
+    assert!(editor.labels("lines(\"§").iter().any(|label| label == "d.json"));
     assert_eq!(editor.labels("mesh { file: \"models\\§\" }"), ["토끼.OBJ"]);
     assert_eq!(editor.accept("mesh { file: \"models/토§.ob\" }", "토끼.OBJ"), "mesh { file: \"models/토끼.OBJ\" }");
     assert_eq!(editor.accept("import \"부§", "부품.rts"), "import \"부품.rts\"");

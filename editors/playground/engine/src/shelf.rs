@@ -1,6 +1,7 @@
 //! All that a script can read: itself, and the files that were dropped beside it.
 
 use rts::language::diag::words::{grouped, listing, nearest};
+use rts::language::formats::font::Font;
 use rts::language::source::Source;
 use rts::language::syntax::Script;
 use rts::language::value::{Decoded, Decoder, FileError, Host, load};
@@ -15,6 +16,8 @@ use wasm_bindgen::prelude::*;
 
 /// The name of the script in the editor. No dropped file has it.
 pub const MAIN: &str = "script";
+/// The id of the built-in font, which the worker fetches from the site.
+const FONT: &str = "font";
 
 #[wasm_bindgen]
 extern "C" {
@@ -43,7 +46,7 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn set_files(&mut self, files: &[File]) {
-        lock(&self.loaded).retain(|(id, _), _| files.iter().any(|file| file.id == *id));
+        lock(&self.loaded).retain(|(id, _), _| id == FONT || files.iter().any(|file| file.id == *id));
         self.files = files.into();
     }
 
@@ -106,7 +109,8 @@ fn names_in(path: &Path) -> Vec<&str> {
 
 impl Host for Shelf {
     fn read(&self, path: &Path, decoder: Decoder) -> Result<Decoded, FileError> {
-        let file = self.file(path)?;
+        let font = File { path: Font::BUILT_IN.into(), id: FONT.into(), size: 0 };
+        let file = if path.ends_with(Font::BUILT_IN) { &font } else { self.file(path)? };
         let key = (file.id.clone(), decoder.makes);
         if let Some(loaded) = lock(&self.loaded).get(&key) {
             return Ok(loaded.clone());
@@ -115,7 +119,8 @@ impl Host for Shelf {
             let limit = format!("it is larger than the limit of {} MB", grouped(decoder.most_bytes / 1_000_000));
             return Err(FileError::new(limit, "make it smaller, or split it"));
         }
-        let bytes = read_file(&file.id).map_err(|_| FileError::new("the browser cannot read it", "drop it again"))?;
+        let bytes = read_file(&file.id)
+            .map_err(|_| FileError::new("the browser cannot read it", "drop it again, or reload the page"))?;
         let loaded = (decoder.decode)(bytes, Path::new(&file.path))?;
         lock(&self.loaded).insert(key, loaded.clone());
         Ok(loaded)

@@ -1,6 +1,7 @@
 // Completion and hover.
 
 /** @import { CompletionContext, Completion } from "@codemirror/autocomplete" */
+/** @import { HoverTooltipSource } from "@codemirror/view" */
 /** @import { Completions, Outcome } from "../types.js" */
 /** @import { Desk } from "./desk.js" */
 import { autocompletion, snippet } from "@codemirror/autocomplete";
@@ -11,11 +12,12 @@ import { make, prose } from "../../../../src/preview/page/dom.js";
 function laidOut(markdown) {
   /** @param {string} text */
   const paragraphs = (text) => text.split(/\n\n+|\n(?=- )/).filter((one) => one.trim());
-  const blocks = markdown.split(/^```.*$/m).flatMap((piece, index) => {
+  /** @param {string} piece @param {number} index @returns {HTMLElement[]} */
+  const blocksOf = (piece, index) => {
     if (index % 2) return [make("pre", {}, piece.replace(/^\n|\n$/g, ""))];
     return paragraphs(piece).map((paragraph) => make("p", {}, ...prose(paragraph.trim().replace(/^- /, ""))));
-  });
-  return make("div", { className: "doc" }, ...blocks);
+  };
+  return make("div", { className: "doc" }, ...markdown.split(/^```.*$/m).flatMap(blocksOf));
 }
 
 /** CodeMirror wants braces round every place, has no choices, and goes by the numbers even for `$0`. @param {string} template */
@@ -42,10 +44,11 @@ export function help(desk, valuesOf) {
     const found = await desk.ask(context.state.doc.toString(), (remote) => remote.complete(context.pos, bySign));
     return found && { from: found.range.from, options: found.offers.map(completion), validFor: /^[\p{L}\p{N}_]*$/u };
   };
-  const hover = hoverTooltip(async (view, offset) => {
+  /** @type {HoverTooltipSource} */
+  const hover = async (view, offset) => {
     const text = view.state.doc.toString();
     const found = await desk.ask(text, (remote) => remote.hover(offset, valuesOf(text)));
     return found && { pos: found.range.from, end: found.range.to, create: () => ({ dom: laidOut(found.doc) }) };
-  });
-  return [autocompletion({ override: [complete], icons: false }), hover];
+  };
+  return [autocompletion({ override: [complete], icons: false }), hoverTooltip(hover, { hideOnChange: true })];
 }

@@ -12,7 +12,7 @@ function explain({ name, message }) {
     return ["the scene needs more memory than a browser gives", "make it smaller, or use the `rts` command"];
   }
   if (name === "CompileError") return ["this browser cannot run rts", "use one that has WebAssembly with SIMD"];
-  if (name === "TypeError" || /engine\.bin|worker\.js/.test(message)) {
+  if (name === "TypeError" || /\.bin|worker\.js/.test(message)) {
     return [`rts cannot be loaded: ${message}`, "check the connection, and reload the page; the script is kept"];
   }
   return [`rts has failed: ${message}`, "this is a bug in rts; please report it, with the script"];

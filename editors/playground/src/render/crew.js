@@ -1,7 +1,7 @@
 // Some painters that render one picture between them: a worker for each core, or one that drives the GPU.
 
 /** @import { Job, PlacedReport } from "../types.js" */
-import { Ended, Engine } from "../worker/engine.js";
+import { Ended, Engine, Outgrown, loadWhole } from "../worker/engine.js";
 
 /** How long a painter works before it hears from the page, in milliseconds: at first, and at most. */
 const SLICE = 40;
@@ -57,13 +57,16 @@ export class Crew {
     while (this.#painters.length < count) this.#painters.push({ engine: new Engine(), idle: Promise.resolve() });
     const shift = (this.#shift = new Shift(count));
     this.#painters.forEach((painter, index) => {
+      /** @returns {Promise<void>} */
+      const paint = () => this.#paint(painter.engine, job, shift, index, onNews).catch(fail);
       /** @param {Error} error */
       const fail = (error) => {
         this.#hasOpenedGpu = false;
+        if (error instanceof Outgrown) return paint();
         if (!(error instanceof Ended)) shift.failure ??= error;
         onNews();
       };
-      painter.idle = painter.idle.then(() => this.#paint(painter.engine, job, shift, index, onNews)).catch(fail);
+      painter.idle = painter.idle.then(paint);
     });
     return shift;
   }
@@ -82,6 +85,7 @@ export class Crew {
   /** @param {Engine} engine @param {Job} job @param {Shift} shift @param {number} index @param {() => void} onNews */
   async #paint(engine, job, shift, index, onNews) {
     if (this.#isOnGpu && !shift.isOver) {
+      loadWhole();
       this.#hasOpenedGpu ||= await engine.call((remote) => remote.openGpu());
       if (!this.#hasOpenedGpu) throw new Error("the browser has no adapter that will do");
     }
@@ -96,6 +100,11 @@ export class Crew {
       const { progress, isFinished, reports, refusal } = await engine.call((remote) => remote.advance(slice));
       if (shift.isOver) return;
       if (refusal) {
+        // A device that has failed stays so, where a new worker may get another.
+        if (refusal.startsWith("the GPU has failed")) {
+          engine.end();
+          this.#hasOpenedGpu = false;
+        }
         shift.failure = new Error(refusal);
         return onNews();
       }

@@ -4,7 +4,7 @@
 /** @import { Pair, Picked, Request } from "../../../../src/preview/page/types.js" */
 /** @import { Device } from "./painting.js" */
 import { transfer } from "comlink";
-import { Ended, Engine } from "../worker/engine.js";
+import { Ended, Engine, Outgrown } from "../worker/engine.js";
 import { reportOf } from "./crash.js";
 import { Painting } from "./painting.js";
 
@@ -81,8 +81,8 @@ export class Renderer {
     if (key === this.#key) return;
     this.#key = key;
     this.#wanted = { job, device, frameSeconds, since: performance.now() };
-    this.#painting?.stop();
-    this.#painting = this.credit = this.picked = this.#pixel = null;
+    this.#startOver();
+    this.picked = this.#pixel = null;
     this.#lead.endIfStuck(this.#patience);
     this.#wake();
   }
@@ -115,7 +115,8 @@ export class Renderer {
         const step = this.#nextStep();
         await (step ?? this.#rest());
       } catch (error) {
-        if (!(error instanceof Ended) && wanted) this.#giveUp(wanted, /** @type {Error} */ (error));
+        if (error instanceof Outgrown) this.#startOver();
+        else if (!(error instanceof Ended) && wanted) this.#giveUp(wanted, /** @type {Error} */ (error));
       }
       this.#listener.onChange();
     }
@@ -145,10 +146,14 @@ export class Renderer {
     });
   }
 
+  #startOver() {
+    this.#painting?.stop();
+    this.#painting = this.#answered = this.credit = null;
+  }
+
   /** @param {{ job: Job }} wanted @param {Error} error */
   #giveUp(wanted, error) {
-    this.#painting?.stop();
-    this.#painting = null;
+    this.#startOver();
     this.#answered = wanted;
     this.last = { job: wanted.job, outcome: { reports: [reportOf(error)], printed: [], values: [], scene: null } };
   }

@@ -47,7 +47,7 @@ export class Tuner {
       const [name, value] = next;
       const script = this.#editor.text;
       const typed = value.isString ? `"${value.text}"` : value.text;
-      const rewrite = await this.#desk.ask(script, (remote) => remote.setParam(name, typed));
+      const rewrite = await this.#desk.ask(script, async (remote) => remote.setParam(name, typed));
       // The edit has places in a text that is gone, so it is worked out again.
       if (script !== this.#editor.text) continue;
       if (this.#waiting.get(name) === value) this.#waiting.delete(name);

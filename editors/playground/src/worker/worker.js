@@ -16,10 +16,21 @@ let lead;
 /** It is suspended while the GPU works, if this worker has one. @type {(milliseconds: number) => boolean | Promise<boolean>} */
 let advance = engine.advance;
 
+/** The engine cannot wait for a promise in the middle of a script. */
+function fetchFont() {
+  const request = new XMLHttpRequest();
+  request.open("GET", "font.ttf", false);
+  request.responseType = "arraybuffer";
+  request.send();
+  if (request.status !== 200) throw new Error("the site has no font");
+  return new Uint8Array(request.response);
+}
+
 Object.assign(globalThis, {
   rtsWorker: {
     /** @param {string} id */
     readFile(id) {
+      if (id === "font") return fetchFont();
       const file = files.find((file) => file.id === id);
       if (!file) throw new Error("no such file was dropped");
       return new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.blob));

@@ -100,9 +100,17 @@ impl Cursor<'_> {
     }
 
     fn files_wanted(&self) -> Option<&'static [&'static str]> {
-        self.wanted().filter(|field| field.name == "file")?;
-        let is_mesh = self.sketch.kind_of(self.level).is_some_and(|kind| kind.name == "mesh");
-        Some(if is_mesh { paths::MODELS } else { paths::PICTURES })
+        let signature = signature::signature(self.files, self.sketch, self.offset)?;
+        let owner = signature.ends.0.trim_end_matches([' ', '{', '(']);
+        Some(match (owner, self.wanted()?.name) {
+            ("mesh", "file") => paths::MODELS,
+            ("text", "font") => paths::FONTS,
+            ("csv", "file") => paths::TABLES,
+            ("json", "file") => paths::JSON,
+            ("lines", "file") => paths::ANY,
+            (_, "file") => paths::PICTURES,
+            _ => return None,
+        })
     }
 
     /// `end` is where the text of the string ends.

@@ -53,8 +53,9 @@ impl Recording {
     pub const GROUP: u32 = 64;
     /// WebGPU has room for so many in a uniform buffer.
     pub const MOST_NUMBERS: usize = 16_384;
-    /// A driver takes minutes over a shader that is much longer.
-    const MOST_LINES: usize = 150_000;
+    /// A driver takes minutes over a shader that is much longer. A browser gives up sooner, and then takes the GPU from
+    /// all its pages for a while.
+    const MOST_LINES: usize = if cfg!(target_family = "wasm") { 80_000 } else { 150_000 };
     /// The turns of all an invocation's loops together.
     const FUEL: u32 = 500_000;
 }
