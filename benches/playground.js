@@ -82,6 +82,7 @@ async function keystrokes(page, pause) {
     await page.keyboard.press("Shift+ArrowLeft");
   }
   console.log(`a keystroke, ${pause === null ? "at rest" : `${pause} ms after the last picture`}: ${summary(times)}`);
+  await page.close();
 }
 
 /** The time of the page is from the edit to the finished picture, and that of the command is its whole process.
@@ -114,8 +115,8 @@ async function against(page, name, folder) {
 const named = process.argv.slice(2);
 if (named.length === 0) await firstVisits();
 const browser = await launch();
+for (const pause of named.length === 0 ? [null, 150] : []) await keystrokes(await browser.newPage(), pause);
 const page = await browser.newPage();
-for (const pause of named.length === 0 ? [null, 150] : []) await keystrokes(page, pause);
 const folder = mkdtempSync(join(tmpdir(), "rts-"));
 for (const name of named.length === 0 ? EXAMPLES : named) await against(page, name, folder);
 rmSync(folder, { recursive: true });

@@ -16,7 +16,8 @@ const LEFT_OUT: &[&str] = &[
     "formats::font::", "harfrust::", "read_fonts::", "skrifa::", "unicode_bidi::", "i_overlay::", "i_key_sort::",
     "i_tree::", "spade::",
     // The GPU
-    "Wgsl", "lanes::shader::", "::recorded::", "tracer::gpu::", "wgpu",
+    "Wgsl", "lanes::shader::", "tracer::gpu::", "wgpu", "integrator::recorded::", "world::recorded::",
+    "bvh::recorded::", "tape::recorded::", "sdf::recorded::",
 ];
 
 pub fn strip(module: &mut Module) {
