@@ -1,6 +1,7 @@
 // The playground as `npm run playground` builds it, in headless Chromium. Screenshots go to target/screenshots.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
@@ -61,6 +62,7 @@ function playgroundTab(page) {
 
 /** The test fails if a page throws, or asks another site for anything. Each `visitor` has storage of their own. */
 export async function playground(t, args) {
+  assert.ok(existsSync(SITE), "build the site first: node editors/playground/build/site.js");
   const site = await serve();
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args });
   const faults = [];
