@@ -9,12 +9,27 @@
 //! # Ok::<(), rts::Error>(())
 //! ```
 //!
-//! [`Picture::save`] writes it to a file. The hidden modules serve the `rts` command and its tests, and change freely.
+//! [`Picture::save`] writes it to a file. [`Options`] say what the command's options do, and choose a GPU:
+//!
+//! ```
+//! let script = "param radius = 1\nanimation { frames: 24 }\nsphere { radius: radius, center: [progress, 0, 0] }";
+//! // Another thread may ask a clone of this how far the render has come, or cancel it.
+//! let progress = rts::Progress::new();
+//! let options = rts::Options::new().param("radius", 0.5).frame(12).size(64, 48).samples(4).progress(&progress);
+//! let picture = rts::Scene::from_script_with(script, &options)?.render();
+//! assert!(picture.is_finished() && progress.fraction() == 1.0);
+//! # Ok::<(), rts::Error>(())
+//! ```
+//!
+//! The hidden modules serve the `rts` command and its tests, and change freely.
 //!
 //! `default-features = false, features = ["disk"]` gives this library without the dependencies of the command.
 
 #[cfg(feature = "disk")]
-pub use embed::{Error, Picture, Scene};
+pub use embed::{Error, Options, Picture, Progress, Scene};
+
+#[cfg(all(feature = "disk", feature = "gpu"))]
+pub use embed::Gpu;
 
 // A module uses only those that are listed above it here.
 

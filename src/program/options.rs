@@ -63,7 +63,7 @@ pub struct PictureOptions {
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
     size: Option<(u32, u32)>,
     /// Rays for each pixel
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(RenderSettings::MOST_SAMPLES)))]
     samples: Option<u32>,
     /// Stop each part of the picture once its error is this share of white, as in 0.01; --samples is then the most
     #[arg(long, value_name = "SHARE", value_parser = noise)]

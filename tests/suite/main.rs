@@ -14,6 +14,7 @@ mod caustics;
 mod command;
 mod data;
 mod docs;
+mod embedding;
 mod energy;
 #[cfg(unix)]
 mod farm;

@@ -4,7 +4,7 @@ use super::PROCESSOR;
 use rts::language::diag::words::{duration, printable};
 use rts::sync::lock;
 use rts::tracer::film::Film;
-use rts::tracer::gpu::{Adapter, Gpu, Outcome, Patience, choose};
+use rts::tracer::gpu::{Adapter, Gpu, Outcome, Patience};
 use rts::tracer::integrator::{Accelerator, Progress, Shot};
 use rts::tracer::lanes::Obstacle;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -44,22 +44,7 @@ pub fn adapters() -> Vec<(String, String)> {
 
 /// Its error is a message and a help.
 pub fn start(wanted: &str, tell: Box<dyn Fn(String) + Send + Sync>) -> Result<(), (String, &'static str)> {
-    let all = hushed(Adapter::all);
-    if all.is_empty() {
-        let help = "install a driver for Vulkan, Metal or Direct3D 12, or render with `--device cpu`";
-        return Err(("no GPU was found".into(), help));
-    }
-    let names: Vec<String> = all.iter().map(Adapter::name).collect();
-    let unknown = || {
-        (
-            format!("no adapter is `{wanted}`; there is {}", names.join(", and ")),
-            "`rts devices` lists them with their numbers",
-        )
-    };
-    let adapter = &all[choose(&names, wanted).ok_or_else(unknown)?];
-    let help = "choose another of `rts devices`, or render with `--device cpu`";
-    let gpu =
-        Gpu::open(adapter).map_err(|obstacle| (format!("{} cannot be started: {obstacle}", adapter.name()), help))?;
+    let gpu = Gpu::choose(&hushed(Adapter::all), wanted)?;
     STARTED.get_or_init(|| Started { gpu, tell, told: Mutex::default(), has_refused: false.into() });
     Ok(())
 }

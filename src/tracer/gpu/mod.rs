@@ -10,7 +10,7 @@ mod slices;
 #[cfg_attr(target_family = "wasm", path = "waiting_in_browser.rs")]
 mod waiting;
 
-pub use adapter::{Adapter, choose};
+pub use adapter::Adapter;
 
 use super::film::{Film, ImageSettings};
 use super::integrator::{Accelerator, Camera, LastSurvey, Pass, Progress, RenderSettings, Shot};
@@ -87,6 +87,21 @@ impl Gpu {
         let link = Link::open(adapter)?;
         let workings = Workings { link, loaded: None, verdict: None, has_rendered: false };
         Ok(Self { name: adapter.name(), workings: Mutex::new((workings, None)) })
+    }
+
+    /// Opens the one that a user's words pick. Its error is a message and a help.
+    pub fn choose(all: &[Adapter], wanted: &str) -> Result<Self, (String, &'static str)> {
+        if all.is_empty() {
+            let help = "install a driver for Vulkan, Metal or Direct3D 12, or render with `--device cpu`";
+            return Err(("no GPU was found".into(), help));
+        }
+        let names: Vec<String> = all.iter().map(Adapter::name).collect();
+        let Some(place) = adapter::choose(&names, wanted) else {
+            let message = format!("no adapter is `{wanted}`; there is {}", names.join(", and "));
+            return Err((message, "`rts devices` lists them with their numbers"));
+        };
+        let help = "choose another of `rts devices`, or render with `--device cpu`";
+        Self::open(&all[place]).map_err(|obstacle| (format!("{} cannot be started: {obstacle}", names[place]), help))
     }
 
     pub fn tally(&self) -> Tally {

@@ -66,6 +66,8 @@ impl RenderSettings {
     /// The least and the most that `noise` may be.
     pub const NOISES: [f64; 2] = [0.0001, 1.0];
 
+    pub const MOST_SAMPLES: u32 = 1_000_000;
+
     /// With a `noise`, this is the most.
     pub fn samples(&self) -> u32 {
         match self.method {

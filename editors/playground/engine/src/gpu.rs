@@ -19,8 +19,8 @@ static OPENED: OnceLock<Opened> = OnceLock::new();
 /// Gives whether there is a GPU. It may be suspended.
 #[wasm_bindgen(js_name = openGpu)]
 pub fn open_gpu() -> bool {
-    let gpu = Adapter::all().first().and_then(|adapter| Gpu::open(adapter).ok());
-    gpu.is_some_and(|gpu| OPENED.set(Opened { gpu, refusal: Mutex::default() }).is_ok())
+    let gpu = Gpu::choose(&Adapter::all(), "");
+    gpu.is_ok_and(|gpu| OPENED.set(Opened { gpu, refusal: Mutex::default() }).is_ok())
 }
 
 pub fn accelerator() -> Option<&'static dyn Accelerator> {
