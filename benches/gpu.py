@@ -12,7 +12,7 @@ from pathlib import Path
 from measure import HERE, RTS, render
 
 EXAMPLES = HERE.parent / "examples"
-PATH_TRACED = ("cornell", "marbles", "lens", "studio", "sunroom", "caustic")
+PATH_TRACED = ("cornell", "studio", "sunroom", "caustic")
 
 
 def stat(said: str, pattern: str) -> float:

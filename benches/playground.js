@@ -13,7 +13,7 @@ import { chromium } from "playwright-core";
 
 const SITE = process.env.SITE ?? "target/playground/site";
 const RTS = process.env.RTS ?? "target/release/rts";
-const EXAMPLES = ["starter", "cornell", "marbles", "studio", "chess", "forest", "flange", "blobs", "patterns"];
+const EXAMPLES = ["starter", "cornell", "sunroom", "studio", "chess", "forest", "flange", "terrain", "patterns"];
 /** The most that a path-traced example takes here. */
 const SAMPLES = 16;
 const SIDE = 480;

@@ -24,9 +24,8 @@ macro_rules! examples {
 
 /// The first is what a newcomer starts from.
 const EXAMPLES: &[(&str, &str)] = examples!(
-    starter blobs candle caustic chart chess classic cloud cornell engraving first flake flange foliage forest lens
-    mandelbulb marbles marching molecule normals patterns pendulums phong plant plot pool prism protein shadow shafts
-    shell studio sunroom terrain wheel
+    starter candle caustic chart chess cloud cornell engraving first flange foliage forest mandelbulb patterns pendulums
+    plant plot pool prism protein shafts shell studio sunroom terrain wheel
 );
 
 /// An example, the name of the file that it reads, and that file's text.
