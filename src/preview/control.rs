@@ -105,6 +105,7 @@ impl Control<'_> {
         let [min, max] = ends.map(|end| number(end * scale).parse().unwrap_or(end));
         let exponent = (Some(max - min).filter(|length| length.is_normal()).unwrap_or(1.0) / STEPS).log10().floor();
         let step = if is_whole { 1.0 } else { format!("1e{exponent}").parse().unwrap_or(1.0) };
-        json!({ "kind": "slider", "min": min, "max": max, "step": step, "unit": unit })
+        let has_range = self.param.range.is_some();
+        json!({ "kind": "slider", "min": min, "max": max, "step": step, "unit": unit, "hasRange": has_range })
     }
 }

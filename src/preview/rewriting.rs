@@ -6,6 +6,7 @@ use crate::language::diag::words::number;
 use crate::language::eval::Scene;
 use crate::language::source::{Source, Sources, Span};
 use crate::language::syntax::ast::{Block, Expr, ExprKind, Stmt, StmtKind};
+use crate::language::syntax::scan::{Class, tokens};
 use crate::language::syntax::{Script, parse};
 use crate::tracer::integrator::{Method, Viewpoint};
 use glam::DVec3;
@@ -82,13 +83,13 @@ impl Setting<'_> {
         if source.path != self.main.path {
             return Err(Refusal::Elsewhere);
         }
-        // The node may lie at any depth, and is the first thing in the text from its word on.
-        let text = &source.text[word.start as usize..];
+        // The node may lie at any depth, so it is parsed by itself.
+        let text = node_at(&source.text, word).ok_or(Refusal::Elsewhere)?;
         let file = parse(text);
-        let Some(Stmt { kind: StmtKind::Expr(first), .. }) = file.statements.first() else {
+        let [Stmt { kind: StmtKind::Expr(Expr { kind: ExprKind::Node(_, body), .. }), .. }] = &file.statements[..]
+        else {
             return Err(Refusal::Elsewhere);
         };
-        let body = body_of(first).ok_or(Refusal::Elsewhere)?;
         let edits = set_fields(text, body, fields).into_iter();
         Ok(edits.map(|edit| Fix { span: edit.span.shifted(word.start), ..edit }).collect())
     }
@@ -102,15 +103,14 @@ impl Setting<'_> {
     }
 }
 
-/// The body of the node that an expression starts with, as in `camera { … }.rotate_y(angle)`.
-fn body_of(mut expr: &Expr) -> Option<&Block> {
-    loop {
-        match &expr.kind {
-            ExprKind::Node(_, body) => return Some(body),
-            ExprKind::Call(inner, _) | ExprKind::Member(inner, _) => expr = inner,
-            _ => return None,
-        }
-    }
+/// The text of a node, from its word to its closing brace.
+fn node_at(text: &str, word: Span) -> Option<&str> {
+    let mut depth = 0;
+    let last = tokens(text, word.end as usize).find(|token| {
+        depth += i32::from(token.class == Class::Open) - i32::from(token.class == Class::Close);
+        token.class == Class::Close && depth == 0
+    })?;
+    Some(&text[word.to(last.span).range()])
 }
 
 fn written<'f>(fields: impl Iterator<Item = &'f (&'f str, String)>, separator: &str) -> String {

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deflateSync } from "node:zlib";
 import axe from "axe-core";
-import { playground } from "./playground.js";
+import { SOFTWARE_GPU, playground } from "./playground.js";
 import { PATIENCE, eventually } from "./preview.js";
 import { RTS, folder, run } from "./support.js";
 
@@ -115,6 +115,60 @@ test("a slider and an orbit edit the script and can be undone, and a click goes 
   await eventually(async () => assert.equal(await tab.script(), `${script.replace('"a"', '"b c"')}render { method: "normals" }\n`));
 });
 
+test("completion leaves Enter alone after a whole word, and replaces the rest of a word", async (t) => {
+  const tab = await (await playground(t)).open(linkTo(""));
+  const { keyboard } = tab.page;
+  /** CodeMirror ignores keys for a moment after its list opens. */
+  const offered = (name) => tab.page.getByRole("option", { name, selected: true }).waitFor().then(() => sleep(150));
+  await tab.editor.focus();
+  await keyboard.type("let tint = red");
+  await offered(/^red/);
+  await keyboard.press("Enter");
+  await keyboard.insertText('render { method: "path" }');
+  for (let step = 0; step < 'path" }'.length; step++) await keyboard.press("ArrowLeft");
+  await keyboard.press("Control+Space");
+  await offered(/^whitted/);
+  await keyboard.press("Tab");
+  assert.equal(await tab.script(), 'let tint = red\nrender { method: "whitted" }');
+});
+
+test("a slider keeps its ends and its range, and its place beside a mistake", async (t) => {
+  const script = `${SMALL}param free = 0.5\nparam held = 0.5 in 0.1..1\nsphere { radius: free + held }\n`;
+  const tab = await (await playground(t)).open(linkTo(script));
+  for (let press = 0; press < 2; press++) {
+    await tab.settled();
+    await tab.control("free").press("End");
+  }
+  await tab.type(tab.box("held"), "5");
+  await tab.settled();
+  assert.equal(await tab.script(), script.replaceAll("= 0.5", "= 1.0"));
+
+  await tab.write(`${script}nonsense`);
+  await tab.shows("errors", "nonsense");
+  await tab.control("held").fill("0.3");
+  await tab.page.getByText("0.3", { exact: true }).waitFor();
+  await tab.page.locator('[data-part="view"][aria-busy="false"]').waitFor();
+  assert.equal(await tab.box("held").inputValue(), "0.3");
+});
+
+test("a script outlasts a reload though the storage is full", async (t) => {
+  const tab = await (await playground(t)).open();
+  await tab.page.evaluate(() => {
+    for (let size = 1 << 23; size > 0; size >>= 1) {
+      try {
+        localStorage.setItem(`filler ${size}`, "x".repeat(size));
+      } catch {
+        // A smaller one may fit.
+      }
+    }
+  });
+  await tab.write(BALL);
+  await tab.shows("notice", "will not keep");
+  await tab.page.reload();
+  await tab.settled();
+  assert.equal(await tab.script(), BALL);
+});
+
 test("an edit ends a runaway, and the page goes on after a crash", async (t) => {
   const tab = await (await playground(t)).open(linkTo(BALL));
   await tab.settled();
@@ -134,6 +188,28 @@ test("an edit ends a runaway, and the page goes on after a crash", async (t) => 
   await tab.shows("errors", "nests more deeply");
   await tab.write(BALL);
   await assertPicture(tab, BALL, folder(t));
+});
+
+test("a slow picture is given to a real GPU too, and is finished by either", async (t) => {
+  const { context, open, site } = await playground(t, SOFTWARE_GPU);
+  await context.addInitScript(() => Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }));
+  const script = `${SMALL}render { samples: 6000 }\nsphere { color: red }\n`;
+  const tab = await open(linkTo(script));
+  await assertPicture(tab, script, folder(t));
+  assert.ok(site.served.includes("whole.bin"));
+
+  // The page hears no more of the shards that the cores have begun, so the GPU must win.
+  await tab.page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message, ...rest) {
+      if (message.path?.[0] === "begin") this.isMuted = message.argumentList[2].value > 1;
+      if (!(this.isMuted && message.path?.[0] === "advance")) postMessage.call(this, message, ...rest);
+    };
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 });
+  });
+  await tab.write(script.replace("6000", "64"));
+  await tab.shows("status", "on WebGPU");
+  await assertPicture(tab, script.replace("6000", "64"), folder(t));
 });
 
 test("dropped files are read, and outlast a reload", async (t) => {
@@ -163,8 +239,8 @@ test("dropped files are read, and outlast a reload", async (t) => {
   await tab.page.reload();
   await assertPicture(tab, script, cwd);
 
-  writeFileSync(join(cwd, "places.csv"), "x\n0\n");
-  await tab.drop(join(cwd, "places.csv"));
+  writeFileSync(join(cwd, "kit/looks.mtl"), "newmtl own\nKd 0 0 0.8\n");
+  await tab.drop(join(cwd, "kit/looks.mtl"));
   await eventually(() => assertPicture(tab, script, cwd));
   await tab.button("Remove places.csv").click();
   await tab.shows("errors", "has not been dropped");
@@ -220,6 +296,20 @@ test("two tabs with one script do not write over each other", async (t) => {
   await first.editor.press("Control+End");
   await first.page.keyboard.type("// first");
   await eventually(async () => assert.equal(await second.script(), `${BALL}// second\n// first`));
+
+  const model = join(folder(t), "model.obj");
+  writeFileSync(model, TRIANGLE);
+  await first.drop(model);
+  await second.page.getByText("model.obj").nth(1).waitFor();
+  second.page.once("dialog", (dialog) => dialog.accept());
+  await second.button("Scripts").click();
+  await second.button("Delete scene").click();
+  await first.page.waitForFunction(() => localStorage.length === 0);
+  await first.editor.press("Enter");
+  await first.settled();
+  await first.page.reload();
+  await first.settled();
+  await first.shows("files", "model.obj");
 });
 
 test("a link's script is only text, and reads nothing that was not dropped on it", async (t) => {

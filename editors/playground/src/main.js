@@ -1,7 +1,7 @@
 // The playground: an editor, and the preview page's view, fed by workers.
 
 /** @import { Request, State } from "../../../src/preview/page/types.js" */
-/** @import { PlacedReport } from "./types.js" */
+/** @import { Edit, PlacedReport } from "./types.js" */
 /** @import { Device } from "./render/painting.js" */
 import { download, onPress, part } from "../../../src/preview/page/dom.js";
 import { mount } from "../../../src/preview/page/view.js";
@@ -36,8 +36,11 @@ const renderer = new Renderer({
   draw: (png) => view.draw(png).catch(() => notify("The picture is too large for this browser to show.")),
   onChange: show,
   onSteered(job, edits) {
-    if (!edits) notify("An import places that setting, so change it there.");
-    else if (job.text === editor.text && edits.length > 0) editor.edit(edits, "view");
+    if (!edits) return notify("An import places that setting, so change it there.");
+    if (job.text !== editor.text || edits.length === 0) return;
+    const isFormula = (/** @type {Edit} */ { from, to }) => /^[^"]*\b\p{L}/u.test(job.text.slice(from, to));
+    if (edits.some(isFormula)) notify("Numbers have taken the place of a formula. “Undo” brings it back.");
+    editor.edit(edits, "view");
   },
   onPicked: ({ shape }) => shape?.file === MAIN && editor.goTo(shape.line),
 });
@@ -45,7 +48,9 @@ const projector = new Projector(renderer, render);
 const desk = new Desk();
 const editor = new Editor(part(root, "editor", HTMLElement), desk, {
   notify,
-  onEdit() {
+  onEdit(control) {
+    if (control !== "view") renderer.forgetSteering();
+    if (control === null) tuner.hearOfTyping();
     workspace.hearOfEdit();
     clearTimeout(typingTimer);
     typingTimer = window.setTimeout(() => {
@@ -105,6 +110,11 @@ function showFiles() {
   render();
 }
 
+function params() {
+  const isStale = !renderer.last?.outcome.scene;
+  return renderer.scene?.controls.params.map((param) => tuner.shown(param, isStale)) ?? [];
+}
+
 /** @param {PlacedReport[]} reports @returns {State} */
 function state(reports) {
   const { scene, credit } = renderer;
@@ -122,7 +132,7 @@ function state(reports) {
     printed: renderer.last?.outcome.printed ?? [],
     picture: scene && { width: scene.width, height: scene.height, name: pictureName },
     picked: renderer.picked,
-    controls: scene && { ...scene.controls, film: film ?? null },
+    controls: scene && { ...scene.controls, params: params(), film: film ?? null },
     command: null,
   };
 }
@@ -143,7 +153,8 @@ function hear(request) {
     // The camera and the method are the script's own here, so there is nothing to go back to.
   } else if ("set" in request) {
     const [name, text] = request.set;
-    tuner.set(name, text, renderer.scene?.controls.params.some((param) => param.name === name && param.isString) ?? false);
+    const param = params().find((param) => param.name === name);
+    if (param) tuner.set(param, text);
   } else if ("reset" in request) {
     tuner.reset(request.reset);
   } else if ("frame" in request) {
@@ -164,13 +175,16 @@ function hear(request) {
 /** Gives whether the address asked for anything. */
 async function followLink() {
   const link = await takeLink();
-  if (link) await workspace.open("example" in link ? await exampleDraft(link.example) : newDraft(link.name, link.text));
+  if (link) await workspace.open("example" in link ? await exampleDraft(link.example) : workspace.drafts.receive(link));
   return link !== null;
 }
 
+/** The box that has typing of its own to undo. @type {EventTarget | null} */
+let halfTyped = null;
+
 /** The editor has these keys itself. A slider or an orbit is undone where the focus is. @param {KeyboardEvent} event */
 function undoAnywhere(event) {
-  const isTyping = event.target instanceof Element && event.target.matches('[type="text"], [type="number"], dialog *');
+  const isTyping = event.target === halfTyped || (event.target instanceof Element && event.target.matches("dialog *"));
   const key = event.key.toLowerCase();
   if (event.defaultPrevented || isTyping || !(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
   event.preventDefault();
@@ -191,5 +205,7 @@ onPress(controls, () => (controls.ariaPressed = String(root.classList.toggle("tu
 mountDialogs(root, workspace, attempt, show);
 listenForFiles(root, (files) => attempt(async () => workspace.add(await files)));
 addEventListener("keydown", undoAnywhere);
+addEventListener("beforeinput", ({ target }) => (halfTyped = target));
+addEventListener("change", () => (halfTyped = null));
 addEventListener("hashchange", () => attempt(followLink));
 attempt(async () => (await attempt(followLink)) || workspace.open(workspace.drafts.last() ?? newDraft("scene", WELCOME)));

@@ -138,11 +138,11 @@ export function mountStage(root, send) {
       canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
       bitmap.close();
       png = blob;
-      enable(save, true);
     },
     /** @param {State} state @param {boolean} isCurrent */
     show(state, isCurrent) {
       frame.hidden = !state.picture;
+      enable(save, Boolean(png && state.picture));
       picture = state.picture ?? picture;
       frame.style.setProperty("--width", String(picture.width));
       frame.style.setProperty("--height", String(picture.height));

@@ -43,7 +43,8 @@ export interface Param {
   isString: boolean;
 }
 
-export type Slider = { kind: "slider"; min: number; max: number; step: number; unit: string };
+/** Without a range of its own, its ends go by its default. */
+export type Slider = { kind: "slider"; min: number; max: number; step: number; unit: string; hasRange: boolean };
 export type Menu = { kind: "menu"; choices: string[] };
 export type Color = { kind: "color"; swatch: string };
 export type Form = Slider | Menu | Color | { kind: "switch" | "text" | "fixed" };

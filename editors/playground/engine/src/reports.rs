@@ -14,6 +14,12 @@ pub fn in_main(sources: &Sources, span: Span) -> Option<Span> {
     (source.path == Path::new(MAIN)).then_some(span)
 }
 
+/// The playground has no flags, so advice to raise a limit by one is left out.
+fn without_flags(help: &str) -> String {
+    let clauses: Vec<&str> = help.split("; ").filter(|clause| !clause.contains("`--max-")).collect();
+    report::readable(&if clauses.is_empty() { help.into() } else { clauses.join("; ") })
+}
+
 /// A report in an import is marked where the script leads to it, if it does.
 pub fn describe(reports: &[Diagnostic], sources: &Sources, text: &str) -> Value {
     let offsets = Offsets::of(text);
@@ -25,6 +31,7 @@ pub fn describe(reports: &[Diagnostic], sources: &Sources, text: &str) -> Value 
             Some(json!({ "title": report::fix_title(fix, sources), "edit": edit }))
         });
         let mut pieces = report::pieces(report, sources);
+        pieces["help"] = without_flags(&report.help).into();
         pieces["range"] = range.map(|span| offsets.range(span)).into();
         pieces["fix"] = fix.into();
         pieces

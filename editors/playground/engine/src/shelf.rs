@@ -78,11 +78,17 @@ impl Shelf {
         self.files.iter().filter(|file| Some(likeness(file)) == best).collect()
     }
 
+    /// The name of a file of the same kind that has nearly that of a missing one.
+    fn meant_by(&self, path: &Path) -> Option<&str> {
+        let alike = self.paths().map(Path::new).filter(|own| own.extension() == path.extension());
+        nearest(path.file_name()?.to_str()?, alike.filter_map(|own| own.file_name()?.to_str()))
+    }
+
     fn file(&self, path: &Path) -> Result<&File, FileError> {
         match self.candidates(path)[..] {
             [file] => Ok(file),
             [] => Err(FileError {
-                meant: nearest(&path.to_string_lossy(), self.paths()).map(str::to_owned),
+                meant: self.meant_by(path).map(str::to_owned),
                 is_missing: true,
                 ..FileError::new("it has not been dropped here", "drop it on the page, or choose it with “Add files”")
             }),

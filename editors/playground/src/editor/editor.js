@@ -38,11 +38,13 @@ export class Editor {
   #control = null;
   /** The reports that are marked, and the text that they are of. */
   #marked = { reports: "", text: "" };
+  /** That of the edit which is being made. @type {string | null} */
+  #editing = null;
   text = "";
 
   /**
    * @param {HTMLElement} parent @param {Desk} desk
-   * @param {{ onEdit: () => void, notify: (text: string) => void, valuesOf: (text: string) => Outcome["values"] }} page
+   * @param {{ onEdit: (control: string | null) => void, notify: (text: string) => void, valuesOf: (text: string) => Outcome["values"] }} page
    */
   constructor(parent, desk, { onEdit, notify, valuesOf }) {
     this.#desk = desk;
@@ -78,7 +80,7 @@ export class Editor {
       EditorView.updateListener.of(({ docChanged, state }) => {
         if (!docChanged) return;
         this.text = state.doc.toString();
-        onEdit();
+        onEdit(this.#editing);
       }),
     ];
     this.#view = new EditorView({ parent });
@@ -96,8 +98,9 @@ export class Editor {
   /** @param {Edit[]} changes @param {string | null} control What makes them, if that goes on making more. */
   edit(changes, control = null) {
     const annotations = control === null ? isolateHistory.of("full") : control === this.#control ? [] : isolateHistory.of("before");
-    this.#control = control;
+    this.#control = this.#editing = control;
     this.#view.dispatch({ changes, annotations });
+    this.#editing = null;
   }
 
   /** @param {string} text */

@@ -1,11 +1,12 @@
 // Completion and hover.
 
 /** @import { CompletionContext, Completion } from "@codemirror/autocomplete" */
-/** @import { HoverTooltipSource } from "@codemirror/view" */
+/** @import { EditorView } from "@codemirror/view" */
 /** @import { Completions, Outcome } from "../types.js" */
 /** @import { Desk } from "./desk.js" */
-import { autocompletion, snippet } from "@codemirror/autocomplete";
-import { hoverTooltip } from "@codemirror/view";
+import { autocompletion, closeCompletion, selectedCompletion, snippet } from "@codemirror/autocomplete";
+import { Prec } from "@codemirror/state";
+import { hoverTooltip, keymap } from "@codemirror/view";
 import { make, prose } from "../../../../src/preview/page/dom.js";
 
 /** The little Markdown that `ide` writes. It quotes the script, so none of it becomes HTML. @param {string} markdown */
@@ -34,6 +35,14 @@ function completion({ label, icon, detail, doc, plain, snippet: template, tier }
   return { label, type: icon, detail, apply, boost: -tier, info: doc ? () => laidOut(doc) : undefined };
 }
 
+/** Enter ends the line, if all that the offer would write is there already. @param {EditorView} view */
+function closeIfTyped(view) {
+  const text = selectedCompletion(view.state)?.apply;
+  const { head } = view.state.selection.main;
+  if (typeof text === "string" && view.state.sliceDoc(head - text.length, head) === text) closeCompletion(view);
+  return false;
+}
+
 /** @param {Desk} desk @param {(text: string) => Outcome["values"]} valuesOf What the names of a text held when it ran. */
 export function help(desk, valuesOf) {
   /** @param {CompletionContext} context */
@@ -42,13 +51,20 @@ export function help(desk, valuesOf) {
     const bySign = !context.explicit && !isInWord;
     if (bySign && !context.matchBefore(/[."/]$/)) return null;
     const found = await desk.ask(context.state.doc.toString(), (remote) => remote.complete(context.pos, bySign));
-    return found && { from: found.range.from, options: found.offers.map(completion), validFor: /^[\p{L}\p{N}_]*$/u };
+    if (!found) return null;
+    const { from, to } = found.range;
+    if (to === context.pos) return { from, options: found.offers.map(completion), validFor: /^[\p{L}\p{N}_]*$/u };
+    // An offer replaces the rest of the word too, by which CodeMirror would also sift.
+    const typed = context.state.sliceDoc(from, context.pos).toLowerCase();
+    const offers = found.offers.filter(({ label }) => label.toLowerCase().startsWith(typed));
+    return { from, to, options: offers.map(completion), filter: false };
   };
-  /** @type {HoverTooltipSource} */
+  /** @param {EditorView} view @param {number} offset */
   const hover = async (view, offset) => {
     const text = view.state.doc.toString();
     const found = await desk.ask(text, (remote) => remote.hover(offset, valuesOf(text)));
     return found && { pos: found.range.from, end: found.range.to, create: () => ({ dom: laidOut(found.doc) }) };
   };
-  return [autocompletion({ override: [complete], icons: false }), hoverTooltip(hover, { hideOnChange: true })];
+  const enter = Prec.highest(keymap.of([{ key: "Enter", run: closeIfTyped }]));
+  return [enter, autocompletion({ override: [complete], icons: false }), hoverTooltip(hover, { hideOnChange: true })];
 }

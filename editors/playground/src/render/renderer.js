@@ -44,6 +44,8 @@ export class Renderer {
   /** When the next step towards the finished picture is due. */
   #due = 0;
   #wake = () => {};
+  /** Counts the scripts that have been opened. */
+  #script = 0;
 
   /** The last run, whether or not it gave a scene. @type {{ job: Job, outcome: Outcome } | null} */
   last = null;
@@ -91,8 +93,14 @@ export class Renderer {
   forget() {
     this.scene = this.last = null;
     this.#key = "";
-    this.#steers = [];
+    this.#script += 1;
+    this.forgetSteering();
     this.#lead.endIfStuck(0);
+  }
+
+  /** For an edit that has come between a gesture and its turn. */
+  forgetSteering() {
+    this.#steers = [];
   }
 
   /** @param {Request} request */
@@ -163,14 +171,16 @@ export class Renderer {
     const wanted = this.#wanted;
     if (!wanted) return;
     const start = performance.now();
+    const script = this.#script;
     const outcome = await this.#lead.call((remote) => remote.run(wanted.job));
     if (outcome.scene) {
       const sketching = this.#lead.call((remote) => remote.sketch(wanted.frameSeconds));
       if (this.#wanted !== wanted) this.#lead.endIfStuck(this.#patience);
       await this.#draw(await sketching);
-      this.scene = outcome.scene;
       this.#patience = Math.max(LEAST_PATIENCE, Math.min(2 * (performance.now() - start), MOST_PATIENCE));
     }
+    if (script !== this.#script) return;
+    this.scene = outcome.scene ?? this.scene;
     this.last = { job: wanted.job, outcome };
     this.#answered = wanted;
     this.#due = wanted.since + LULL;

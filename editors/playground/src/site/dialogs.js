@@ -118,7 +118,7 @@ function mountScripts(root, workspace, attempt, onRename) {
   onChoice(chooser, (files) => {
     dialog.close();
     attempt(async () => {
-      if (!(await workspace.openFiles(files))) throw new Error("Choose a script or a model, with the files that it reads.");
+      if (!(await workspace.openFiles(await files))) throw new Error("Choose a script or a model, with the files that it reads.");
     });
   });
 }

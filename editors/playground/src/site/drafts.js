@@ -8,7 +8,7 @@ import { del, get, update } from "idb-keyval";
  * @property {string} id
  * @property {string} name
  * @property {string} text
- * @property {number | null} changed When the user last changed it. One that is untouched is kept only by its tab.
+ * @property {number | null} changed When it was last kept. An example that is untouched is kept only by its tab.
  * @property {string[]} data The files of its example, which come from the site until it is changed.
  */
 
@@ -19,7 +19,10 @@ const CURRENT = "rts current";
 export const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 /** @param {string} name @param {string} text @param {string[]} data @returns {Draft} */
-export const newDraft = (name, text, data = []) => ({ id: newId(), name, text, changed: null, data });
+export function newDraft(name, text, data = []) {
+  // The editor has no other line ends.
+  return { id: newId(), name, text: text.replace(/\r\n?/g, "\n"), changed: null, data };
+}
 
 /** @param {string} path @returns {Promise<Dropped>} */
 async function fetchData(path) {
@@ -32,6 +35,8 @@ export class Drafts {
   #all = new Map();
   /** @type {Map<string, Dropped[]>} */
   #unkeptFiles = new Map();
+  /** The ids of those whose latest text the browser has refused. @type {Set<string>} */
+  #unkept = new Set();
   #onRefusal;
 
   /** @param {() => void} onRefusal The browser would not keep something. @param {(draft: Draft) => void} onOtherTab */
@@ -74,14 +79,32 @@ export class Drafts {
 
   /** Notes which this tab has open. @param {Draft} draft */
   show(draft) {
-    this.#try(() => sessionStorage.setItem(CURRENT, JSON.stringify(draft.changed ? draft.id : draft)));
+    const isKept = this.has(draft) && !this.#unkept.has(draft.id);
+    this.#try(() => sessionStorage.setItem(CURRENT, JSON.stringify(isKept ? draft.id : draft)));
   }
 
   /** @param {Draft} draft */
   keep(draft) {
     draft.changed = Date.now();
     this.#all.set(draft.id, draft);
-    this.#try(() => localStorage.setItem(PREFIX + draft.id, JSON.stringify(draft)));
+    this.#unkept.add(draft.id);
+    this.#try(() => {
+      localStorage.setItem(PREFIX + draft.id, JSON.stringify(draft));
+      this.#unkept.delete(draft.id);
+    });
+  }
+
+  /** It is not among them if it is untouched, or if another tab has deleted it. @param {Draft} draft */
+  has({ id }) {
+    return this.#all.has(id);
+  }
+
+  /** Keeps a link's script, since the address no longer has it. @param {{ name: string, text: string }} link */
+  receive({ name, text }) {
+    const fresh = newDraft(name, text);
+    const draft = this.list().find((own) => own.name === name && own.text === fresh.text) ?? fresh;
+    this.keep(draft);
+    return draft;
   }
 
   /** @param {Draft} draft */

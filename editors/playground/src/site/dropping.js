@@ -7,8 +7,14 @@ import { newId } from "./drafts.js";
 /** More is a folder that was dropped by mistake. */
 const MOST_FILES = 2000;
 
-/** @param {string} path @param {Blob} blob @returns {Dropped} */
-const dropped = (path, blob) => ({ path: path.normalize(), id: newId(), size: blob.size, blob });
+/** A private window keeps only a reference to a file, which fails once that changes. So one up to this size is copied. */
+const MOST_COPIED = 100_000_000;
+
+/** @param {string} path @param {Blob} file @returns {Promise<Dropped>} */
+async function dropped(path, file) {
+  const blob = file.size <= MOST_COPIED ? new Blob([await file.arrayBuffer()]) : file;
+  return { path: path.normalize(), id: newId(), size: blob.size, blob };
+}
 
 /** @param {FileSystemEntry} entry @param {Dropped[]} found */
 async function gather(entry, found) {
@@ -16,7 +22,7 @@ async function gather(entry, found) {
   if (found.length >= MOST_FILES) throw new Error(`More than ${MOST_FILES} files were dropped, so none is taken.`);
   if (entry.isFile) {
     const file = await new Promise((give, fail) => /** @type {FileSystemFileEntry} */ (entry).file(give, fail));
-    return void found.push(dropped(entry.fullPath.slice(1), file));
+    return void found.push(await dropped(entry.fullPath.slice(1), file));
   }
   // A folder gives its entries a batch at a time.
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
@@ -36,17 +42,17 @@ async function filesOf(transfer) {
   const found = [];
   for (const { entry, file } of items) {
     if (entry) await gather(entry, found);
-    else if (file) found.push(dropped(file.name, file));
+    else if (file) found.push(await dropped(file.name, file));
   }
   return found;
 }
 
-/** @param {HTMLInputElement} input @param {(files: Dropped[]) => void} take */
+/** @param {HTMLInputElement} input @param {(files: Promise<Dropped[]>) => void} take */
 export function onChoice(input, take) {
   input.addEventListener("change", () => {
     const files = [...(input.files ?? [])].map((file) => dropped(file.name, file));
     input.value = "";
-    take(files);
+    take(Promise.all(files));
   });
 }
 
@@ -67,7 +73,7 @@ export function listenForFiles(root, take) {
   /** @type {const} */ (["dragover", "dragleave", "drop"]).forEach(listen);
   const chooser = part(root, "file-chooser", HTMLInputElement);
   onPress(part(root, "add-files", HTMLElement), () => chooser.click());
-  onChoice(chooser, (files) => take(Promise.resolve(files)));
+  onChoice(chooser, take);
 }
 
 /** @param {HTMLElement} root @param {Dropped[]} files @param {(file: Dropped) => void} remove */

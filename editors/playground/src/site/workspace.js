@@ -24,6 +24,8 @@ export class Workspace {
   draft = newDraft("", "");
   /** @type {Dropped[]} */
   files = [];
+  /** The last that was asked for. @type {Draft | null} */
+  #opening = null;
   #editor;
   #desk;
   #page;
@@ -50,7 +52,9 @@ export class Workspace {
 
   /** @param {Draft} draft */
   async open(draft) {
+    this.#opening = draft;
     const files = await this.drafts.files(draft);
+    if (this.#opening !== draft) return;
     this.draft = draft;
     this.#desk.files = this.files = files;
     this.drafts.show(draft);
@@ -60,6 +64,8 @@ export class Workspace {
 
   hearOfEdit() {
     if (this.draft.text === this.#editor.text) return;
+    const { files } = this;
+    if (!this.drafts.has(this.draft) && files.length > 0) this.drafts.changeFiles(this.draft, () => files);
     this.draft.text = this.#editor.text;
     this.drafts.keep(this.draft);
     this.drafts.show(this.draft);
@@ -116,18 +122,28 @@ export class Workspace {
     return Boolean(main ?? model);
   }
 
+  /** A file that comes alone is a new version of the one with its name, in whichever folder that is. @param {Dropped} file */
+  #inPlaceOfNamesake(file) {
+    const namesakes = this.files.filter((own) => nameOf(own) === file.path);
+    return namesakes.length === 1 ? { ...file, path: namesakes[0].path } : file;
+  }
+
   /** Whoever drops a model wants to see it. It would be lost among the shapes of an example, which is not theirs anyway.
+   * A newer copy of the script itself opens beside the old one.
    * @param {Dropped[]} files */
   async add(files) {
     if (files.length === 0) return;
     const isAwaited = files.some((file) => names(this.#editor.text, file));
-    if (!isAwaited && !this.draft.changed && (await this.openFiles(files))) return;
+    const isOwnScript = (/** @type {Dropped} */ file) => nameOf(file) === `${this.draft.name}.rts` && !names(this.#editor.text, file);
+    if ((files.some(isOwnScript) || (!isAwaited && !this.draft.changed)) && (await this.openFiles(files))) return;
+    const { id } = this.draft;
+    files = files.map((file) => this.#inPlaceOfNamesake(file));
     /** @param {Dropped} file */
     const isNew = (file) => !this.files.some(({ path }) => path === file.path);
     const hasImports = this.files.concat(files).some((file) => SCRIPT.test(file.path));
     const model = files.find((file) => MODEL.test(file.path) && isNew(file));
     await this.#changeFiles((old) => [...old.filter((own) => !files.some(({ path }) => path === own.path)), ...files]);
-    if (isAwaited) return;
+    if (isAwaited || id !== this.draft.id) return;
     if (model && !hasImports) this.#editor.append(lineFor(model));
     else this.#page.notify(`The script can now read "${(model ?? files[0]).path}"${files.length > 1 ? " and the others" : ""}.`);
   }

@@ -72,6 +72,8 @@ pub fn field_snippet(field: &Field, stop: usize) -> String {
     let value = match field.ty {
         Type::Choice(choices) => format!("\"${{{stop}|{}|}}\"", choices.join(",")),
         Type::Text => format!("\"${stop}\""),
+        // It must differ from `to`, which gets the type's example.
+        _ if field.name == "from" => format!("${{{stop}:[0, 0, 0]}}"),
         Type::Material | Type::Function | Type::List | Type::Any => format!("${stop}"),
         ty => format!("${{{stop}:{}}}", field.preset.value().map_or_else(|| ty.example(), |value| value.show())),
     };
