@@ -192,7 +192,7 @@ test("an edit ends a runaway, and the page goes on after a crash", async (t) => 
 
 test("a slow picture is given to a real GPU too, and is finished by either", async (t) => {
   const { context, open, site } = await playground(t, SOFTWARE_GPU);
-  await context.addInitScript(() => Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }));
+  await context.addInitScript(() => navigator.gpu && Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }));
   const script = `${SMALL}render { samples: 6000 }\nsphere { color: red }\n`;
   const tab = await open(linkTo(script));
   await assertPicture(tab, script, folder(t));
