@@ -242,6 +242,7 @@ test("dropped files are read, and outlast a reload", async (t) => {
   writeFileSync(join(cwd, "kit/looks.mtl"), "newmtl own\nKd 0 0 0.8\n");
   await tab.drop(join(cwd, "kit/looks.mtl"));
   await eventually(() => assertPicture(tab, script, cwd));
+  assert.equal(await tab.part("files").getByRole("listitem").count(), Object.keys(files).length);
   await tab.button("Remove places.csv").click();
   await tab.shows("errors", "has not been dropped");
 });
