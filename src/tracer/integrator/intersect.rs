@@ -5,7 +5,7 @@ use super::path::{Path, PathQueue};
 use super::surface::{Arrival, Shading};
 use super::wavefront::{Task, Wavefront};
 use crate::tracer::bvh::Packet;
-use crate::tracer::lanes::{Columns, Double, MOST_LANES, One, Queue, Wide, Word, each_bit, kernel};
+use crate::tracer::lanes::{Columns, Double, MOST_LANES, One, Queue, Wide, Word, kernel};
 use crate::tracer::materials::MaterialId;
 use crate::tracer::world::{Goal, Hit, RayKind};
 
@@ -80,9 +80,10 @@ impl<L: Wide> Wavefront<'_, L> {
         }
         kernel!(lanes, {
             let room = &mut Shading::blank(lanes);
-            let classes = self.shade_in_place(wave, &packets, &mut found, room);
-            for class in each_bit(classes) {
-                self.shade_sorted(class as u32, wave, &mut found, room);
+            let mut classes = self.shade_in_place(wave, &packets, &mut found, room);
+            while classes != 0 {
+                self.shade_sorted(classes.trailing_zeros(), wave, &mut found, room);
+                classes &= classes - 1;
             }
             self.shade_patterned(wave, &mut found, room);
         });
@@ -143,7 +144,7 @@ impl<L: Wide> Wavefront<'_, L> {
         packets: &[Packet],
         found: &mut Intersections,
         room: &mut Shading<L>,
-    ) -> u32 {
+    ) -> u64 {
         let lanes = self.lanes;
         let mut classes = 0;
         found.unsorted.clear();

@@ -11,27 +11,39 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
-/// A class in the top five bits, and the row of the material's first field in the rest. Materials of one class are of one
-/// kind, and either all have a pattern or none has.
+/// A class and the row of the material's first field, in one word. Materials of one class are of one kind, and either all
+/// have a pattern or none has.
+///
+/// The classes share the word's range evenly, so a new kind needs no new bit, which would halve the rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MaterialId(pub u32);
 
 impl MaterialId {
-    const ROW_BITS: u32 = 27;
+    const CLASSES: u32 = 2 * MaterialKind::ALL.len() as u32;
+    /// A class has a whole number of blocks of rows, so that lanes can divide by it within 32 bits.
+    const BLOCK_BITS: u32 = 20;
+    const BLOCKS: u32 = (1 << (32 - Self::BLOCK_BITS)) / Self::CLASSES;
+    const ROWS: u32 = Self::BLOCKS << Self::BLOCK_BITS;
     /// A shape that has this takes its group's.
     pub const NONE: Self = Self(u32::MAX);
     /// That of [`Material::DEFAULT`].
     pub const DEFAULT: Self = Self::new(MaterialKind::Matte, false, 0);
 
     const fn new(kind: MaterialKind, is_patterned: bool, row: u32) -> Self {
-        const { assert!(2 * MaterialKind::ALL.len() <= 1 << (32 - Self::ROW_BITS)) };
-        debug_assert!(row < 1 << Self::ROW_BITS);
-        Self((2 * kind as u32 + is_patterned as u32) << Self::ROW_BITS | row)
+        const { assert!(Self::CLASSES <= u64::BITS, "a set of classes is the bits of a `u64`") };
+        debug_assert!(row < Self::ROWS);
+        Self((2 * kind as u32 + is_patterned as u32) * Self::ROWS + row)
     }
 
     #[inline(always)]
     pub fn classes<L: Lanes>(ids: Word<L>) -> Word<L> {
-        ids >> Self::ROW_BITS
+        let inverse = const { (1u32 << Self::BLOCK_BITS).div_ceil(Self::BLOCKS) };
+        ((ids >> Self::BLOCK_BITS) * inverse) >> Self::BLOCK_BITS
+    }
+
+    #[inline(always)]
+    fn rows<L: Lanes>(ids: Word<L>) -> Word<L> {
+        ids - Self::classes(ids) * Self::ROWS
     }
 
     /// Their places in [`MaterialKind::ALL`].
@@ -47,7 +59,7 @@ impl MaterialId {
 
     #[inline(always)]
     pub fn class(self) -> u32 {
-        self.0 >> Self::ROW_BITS
+        self.0 / Self::ROWS
     }
 
     #[inline(always)]
@@ -78,7 +90,7 @@ impl Field {
 #[derive(Clone)]
 pub struct Materials {
     /// A bit for each class that it has.
-    classes: u32,
+    classes: u64,
     /// The most materials that any is a mix of.
     pub most_layers: u32,
     /// Whether any has one of the [`pbr::DIRECTIONS`].
@@ -126,7 +138,7 @@ impl Materials {
     /// Whether one more might not fit in an id.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.fields.len() + (MOST_FIELDS + 5) * Material::MOST_LAYERS as usize >= 1 << MaterialId::ROW_BITS
+        self.fields.len() + (MOST_FIELDS + 5) * Material::MOST_LAYERS as usize >= MaterialId::ROWS as usize
     }
 
     /// The material must live until no more are added, since it is known by its address.
@@ -206,7 +218,7 @@ impl Materials {
     /// The class of a kind that has patterns, which serves for the other too; or that other, if no material is of it.
     #[inline(always)]
     pub fn widest_class(&self, kind: u32) -> u32 {
-        2 * kind + (self.classes >> (2 * kind + 1) & 1)
+        2 * kind + (self.classes >> (2 * kind + 1) & 1) as u32
     }
 
     /// Whether any material of a kind is a lamp.
@@ -230,7 +242,7 @@ impl Materials {
     /// One field of the materials in the active lanes.
     #[inline(always)]
     pub fn field<L: Lanes>(&self, ids: Word<L>, index: usize, active: Mask<L>) -> Field<L> {
-        ids.lanes().gather(&self.fields, (ids & !(!0 << MaterialId::ROW_BITS)) + index as u32, active)
+        ids.lanes().gather(&self.fields, MaterialId::rows(ids) + index as u32, active)
     }
 
     /// The two materials of each active lane's mix, and how many layers the first has.
