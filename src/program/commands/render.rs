@@ -31,7 +31,7 @@ pub struct Arguments {
     show: bool,
     /// Add layers of data to an EXR file
     #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "shard", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Pass::ALL.map(Pass::name)).try_map(pass))]
+    #[arg(value_parser = PossibleValuesParser::new(Pass::NAMES).try_map(pass))]
     passes: Vec<Pass>,
 }
 
@@ -50,7 +50,7 @@ struct ShardOptions {
 }
 
 fn pass(name: String) -> Result<Pass, &'static str> {
-    Pass::ALL.into_iter().find(|pass| name.eq_ignore_ascii_case(pass.name())).ok_or("there is no such pass")
+    Pass::named(&name.to_lowercase()).ok_or("there is no such pass")
 }
 
 fn shard(text: &str) -> Result<Shard, String> {
@@ -65,7 +65,7 @@ pub fn run(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     options.device.start(if options.quiet { drop } else { say })?;
     let frames = arguments.film.frames(options);
     let shard = arguments.sharding.shard;
-    let passes: Vec<Pass> = Pass::ALL.into_iter().filter(|pass| arguments.passes.contains(pass)).collect();
+    let passes: Vec<Pass> = Pass::ALL.iter().copied().filter(|pass| arguments.passes.contains(pass)).collect();
     if !passes.is_empty() && options.output.as_deref().and_then(Format::of) != Some(Format::Exr) {
         let help = "end the output in `.exr`; `--method` renders albedo, normals or depth to any file";
         return Err(Failure::new(Code::Usage, "only an EXR file holds `--passes`", help));

@@ -1,13 +1,66 @@
-//! Data that an EXR file holds beside its picture.
+//! Passes: data that an EXR file holds beside its picture.
 
 use super::Picture;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Pass {
-    Albedo,
-    Normals,
-    Depth,
-    Shape,
+/// How the samples of a pass make a pixel.
+#[derive(Clone, Copy, PartialEq)]
+enum Values {
+    Averaged,
+    /// Likewise, from -1 to 1. The film holds them from 0 to 1, as a picture can show them.
+    Signed,
+    /// The mean of two would be the value of no surface, so a pixel takes one ray.
+    OfOneSurface,
+}
+
+macro_rules! passes {
+    ($($(#[$doc:meta])* $pass:ident($name:literal, $channels:expr, $values:ident),)*) => {
+        /// `Stages::measure` works out the value of each at a surface.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Pass {
+            $($(#[$doc])* $pass,)*
+        }
+
+        impl Pass {
+            pub const ALL: &[Self] = &[$(Self::$pass),*];
+            pub const NAMES: &[&str] = &[$($name),*];
+
+            pub fn channels(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$pass => &$channels,)*
+                }
+            }
+
+            fn values(self) -> Values {
+                match self {
+                    $(Self::$pass => Values::$values,)*
+                }
+            }
+        }
+    };
+}
+
+passes! {
+    Albedo("albedo", ["R", "G", "B"], Averaged),
+    Normals("normals", ["X", "Y", "Z"], Signed),
+    /// The distance along the ray.
+    Depth("depth", ["Z"], OfOneSurface),
+    /// A number for each shape, and for each instance of one.
+    Shape("shape", ["ID"], OfOneSurface),
+}
+
+impl Pass {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|pass| pass.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    /// Whether the mean of two of its values would be that of no surface.
+    pub fn is_of_one_surface(self) -> bool {
+        self.values() == Values::OfOneSurface
+    }
 }
 
 #[derive(Clone)]
@@ -16,28 +69,11 @@ pub struct Layer {
     pub picture: Picture,
 }
 
-impl Pass {
-    pub const ALL: [Self; 4] = [Self::Albedo, Self::Normals, Self::Depth, Self::Shape];
-
-    pub fn name(self) -> &'static str {
-        ["albedo", "normals", "depth", "shape"][self as usize]
-    }
-
-    pub fn channels(self) -> &'static [&'static str] {
-        match self {
-            Self::Albedo => &["R", "G", "B"],
-            Self::Normals => &["X", "Y", "Z"],
-            Self::Depth => &["Z"],
-            Self::Shape => &["ID"],
-        }
-    }
-}
-
 impl Layer {
     /// Row by row from the top.
     pub fn channel(&self, index: usize) -> impl Iterator<Item = f32> {
-        // A picture of normals has them moved to between 0 and 1, where it is covered.
-        let is_moved = self.pass == Pass::Normals;
-        self.picture.pixels().map(move |pixel| if is_moved { 2.0 * pixel[index] - pixel.w } else { pixel[index] })
+        let is_signed = self.pass.values() == Values::Signed;
+        // Only the share of a pixel that is covered was moved.
+        self.picture.pixels().map(move |pixel| if is_signed { 2.0 * pixel[index] - pixel.w } else { pixel[index] })
     }
 }

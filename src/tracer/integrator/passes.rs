@@ -14,20 +14,20 @@ impl Shot<'_> {
         Some(picture)
     }
 
-    /// Where a ray meets nothing, it is 0.
     fn layer(&self, pass: Pass, progress: &Progress) -> Option<Layer> {
-        let method = match pass {
-            Pass::Albedo => Method::Albedo,
-            Pass::Normals => Method::Normals,
-            Pass::Depth => Method::Depth,
-            Pass::Shape => Method::Shape,
-        };
+        let shot = self.of_pass(pass);
+        let mut film = Film::new(shot.image.width, shot.image.height);
+        let is_finished = shot.expose(&mut film, shot.settings.samples(), progress, None);
+        is_finished.then(|| Layer { pass, picture: shot.develop(&film) })
+    }
+
+    /// The same view, showing a pass. Where a ray meets nothing, that is 0.
+    pub fn of_pass(&self, pass: Pass) -> Self {
+        let method = Method::Data(pass);
         let samples = self.settings.samples.map(|samples| samples.min(MANY));
         let settings = RenderSettings { method, samples, noise: None, denoise: false, backdrop: None, ..self.settings };
         let image = ImageSettings { exposure: 0.0, transparent: true, ..self.image };
-        let shutter = if method.is_of_one_surface() { Shutter::Still } else { self.shutter };
-        let shot = Shot { settings, image, shutter, ..*self };
-        let mut film = Film::new(image.width, image.height);
-        shot.expose(&mut film, settings.samples(), progress, None).then(|| Layer { pass, picture: shot.develop(&film) })
+        let shutter = if pass.is_of_one_surface() { Shutter::Still } else { self.shutter };
+        Shot { settings, image, shutter, ..*self }
     }
 }

@@ -1,39 +1,41 @@
 //! How a picture is sampled.
 
-use crate::tracer::film::{Encoding, ImageSettings, Tonemap};
+use crate::tracer::film::{Encoding, ImageSettings, Pass, Tonemap};
 use crate::tracer::math::Rgb;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
     Whitted,
     Path,
-    Normals,
-    Depth,
-    Albedo,
-    /// The number of each shape. It has no name, and serves only as a pass.
-    Shape,
+    /// The picture is that of a pass.
+    Data(Pass),
 }
 
 impl Method {
+    /// Those that a scene may ask for, which not every pass is among.
     pub const NAMES: [&str; 5] = ["whitted", "path", "normals", "depth", "albedo"];
 
     pub fn named(name: &str) -> Option<Self> {
-        let all = [Self::Whitted, Self::Path, Self::Normals, Self::Depth, Self::Albedo];
-        Some(all[Self::NAMES.iter().position(|other| *other == name)?])
+        let of_light = [Self::Whitted, Self::Path].into_iter().find(|method| method.name() == name);
+        of_light.or(Pass::named(name).map(Self::Data)).filter(|_| Self::NAMES.contains(&name))
     }
 
     pub fn name(self) -> &'static str {
-        Self::NAMES.get(self as usize).unwrap_or(&"shape")
+        match self {
+            Self::Whitted => "whitted",
+            Self::Path => "path",
+            Self::Data(pass) => pass.name(),
+        }
     }
 
     /// Whether the picture holds measurements and not light.
     pub fn is_data(self) -> bool {
-        matches!(self, Self::Normals | Self::Depth | Self::Albedo | Self::Shape)
+        matches!(self, Self::Data(_))
     }
 
     /// Whether the mean of two of its values would be that of no surface.
     pub fn is_of_one_surface(self) -> bool {
-        matches!(self, Self::Depth | Self::Shape)
+        matches!(self, Self::Data(pass) if pass.is_of_one_surface())
     }
 
     /// Data is written as it is, and only `path` is dithered.
@@ -71,10 +73,10 @@ impl RenderSettings {
     /// With a `noise`, this is the most.
     pub fn samples(&self) -> u32 {
         match self.method {
-            Method::Depth | Method::Shape => 1,
+            method if method.is_of_one_surface() => 1,
             _ if self.noise().is_some() => self.samples.unwrap_or(4096),
             Method::Path => self.samples.unwrap_or(256),
-            Method::Whitted | Method::Normals | Method::Albedo => self.samples.unwrap_or(16),
+            Method::Whitted | Method::Data(_) => self.samples.unwrap_or(16),
         }
     }
 

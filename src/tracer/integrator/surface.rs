@@ -4,6 +4,7 @@ use super::Method;
 use super::free_flight::Haze;
 use super::path::{Claim, Origin, Path};
 use super::stages::{Queues, Stages};
+use crate::tracer::film::Pass;
 use crate::tracer::lanes::{Color, Float, Lanes, Mask, Point, Ray, Vector, Word, branch, kernel, record, when};
 use crate::tracer::materials::{AnyBsdf, Flags, Frame, MaterialId};
 use crate::tracer::sampling::stir;
@@ -140,7 +141,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     ) {
         let parts = &self.shot.world.parts;
         let method = self.shot.settings.method;
-        if method != Method::Depth || parts.has_veils || parts.materials.most_layers > 1 {
+        if method != Method::Data(Pass::Depth) || parts.has_veils || parts.materials.most_layers > 1 {
             parts.find_surface(surface, ray, hit, live);
         }
         surface.distance = hit.t;
@@ -170,8 +171,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     ) {
         if MaterialId::kind_of(class).flags().is_gap {
             self.pass_gap(arrival, surface, live);
-        } else if self.shot.settings.method.is_data() {
-            self.measure(class, arrival, surface, live);
+        } else if let Method::Data(pass) = self.shot.settings.method {
+            self.measure(pass, class, arrival, surface, live);
         } else {
             kernel!(self.lanes, self.light_and_scatter(class, arrival, (surface, bsdf), live));
         }
@@ -185,26 +186,27 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         Sight { ray, cone: &self.setup.cone, samples: path.is_sharp.select(path.sampler.point.to_float() + 1.0, rough) }
     }
 
-    /// Adds what a method that gives data shows of a surface.
+    /// Adds what a pass shows of a surface.
     #[inline(always)]
     fn measure(
         &mut self,
+        pass: Pass,
         class: u32,
         Arrival { ray, path, material, hit, .. }: &Arrival<L>,
         surface: &SurfaceHit<L>,
         live: Mask<L>,
     ) {
         kernel!(self.lanes, {
-            let value = match self.shot.settings.method {
-                Method::Depth => Color::even(surface.distance.narrow()),
-                Method::Shape => {
+            let value = match pass {
+                Pass::Depth => Color::even(surface.distance.narrow()),
+                Pass::Shape => {
                     let earlier_links = self.shot.world.parts.places.gather(hit.primitive, live);
                     Color::even((surface.owner() - earlier_links + 1).to_float())
                 }
-                method => {
+                Pass::Albedo | Pass::Normals => {
                     let (color, normal) =
                         self.shot.world.parts.find_color((class, *material, live), self.sight(ray, path), surface);
-                    if method == Method::Albedo { color } else { (normal + 1.0) * 0.5 }
+                    if pass == Pass::Albedo { color } else { (normal + 1.0) * 0.5 }
                 }
             };
             self.queues.add(path.slot, value * path.throughput, live);
