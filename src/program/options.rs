@@ -1,15 +1,17 @@
 //! The options that several commands share, and that jobs go by.
 
 use super::device::DeviceOption;
-use super::failure::Done;
+use super::failure::{Done, Failure};
 use super::movie::Movie;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use glam::DVec3;
 use rts::disk::Destination;
+use rts::language::diag::Code;
 use rts::language::eval::Options;
 use rts::language::formats::Format;
 use rts::language::value::{Animation, Limits};
+use rts::tracer::film::Pass;
 use rts::tracer::integrator::{Method, RenderSettings, Viewpoint};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -59,6 +61,10 @@ pub struct PictureOptions {
     /// Write PPM as text (P3)
     #[arg(long)]
     pub plain: bool,
+    /// Add layers of data to an EXR file
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Pass::NAMES).try_map(pass))]
+    passes: Vec<Pass>,
     /// The picture's size, in pixels
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
     size: Option<(u32, u32)>,
@@ -103,21 +109,37 @@ pub struct PictureOptions {
 
 impl PictureOptions {
     pub fn destination(&self) -> Done<Destination> {
+        self.check_passes()?;
         Ok(Destination::new(&self.scene, self.output.as_deref(), self.plain)?)
     }
 
     /// Without an output, a film goes to numbered files beside the scene.
     pub fn movie(&self, is_film: bool) -> Done<Movie> {
+        self.check_passes()?;
         let mut name = self.scene.file_stem().unwrap_or_default().to_owned();
         name.push(if is_film { "-####.ppm" } else { ".ppm" });
         let path = self.output.clone().unwrap_or_else(|| self.scene.with_file_name(name));
         Ok(Movie::new(&self.scene, &path, self.plain, is_film)?)
     }
 
+    /// Each once, and in one order however they were typed, so that shards agree.
+    pub fn passes(&self) -> Vec<Pass> {
+        Pass::ALL.iter().copied().filter(|pass| self.passes.contains(pass)).collect()
+    }
+
+    fn check_passes(&self) -> Done {
+        if self.passes.is_empty() || self.output.as_deref().and_then(Format::of) == Some(Format::Exr) {
+            return Ok(());
+        }
+        let help = "end the output in `.exr`; `--method` renders albedo, normals or depth to any file";
+        Err(Failure::new(Code::Usage, "only an EXR file holds `--passes`", help))
+    }
+
     /// The options, for another `rts render`: all but the scene, the output and the frame.
     pub fn words(&self) -> Vec<String> {
         let ScriptOptions { set, frame: _, max_steps, max_shapes, max_memory, max_pixels } = &self.script;
         let Self {
+            passes,
             size,
             samples,
             noise,
@@ -144,7 +166,9 @@ impl PictureOptions {
             ("pixels", max_pixels, usual.pixels),
         ];
         let limits = limits.into_iter().filter(|(_, given, usual)| **given != usual / MILLION);
+        let passes: Vec<&str> = passes.iter().map(|pass| pass.name()).collect();
         let given = [
+            (!passes.is_empty()).then(|| format!("--passes={}", passes.join(","))),
             size.map(|(width, height)| format!("--size={width}x{height}")),
             samples.map(|samples| format!("--samples={samples}")),
             noise.map(|noise| format!("--noise={noise}")),
@@ -218,6 +242,10 @@ fn frames(text: &str) -> Result<Frames, String> {
 
 fn method(name: String) -> Result<Method, &'static str> {
     Method::named(&name.to_lowercase()).ok_or("there is no such method")
+}
+
+fn pass(name: String) -> Result<Pass, &'static str> {
+    Pass::named(&name.to_lowercase()).ok_or("there is no such pass")
 }
 
 fn noise(text: &str) -> Result<f32, String> {

@@ -93,6 +93,17 @@ fn the_frozen_copy_serves_every_kind_of_path_and_text_stays_text() {
 }
 
 #[test]
+fn passes_reach_the_merged_picture() {
+    let folder = cluster(FILM);
+    assert!(farm(&folder, &["scene.rts", "--jobs=2", "--passes=depth", "-o", "a.png"], 2).contains("only an EXR"));
+    farm(&folder, &["scene.rts", "--jobs=2", "--passes=depth,albedo", "-o", "a.exr"], 0);
+    assert!((0..2).all(|task| run(&folder, "a.exr.farm/render.sh", 1, task)));
+    assert!(run(&folder, "a.exr.farm/merge.sh", 0, 0));
+    folder.run("render scene.rts --passes albedo,depth -o local.exr", 0);
+    assert!(folder.read("a.exr") == folder.read("local.exr"));
+}
+
+#[test]
 fn only_what_is_missing_is_submitted_again() {
     let (folder, arguments) = (cluster(FILM), ["scene.rts", "--jobs=5", "-o", "a.gif", "--", "--time=5"]);
     farm(&folder, &arguments, 0);

@@ -101,3 +101,21 @@ fn a_shard_needs_its_numbers_and_a_part_to_write() {
     }
     assert_eq!((folder.names(), folder.read("scene.rts")), (vec!["scene.rts".into()], STILL.into()));
 }
+
+#[test]
+fn merged_passes_have_the_bytes_of_one_render() {
+    let folder = Folder::with(STILL);
+    for options in ["--passes shape,normals,albedo,depth", "--passes normals --method path --samples 5"] {
+        let parts = split(&folder, 3, options);
+        assert_same(&folder, &parts, options, "exr");
+    }
+    assert_same(&folder, "1.part 2.part 3.part", "--method path --samples 5", "ppm");
+    folder.run("render scene.rts --shard 1/3 -o 1.part --passes depth --method path --samples 5", 0);
+    assert!(folder.says("merge 1.part 2.part 3.part -o a.exr", 1).contains("`1.part` is of other settings"));
+
+    let options = "--frames 0..3 --passes albedo,depth";
+    let parts = split(folder.write("scene.rts", FILM), 2, options);
+    folder.run(&format!("merge {parts} -o m#.exr"), 0);
+    folder.run(&format!("render scene.rts {options} -o w#.exr"), 0);
+    assert!((0..3).all(|frame| folder.read(&format!("m{frame}.exr")) == folder.read(&format!("w{frame}.exr"))));
+}

@@ -15,8 +15,12 @@ struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     fn start(folder: &'a Folder, arguments: &str) -> Self {
+        Self::writing(folder, "out.ppm", arguments)
+    }
+
+    fn writing(folder: &'a Folder, output: &str, arguments: &str) -> Self {
         let mut child =
-            folder.command(&format!("watch {arguments} -o out.ppm")).stderr(Stdio::piped()).spawn().unwrap();
+            folder.command(&format!("watch {arguments} -o {output}")).stderr(Stdio::piped()).spawn().unwrap();
         let ((send, lines), said) = (channel(), BufReader::new(child.stderr.take().unwrap()));
         std::thread::spawn(move || said.lines().try_for_each(|line| send.send(line.unwrap())));
         Self { folder, child, lines }
@@ -126,6 +130,16 @@ fn it_rests_gives_the_bytes_of_render_and_ends_cleanly() {
     interrupt(&watch.child);
     assert!(watch.child.wait().unwrap().success());
     assert_eq!(folder.names(), ["out.ppm", "scene.rts"]);
+}
+
+#[test]
+fn the_output_has_the_passes_that_render_gives() {
+    let folder = Folder::with(grey(1));
+    let arguments = "scene.rts --passes normals,shape";
+    Watch::writing(&folder, "out.exr", arguments).until("wrote");
+    folder.run(&format!("render {arguments} -o whole.exr"), 0);
+    assert!(folder.read("out.exr") == folder.read("whole.exr"));
+    Watch::start(&folder, arguments).until("only an EXR");
 }
 
 #[test]

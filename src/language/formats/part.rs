@@ -15,7 +15,7 @@ const VERSION: &str = "1";
 /// The files that a frame read: a hash of the bytes of each, by a hash of its name.
 pub type Inputs = BTreeMap<String, String>;
 
-/// What the samples are of. Only those of parts that agree in the first three may be mixed.
+/// What the samples are of. Only those of parts with no [`Self::difference`] may be mixed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub release: String,
@@ -32,6 +32,9 @@ pub struct Header {
     /// A film gives its frames a second as text, which keeps every bit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fps: Option<String>,
+    /// The names of the passes. In a shard, a frame of each follows every frame and its twin.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passes: Vec<String>,
     /// Those that made the samples. A part that names none was made by the processor.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub devices: Vec<String>,
@@ -42,7 +45,7 @@ impl Header {
     pub fn difference(&self, other: &Self) -> Option<String> {
         if self.release != other.release {
             Some(format!("another version of rts, {}", crate::language::diag::words::excerpt(&other.release)))
-        } else if self.settings != other.settings {
+        } else if self.settings != other.settings || self.passes != other.passes {
             Some("other settings".into())
         } else {
             (self.scene != other.scene).then(|| "another scene, or another state of its files".into())

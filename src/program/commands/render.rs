@@ -4,11 +4,9 @@ use crate::program::failure::{Done, Failure};
 use crate::program::jobs::still::{self, Still};
 use crate::program::jobs::{film, shard};
 use crate::program::options::{FilmOptions, PictureOptions};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rts::language::diag::Code;
-use rts::language::formats::Format;
 use rts::stderr::say;
-use rts::tracer::film::{Pass, Shard};
+use rts::tracer::film::Shard;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -29,10 +27,6 @@ pub struct Arguments {
     /// Show the picture in the terminal too
     #[arg(long)]
     show: bool,
-    /// Add layers of data to an EXR file
-    #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "shard", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Pass::NAMES).try_map(pass))]
-    passes: Vec<Pass>,
 }
 
 #[derive(clap::Args)]
@@ -49,10 +43,6 @@ struct ShardOptions {
     frozen: Option<PathBuf>,
 }
 
-fn pass(name: String) -> Result<Pass, &'static str> {
-    Pass::named(&name.to_lowercase()).ok_or("there is no such pass")
-}
-
 fn shard(text: &str) -> Result<Shard, String> {
     let numbers = text.split_once('/').and_then(|(which, of)| which.trim().parse().ok().zip(of.trim().parse().ok()));
     let shard = numbers.map(|(which, of)| Shard { which, of });
@@ -65,20 +55,9 @@ pub fn run(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     options.device.start(if options.quiet { drop } else { say })?;
     let frames = arguments.film.frames(options);
     let shard = arguments.sharding.shard;
-    let passes: Vec<Pass> = Pass::ALL.iter().copied().filter(|pass| arguments.passes.contains(pass)).collect();
-    if !passes.is_empty() && options.output.as_deref().and_then(Format::of) != Some(Format::Exr) {
-        let help = "end the output in `.exr`; `--method` renders albedo, normals or depth to any file";
-        return Err(Failure::new(Code::Usage, "only an EXR file holds `--passes`", help));
-    }
     if frames.is_none() && shard.is_none() {
         let resume = arguments.resume.clone();
-        return still::run(&Still {
-            picture: options,
-            time: arguments.time,
-            resume,
-            show: arguments.show,
-            passes: &passes,
-        });
+        return still::run(&Still { picture: options, time: arguments.time, resume, show: arguments.show });
     }
     let for_stills = [
         ("--time", arguments.time.is_some()),
@@ -94,6 +73,6 @@ pub fn run(arguments @ Arguments { picture: options, .. }: &Arguments) -> Done {
     let frozen = arguments.sharding.frozen.as_deref();
     match shard {
         Some(shard) => shard::run(shard::Request { picture: options, frames, shard, alpha, frozen, resumes }),
-        None => frames.map_or(Ok(()), |frames| film::run(options, frames, &passes, resumes)),
+        None => frames.map_or(Ok(()), |frames| film::run(options, frames, resumes)),
     }
 }

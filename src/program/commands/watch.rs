@@ -64,6 +64,7 @@ pub fn run(arguments: &Arguments) -> Done {
         scene: options.scene.clone(),
         options: options.options(),
         destination,
+        passes: options.passes(),
         poll: arguments.poll,
         stats: options.stats,
         is_viewed,

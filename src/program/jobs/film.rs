@@ -11,11 +11,11 @@ use rts::disk::{Output, hash};
 use rts::language::diag::words::{counted, duration};
 use rts::language::formats::{Format, from_png, part::Frame};
 use rts::stderr::say;
-use rts::tracer::film::{Pass, Picture};
+use rts::tracer::film::Picture;
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
-pub fn run(picture: &PictureOptions, frames: Frames, passes: &[Pass], resumes: bool) -> Done {
+pub fn run(picture: &PictureOptions, frames: Frames, resumes: bool) -> Done {
     let start = Instant::now();
     let movie = picture.movie(true)?;
     let sequence = Sequence::new(picture, Some(frames), !movie.has_alpha(), None)?;
@@ -31,6 +31,7 @@ pub fn run(picture: &PictureOptions, frames: Frames, passes: &[Pass], resumes: b
     };
     let is_numbered = movie.numbered(0).is_some();
     let fits_png = !matches!(movie.container, Container::Pictures(Format::Pfm | Format::Exr));
+    let passes = picture.passes();
     let recalled = Cell::new(0);
     let source = RefCell::new(String::new());
     let next = |frame: u32| -> Done<Option<Picture>> {
@@ -53,7 +54,7 @@ pub fn run(picture: &PictureOptions, frames: Frames, passes: &[Pass], resumes: b
         let mut in_hand = FrameInHand::new(vec![Frame::of(&shot, frame)], &journal, &take_source, resumes)?;
         sequence.expose(&take, &[shot], &mut in_hand)?;
         let picture = in_hand.frames[0].film.develop_unless(&sequence.disk.cancel, shot.look(), shot.settings.denoise);
-        let picture = picture.and_then(|picture| shot.with_layers(picture, passes, &sequence.disk.cancel));
+        let picture = picture.and_then(|picture| shot.with_layers(picture, &passes, &sequence.disk.cancel));
         let picture = picture.ok_or_else(|| in_hand.interrupt())?;
         let mut png = Vec::new();
         if !is_numbered && fits_png && Format::Png.write(&picture, &mut png).is_ok() {

@@ -10,7 +10,7 @@ use rts::tracer::integrator::{Progress, Shot};
 use std::sync::Once;
 
 pub struct FrameInHand<'a> {
-    /// The frame, and then its twin if it has one.
+    /// The frame, and then any twin and passes that a shard renders with it.
     pub frames: Vec<Frame>,
     journal: &'a Journal,
     entry: Entry,

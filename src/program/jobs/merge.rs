@@ -28,7 +28,7 @@ pub fn run(merge: &Merge) -> Done {
     let movie = |is_film: bool| Movie::new(&merge.parts[0], merge.output, merge.plain, is_film);
     let develop = |frame: &part::Frame, stop: &AtomicBool| {
         let picture = frame.film.develop_unless(stop, frame.look, frame.denoise || merge.denoise);
-        picture.map(Some).ok_or(Failure::Interrupted)
+        picture.ok_or(Failure::Interrupted)
     };
     let still = movie(false)?;
     merge.parts.iter().try_for_each(|part| still.output.spare(part))?;
@@ -39,7 +39,7 @@ pub fn run(merge: &Merge) -> Done {
         let frames = frame.number..frame.number.saturating_add(1);
         approve(&still, &frames, merge.parts, &frame.inputs)?;
         let stop = signals::interruption(|| {});
-        still.write(frames, Animation::FPS, |_| develop(&frame, &stop), |_| {})?;
+        still.write(frames, Animation::FPS, |_| develop(&frame, &stop).map(Some), |_| {})?;
         let name = still.output.path().display();
         say(format!("wrote {name} with {:.0} of {} samples", frame.film.samples(), frame.samples));
         return Ok(());
@@ -61,12 +61,14 @@ pub fn run(merge: &Merge) -> Done {
             return Err(Failure::Interrupted);
         }
         begun.fetch_add(1, Relaxed);
-        let frame = shards.frame(number, movie.has_alpha())?;
+        let (frame, layers) = shards.frame(number, movie.has_alpha())?;
         if merge.denoise && !frame.denoise && frame.film.tiles.iter().all(|tile| tile.guides.is_empty()) {
             let help = "render the shards with `--denoise`";
             return Err(Failure::new(Code::Mismatch, "the parts hold nothing for the denoiser to go by", help));
         }
-        develop(&frame, &stop)
+        let mut picture = develop(&frame, &stop)?;
+        picture.layers = layers;
+        Ok(Some(picture))
     };
     let share = || f64::from(begun.load(Relaxed)) / frames.len() as f64;
     with_bar(false, share, || movie.write(frames.clone(), fps.unwrap_or(Animation::FPS), next, |_| {}))?;

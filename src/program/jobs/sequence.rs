@@ -9,7 +9,7 @@ use crate::program::{progress, session, signals};
 use rts::disk::{Disk, reason};
 use rts::language::diag::{Code, Diagnostic, words::grouped};
 use rts::language::eval::{self, Memory, Options, Relay, Scene};
-use rts::language::formats::part::Inputs;
+use rts::language::formats::part::{Frame, Inputs};
 use rts::language::source::Sources;
 use rts::stderr::{self, say};
 use rts::sync::lock;
@@ -149,12 +149,13 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    /// Finishes a frame, and its twin if it has one. Each has its shot.
+    /// Finishes the frames in hand. Each has its shot.
     pub fn expose(&self, take: &Take, shots: &[Shot], in_hand: &mut FrameInHand) -> Done {
-        let wanted = in_hand.frames[0].samples;
-        let missing =
-            |tile: &Tile| u64::from(tile.width * tile.height) * u64::from(wanted.saturating_sub(tile.samples));
-        let due: u64 = in_hand.frames.iter().flat_map(|frame| &frame.film.tiles).map(missing).sum();
+        let missing = |frame: &Frame| {
+            let in_tile = |tile: &Tile| tile.area() as u64 * u64::from(frame.samples.saturating_sub(tile.samples));
+            frame.film.tiles.iter().map(in_tile).sum::<u64>()
+        };
+        let due: u64 = in_hand.frames.iter().map(missing).sum();
         self.due.store(due.max(1), Relaxed);
         let outcome = in_hand.expose(shots, &self.progress);
         self.show(&take.scene.late_reports(), &take.sources);

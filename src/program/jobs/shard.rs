@@ -14,7 +14,7 @@ use rts::language::eval::Options;
 use rts::language::formats::Format;
 use rts::language::formats::part::{self, Frame, Header, Part};
 use rts::stderr::say;
-use rts::tracer::film::Shard;
+use rts::tracer::film::{Pass, Shard};
 use std::path::Path;
 use std::time::Instant;
 
@@ -34,6 +34,7 @@ struct Job<'a> {
     sequence: Sequence<'a>,
     shard: Shard,
     alpha: Option<bool>,
+    passes: Vec<Pass>,
     journal: Journal,
     resumes: bool,
 }
@@ -45,7 +46,8 @@ pub fn run(Request { picture, frames, shard, alpha, frozen, resumes }: Request) 
     let output = Output::new(&path);
     let sequence = Sequence::new(picture, frames, alpha == Some(false), frozen)?;
     let own: Vec<u32> = shard.frames(&sequence.frames).collect();
-    let job = Job { sequence, shard, alpha, journal: parts::journal_for(&picture.scene, &output), resumes };
+    let journal = parts::journal_for(&picture.scene, &output);
+    let job = Job { sequence, shard, alpha, passes: picture.passes(), journal, resumes };
     let outcome = job.sequence.follow(own.len(), || match own[..] {
         [frame] => job.write_one(frame, &output),
         _ => job.write_many(&own, &output),
@@ -123,29 +125,32 @@ impl Job<'_> {
             count: count as u32,
             frames: Some([frames.start, frames.end]),
             fps: options.reel.map(|reel| reel.fps().to_string()),
+            passes: self.passes.iter().map(|pass| pass.name().into()).collect(),
             devices: Vec::new(),
         }
     }
 
-    /// This shard's tiles of a frame, and of its twin if it has one.
+    /// This shard's tiles of a frame, of its twin if it has one, and of its passes.
     fn frames(&self, take: &Take, header: &Header) -> Done<Vec<Frame>> {
         let number = take.scene.frame;
         let shot = device::shot(&take.scene);
         let source = format!("{} {header:?}", take.source);
         let mut shots = vec![shot];
-        if shot.image.transparent && self.alpha.is_none() {
+        let has_twin = shot.image.transparent && self.alpha.is_none();
+        if has_twin {
             let mut twin = shot;
             twin.image.transparent = false;
             shots.push(twin);
         }
+        shots.extend(self.passes.iter().map(|pass| shot.of_pass(*pass)));
         let kept = self.resumes.then(|| self.journal.recall(Entry::Finished(number), &source)).flatten();
         if let Some(frames) = kept.and_then(|bytes| part::unpack(&bytes, shots.len()).ok()) {
             return Ok(frames);
         }
 
-        let blank = |shot| Frame { inputs: take.inputs.clone(), ..Frame::of(shot, number) };
-        let mut frames: Vec<Frame> = shots.iter().map(blank).collect();
-        frames[0].has_twin = shots.len() > 1;
+        let mut frames: Vec<Frame> = shots.iter().map(|shot| Frame::of(shot, number)).collect();
+        frames[0].has_twin = has_twin;
+        frames[0].inputs = take.inputs.clone();
         let mut in_hand = FrameInHand::new(frames, &self.journal, &source, self.resumes)?;
         for frame in &mut in_hand.frames {
             self.shard.cut(&self.sequence.frames, number, &mut frame.film);

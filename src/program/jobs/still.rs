@@ -12,7 +12,6 @@ use rts::language::diag::words::{duration, grouped};
 use rts::language::eval::{Evaluation, evaluate};
 use rts::language::formats::part::Frame;
 use rts::stderr::{self, say};
-use rts::tracer::film::Pass;
 use rts::tracer::integrator::{Progress, Shot};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
@@ -26,7 +25,6 @@ pub struct Still<'a> {
     pub resume: Option<Option<PathBuf>>,
     /// Whether to draw the picture in the terminal too.
     pub show: bool,
-    pub passes: &'a [Pass],
 }
 
 pub fn run(still: &Still) -> Done {
@@ -68,7 +66,7 @@ pub fn run(still: &Still) -> Done {
     stderr::show(&scene.late_reports(), &evaluation.sources);
     let writing = Instant::now();
     let picture = frame.film.develop_unless(&progress.stop, frame.look, frame.denoise);
-    let Some(picture) = picture.and_then(|picture| shot.with_layers(picture, still.passes, &progress.stop)) else {
+    let Some(picture) = picture.and_then(|picture| shot.with_layers(picture, &options.passes(), &progress.stop)) else {
         return give_up(&mut keeper, Failure::Interrupted);
     };
     let written = match destination.write_or_rescue(&picture) {

@@ -29,8 +29,6 @@ pub fn header(disk: &Disk, options: &Options, shot: &Shot) -> Header {
         )),
         shard: [1, 1],
         count: 1,
-        frames: None,
-        fps: None,
-        devices: Vec::new(),
+        ..Header::default()
     }
 }

@@ -3,7 +3,7 @@
 use super::bookmark::{self, Bookmark, unreadable};
 use rts::language::diag::{Code, Diagnostic, words::counted};
 use rts::language::formats::part::{Frame, Header, Inputs};
-use rts::tracer::film::Shard;
+use rts::tracer::film::{Layer, Pass, Shard};
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
@@ -26,6 +26,16 @@ pub fn runs(numbers: &[u32], separator: &str) -> String {
     numbers.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(separator)
 }
 
+/// What a part has of its next frame, and then of each pass. Of twins, it gives the one with alpha or the one without.
+fn read_pieces(place: &mut Bookmark, passes: usize, has_alpha: bool) -> io::Result<Vec<Frame>> {
+    let mut piece = place.frame()?;
+    if piece.has_twin {
+        let twin = place.frame()?;
+        piece = if has_alpha { piece } else { twin };
+    }
+    std::iter::once(Ok(piece)).chain((0..passes).map(|_| place.frame())).collect()
+}
+
 impl Checked {
     pub fn open(path: &Path) -> io::Result<Self> {
         let (start, header) = bookmark::open(path)?;
@@ -37,14 +47,13 @@ impl Checked {
             Some(_) if !is_sane => return Err(io::Error::other("it is damaged")),
             Some(_) => {}
         }
+        if header.passes.iter().any(|name| Pass::named(name).is_none()) {
+            return Err(io::Error::other("it is from a later version of rts"));
+        }
         let mut place = start.clone();
         let mut inputs = BTreeMap::new();
         for _ in 0..header.count {
-            let frame = place.frame()?;
-            if frame.has_twin {
-                place.frame()?;
-            }
-            inputs.extend(frame.inputs);
+            inputs.append(&mut read_pieces(&mut place, header.passes.len(), true)?[0].inputs);
         }
         Ok(Self { header, start, inputs })
     }
@@ -57,6 +66,7 @@ pub struct Gathering {
     pub fps: Option<f64>,
     /// The files that any frame read.
     pub inputs: Inputs,
+    passes: Vec<Pass>,
     /// Where each part's next frame is, in the order of the shards.
     places: Vec<Bookmark>,
 }
@@ -74,10 +84,8 @@ impl Gathering {
         }
         let mut votes = BTreeMap::<_, (usize, &Header)>::new();
         for Checked { header, .. } in &parts {
-            votes
-                .entry((&header.release, &header.scene, &header.settings, header.shard[1]))
-                .or_insert((0, header))
-                .0 += 1;
+            let job = (&header.release, &header.scene, &header.settings, &header.passes, header.shard[1]);
+            votes.entry(job).or_insert((0, header)).0 += 1;
         }
         let Some(job) = votes.into_values().max_by_key(|(count, _)| *count).map(|(_, header)| header.clone()) else {
             return Err(mistakes);
@@ -114,37 +122,41 @@ impl Gathering {
         let [first, end] = job.frames.unwrap_or_default();
         let fps = job.fps.and_then(|fps| fps.parse().ok());
         let inputs = inputs.into_iter().map(|(file, (bytes, _))| (file, bytes)).collect();
-        let gathering = Self { frames: first..end, fps, inputs, places: places.into_values().collect() };
+        let passes = job.passes.iter().filter_map(|name| Pass::named(name)).collect();
+        let gathering = Self { frames: first..end, fps, inputs, passes, places: places.into_values().collect() };
         if mistakes.is_empty() { Ok(gathering) } else { Err(mistakes) }
     }
 
-    /// The whole of the next frame, which is `number`. Of twins, it takes the one that suits the output.
-    pub fn frame(&mut self, number: u32, has_alpha: bool) -> Result<Frame, Box<Diagnostic>> {
-        let mut whole: Option<Frame> = None;
+    /// The whole of the next frame, which is `number`, and its passes. Of twins, it takes the one that suits the output.
+    pub fn frame(&mut self, number: u32, has_alpha: bool) -> Result<(Frame, Vec<Layer>), Box<Diagnostic>> {
+        let mut wholes: Vec<Frame> = Vec::new();
         for which in Shard::sharing(self.places.len() as u32, &self.frames, number) {
             let place = &mut self.places[which as usize - 1];
-            let mut read = || place.frame().map_err(|error| Box::new(unreadable(&place.path, &error)));
-            let mut piece = read()?;
-            if piece.has_twin {
-                let twin = read()?;
-                piece = if has_alpha { piece } else { twin };
-            }
+            let pieces = read_pieces(place, self.passes.len(), has_alpha);
+            let pieces = pieces.map_err(|error| unreadable(&place.path, &error))?;
             let name = place.path.display();
-            if piece.look.transparent && !has_alpha {
+            if pieces[0].look.transparent && !has_alpha {
                 let help = "merge to `.png`, `.apng` or `.exr`, or render the shards without `--alpha true`";
                 return Err(mismatch(format!("`{name}` is for an output with alpha"), help).into());
-            } else if piece.number != number || whole.as_ref().is_some_and(|whole| whole.look != piece.look) {
+            }
+            let looks_alike = wholes.iter().zip(&pieces).all(|(whole, piece)| whole.look == piece.look);
+            if pieces[0].number != number || !looks_alike {
                 return Err(mismatch(format!("`{name}` does not fit frame {number}"), "render that part again").into());
             }
-            match &mut whole {
-                None => whole = Some(piece),
-                Some(whole) => {
-                    let pairs = whole.film.tiles.iter_mut().zip(piece.film.tiles);
-                    pairs.filter(|(_, tile)| tile.samples > 0).for_each(|(place, tile)| *place = tile);
-                }
+            if wholes.is_empty() {
+                wholes = pieces;
+                continue;
+            }
+            for (whole, piece) in wholes.iter_mut().zip(pieces) {
+                let pairs = whole.film.tiles.iter_mut().zip(piece.film.tiles);
+                pairs.filter(|(_, tile)| tile.samples > 0).for_each(|(place, tile)| *place = tile);
             }
         }
-        let incomplete = || mismatch(format!("the parts leave holes in frame {number}"), "render them again").into();
-        whole.filter(Frame::is_whole).ok_or_else(incomplete)
+        if !wholes.iter().all(Frame::is_whole) {
+            return Err(mismatch(format!("the parts leave holes in frame {number}"), "render them again").into());
+        }
+        let frame = wholes.remove(0);
+        let layer = |(&pass, data): (&Pass, Frame)| Layer { pass, picture: data.film.develop(data.look, false) };
+        Ok((frame, self.passes.iter().zip(wholes).map(layer).collect()))
     }
 }

@@ -31,6 +31,7 @@ use rts::language::eval::{Evaluation, Memory, Options, with_deep_stack};
 use rts::language::source::Sources;
 use rts::language::value::Host;
 use rts::preview::Usage;
+use rts::tracer::film::Pass;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -46,6 +47,7 @@ pub struct Job {
     pub scene: PathBuf,
     pub options: Options,
     pub destination: Destination,
+    pub passes: Vec<Pass>,
     pub poll: bool,
     pub stats: bool,
     /// Whether anyone looks at unfinished pictures.
@@ -164,6 +166,8 @@ impl Watch<'_> {
             picture = output.finished.clone();
         }
         let Some(picture) = picture else { return Some(()) };
+        let picture =
+            device::shot(scene).with_layers(Arc::unwrap_or_clone(picture), &self.job.passes, &self.disk.cancel)?;
         self.board.report_more(&scene.late_reports(), sources);
         if self.job.stats {
             self.board.print(&device::stats().join(", "));
