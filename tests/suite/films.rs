@@ -152,6 +152,8 @@ fn what_makes_no_film_is_refused() {
         ("--frames 0..99999999999", "a range"),
         ("-o a.gif --time 1s", "`--time`"),
         ("-o a.gif --plain", "PPM only"),
+        ("-o n-##.gif", "numbers nothing"),
+        ("-o n-##.mp4", "numbers nothing"),
     ] {
         assert!(folder.says(&format!("render scene.rts {options}"), 2).contains(words), "{options}");
     }

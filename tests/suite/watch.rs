@@ -143,6 +143,16 @@ fn the_output_has_the_passes_that_render_gives() {
 }
 
 #[test]
+fn an_output_for_a_film_is_refused() {
+    let folder = Folder::with(grey(1));
+    for output in ["f-##.png", "a.gif"] {
+        let mut watch = Watch::writing(&folder, output, "scene.rts");
+        watch.until("not a film");
+        assert_eq!(watch.child.wait().unwrap().code(), Some(2));
+    }
+}
+
+#[test]
 fn the_server_answers_only_its_own_page() {
     let folder = Folder::with(grey(1));
     let watch = Watch::start(&folder, "scene.rts --serve --port 0");

@@ -1,6 +1,7 @@
 //! `rts watch`.
 
 use crate::program::failure::{Done, Failure};
+use crate::program::movie::Movie;
 use crate::program::options::PictureOptions;
 use crate::program::watch::{self, Bell, Board, Event, Job, terminal};
 use crate::program::{session, signals};
@@ -31,6 +32,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Done {
     let options = &arguments.picture;
+    if options.output.as_deref().is_some_and(Movie::is_implied_by) {
+        let help = "name one picture, as in `-o frame.png`, and pick it with `--frame`; `rts render` writes films";
+        return Err(Failure::new(Code::Usage, "`rts watch` writes one frame, not a film", help));
+    }
     let destination = options.destination()?;
     destination.output.approve(&Default::default())?;
     session::start_threads(options.threads)?;

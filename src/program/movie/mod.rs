@@ -48,15 +48,24 @@ fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
+/// Whether the name leaves no doubt that it wants a frame's number.
+fn is_numbered(path: &Path) -> bool {
+    name_of(path).contains("##")
+}
+
 impl Movie {
     /// Whether the name alone asks for a film.
     pub fn is_implied_by(path: &Path) -> bool {
-        Container::moving(path).is_some() || name_of(path).contains("##")
+        Container::moving(path).is_some() || is_numbered(path)
     }
 
     /// One `#` is a number only in a film.
     pub fn new(scene: &Path, path: &Path, plain: bool, is_film: bool) -> Refused<Self> {
         if let Some(container) = Container::moving(path).filter(|_| !plain) {
+            if is_numbered(path) {
+                let message = format!("`{}` holds the whole film, so its `##` numbers nothing", path.display());
+                return Err(usage(message, "leave the `##` out, or number pictures, as in `-o frame-###.png`"));
+            }
             if let Container::Video(codec) = container {
                 codec.approve()?;
             }
@@ -64,7 +73,7 @@ impl Movie {
             return output.spare(scene).map(|()| Self { output, container, numbering: None });
         }
         let Destination { output, format } = Destination::new(scene, Some(path), plain)?;
-        let numbering = name_of(path).rsplit_once('#').filter(|_| is_film || Self::is_implied_by(path));
+        let numbering = name_of(path).rsplit_once('#').filter(|_| is_film || is_numbered(path));
         let numbering = numbering.map(|(head, tail)| {
             let stem = head.trim_end_matches('#');
             (stem.into(), head.len() - stem.len() + 1, tail.into())
