@@ -116,6 +116,16 @@ fn a_killed_render_goes_on_from_its_own_part_and_spares_an_earlier_one() {
 }
 
 #[test]
+fn a_render_does_not_go_on_after_its_files_have_changed_places() {
+    let folder = Folder::with(format!("{SCENE}box {{ size: json(\"a.json\") / json(\"b.json\") }}"));
+    folder.write("a.json", "1").write("b.json", "2");
+    Run::saving_often(&folder, ENDLESS).wait_until(|| folder.path("a.pfm.part").exists());
+    folder.write("a.json", "2").write("b.json", "1");
+    let said = folder.says("render scene.rts -o a.pfm --samples 2 --resume", 1);
+    assert!(said.contains("another state of the scene's files"), "{said}");
+}
+
+#[test]
 fn checkpoints_change_no_byte_and_are_gone_at_the_end() {
     let folder = Folder::with(SCENE);
     let render = "render scene.rts --samples 600 --threads 1";

@@ -43,8 +43,8 @@ pub fn run(still: &Still) -> Done {
 
     let shot = device::shot(scene);
     let usual = parts::path_for(&options.scene, &destination.output);
-    let mut keeper = Keeper::new(usual, fingerprint::header(&disk, &wanted, &shot));
     let mut frame = Frame { inputs: inputs::list(&options.scene, disk.reading()), ..Frame::of(&shot, wanted.frame) };
+    let mut keeper = Keeper::new(usual, fingerprint::header(&disk, &wanted, &shot), frame.inputs.clone());
     if let Some(named) = &still.resume {
         frame.film = keeper.resume(named.as_deref(), &destination.output)?.film;
     }

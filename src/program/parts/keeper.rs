@@ -2,10 +2,10 @@
 
 use super::bookmark::{self, unreadable};
 use crate::program::device;
-use crate::program::failure::{Done, Failure};
+use crate::program::failure::Done;
 use rts::disk::{Output, Unwritten, guard};
 use rts::language::diag::{Code, Diagnostic};
-use rts::language::formats::part::{self, Frame, Header};
+use rts::language::formats::part::{self, Frame, Header, Inputs};
 use rts::stderr::say;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -27,26 +27,10 @@ fn earlier_parts(usual: &Path) -> Vec<PathBuf> {
     std::iter::once(usual.into()).chain(numbered).filter(|path| path.exists()).collect()
 }
 
-/// Also gives the devices that made it.
-fn open(path: &Path, header: &Header) -> Done<(Frame, Vec<String>)> {
-    let (mut part, kept) = bookmark::open(path).map_err(|error| Box::new(unreadable(path, &error)))?;
-    if let Some(difference) = header.difference(&kept) {
-        let help = format!(
-            "leave out `--resume` to start afresh; `rts merge {} -o old.png` shows what it holds",
-            path.display()
-        );
-        return Err(Failure::new(
-            Code::Mismatch,
-            format!("`{}` cannot be resumed: it is of {difference}", path.display()),
-            help,
-        ));
-    }
-    Ok((part.frame().map_err(|error| Box::new(unreadable(path, &error)))?, kept.devices))
-}
-
 /// The part of one render of a still. It never writes over another render's.
 pub struct Keeper {
     header: Header,
+    inputs: Inputs,
     usual: PathBuf,
     /// The files that hold this render's work, the latest last. There are several if a disk has filled up.
     paths: Vec<PathBuf>,
@@ -54,27 +38,45 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn new(usual: PathBuf, header: Header) -> Self {
-        Self { header, usual, paths: Vec::new(), has_warned: false }
+    pub fn new(usual: PathBuf, header: Header, inputs: Inputs) -> Self {
+        Self { header, inputs, usual, paths: Vec::new(), has_warned: false }
     }
 
     /// Takes over the part that is named, or else the output's part of this scene that has come furthest.
     pub fn resume(&mut self, named: Option<&Path>, output: &Output) -> Done<Frame> {
         let path = named.map_or_else(|| self.furthest(), Path::to_owned);
         output.spare(&path)?;
-        let frame;
-        (frame, self.header.devices) = open(&path, &self.header)?;
+        let (kept, frame) = self.open(&path)?;
+        self.header.devices = kept.devices;
         self.paths.push(path);
         Ok(frame)
+    }
+
+    /// Reads a part, if it is of this render.
+    fn open(&self, path: &Path) -> Result<(Header, Frame), Box<Diagnostic>> {
+        let name = path.display();
+        let refusal = |difference: &str| {
+            let message = format!("`{name}` cannot be resumed: it is of {difference}");
+            let help =
+                format!("leave out `--resume` to start afresh; `rts merge {name} -o old.png` shows what it holds");
+            Box::new(Diagnostic::error(Code::Mismatch, message, help))
+        };
+        let (mut part, header) = bookmark::open(path).map_err(|error| unreadable(path, &error))?;
+        if let Some(difference) = self.header.difference(&header) {
+            return Err(refusal(&difference));
+        }
+        let frame = part.frame().map_err(|error| unreadable(path, &error))?;
+        // The header's hash knows no names, so it misses files that have changed places.
+        if frame.inputs.iter().any(|(file, bytes)| self.inputs.get(file).is_some_and(|own| own != bytes)) {
+            return Err(refusal("another state of the scene's files"));
+        }
+        Ok((header, frame))
     }
 
     /// The fitting part that has the most samples. If none fits, it gives the one to complain of.
     fn furthest(&self) -> PathBuf {
         let parts = earlier_parts(&self.usual);
-        let samples_in = |path: &PathBuf| {
-            let (mut part, header) = bookmark::open(path).ok()?;
-            self.header.difference(&header).is_none().then(|| part.frame().ok())?.map(|frame| frame.film.samples())
-        };
+        let samples_in = |path: &PathBuf| self.open(path).ok().map(|(_, frame)| frame.film.samples());
         let best = match &parts[..] {
             [only] => Some(only),
             _ => {
