@@ -1,8 +1,9 @@
-//! What several commands do to get going.
+//! What several commands do alike.
 
 use super::failure::{Done, Failure};
-use rts::disk::{Disk, scripts_in};
+use rts::disk::{Disk, Output, scripts_in};
 use rts::language::diag::Code;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -27,6 +28,14 @@ pub fn disk(cancel: Arc<AtomicBool>, quiet: bool) -> Disk {
         disk.on_print = Some(Box::new(|line| rts::stderr::say(line)));
     }
     disk
+}
+
+/// Writes to standard output. A reader that has gone away, as `head` does, wants no more.
+pub fn print(text: impl AsRef<[u8]>) -> Done {
+    match Output::Stdout.write(|out| out.write_all(text.as_ref())) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Output::Stdout.unwritable(&error).into()),
+        _ => Ok(()),
+    }
 }
 
 pub fn scripts(paths: &[PathBuf]) -> Done<Vec<PathBuf>> {

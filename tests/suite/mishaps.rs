@@ -195,6 +195,19 @@ fn finished_work_that_cannot_be_written_is_kept_elsewhere() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn text_that_cannot_be_printed_is_a_failure_unless_its_reader_has_left() {
+    let folder = Folder::with("let unused = 1\nsphere {}");
+    for arguments in ["check scene.rts --format json", "farm scene.rts --jobs 2 --dry-run", "completions bash", "doc"] {
+        let status_with = |stdout: Stdio| folder.command(arguments).stdout(stdout).output().unwrap().status.code();
+        assert_eq!(status_with(std::fs::File::create("/dev/full").unwrap().into()), Some(1), "{arguments}");
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(status_with(writer.into()), Some(0), "{arguments}");
+    }
+}
+
 #[test]
 fn a_part_whose_folder_is_gone_is_kept_elsewhere() {
     let folder = Folder::with(SCENE);

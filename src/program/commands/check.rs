@@ -4,10 +4,8 @@ use crate::program::failure::{Done, Failure};
 use crate::program::options::ScriptOptions;
 use crate::program::session;
 use rts::language::eval::evaluate;
-
 use rts::report;
 use rts::stderr;
-use std::io::Write;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -35,10 +33,10 @@ pub fn run(arguments: &Arguments) -> Done {
         let evaluation = evaluate(&path, &session::disk(Default::default(), false), &arguments.script.options());
         match arguments.format {
             Style::Text => stderr::show(&evaluation.reports, &evaluation.sources),
-            Style::Json => evaluation.reports.iter().for_each(|one| {
-                // The exit status still tells a reader that has gone away.
-                let _ = writeln!(std::io::stdout(), "{}", report::json(one, &evaluation.sources, &path));
-            }),
+            Style::Json => {
+                let line = |one| format!("{}\n", report::json(one, &evaluation.sources, &path));
+                session::print(evaluation.reports.iter().map(line).collect::<String>())?;
+            }
         }
         if evaluation.scene.is_none() {
             outcome = outcome.and(Err(Failure::of(&evaluation)));

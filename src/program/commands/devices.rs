@@ -1,8 +1,7 @@
 //! `rts devices`.
 
-use crate::program::device;
 use crate::program::failure::Done;
-use rts::disk::Output;
+use crate::program::{device, session};
 use rts::language::diag::words::printable;
 
 pub fn run() -> Done {
@@ -15,6 +14,5 @@ pub fn run() -> Done {
     if adapters.is_empty() {
         lines.push("no GPU was found".into());
     }
-    let output = Output::Stdout;
-    output.write(|out| writeln!(out, "{}", lines.join("\n"))).map_err(|error| output.unwritable(&error).into())
+    session::print(lines.join("\n") + "\n")
 }

@@ -1,9 +1,8 @@
 //! `rts doc`.
 
 use crate::program::failure::Done;
-use rts::disk::Output;
+use crate::program::session;
 use rts::tools::reference;
-use std::io::ErrorKind;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,8 +14,5 @@ pub fn run(arguments: &Arguments) -> Done {
     let width = console::Term::stdout().size_checked().map_or(100, |(_, columns)| columns.clamp(40, 100)).into();
     let text =
         arguments.name.as_ref().map_or_else(|| Ok(reference::index(width)), |name| reference::about(name, width))?;
-    match Output::Stdout.write(|out| out.write_all(text.as_bytes())) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Output::Stdout.unwritable(&error).into()),
-        _ => Ok(()),
-    }
+    session::print(text)
 }

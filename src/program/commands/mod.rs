@@ -13,9 +13,9 @@ mod test;
 mod watch;
 
 use super::failure::Done;
+use super::session;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
-use rts::disk::Output;
 
 #[derive(Parser)]
 #[command(
@@ -91,9 +91,8 @@ pub fn run() -> Done {
 
 fn complete(shell: clap_complete::Shell) -> Done {
     let mut script = Vec::new();
-    let output = Output::Stdout;
     clap_complete::generate(shell, &mut Cli::command(), "rts", &mut script);
-    output.write(|out| out.write_all(&script)).map_err(|error| output.unwritable(&error).into())
+    session::print(script)
 }
 
 fn parse() -> Command {

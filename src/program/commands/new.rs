@@ -55,15 +55,11 @@ pub fn run(Arguments { name, output }: &Arguments) -> Done {
         }
     };
     let path = output.clone().unwrap_or_else(|| name.with_extension("rts"));
-    let written = match Output::new(&path) {
-        Output::File { .. } => scripts::create(&path, text.as_bytes()),
-        stream => {
-            return stream
-                .write(|out| out.write_all(text.as_bytes()))
-                .map_err(|error| stream.unwritable(&error).into());
-        }
-    };
-    written.map_err(|error| Output::new(&path).unwritable(&error))?;
+    let output = Output::new(&path);
+    if !matches!(output, Output::File { .. }) {
+        return output.write(|out| out.write_all(text.as_bytes())).map_err(|error| output.unwritable(&error).into());
+    }
+    scripts::create(&path, text.as_bytes()).map_err(|error| output.unwritable(&error))?;
     if let Some((_, file, data)) = DATA.iter().find(|(owner, ..)| owner == example) {
         let beside = path.with_file_name(file);
         // Reading a pipe would wait.

@@ -10,7 +10,7 @@ use crate::program::failure::{Done, Failure};
 use crate::program::movie::Movie;
 use crate::program::options::{Frames, PictureOptions};
 use crate::program::parts::fingerprint;
-use crate::program::signals;
+use crate::program::{session, signals};
 use folder::{Folder, Plan};
 use passed::Passed;
 use rts::disk::{Output, reason};
@@ -19,7 +19,6 @@ use rts::stderr::say;
 use scripts::{Scripts, quoted};
 use slurm::{Ending, Queued};
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
@@ -77,7 +76,7 @@ pub fn run(farm @ Farm { picture, .. }: &Farm) -> Done {
     }
     let read = || read(farm, &movie, path, &scripts);
     if farm.dry_run {
-        return read().map(|(_, texts, _)| print(&scripts, &texts));
+        return read().and_then(|(_, texts, _)| print(&scripts, &texts));
     }
     let fresh = (!farm.resume).then(read).transpose()?;
     let stop = match &fresh {
@@ -136,7 +135,7 @@ fn read<'a>(
     Ok((sequence, texts, key))
 }
 
-fn print(scripts: &Scripts, [render, merge]: &[String; 2]) {
+fn print(scripts: &Scripts, [render, merge]: &[String; 2]) -> Done {
     let shards: Vec<u32> = (1..=scripts.jobs).collect();
     let mut commands = Vec::new();
     let mut jobs = Vec::new();
@@ -148,8 +147,7 @@ fn print(scripts: &Scripts, [render, merge]: &[String; 2]) {
     let commands: String = commands.iter().map(|words| format!("sbatch {}\n", quoted(words))).collect();
     let first = scripts::RENDER;
     let second = scripts::MERGE;
-    // A reader that has gone away wants no more.
-    let _ = write!(std::io::stdout(), "# {first}\n{render}\n# {second}\n{merge}\n# submitted with\n{commands}");
+    session::print(format!("# {first}\n{render}\n# {second}\n{merge}\n# submitted with\n{commands}"))
 }
 
 fn has_work(folder: &Folder, plan: &Plan, queue: &[Queued]) -> bool {
