@@ -135,6 +135,7 @@ fn nothing_is_submitted_by_a_dry_run_or_for_a_mistake() {
     assert!(farm(&folder, &["scene.rts", "--jobs=2", "-o", "a.gif"], 1).contains("in frame 3"));
     assert!(farm(&folder, &["scene.rts", "--jobs=2", "-o", "-"], 2).contains("stream"));
     assert!(farm(&folder, &["scene.rts", "--jobs=2", "--folder=bin"], 1).contains("not a farm's"));
+    assert!(farm(&folder, &["scene.rts", "--jobs=2", "--resume"], 2).contains("no unfinished job"));
     assert!(jobs(&folder).is_empty() && folder.names() == before);
     folder.write("bin/sbatch", "#!/bin/sh\necho no such partition >&2; exit 1");
     assert!(farm(&folder, &["scene.rts", "--jobs=2"], 1).contains("no such partition"));

@@ -44,6 +44,10 @@ fn usage(message: impl Into<String>, help: &str) -> Failure {
     Failure::new(Code::Usage, message, help)
 }
 
+fn nothing_to_resume(folder: &Path) -> Failure {
+    usage(format!("`{}` holds no unfinished job", folder.display()), "leave out `--resume`")
+}
+
 fn text(path: &Path) -> Done<String> {
     let refuse = || usage(format!("`{}` is not UTF-8, so no script can name it", path.display()), "rename it");
     path.to_str().map(String::from).ok_or_else(refuse)
@@ -84,15 +88,17 @@ pub fn run(farm @ Farm { picture, .. }: &Farm) -> Done {
         None => signals::interruption(|| {}),
     };
     let size = slurm::array_size()?;
+    // Opening a folder makes it.
+    if farm.resume && !place.exists() {
+        return Err(nothing_to_resume(&place));
+    }
     let folder = Folder::open(place)?;
     // The queue comes first, so that a task which has left it has written its part by the time that is looked for.
     let queue = slurm::queue()?;
     let mut plan = match (folder.plan(), fresh) {
         (Some(plan), None) => plan,
         (Some(plan), Some((_, _, key))) if plan.key == key => plan,
-        (None, None) => {
-            return Err(usage(format!("`{}` holds no unfinished job", folder.path.display()), "leave out `--resume`"));
-        }
+        (None, None) => return Err(nothing_to_resume(&folder.path)),
         (Some(plan), _) if has_work(&folder, &plan, &queue) => {
             let name = folder.path.display();
             let message = format!("`{name}` holds work on another state of the scene, or with other options");
