@@ -1,6 +1,6 @@
 //! The control for a `param`: its kind, and its values as they would be typed.
 
-use super::Usage;
+use super::{Usage, steering};
 use crate::language::diag::words::number;
 use crate::language::eval::{Param, ParamValue};
 use crate::language::library::{self, Meaning, nearest_hex};
@@ -30,6 +30,10 @@ impl Control<'_> {
             || library::constant(written).is_some_and(|constant| matches!(constant.meaning, Meaning::Srgb(_)))
     }
 
+    fn is_color(&self) -> bool {
+        self.is_written_as_color() || self.usage.colors.contains(&self.param.name)
+    }
+
     /// A decimal point anywhere in its line says that it is no count.
     fn is_whole(&self, default: f64) -> bool {
         let Param { name, written, written_limits, range, .. } = self.param;
@@ -52,12 +56,12 @@ impl Control<'_> {
             ParamValue::Degrees(degrees) => exactly(*degrees) + "deg",
             ParamValue::Bool(value) => value.to_string(),
             ParamValue::Vector(vector) => match nearest_hex(*vector) {
-                (hex, true) if self.is_written_as_color() || self.usage.colors.contains(&self.param.name) => hex,
+                (hex, true) if self.is_color() => hex,
                 // The channels of a colour that was worked out are of no interest to fifteen digits.
                 _ if self.is_written_as_color() && *value == self.param.default => {
-                    format!("[{}]", vector.to_array().map(|channel| number((channel * 1e4).round() / 1e4)).join(", "))
+                    steering::vector((*vector * 1e4).round() / 1e4)
                 }
-                _ => format!("[{}]", vector.to_array().map(number).join(", ")),
+                _ => steering::vector(*vector),
             },
             ParamValue::Text(text) | ParamValue::Written(text) | ParamValue::Fixed(text) => text.clone(),
         }
@@ -73,7 +77,7 @@ impl Control<'_> {
 
     /// What the page needs to know of its kind.
     pub fn form(&self) -> Value {
-        let Param { name, default, value, choices, .. } = self.param;
+        let Param { default, value, choices, .. } = self.param;
         match (default, value) {
             _ if !choices.is_empty() => json!({ "kind": "menu", "choices": choices }),
             (ParamValue::Number(default), ParamValue::Number(value)) => {
@@ -84,7 +88,7 @@ impl Control<'_> {
                 false => self.slider([*default, *value], 1.0, "deg", false),
             },
             (ParamValue::Bool(_), _) => json!({ "kind": "switch" }),
-            (ParamValue::Vector(default), _) if self.is_written_as_color() || self.usage.colors.contains(name) => {
+            (ParamValue::Vector(default), _) if self.is_color() => {
                 let color = if let ParamValue::Vector(value) = value { value } else { default };
                 json!({ "kind": "color", "swatch": nearest_hex(*color).0 })
             }

@@ -6,9 +6,13 @@ use rts::language::formats::part::Header;
 use rts::tracer::integrator::Shot;
 use std::collections::BTreeSet;
 
-/// A hash in hexadecimal, as headers and plans hold it.
+/// A hash as parts and plans hold it.
+pub fn hex(hash: u64) -> String {
+    format!("{hash:016x}")
+}
+
 pub fn hash(text: String) -> String {
-    format!("{:016x}", rts::disk::hash(text.as_bytes()))
+    hex(rts::disk::hash(text.as_bytes()))
 }
 
 /// A hash of the files read so far. It goes by content alone, so that a copy of the scene in another folder is the same scene.

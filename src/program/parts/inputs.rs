@@ -1,13 +1,10 @@
 //! The files that a frame read, as a part lists them: a hash of the bytes by a hash of the name.
 
+use super::fingerprint::hex;
 use rts::disk::{Output, Refused, hash};
 use rts::language::formats::part::Inputs;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-
-fn hex(hash: u64) -> String {
-    format!("{hash:016x}")
-}
 
 fn key(name: &Path) -> String {
     hex(hash(name.as_os_str().as_encoded_bytes()))

@@ -114,7 +114,7 @@ impl Film {
 
     /// The samples that its pixels have had, on average.
     pub fn samples(&self) -> f64 {
-        self.tiles.iter().map(|tile| f64::from(tile.samples) * f64::from(tile.width * tile.height)).sum::<f64>()
+        self.tiles.iter().map(|tile| f64::from(tile.samples) * tile.area() as f64).sum::<f64>()
             / f64::from(self.width)
             / f64::from(self.height)
     }

@@ -1,6 +1,7 @@
 //! Cuts a pass's work into dispatches that are short enough for a desktop to stay alive, and for a save to end them.
 
 use super::Patience;
+use super::device::VECTOR;
 use super::link::{Halt, Link, Shader};
 use crate::tracer::integrator::{Capacities, Dispatcher, Pass, Progress, Run};
 use crate::tracer::lanes::{Obstacle, Recording, Terms};
@@ -110,7 +111,7 @@ impl Slices<'_> {
     /// How many invocations the buffers have room for.
     fn most_runs(&self) -> Result<usize, Obstacle> {
         let vectors = u64::from(self.loaded.scratch).max(self.pass.outputs() as u64);
-        let groups = Link::LARGEST_BUFFER / (16 * vectors * u64::from(Recording::GROUP));
+        let groups = Link::LARGEST_BUFFER / (VECTOR * vectors * u64::from(Recording::GROUP));
         if groups == 0 { Err(Obstacle::Size) } else { Ok((groups as usize * Recording::GROUP as usize).min(MOST_RUNS)) }
     }
 
