@@ -12,7 +12,7 @@ pub enum Method {
 }
 
 impl Method {
-    /// Those that a scene may ask for, which not every pass is among.
+    /// Those that a scene may ask for. Only some passes are among them.
     pub const NAMES: [&str; 5] = ["whitted", "path", "normals", "depth", "albedo"];
 
     pub fn named(name: &str) -> Option<Self> {
