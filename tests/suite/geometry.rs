@@ -1,7 +1,8 @@
 //! Shapes and set operations, against inside tests that are written out here.
 
-use crate::support::{Folder, assert_near, picture, reports, scene};
+use crate::support::{Folder, assert_near, picture, pixel, reports, scene};
 use glam::{DVec3, Vec3Swizzles};
+use rts::language::{library, value::Build};
 use rts::tracer::math::{Ray, random::Sequence};
 
 type Inside = fn(DVec3) -> bool;
@@ -70,6 +71,30 @@ fn agrees(text: &str, inside: impl Fn(DVec3) -> bool, random: &mut Sequence, ray
 #[test]
 fn each_solid_agrees_with_its_inside() {
     SOLIDS.iter().for_each(|(text, inside)| agrees(text, inside, &mut Sequence(1), 400));
+}
+
+/// The compiler cannot tell that a solid has neither `span` nor `contains`.
+#[test]
+fn every_kind_of_shape_is_an_operand_or_is_refused_as_one() {
+    let mut random = Sequence(3);
+    for kind in library::kinds().filter(|kind| matches!(kind.build, Build::Shape(_) | Build::Model(_))) {
+        let uncut = format!("difference {{ group {{ {} }}, sphere {{ center: [0, 900, 0] }} }}", kind.example);
+        if reports(&uncut) == [("bad-shape", 1)] {
+            continue;
+        }
+        let [alone, operand] = [kind.example, &uncut].map(|text| scene(text).world);
+        let around = alone.subject;
+        let mut hits = 0;
+        for _ in 0..50 {
+            let origin = around.center() + random.point().abs().normalize() * around.size().length();
+            let target = around.center() + random.point() * around.size() / 2.0;
+            let ray = Ray::new(origin, (target - origin).normalize());
+            let [want, got] = [&alone, &operand].map(|world| world.trace(&ray, 99.0).map_or(0.0, |it| it.distance));
+            assert!((got - want).abs() < 1e-6, "`{}` must give its `span` or `contains`, or be no solid", kind.name);
+            hits += usize::from(want > 0.0);
+        }
+        assert!(hits > 0, "{}", kind.name);
+    }
 }
 
 #[test]
@@ -240,6 +265,15 @@ fn an_empty_operand_is_still_one() {
         );
     }
     assert!(shows("difference { var n = 0; for i in 0..3 { n += 1 }; assert(n == 3); box {}; group {} }"));
+}
+
+#[test]
+fn an_empty_operand_leaves_the_next_its_material() {
+    let text = "union {
+        union { sphere { center: [9, 0, 0] }, if false { box {} } }
+        difference { material: unlit { color: [1, 0, 0] }, sphere {}, box { center: [0, 4, 0] } }
+    }";
+    assert_near(pixel(text), [1.0, 0.0, 0.0], 1e-6);
 }
 
 #[test]

@@ -155,6 +155,8 @@ impl<'g> Compiler<'g> {
                         waiting.push((inner, outer.of_operand(object), is_intersected));
                     }
                     _ if is_intersected => self.add(object, &outer.of_operand(object), draft)?,
+                    // Nothing is united or cut away, and its order would be that of the next operand.
+                    _ if object.count() == 0 => {}
                     _ => rest.push((object, outer.of_operand(object))),
                 }
             }
