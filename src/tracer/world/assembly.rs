@@ -37,6 +37,7 @@ pub struct Draft {
     pub members: Range<u32>,
     /// For a solid: how many of the first members are intersected. The rest are cut away or, if there are none, united.
     pub intersected: Option<u32>,
+    /// [`Parts::assemble`] moves them to the world's table first.
     pub instances: Vec<Instance>,
     /// The members that are lamps or hold some.
     pub lamps: Vec<u32>,
@@ -68,8 +69,6 @@ pub struct Assembly {
     pub tree: Option<Bvh>,
     /// The members that every ray is tested against.
     pub outside: Vec<u32>,
-    /// By their orders.
-    pub instances: Vec<Instance>,
     pub lamps: Vec<u32>,
     /// The members that are filled or hold some that are, in rising order. A solid is filled as a whole, and names only the
     /// operand whose substance it has.
@@ -118,7 +117,6 @@ impl Assembly {
         intersected: 0..0,
         tree: None,
         outside: Vec::new(),
-        instances: Vec::new(),
         lamps: Vec::new(),
         volumes: Vec::new(),
         bounds: Bounds::EMPTY,
@@ -135,22 +133,30 @@ impl Assembly {
 
 impl Parts {
     /// Builds the trees, the innermost first. Without `has_trees`, every ray is tested against everything.
-    pub(super) fn assemble(&mut self, drafts: Vec<Draft>, has_trees: bool) {
+    pub(super) fn assemble(&mut self, mut drafts: Vec<Draft>, has_trees: bool) {
+        for draft in &mut drafts {
+            let first = self.instances.len() as u32;
+            draft.instances.sort_unstable_by_key(|instance| instance.orders[0].get());
+            std::mem::take(&mut draft.instances).into_iter().for_each(|instance| _ = self.instances.push(instance));
+            self.instance_rows.push([first.into(), (self.instances.len() as u32).into()]);
+        }
         self.assemblies = drafts.iter().map(|_| Assembly::EMPTY).collect();
         let mut drafts: Vec<(usize, Draft)> = drafts.into_iter().enumerate().collect();
         drafts.sort_by_key(|(_, draft)| std::cmp::Reverse(draft.depth));
         while let Some(&(_, Draft { depth, .. })) = drafts.last() {
             let level = drafts.split_off(drafts.partition_point(|(_, draft)| draft.depth > depth));
-            let build = |(index, draft)| (index, self.assembly(draft, index <= self.moments, has_trees));
+            let build = |(index, draft)| (index, self.assembly(index, draft, has_trees));
             for (index, assembly) in level.into_par_iter().map(build).collect::<Vec<_>>() {
                 self.assemblies[index] = assembly;
             }
         }
-        for assembly in &self.assemblies {
-            let first = self.instances.len() as u32;
-            assembly.instances.iter().for_each(|instance| _ = self.instances.push(*instance));
-            self.instance_rows.push([first.into(), (self.instances.len() as u32).into()]);
-        }
+    }
+
+    /// The members of an assembly that are instances, by their orders. Each comes with the assembly that it is one of.
+    pub(super) fn instances_in(&self, assembly: usize) -> impl Iterator<Item = (u32, usize)> {
+        let [first, end] = self.instance_rows.get(assembly as u32);
+        let members = (first.get()..end.get()).map(|row| self.instances.get(row).primitive.get());
+        members.map(|member| (member, self.primitives.get(member).shape_id().index() as usize))
     }
 
     /// From a primitive's own space to its assembly's.
@@ -219,17 +225,15 @@ impl Parts {
         own * self.placing(index).map_or(1.0, |placing| magnitude(placing.matrix3.abs() * DVec3::ONE))
     }
 
-    fn assembly(&self, draft: Draft, is_root: bool, has_trees: bool) -> Assembly {
-        let Draft { members, intersected, mut instances, mut lamps, volumes, .. } = draft;
+    fn assembly(&self, assembly: usize, draft: Draft, has_trees: bool) -> Assembly {
+        let Draft { members, intersected, mut lamps, volumes, .. } = draft;
+        let is_root = assembly <= self.moments;
         let is_solid = intersected.is_some();
         let intersected = members.start..members.start + intersected.unwrap_or(0);
-        instances.sort_unstable_by_key(|instance| instance.orders[0].get());
-        let holds_lamps = |index: &u32| {
-            self.primitives.get(*index).assembly().is_some_and(|inner| !self.assemblies[inner].lamps.is_empty())
-        };
-        lamps.extend(instances.iter().map(|instance| instance.primitive.get()).filter(holds_lamps));
+        let with_lamps = self.instances_in(assembly).filter(|(_, inner)| !self.assemblies[*inner].lamps.is_empty());
+        lamps.extend(with_lamps.map(|(member, _)| member));
 
-        let mut volumes = self.with_filled_instances(volumes, &instances);
+        let mut volumes = self.with_filled_instances(volumes, assembly);
         if is_solid {
             // A union with an operand that is not filled must still show that.
             let is_all_filled = intersected.is_empty() && volumes.len() == members.len();
@@ -258,15 +262,15 @@ impl Parts {
         let bounds = if bounds.is_empty() { Bounds::EMPTY } else { bounds };
         let size = if bounds.is_finite() { bounds.size().min_element() } else { 0.0 };
         let tolerance = if is_solid { grain.max(size * 1e-9) } else { 0.0 };
-        Assembly { is_solid, members, intersected, tree, outside, instances, lamps, volumes, bounds, widths, tolerance }
+        Assembly { is_solid, members, intersected, tree, outside, lamps, volumes, bounds, widths, tolerance }
     }
 
-    fn with_filled_instances(&self, mut volumes: Vec<(u32, Fill)>, instances: &[Instance]) -> Vec<(u32, Fill)> {
-        volumes.extend(instances.iter().filter_map(|instance| {
-            let inner = &self.assemblies[self.primitives.get(instance.primitive.get()).assembly()?];
+    fn with_filled_instances(&self, mut volumes: Vec<(u32, Fill)>, assembly: usize) -> Vec<(u32, Fill)> {
+        volumes.extend(self.instances_in(assembly).filter_map(|(member, inner)| {
+            let inner = &self.assemblies[inner];
             let (_, fill) = inner.volumes.first()?;
             // A group is entered for the surfaces that it may hold as well.
-            Some((instance.primitive.get(), if inner.is_solid { *fill } else { Fill::Inside }))
+            Some((member, if inner.is_solid { *fill } else { Fill::Inside }))
         }));
         volumes.sort_unstable_by_key(|(index, _)| *index);
         volumes

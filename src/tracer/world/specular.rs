@@ -19,8 +19,7 @@ impl Parts {
             let assembly = &self.assemblies[index];
             let count = waiting.len();
             if holds_specular[index].is_none() {
-                let inner =
-                    assembly.instances.iter().filter_map(|own| self.primitives.get(own.primitive.get()).assembly());
+                let inner = self.instances_in(index).map(|(_, inner)| inner);
                 waiting.extend(inner.filter(|inner| holds_specular[*inner].is_none()));
             }
             if waiting.len() == count {

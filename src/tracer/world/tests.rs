@@ -110,9 +110,11 @@ fn the_trees_agree_with_brute_force_and_no_ray_depends_on_its_neighbours() {
         let black = Background::Plain(Rgb::ZERO);
         let plain = World::without_trees(random_scene(seed, size), &[], black.clone()).unwrap();
         let fast = World::new(random_scene(seed, size), &[], black).unwrap();
-        let is_nested =
-            |assembly: &Assembly| assembly.intersected.is_empty() && assembly.instances.len() >= size[1] as usize;
-        assert!(seed < 4 || fast.parts.assemblies.iter().filter(|assembly| is_nested(assembly)).count() > 1);
+        let is_nested = |own: &usize| {
+            fast.parts.assemblies[*own].intersected.is_empty()
+                && fast.parts.instances_in(*own).count() >= size[1] as usize
+        };
+        assert!(seed < 4 || (0..fast.parts.assemblies.len()).filter(is_nested).count() > 1);
         let mut random = Sequence(seed + 100);
         for spread in [4.0, 0.02] {
             let middle = random.point() * 2.0;

@@ -70,7 +70,8 @@ impl Parts {
 
     fn state_of_solid(&self, solid: Word<Wgsl>, ray: Ray<Wgsl>, window: Window<Wgsl>) -> State<Wgsl> {
         let yes = Wgsl.mask(true);
-        let are_nested = Wgsl.mask(self.assemblies.iter().any(|own| own.is_solid && !own.instances.is_empty()));
+        let holds_solids = |own: usize| self.assemblies[own].is_solid && self.instances_in(own).next().is_some();
+        let are_nested = Wgsl.mask((0..self.assemblies.len()).any(holds_solids));
         let bottom = Wgsl.height();
         let mut level = self.level(solid, ray);
         until_none!(yes, &mut level, |level, _| {
