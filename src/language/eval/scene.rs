@@ -13,7 +13,7 @@ use crate::tracer::integrator::{Camera, CameraSettings, LastSurvey, Moment, Rend
 use crate::tracer::lights::Background;
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
-use crate::tracer::world::{Group, MOST_VOLUMES, TooLarge, World};
+use crate::tracer::world::{Group, MOST_VOLUMES, Misfill, TooLarge, World};
 use std::sync::Arc;
 
 pub struct Scene {
@@ -144,6 +144,10 @@ impl Scene {
             machine.reports.add(Diagnostic::error(Code::Limit, message, help).at(Span::default()));
             return None;
         }
+        if let Some(misfill) = shapes.misfill() {
+            machine.reports.add(report_of(misfill));
+            return None;
+        }
         let aspect = f64::from(image.width) / f64::from(image.height);
         let aim = |camera| Camera::new(camera, aspect, reel.subject.unwrap_or(shapes.subject));
         let camera = aim(staging.camera);
@@ -193,4 +197,21 @@ fn world_of((shapes, version): (Group, u128), memory: Option<&mut Memory>) -> Re
     known.parts.overruns.clear();
     memory.world = Some((version, known.clone()));
     Ok(known)
+}
+
+fn report_of(misfill: Misfill) -> Diagnostic {
+    let place = |tag: u32| Span { start: tag, end: tag };
+    match misfill {
+        Misfill::Hollow(shape) => {
+            let message = "this shape has no inside for its group's `volume` to fill";
+            let help =
+                "give it a `material` of its own, or use a solid, such as a thin `box` or a `mesh` with no holes";
+            Diagnostic::error(Code::BadShape, message, help).at(place(shape))
+        }
+        Misfill::PartOfUnion { filled, unfilled } => {
+            let message = "this shape has a `volume`, but other operands of its `union` have none";
+            let help = "a `union` is filled as a whole: give every operand the material, or join them with `group`";
+            Diagnostic::error(Code::BadShape, message, help).at(place(filled)).also(place(unfilled), "this has none")
+        }
+    }
 }

@@ -1,10 +1,10 @@
 //! Primitives that share a space and a tree: the root of a world, a shared group, or the operands of a solid.
 
+use super::filling::Filling;
 use super::primitive::{IDENTITY, SOLID};
 use super::{Group, Parts};
 use crate::tracer::bvh::{Bvh, is_within_reach};
 use crate::tracer::lanes::{Word, record};
-use crate::tracer::materials::Fill;
 use crate::tracer::math::{Bounds, magnitude};
 use crate::tracer::shapes::ShapeKind;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
@@ -41,8 +41,8 @@ pub struct Draft {
     pub instances: Vec<Instance>,
     /// The members that are lamps or hold some.
     pub lamps: Vec<u32>,
-    /// The shapes that are filled with a substance, in rising order.
-    pub volumes: Vec<(u32, Fill)>,
+    /// That of its shapes, with no instance yet.
+    pub filling: Filling,
     /// An assembly is deeper than those that it holds instances of.
     depth: u32,
 }
@@ -54,7 +54,7 @@ impl Draft {
             intersected: None,
             instances: Vec::new(),
             lamps: Vec::new(),
-            volumes: Vec::new(),
+            filling: Filling::NONE,
             depth: group.depth(),
         }
     }
@@ -70,9 +70,7 @@ pub struct Assembly {
     /// The members that every ray is tested against.
     pub outside: Vec<u32>,
     pub lamps: Vec<u32>,
-    /// The members that are filled or hold some that are, in rising order. A solid is filled as a whole, and names only the
-    /// operand whose substance it has.
-    pub volumes: Vec<(u32, Fill)>,
+    pub filling: Filling,
     pub bounds: Bounds,
     /// The width of its narrowest shape, and of the narrowest part that a shape may have.
     pub widths: DVec2,
@@ -104,12 +102,6 @@ fn area(bounds: Bounds) -> f64 {
     bounds.size().dot(bounds.size().yzx())
 }
 
-/// Whether a member is more than a volume, given those of its assembly.
-#[inline]
-pub(super) fn has_surface(volumes: &[(u32, Fill)], member: u32) -> bool {
-    !volumes.binary_search_by_key(&member, |(index, _)| *index).is_ok_and(|place| volumes[place].1 == Fill::Alone)
-}
-
 impl Assembly {
     const EMPTY: Self = Self {
         is_solid: false,
@@ -118,7 +110,7 @@ impl Assembly {
         tree: None,
         outside: Vec::new(),
         lamps: Vec::new(),
-        volumes: Vec::new(),
+        filling: Filling::NONE,
         bounds: Bounds::EMPTY,
         widths: DVec2::INFINITY,
         tolerance: 0.0,
@@ -226,21 +218,19 @@ impl Parts {
     }
 
     fn assembly(&self, assembly: usize, draft: Draft, has_trees: bool) -> Assembly {
-        let Draft { members, intersected, mut lamps, volumes, .. } = draft;
+        let Draft { members, intersected, mut lamps, filling, .. } = draft;
         let is_root = assembly <= self.moments;
         let is_solid = intersected.is_some();
         let intersected = members.start..members.start + intersected.unwrap_or(0);
         let with_lamps = self.instances_in(assembly).filter(|(_, inner)| !self.assemblies[*inner].lamps.is_empty());
         lamps.extend(with_lamps.map(|(member, _)| member));
 
-        let mut volumes = self.with_filled_instances(volumes, assembly);
-        if is_solid {
-            // A union with an operand that is not filled must still show that.
-            let is_all_filled = intersected.is_empty() && volumes.len() == members.len();
-            volumes.retain(|(index, _)| is_all_filled || intersected.contains(index));
-            volumes.truncate(1);
-        }
-        let is_traced = |index: u32| is_solid || has_surface(&volumes, index);
+        let filling = if is_solid {
+            self.filling_of_solid(assembly, filling, &members, &intersected)
+        } else {
+            self.filling_of_group(assembly, filling)
+        };
+        let is_traced = |index: u32| is_solid || filling.has_surface(index);
 
         let rest = intersected.end..members.end;
         let (tree, outside) = if has_trees && !(is_solid && rest.len() <= FEW_OPERANDS) {
@@ -262,18 +252,7 @@ impl Parts {
         let bounds = if bounds.is_empty() { Bounds::EMPTY } else { bounds };
         let size = if bounds.is_finite() { bounds.size().min_element() } else { 0.0 };
         let tolerance = if is_solid { grain.max(size * 1e-9) } else { 0.0 };
-        Assembly { is_solid, members, intersected, tree, outside, lamps, volumes, bounds, widths, tolerance }
-    }
-
-    fn with_filled_instances(&self, mut volumes: Vec<(u32, Fill)>, assembly: usize) -> Vec<(u32, Fill)> {
-        volumes.extend(self.instances_in(assembly).filter_map(|(member, inner)| {
-            let inner = &self.assemblies[inner];
-            let (_, fill) = inner.volumes.first()?;
-            // A group is entered for the surfaces that it may hold as well.
-            Some((member, if inner.is_solid { *fill } else { Fill::Inside }))
-        }));
-        volumes.sort_unstable_by_key(|(index, _)| *index);
-        volumes
+        Assembly { is_solid, members, intersected, tree, outside, lamps, filling, bounds, widths, tolerance }
     }
 
     /// The tree over those of some members that are traced, and those that stay outside it.

@@ -3,7 +3,7 @@
 use super::assembly::{Draft, Instance};
 use super::primitive::{GROUP, IDENTITY, Primitive, Rank, SOLID};
 use super::sharing::Sharing;
-use super::{Body, Group, Motion, Object, Operation, Parts, Role};
+use super::{Body, Group, Misfill, Motion, Object, Operation, Parts, Role};
 use crate::tracer::lanes::Affine;
 use crate::tracer::materials::{Fill, Material, MaterialId, Opacity, Traits};
 use crate::tracer::shapes::{Shape, ShapeId};
@@ -184,7 +184,12 @@ impl<'g> Compiler<'g> {
     fn add(&mut self, object: &'g Object, placement: &Placement<'g>, draft: &mut Draft) -> Result<(), TooLarge> {
         let Placement { traits, order, .. } = *placement;
         match (&object.body, traits) {
-            (Body::Shape(shape), Some(traits)) => self.add_shape(shape, traits, placement, object.tag, draft),
+            (Body::Shape(shape), Some(traits)) => {
+                if traits.fill.is_some() && !shape.is_solid() {
+                    draft.filling.misfill.get_or_insert(Misfill::Hollow(object.tag));
+                }
+                self.add_shape(shape, traits, placement, object.tag, draft)
+            }
             (Body::Shape(shape @ (Shape::Mesh(_) | Shape::Cloud(_))), None) => {
                 self.add_model(shape, placement, object.tag, draft)
             }
@@ -243,7 +248,7 @@ impl<'g> Compiler<'g> {
         draft.lamps.extend(traits.is_lamp.then_some(self.parts.primitives.len() as u32));
         self.parts.has_glass |= traits.has_glass;
         self.parts.has_tinted_glass |= traits.has_glass && matches!(traits.opacity, Opacity::Tinted | Opacity::Veiled);
-        draft.volumes.extend(traits.fill.map(|fill| (self.parts.primitives.len() as u32, fill)));
+        draft.filling.members.extend(traits.fill.map(|fill| (self.parts.primitives.len() as u32, fill)));
         let has_surface = traits.fill != Some(Fill::Alone) || draft.intersected.is_some();
         self.parts.has_veils |= traits.opacity == Opacity::Veiled && has_surface;
         let shape = self.parts.shapes.add(baked.as_ref().unwrap_or(shape));

@@ -28,7 +28,7 @@ impl World {
             let mut world = still.relit(&[], still.background.clone());
             let own = &still.parts.assemblies[1 + moment];
             world.roots.push(1 + moment);
-            if !own.lamps.is_empty() || !own.volumes.is_empty() {
+            if !own.lamps.is_empty() || !own.filling.members.is_empty() {
                 (world.volumes, world.lamps.emitters) = still.parts.volumes_and_emitters(&world.roots);
             }
             world

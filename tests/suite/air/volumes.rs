@@ -27,6 +27,12 @@ fn every_kind_of_solid_is_filled() {
 }
 
 #[test]
+fn an_empty_operand_of_a_union_needs_no_volume() {
+    assert_depth("union { material: ink, sphere {}, if false { box {} } }", 1.0);
+    assert_depth("union { sphere { material: ink }, intersection { box {}, box { center: [5, 0, 0] } } }", 1.0);
+}
+
+#[test]
 fn a_density_is_for_a_length_in_the_world_at_a_point_of_the_shape() {
     assert_depth("sphere { material: ink }.scale([1, 1, 2])", 2.0);
     assert_depth(
@@ -156,4 +162,26 @@ fn what_cannot_be_filled_is_refused() {
     assert_refused("sphere { material: mix(matte {}, volume {}, 0.5) }", "a `volume` has none");
     assert_refused("sphere { material: volume { density: |p| \"thick\" } }", "must give a number");
     assert_refused("sphere {}\nfog {}", "`distance`");
+}
+
+#[test]
+fn a_flat_shape_cannot_inherit_a_volume() {
+    let words = "no inside for its group's `volume`";
+    assert_refused("group { material: volume {}, sphere {}, disk {} }", words);
+    let shared = "let disks = group { for i in 0..300 { disk { center: [0, i, 0] } } }";
+    assert_refused(&format!("{shared}\ngroup {{ material: volume {{}}, for i in 0..50 {{ disks }} }}"), words);
+    scene("group { material: volume {}, sphere {}, disk { color: red } }");
+}
+
+#[test]
+fn a_union_cannot_be_filled_in_part() {
+    let words = "other operands of its `union` have none";
+    let partial = "union { sphere { material: volume {} }, box {} }";
+    assert_refused(partial, words);
+    assert_refused(&format!("intersection {{ {partial}, box {{}} }}"), words);
+    assert_refused("union { sphere { material: glass { inside: volume {} } }, box {} }", words);
+    scene(&format!("group {{ material: volume {{}}, {partial} }}"));
+    // A cutter's volume fills nothing, whether it is dissolved or not.
+    scene(&format!("difference {{ box {{ size: 3 }}, {partial} }}"));
+    scene(&format!("difference {{ box {{ size: 3 }}, intersection {{ {partial}, box {{}} }} }}"));
 }

@@ -250,7 +250,7 @@ impl Parts {
         let mut placed = Vec::new();
         let mut waiting: Vec<_> = roots.iter().map(|root| (*root, DAffine3::IDENTITY, MaterialId::NONE, 0)).collect();
         while let Some((assembly, outer, inherited, start)) = waiting.pop().filter(|_| placed.len() <= MOST_VOLUMES) {
-            for &(index, fill) in &self.assemblies[assembly].volumes {
+            for &(index, fill) in &self.assemblies[assembly].filling.members {
                 let primitive = self.primitives.get(index);
                 let to_world = self.placing(index).map_or(outer, |placing| outer * placing);
                 let material = primitive.material_or(inherited);
@@ -276,7 +276,7 @@ impl Parts {
         let (mut operand, mut to_operand) = (primitive, DAffine3::IDENTITY);
         let mut to_own = DAffine3::IDENTITY;
         while let Some(solid) = operand.assembly() {
-            operand = self.primitives.get(self.assemblies[solid].volumes.first()?.0);
+            operand = self.primitives.get(self.assemblies[solid].filling.members.first()?.0);
             to_operand = self.transforms.get(operand.to_local.get()).get() * to_operand;
             to_own = if operand.material_or(MaterialId::NONE) == MaterialId::NONE { to_own } else { to_operand };
             material = operand.material_or(material);

@@ -4,7 +4,6 @@
 use super::Quest;
 use crate::tracer::lanes::{Affine, Lanes, Ray, Wgsl};
 use crate::tracer::shapes::{Formulas, Search, ShapeKind, with_shape};
-use crate::tracer::world::assembly::has_surface;
 use crate::tracer::world::trace::Entry;
 use crate::tracer::world::{IDENTITY, Parts};
 
@@ -14,7 +13,7 @@ impl Parts {
     /// If the root has few members: the closed-form ones, and the rest.
     pub(super) fn few_members(&self) -> Option<(Vec<u32>, Vec<u32>)> {
         let members = Some(self.assemblies[0].members.clone()).filter(|members| members.len() <= FEW)?;
-        let members = members.filter(|index| has_surface(&self.assemblies[0].volumes, *index));
+        let members = members.filter(|index| self.assemblies[0].filling.has_surface(*index));
         Some(members.partition(|index| self.primitives.get(*index).shape_id().code() < ShapeKind::CLOSED_FORMS))
     }
 
