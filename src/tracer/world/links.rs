@@ -1,18 +1,13 @@
 //! The instances that a hit lies in, and what it has from them.
 
 use super::primitive::{NONE, Primitive, Rank, SOLID};
-use super::{Hit, Instance, Parts, RayKind};
+use super::{Hit, Instance, Parts};
 use crate::tracer::lanes::{
-    Affine, Lanes, Mask, One, Word, branch, each_key, inlined, kernel, partition_point, record, repeat, until_none,
-    when,
+    Affine, Lanes, Mask, Word, branch, each_key, inlined, kernel, partition_point, record, repeat, until_none, when,
 };
-use crate::tracer::lights::Lamp;
 use crate::tracer::materials::MaterialId;
 use crate::tracer::shapes::{ShapeId, ShapeKind};
 use glam::DAffine3;
-
-/// Emissive shapes past this many are found by bounces alone.
-pub const MOST_LAMPS: usize = 2_000_000;
 
 record! {
     /// Where the shape of a hit stands in the world.
@@ -153,63 +148,5 @@ impl Parts {
             };
             placed.is_moved = placed.is_moved | moves;
         }));
-    }
-
-    /// The shapes and solids that emit light in some roots, each in its place in the world.
-    pub(super) fn lamps(&self, roots: &[usize]) -> Vec<Lamp> {
-        let mut lamps = Vec::new();
-        let mut waiting: Vec<_> = roots.iter().map(|root| (*root, DAffine3::IDENTITY, MaterialId::NONE, 0)).collect();
-        while let Some((assembly, outer, inherited, start)) = waiting.pop().filter(|_| lamps.len() < MOST_LAMPS) {
-            for &index in self.assemblies[assembly].lamps.iter().take(MOST_LAMPS - lamps.len()) {
-                let primitive = self.primitives.get(index);
-                let to_world = self.placing(index).map_or(outer, |placing| outer * placing);
-                let material = primitive.material_or(inherited);
-                let owner = start + Rank::order(primitive.rank).get();
-                match primitive.assembly() {
-                    Some(inner) if primitive.shape_id().code() != SOLID => {
-                        waiting.push((inner, to_world, material, owner))
-                    }
-                    Some(solid) => {
-                        let bounds = self.assemblies[solid].bounds.transformed(&to_world);
-                        lamps.extend(
-                            (!bounds.is_empty()).then(|| Lamp::vague(owner, bounds, self.glow_in(solid, material))),
-                        );
-                    }
-                    None => {
-                        // A lamp that casts no shadow needs rays that look for it, or its far side would shine through it.
-                        let casts_shadow = self.unseen_by.of(index) & RayKind::SHADOW == 0;
-                        let is_even = casts_shadow && self.materials.emits_evenly(material);
-                        lamps.push(Lamp::of_shape(
-                            owner,
-                            &self.shapes,
-                            primitive.shape_id(),
-                            &to_world,
-                            self.glow(material),
-                            is_even,
-                        ));
-                    }
-                }
-            }
-        }
-        lamps
-    }
-
-    /// What the front and the back of an emissive material show, or the brightest of a mix.
-    fn glow(&self, material: MaterialId) -> [crate::tracer::math::Rgb; 2] {
-        let layers = self.materials.layers_of(material);
-        [true, false].map(|is_outside| {
-            let glows = layers.iter().filter_map(|layer| self.materials.typical(*layer).emission(One.mask(is_outside)));
-            glows.map(|glow| glow.get()).fold(glam::Vec3A::ZERO, glam::Vec3A::max)
-        })
-    }
-
-    /// What some lamp in a solid shows.
-    fn glow_in(&self, mut solid: usize, mut material: MaterialId) -> crate::tracer::math::Rgb {
-        loop {
-            let lamp = self.primitives.get(self.assemblies[solid].lamps[0]);
-            material = lamp.material_or(material);
-            let Some(inner) = lamp.assembly() else { return self.glow(material)[0] };
-            solid = inner;
-        }
     }
 }

@@ -8,6 +8,7 @@ mod flight;
 mod fog;
 mod glow;
 mod majorants;
+mod placed;
 mod stretches;
 mod tracking;
 mod volumes;

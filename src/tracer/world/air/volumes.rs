@@ -1,16 +1,14 @@
 //! The volumes of a world, each in its place, as flat tables.
 
-use super::FARTHEST;
 use super::majorants::{self, Grid, REACH};
+use super::placed::Placed;
 use crate::tracer::lanes::{Affine, Color, Float, Mask, One, Point, Table, Word, branch, by_axis, each_key, record};
 use crate::tracer::lights::Lamp;
 use crate::tracer::materials::pattern::{Reads, evaluate_color};
-use crate::tracer::materials::{Fill, MaterialId, Substance};
-use crate::tracer::math::{Bounds, Rgb};
-use crate::tracer::shapes::{Device, Shape, ShapeId, Sphere};
+use crate::tracer::math::Bounds;
+use crate::tracer::shapes::{Device, ShapeId};
 use crate::tracer::tape::Compiled;
-use crate::tracer::world::{NONE, Parts, Rank, RayKind, SOLID};
-use glam::{DAffine3, DVec3};
+use crate::tracer::world::{NONE, Parts, SOLID};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -18,7 +16,7 @@ use std::sync::Arc;
 /// The most that a world may have, counted through instancing.
 pub const MOST_VOLUMES: usize = 1_000_000;
 
-/// The quantities of a substance, in the order of [`Substance::quantities`].
+/// The quantities of a substance, in the order of [`crate::tracer::materials::Substance::quantities`].
 pub const DENSITY: usize = 0;
 pub const COLOR: usize = 1;
 pub const EMISSION: usize = 2;
@@ -73,18 +71,6 @@ pub struct Volumes {
     pub has_glow: bool,
     /// Whether the world has more than [`MOST_VOLUMES`], so that some are left out.
     pub is_overfull: bool,
-}
-
-/// A volume that has yet to be put into the tables.
-struct Placed<'p> {
-    body: Body,
-    substance: &'p Substance,
-    tag: u32,
-    to_own: DAffine3,
-    /// In the world, and in the space of its functions.
-    bounds: Bounds,
-    own_bounds: Bounds,
-    ball: Sphere,
 }
 
 impl Volumes {
@@ -206,7 +192,8 @@ impl Volumes {
         })
     }
 
-    /// What each active lane's function gives at a point of its own space.
+    /// What each active lane's function gives at a point of its own space. Tracking asks at every step, so unlike
+    /// [`Self::quantity_at`] it gathers and applies no transform, and has one channel.
     #[inline(always)]
     pub(super) fn density_of<L: Device>(&self, function: Word<L>, point: Point<L>, active: Mask<L>) -> Float<L> {
         let functions = &self.functions[DENSITY];
@@ -216,110 +203,5 @@ impl Volumes {
             *density = alike.select(own.narrow().clamp(0.0, 1e30), *density);
         });
         density
-    }
-}
-
-impl Placed<'_> {
-    /// Roughly what it gives at a distance of 1. It decides only how often it is picked among many lamps.
-    fn power(&self) -> f64 {
-        const SIDE: u32 = 4;
-        let mut mean = self.substance.emission.typical();
-        if let Some(function) = self.substance.emission.function() {
-            let place =
-                |index: u32| glam::UVec3::new(index % SIDE, index / SIDE % SIDE, index / SIDE / SIDE).as_dvec3();
-            let point =
-                |index: &u32| self.own_bounds.min + self.own_bounds.size() * (place(*index) + 0.5) / f64::from(SIDE);
-            let indices: Vec<u32> = (0..SIDE.pow(3)).collect();
-            // A small flame may lie between the points.
-            mean = Rgb::splat(0.01);
-            function.for_each(
-                &indices,
-                |index| point(index).to_array(),
-                |_, own| mean += own.max(Rgb::ZERO) / indices.len() as f32,
-            );
-        }
-        let radius = self.ball.radius.get();
-        let depth = radius * f64::from(self.substance.density.typical().x);
-        f64::from(mean.element_sum()) * radius.powi(3) / (1.0 + depth)
-    }
-}
-
-impl Parts {
-    /// It stops once it has more than [`MOST_VOLUMES`].
-    fn placed_volumes(&self, roots: &[usize]) -> Vec<Placed<'_>> {
-        let mut placed = Vec::new();
-        let mut waiting: Vec<_> = roots.iter().map(|root| (*root, DAffine3::IDENTITY, MaterialId::NONE, 0)).collect();
-        while let Some((assembly, outer, inherited, start)) = waiting.pop().filter(|_| placed.len() <= MOST_VOLUMES) {
-            for &(index, fill) in &self.assemblies[assembly].filling.members {
-                let primitive = self.primitives.get(index);
-                let to_world = self.placing(index).map_or(outer, |placing| outer * placing);
-                let material = primitive.material_or(inherited);
-                let owner = start + Rank::order(primitive.rank).get();
-                match primitive.assembly() {
-                    Some(inner) if !self.assemblies[inner].is_solid => waiting.push((inner, to_world, material, owner)),
-                    _ => placed.extend(self.placed_volume((index, fill), &to_world, material, owner)),
-                }
-            }
-        }
-        placed
-    }
-
-    /// A solid has the substance of one of its operands, whose space is that of the functions.
-    fn placed_volume(
-        &self,
-        (index, fill): (u32, Fill),
-        to_world: &DAffine3,
-        mut material: MaterialId,
-        owner: u32,
-    ) -> Option<Placed<'_>> {
-        let primitive = self.primitives.get(index);
-        let (mut operand, mut to_operand) = (primitive, DAffine3::IDENTITY);
-        let mut to_own = DAffine3::IDENTITY;
-        while let Some(solid) = operand.assembly() {
-            operand = self.primitives.get(self.assemblies[solid].filling.members.first()?.0);
-            to_operand = self.transforms.get(operand.to_local.get()).get() * to_operand;
-            to_own = if operand.material_or(MaterialId::NONE) == MaterialId::NONE { to_own } else { to_operand };
-            material = operand.material_or(material);
-        }
-        let substance = self.materials.substance(material)?;
-        let (shape_bounds, bounds, baked) = match primitive.assembly() {
-            Some(solid) => (self.assemblies[solid].bounds, self.assemblies[solid].bounds.transformed(to_world), None),
-            None => self.shapes.with_extent(primitive.shape_id(), |own| {
-                (own.bounds(), own.rough_bounds_under(to_world), own.baked(to_world))
-            }),
-        };
-        if shape_bounds.is_empty() {
-            return None;
-        }
-        let ball = match baked {
-            Some(Shape::Sphere(ball)) => ball,
-            _ => Sphere::new(
-                if bounds.is_finite() { bounds.center() } else { DVec3::ZERO },
-                bounds.size().length() / 2.0,
-            ),
-        };
-        let within = |bounds: Bounds, reach: f64| match bounds.is_finite() {
-            true => bounds,
-            false => bounds.intersection(Bounds::around(DVec3::ZERO, DVec3::splat(reach))),
-        };
-        let bounds = within(bounds, FARTHEST);
-        // The rays that gather light must find a lamp.
-        let unseen_by = self.unseen_by.of(index) & if substance.glows() { !RayKind::LIGHT } else { !0 };
-        let body = Body {
-            shape: primitive.shape,
-            to_shape: Affine::from(&to_world.inverse()),
-            owner: owner.into(),
-            unseen_by: unseen_by.into(),
-            is_in_glass: (fill == Fill::Inside).into(),
-        };
-        Some(Placed {
-            body,
-            substance,
-            tag: self.tags[index as usize],
-            to_own: to_own * to_world.inverse(),
-            bounds: Bounds::around(bounds.center(), bounds.size() * 0.500_01),
-            own_bounds: within(shape_bounds, REACH).transformed(&to_own),
-            ball,
-        })
     }
 }
