@@ -28,3 +28,9 @@ pub fn even_scale(transform: &DAffine3) -> Option<f64> {
     let square = gram.x_axis.x;
     gram.abs_diff_eq(glam::DMat3::IDENTITY * square, square * ROUNDING).then(|| square.sqrt())
 }
+
+/// The factors by which `transform` scales the three axes.
+#[inline]
+pub fn scale_of(transform: &DAffine3) -> DVec3 {
+    DVec3::AXES.map(|axis| transform.transform_vector3(axis).length()).into()
+}

@@ -5,7 +5,7 @@ use super::primitive::{IDENTITY, SOLID};
 use super::{Group, Parts};
 use crate::tracer::bvh::{Bvh, is_within_reach};
 use crate::tracer::lanes::{Word, record};
-use crate::tracer::math::{Bounds, magnitude};
+use crate::tracer::math::{Bounds, magnitude, scale_of};
 use crate::tracer::shapes::ShapeKind;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -204,8 +204,7 @@ impl Parts {
             Some(inner) => self.assemblies[inner].widths,
             None => self.shapes.with_extent(primitive.shape_id(), |shape| DVec2::new(shape.width(), shape.finest())),
         };
-        let shrinking = |placing: DAffine3| DVec3::AXES.map(|axis| placing.transform_vector3(axis).length());
-        own * self.placing(index).map_or(1.0, |placing| DVec3::from(shrinking(placing)).min_element())
+        own * self.placing(index).map_or(1.0, |placing| scale_of(&placing).min_element())
     }
 
     fn grain_of(&self, index: u32) -> f64 {

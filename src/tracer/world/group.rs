@@ -37,6 +37,7 @@ impl Group {
         }
         self.billboards += u64::from(object.role.faces_camera);
         self.bounds = OnceLock::new();
+        self.hollow = OnceLock::new();
         self.objects.push(object);
     }
 

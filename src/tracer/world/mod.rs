@@ -72,9 +72,9 @@ pub struct Parts {
     pub primitives: Table<Primitive>,
     /// By primitive: the tag of its object.
     pub tags: Vec<u32>,
-    /// By primitive: the [`RayKind`]s that pass through it; and how many others of the same shape come before it, which has
-    /// been split into links or pieces.
+    /// By primitive: the [`RayKind`]s that pass through it.
     pub unseen_by: Sparse,
+    /// By primitive: its place among the links of its tube, or the pieces of its mesh.
     pub places: Sparse,
     /// The primitives that face the camera, in rising order, each with its place in the world before it is turned.
     billboards: Vec<(u32, DAffine3)>,

@@ -2,7 +2,7 @@
 
 use super::Parts;
 use crate::tracer::lanes::{Affine, Lanes, Mask, One, Stamp, Table, Word};
-use crate::tracer::math::Bounds;
+use crate::tracer::math::{Bounds, scale_of};
 use glam::{DAffine3, DMat3, DVec3};
 
 /// Each kind of ray is a bit. A shape has the bits of those that pass through it.
@@ -100,8 +100,4 @@ impl Parts {
         }
         parts
     }
-}
-
-fn scale_of(transform: &DAffine3) -> DVec3 {
-    DVec3::AXES.map(|axis| transform.transform_vector3(axis).length()).into()
 }

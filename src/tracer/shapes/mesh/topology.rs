@@ -63,9 +63,9 @@ fn weld(positions: &[Vec3]) -> Vec<u32> {
     first
 }
 
-/// Disjoint sets of triangles, each of which knows whether it runs against the first of its set.
+/// Disjoint sets of triangles, patches or vertices. Each item knows whether it runs against the first of its set.
 pub struct Sets {
-    /// Twice the number of an earlier triangle of the set, or of itself, and 1 more if it runs against that.
+    /// Twice the number of an earlier item of the set, or of itself, and 1 more if it runs against that.
     links: Vec<u32>,
 }
 
@@ -74,7 +74,7 @@ impl Sets {
         Self { links: (0..count as u32).map(|item| item << 1).collect() }
     }
 
-    /// The first of a triangle's set, and whether it runs against that.
+    /// The first of an item's set, and whether it runs against that.
     #[inline]
     pub fn find(&mut self, mut item: usize) -> (usize, bool) {
         let mut is_against = false;
@@ -91,7 +91,7 @@ impl Sets {
         }
     }
 
-    /// Joins the sets of two triangles. Gives `false` if they are known to run the other way than is said.
+    /// Joins the sets of two items. Gives `false` if they are known to run the other way than is said.
     #[inline]
     pub fn join(&mut self, a: usize, b: usize, are_opposed: bool) -> bool {
         let (first_of_a, a_is_against) = self.find(a);
@@ -105,7 +105,7 @@ impl Sets {
         true
     }
 
-    /// Numbers the sets from 0. Gives each triangle's label, and the count of sets.
+    /// Numbers the sets from 0. Gives each item's label, and the count of sets.
     pub fn into_labels(mut self) -> (Vec<Label>, usize) {
         let mut count = 0;
         for item in 0..self.links.len() {
@@ -121,7 +121,7 @@ impl Sets {
     }
 }
 
-/// Which set a triangle is in, and which way it runs there.
+/// Which set an item is in, and which way it runs there.
 #[derive(Clone, Copy)]
 pub struct Label(u32);
 
