@@ -248,7 +248,7 @@ pub trait Extent {
         self.width()
     }
 
-    /// Whether it has an inside.
+    /// Whether it has an inside. It must then give its [`Formulas::span`] or [`Formulas::contains`].
     fn is_solid(&self) -> bool {
         true
     }
@@ -263,7 +263,7 @@ pub trait Extent {
         0.0
     }
 
-    /// A shape that knows its area is a less noisy lamp.
+    /// A shape that knows its area is a less noisy lamp. It must then give [`Formulas::sample_area`].
     fn area(&self) -> Option<f64> {
         None
     }

@@ -87,7 +87,8 @@ macro_rules! declare {
             const ALL: &[Self] = &[$(Self::$closed,)* $(Self::$stored,)*];
             /// The closed-form kinds have the codes below this.
             pub const CLOSED_FORMS: u32 = [$(Self::$closed),*].len() as u32;
-            const STORED: u32 = Self::ALL.len() as u32 - Self::CLOSED_FORMS;
+            pub const COUNT: u32 = Self::ALL.len() as u32;
+            const STORED: u32 = Self::COUNT - Self::CLOSED_FORMS;
 
             #[inline(always)]
             pub fn of(id: ShapeId) -> Self {

@@ -2,7 +2,7 @@
 
 use crate::tracer::lanes::{Lanes, Mask, Word, record};
 use crate::tracer::materials::{MaterialId, Opacity};
-use crate::tracer::shapes::ShapeId;
+use crate::tracer::shapes::{ShapeId, ShapeKind};
 
 /// In place of an index.
 pub const NONE: u32 = u32::MAX;
@@ -11,6 +11,7 @@ pub const IDENTITY: u32 = 0;
 /// The codes of a [`ShapeId`] that names an assembly: a shared group, or a set operation.
 pub const GROUP: u32 = 30;
 pub const SOLID: u32 = 31;
+const _: () = assert!(ShapeKind::COUNT <= GROUP, "the codes of the shapes have reached those of the assemblies");
 
 record! {
     pub struct Primitive {
