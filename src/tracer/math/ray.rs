@@ -1,4 +1,4 @@
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 /// A half line. In world space its direction has length 1; in a shape's own space it need not.
 #[derive(Clone, Copy, Debug)]
@@ -16,11 +16,5 @@ impl Ray {
     #[inline]
     pub fn at(&self, t: f64) -> DVec3 {
         self.origin + self.direction * t
-    }
-
-    /// The same ray in another space. A given `t` names the same point in both.
-    #[inline]
-    pub fn transformed(&self, transform: &DAffine3) -> Self {
-        Self::new(transform.transform_point3(self.origin), transform.transform_vector3(self.direction))
     }
 }

@@ -135,7 +135,8 @@ impl World {
     }
 
     /// The same world with no trees: the brute force that the trees are tested against.
-    pub fn without_trees(shapes: Group, lights: &[Light], background: Background) -> Result<Self, TooLarge> {
+    #[cfg(test)]
+    fn without_trees(shapes: Group, lights: &[Light], background: Background) -> Result<Self, TooLarge> {
         Self::compile(shapes, &Motion::default(), (lights, background), false)
     }
 
