@@ -18,6 +18,7 @@ mod warnings;
 pub use memory::Memory;
 pub use notes::Relay;
 pub use reel::Reel;
+pub use resolve::{Seen, Sight};
 pub use run::{Param, ParamValue};
 pub use scene::Scene;
 

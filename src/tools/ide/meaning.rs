@@ -1,12 +1,11 @@
 //! What a word stands for.
 
-use super::definitions::{Rank, Role};
+use super::definitions::Role;
 use super::{Files, Sketch};
 use crate::language::library::{self, Constant};
 use crate::language::source::{Source, Span};
 use crate::language::syntax::scan::Class;
 use crate::language::value::{Field, Function, Kind};
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 /// `a.b.c` is followed through at most this many names.
@@ -97,14 +96,15 @@ impl Sketch {
                 part => return part,
             }
         }
-        let mut visible = self.visible(files, name, self.words[word].span.start);
-        visible.sort_by_key(|(rank, ..)| Reverse(*rank));
         let function = library::function(name);
+        let seen = self.sight.meanings(name, self.words[word].span.start);
+        let usable = seen.iter().filter(|seen| !is_called || !seen.is_out_of_reach);
+        let mut visible = usable.filter_map(|seen| self.definition_at(files, seen.span, name));
         // A call skips names that hold no function. Where the text does not tell, a built-in of that name is the likelier.
-        let fits = |(_, home, index): &(Rank, Arc<Sketch>, usize)| {
+        let fits = |(home, index): &(Arc<Sketch>, usize)| {
             !is_called || home.holds_function(*index).unwrap_or(function.is_none())
         };
-        let own = visible.into_iter().find(fits).map(|(_, home, index)| Meaning::Defined(home, index));
+        let own = visible.find(fits).map(|(home, index)| Meaning::Defined(home, index));
         let constant = library::constant(name).filter(|_| !is_called);
         own.or(constant.map(Meaning::Constant)).or(function.map(Meaning::Function))
     }
@@ -143,20 +143,14 @@ impl Sketch {
         files.sketch(&self.source.resolve(is_text.then(|| self.text(path).trim_matches('"'))?))
     }
 
-    /// The definitions of a name that can be seen from an offset, here and in the imports.
-    pub(super) fn visible(
-        self: &Arc<Self>,
-        files: &dyn Files,
-        name: &str,
-        offset: u32,
-    ) -> Vec<(Rank, Arc<Sketch>, usize)> {
-        let own = self.by_name.get(name).into_iter().flatten();
-        let own = own.filter_map(|&index| Some((self.rank(&self.definitions[index], offset)?, self.clone(), index)));
-        let brought = self.imports.iter().filter_map(|&path| {
-            let (rank, file) = (self.import_rank(path, offset)?, self.imported(files, path)?);
-            file.export(name).map(|index| (rank, file, index))
-        });
-        own.chain(brought).collect()
+    /// The definition that is written at a span, or that the import there brings under a name.
+    fn definition_at(self: &Arc<Self>, files: &dyn Files, span: Span, name: &str) -> Option<(Arc<Sketch>, usize)> {
+        let word = self.word_of(span);
+        if let Some(index) = self.defined_by(word) {
+            return Some((self.clone(), index));
+        }
+        let file = self.imported(files, word)?;
+        file.export(name).map(|index| (file, index))
     }
 
     /// `None` if only running the script can tell.

@@ -13,6 +13,7 @@ mod meaning;
 pub mod outline;
 pub mod rename;
 pub mod signature;
+mod skeleton;
 mod sketch;
 
 pub use definitions::Role;

@@ -1,5 +1,6 @@
 //! The uses of a name, and changing it in all of them.
 
+use super::definitions::Definition;
 use super::meaning::Meaning;
 use super::{Files, Place, Role, Sketch};
 use crate::language::diag::words::excerpt;
@@ -114,9 +115,14 @@ impl Sketch {
     /// Whether a word defines one of two `fn`s, or of two parameters, that may not share a name.
     fn has_twin(&self, word: usize) -> bool {
         let Some(this) = self.defined_by(word).map(|index| &self.definitions[index]) else { return false };
-        let others = self.by_name[self.text(word)].iter().map(|index| &self.definitions[*index]);
-        matches!(this.role, Role::Fn | Role::Parameter)
-            && others.filter(|other| (other.role, other.scope) == (this.role, this.scope)).count() > 1
+        let level = |definition: &Definition| self.words[definition.entry.start].level;
+        let is_twin = |other: &Definition| {
+            other.word != word
+                && other.role == this.role
+                && level(other) == level(this)
+                && self.text(other.word) == self.text(word)
+        };
+        matches!(this.role, Role::Fn | Role::Parameter) && self.definitions.iter().any(is_twin)
     }
 }
 

@@ -1,12 +1,13 @@
 //! A script as the editor sees it, and the ways about it.
 
-use super::definitions::{self, Definition};
+use super::definitions::Definition;
 use super::levels::{Layout, Level, Word};
+use super::skeleton;
+use crate::language::eval::Sight;
 use crate::language::library;
 use crate::language::source::{Source, Span};
 use crate::language::syntax::scan::{Class, KEYWORDS};
 use crate::language::value::{Decode, FileError, Kind, Limits, source_of};
-use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -19,9 +20,7 @@ pub struct Sketch {
     pub(super) comments: Vec<Span>,
     /// In the order of their words.
     pub(super) definitions: Vec<Definition>,
-    pub(super) by_name: FxHashMap<String, Vec<usize>>,
-    /// The paths of the imports that have no `as`.
-    pub(super) imports: Vec<usize>,
+    pub(super) sight: Sight,
 }
 
 impl Decode for Sketch {
@@ -35,13 +34,8 @@ impl Decode for Sketch {
 impl Sketch {
     pub fn new(source: Arc<Source>) -> Self {
         let Layout { words, levels, comments, .. } = Layout::of(&source.text);
-        let (definitions, by_name, imports) = Default::default();
-        let mut sketch = Self { source, words, levels, comments, definitions, by_name, imports };
-        (sketch.definitions, sketch.imports) = definitions::find(&sketch);
-        for index in 0..sketch.definitions.len() {
-            let name = sketch.text(sketch.definitions[index].word).to_owned();
-            sketch.by_name.entry(name).or_default().push(index);
-        }
+        let mut sketch = Self { source, words, levels, comments, definitions: Vec::new(), sight: Sight::default() };
+        (sketch.definitions, sketch.sight) = skeleton::resolve(&sketch);
         sketch
     }
 

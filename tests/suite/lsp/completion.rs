@@ -81,6 +81,9 @@ fn names_are_those_in_scope() {
     let text = format!("{before}fn f(a, [b, c]) {{\n    for i in 0..a {{\n        box {{ size: mix(§\nlet later = 1");
     editor.offers(&text, "크기 금 bolt f a b c i later pi", "gone lost own inner n");
     editor.offers("let early = 1\nlet this = §\nlet later = 1\nfn g() {}", "early g", "this later");
+    editor.offers("var count = 0\nlet fixed = 1\nfn f() { §", "fixed", "count");
+    editor.offers("var count = 0\nlet f = |x| §", "count x", "f");
+    editor.offers("fn f() {\n    let inner = 1\nprint(§)", "f", "inner");
     editor.offers("sdf { distance: |p| length(§", "p", "");
     editor.offers("sdf { distance: |p| p.x, color: § }", "red", "p");
     editor.offers("let l = [§ for i in 0..2 for j in 0..i]", "i j", "l");

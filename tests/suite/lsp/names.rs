@@ -1,6 +1,7 @@
 //! Definitions, references and renaming.
 
 use super::editor::{Editor, SCENE, items, position};
+use crate::support::shown;
 use rts::language::syntax::scan::{self, Class};
 use serde_json::{Value, json};
 
@@ -40,6 +41,44 @@ fn a_name_leads_to_the_definition_that_it_means() {
         let found = editor.set(SCENE, text).ask("definition", json!({}));
         assert_eq!(found["uri"], editor.uri("lib/parts.rts"));
         assert_eq!(found["range"]["start"], json!({ "line": line, "character": character }));
+    }
+}
+
+/// Each script asserts that the name at the cursor gives 7, which only the marked definition does.
+#[test]
+fn the_editor_and_a_run_agree_on_what_a_name_means() {
+    let mut editor = Editor::new();
+    editor.folder.write("parts.rts", "let n = 1");
+    let mut wrong = Vec::new();
+    for marked in [
+        "fn @f() { 7 }\nvar f = || 1\nfn g() { §f() }\nassert(g() == 7)",
+        "let @n = 7\nfor n in if true { [§n] } else { [] } { assert(n == 7) }",
+        "for @n in if true { [7] } else { [] } { assert(§n == 7) }",
+        "let @n = 7\nassert([n for n in if true { [§n] } else { [] }] == [7])",
+        "let @n = 7\nassert(len([|n| n for i in 0..§n]) == 7)",
+        "let @n = 7\nfn f(g = |n| n, m = §n) { m }\nassert(f() == 7)",
+        "fn f() { §n }\nlet @n = 7\nimport \"parts.rts\"\nassert(f() == 7)",
+        "import \"parts.rts\"\nlet @n = 7\nassert(§n == 7)",
+        "let n = 1\ngroup { shadow: { assert(§n == 7); true }, let n = 2; let @n = 7 }",
+        "let @n = 7\nif true {\n    fn f() { §n }\n    assert(f() == 7)\n}\nlet n = 1",
+    ] {
+        let text = marked.replace('§', "");
+        let run = editor.folder.write(SCENE, text.replace('@', "")).evaluate(&Default::default());
+        assert!(run.scene.is_some(), "{}", shown(&run));
+        let found = editor.set(SCENE, &marked.replace('@', "")).ask("definition", json!({}));
+        if found["range"]["start"] != position(&text, text.find('@').unwrap()) {
+            wrong.push(marked);
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_name_is_found_beside_nesting_that_the_parser_refuses() {
+    let mut editor = Editor::new();
+    for nested in ["{ let a = ", "|a| ", "[a for a in ", "fn f(a = ", "for a in a { "] {
+        let text = format!("let n = 1\nprint(§n)\n{}", nested.repeat(5_000));
+        assert_eq!(editor.set(SCENE, &text).ask("definition", json!({}))["range"]["start"], position(&text, 4));
     }
 }
 
@@ -85,7 +124,7 @@ fn a_rename_that_would_change_the_scene_is_refused() {
     }
 }
 
-/// The editor finds names by rules of its own, and this holds them against the evaluator's.
+/// The editor reads statements from tokens and brackets, and this holds its reading against the parser's.
 #[test]
 fn renaming_every_name_of_the_examples_keeps_their_pictures() {
     let (mut editor, mut renamed) = (Editor::new(), 0);

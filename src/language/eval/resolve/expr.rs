@@ -64,7 +64,11 @@ impl Resolver<'_, '_> {
                 name @ Expr { form: Form::Get(_), .. } => return name,
                 other => other.form,
             },
-            ExprKind::Open | ExprKind::Hole => Form::Broken(Vec::new()),
+            ExprKind::Open => Form::Broken(Vec::new()),
+            ExprKind::Hole => {
+                self.look_out_from(expr.span.start);
+                Form::Broken(Vec::new())
+            }
         };
         Expr::new(form, span)
     }

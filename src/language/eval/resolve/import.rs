@@ -1,12 +1,14 @@
 //! Files: their top level, what they export, and how they import one another.
 
-use super::scope::{Binding, Frame, Role, Scope};
+use super::scope::{Binding, Role};
 use super::{Exports, Resolver, foreign};
 use crate::language::diag::{Code, Diagnostic, words::excerpt};
 use crate::language::eval::code::{Access, Action, Module};
 use crate::language::eval::unreadable;
 use crate::language::source::Span;
-use crate::language::value::Limits;
+use crate::language::syntax::ast::{Expr, ExprKind};
+use crate::language::value::{Host, Limits};
+use std::sync::Arc;
 
 /// Imports within imports.
 const DEEPEST: usize = 200;
@@ -15,26 +17,26 @@ impl Resolver<'_, '_> {
     pub fn module(mut self, index: usize) {
         let scene = self.loader.new_global();
         self.loader.program.modules[index].scene = scene;
-        self.frames.push(Frame::default());
-        self.scopes.push(Scope::default());
         let body = self.statements(&self.script.file.statements);
         super::last_uses::mark(&self.loader.program, &body, &self.top_mentions);
         self.loader.program.modules[index] =
             Module { body, mentions: std::mem::take(&mut self.top_mentions), slots: self.frame().most_slots, scene };
-
-        let own = |id: &&usize| {
-            self.bindings[**id].import.is_none() && matches!(self.bindings[**id].role, Role::Let | Role::Fn(_))
-        };
-        let last = |(name, ids): (&std::rc::Rc<str>, &smallvec::SmallVec<[usize; 1]>)| {
-            Some((name.clone(), self.bindings[*ids.iter().rfind(own)?]))
-        };
-        let names = self.scopes[0].names.iter().filter_map(last).collect();
+        let names = self.exported().collect();
         self.loader.exports[index] = Exports { names, partial: self.partial || !self.script.file.mistakes.is_empty() };
         // The main file is the last to end.
         if index == 0 {
             self.loader.sources.sort_aliases();
             self.find_unused();
         }
+    }
+
+    /// The last `let` or `fn` of each name at the top of the file. What the file imports is not passed on.
+    pub fn exported(&self) -> impl Iterator<Item = (Arc<str>, Binding)> {
+        let is_own = |binding: &Binding| binding.import.is_none() && matches!(binding.role, Role::Let | Role::Fn(_));
+        self.scopes[0].names.iter().filter_map(move |(name, ids)| {
+            let last = ids.iter().map(|id| self.bindings[*id]).rfind(is_own)?;
+            Some((name.clone(), last))
+        })
     }
 
     fn find_unused(&mut self) {
@@ -57,7 +59,11 @@ impl Resolver<'_, '_> {
     }
 
     pub fn import(&mut self, path: Span, alias: Option<Span>) -> Option<Action> {
-        let Some(module) = self.find_module(path) else {
+        let Some(host) = self.loader.host else {
+            self.leave_unread(path, alias);
+            return None;
+        };
+        let Some(module) = self.find_module(host, path) else {
             self.partial = true;
             return None;
         };
@@ -83,10 +89,10 @@ impl Resolver<'_, '_> {
         Some(Action::Import(module))
     }
 
-    fn find_module(&mut self, quoted: Span) -> Option<usize> {
+    fn find_module(&mut self, host: &dyn Host, quoted: Span) -> Option<usize> {
         let written = self.text(quoted).trim_matches('"');
         let path = self.script.source.resolve(written);
-        let known = self.loader.by_identity.get(&self.loader.host.identity(&path)).copied();
+        let known = self.loader.by_identity.get(&host.identity(&path)).copied();
         let cycle = self.loader.importing.iter().position(|(module, _)| Some(*module) == known);
         let mistake = if !self.at_top_level() {
             Diagnostic::error(Code::Misplaced, "an `import` cannot be inside a block", "move it to the top of the file")
@@ -108,9 +114,9 @@ impl Resolver<'_, '_> {
                 format!("`{}` is past the limit of {DEEPEST} nested imports, or of 256 MB in all", excerpt(written));
             Diagnostic::error(Code::Limit, message, "use fewer or smaller files")
         } else {
-            match self.loader.host.script(&path) {
+            match host.script(&path) {
                 Ok(script) if let Some(mistake) = foreign::of_import(written, &script) => mistake,
-                Ok(script) => return Some(self.loader.add_module(&script)),
+                Ok(script) => return Some(self.loader.add_module(host, &script)),
                 Err(error) => foreign::by_name(written).unwrap_or_else(|| unreadable(written, &error, quoted)),
             }
         };
@@ -119,11 +125,8 @@ impl Resolver<'_, '_> {
     }
 
     /// The module that an expression names, if it is the name of an import.
-    pub fn module_named(&mut self, expr: &crate::language::syntax::ast::Expr) -> Option<usize> {
-        let id = self
-            .meanings(self.text(expr.span))
-            .next()
-            .filter(|_| matches!(expr.kind, crate::language::syntax::ast::ExprKind::Name))?;
+    pub fn module_named(&mut self, expr: &Expr) -> Option<usize> {
+        let id = self.meanings(self.text(expr.span)).next().filter(|_| matches!(expr.kind, ExprKind::Name))?;
         let Role::Module(module) = self.bindings[id].role else { return None };
         self.mark_used(id);
         Some(module)

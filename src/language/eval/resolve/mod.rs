@@ -7,11 +7,13 @@ mod import;
 mod last_uses;
 mod node;
 mod scope;
+mod sight;
 mod statement;
 mod unknown;
 
 pub use expr::arithmetic_of;
 pub use node::unknown_field;
+pub use sight::{Seen, Sight};
 
 use super::code::{Access, Mentions, Module, Program};
 use super::memory::Addresses;
@@ -21,14 +23,16 @@ use crate::language::source::{Sources, Span};
 use crate::language::syntax::Script;
 use crate::language::value::Host;
 use rustc_hash::{FxHashMap, FxHashSet};
-use scope::{Binding, Frame, Scope};
+use scope::{Binding, Frame, Scope, Vantage};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// What all the files of a scene share.
+#[derive(Default)]
 pub struct Loader<'h> {
-    host: &'h dyn Host,
+    /// Without one, imports are not followed.
+    host: Option<&'h dyn Host>,
     clock: Clock,
     /// If the run is to be remembered.
     addresses: Option<&'h mut Addresses>,
@@ -53,7 +57,7 @@ pub struct Loader<'h> {
 
 #[derive(Default, Clone)]
 struct Exports {
-    names: Vec<(Rc<str>, Binding)>,
+    names: Vec<(Arc<str>, Binding)>,
     /// Some of the file could not be read, so it may have other names.
     partial: bool,
 }
@@ -61,23 +65,8 @@ struct Exports {
 impl<'h> Loader<'h> {
     /// The main file becomes module 0.
     pub fn load(host: &'h dyn Host, clock: Clock, main: &Arc<Script>, addresses: Option<&'h mut Addresses>) -> Self {
-        let mut loader = Self {
-            host,
-            clock,
-            addresses,
-            program: Program::default(),
-            sources: Sources::default(),
-            reports: Reports::default(),
-            unused: Vec::new(),
-            params: Vec::new(),
-            lets: Vec::new(),
-            exports: Vec::new(),
-            by_identity: FxHashMap::default(),
-            importing: Vec::new(),
-            record_fields: FxHashSet::default(),
-            doubts: Vec::new(),
-        };
-        loader.add_module(&foreign::stand_in(main).unwrap_or_else(|| main.clone()));
+        let mut loader = Self { host: Some(host), clock, addresses, ..Self::default() };
+        loader.add_module(host, &foreign::stand_in(main).unwrap_or_else(|| main.clone()));
         for (name, mistake) in std::mem::take(&mut loader.doubts) {
             if !loader.record_fields.contains(&name) {
                 loader.reports.add(mistake);
@@ -86,11 +75,11 @@ impl<'h> Loader<'h> {
         loader
     }
 
-    fn add_module(&mut self, script: &Arc<Script>) -> usize {
+    fn add_module(&mut self, host: &dyn Host, script: &Arc<Script>) -> usize {
         let (index, base) = (self.exports.len(), self.sources.add(script.source.clone()));
         self.exports.push(Exports::default());
         self.program.modules.push(Module::default());
-        self.by_identity.insert(self.host.identity(&script.source.path), index);
+        self.by_identity.insert(host.identity(&script.source.path), index);
         self.importing.push((index, script.source.path.clone()));
         script.file.mistakes.iter().for_each(|mistake| self.reports.add(mistake.clone().shifted(base)));
         Resolver::new(self, script, base).module(index);
@@ -111,6 +100,9 @@ struct Resolver<'a, 'h> {
     base: u32,
     bindings: Vec<Binding>,
     scopes: Vec<Scope>,
+    here: Vantage,
+    /// One for each hole, if the file is resolved for an editor.
+    lookouts: Option<Vec<sight::Lookout>>,
     frames: Vec<Frame>,
     /// The imports of the file, and whether anything uses each.
     imports: Vec<(Span, bool)>,
@@ -125,19 +117,20 @@ struct Resolver<'a, 'h> {
 
 impl<'a, 'h> Resolver<'a, 'h> {
     fn new(loader: &'a mut Loader<'h>, script: &'a Script, base: u32) -> Self {
-        let (bindings, scopes, frames, imports, mentions, top_mentions) = Default::default();
         Self {
             loader,
             script,
             base,
-            bindings,
-            scopes,
-            frames,
-            imports,
+            bindings: Vec::new(),
+            scopes: vec![Scope::default()],
+            here: Vantage::default(),
+            lookouts: None,
+            frames: vec![Frame::default()],
+            imports: Vec::new(),
             partial: false,
             shift: base,
-            mentions,
-            top_mentions,
+            mentions: Mentions::default(),
+            top_mentions: Vec::new(),
         }
     }
 

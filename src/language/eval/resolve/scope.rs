@@ -6,7 +6,7 @@ use crate::language::eval::code::Access;
 use crate::language::source::Span;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -17,6 +17,8 @@ pub enum Role {
     /// With the captures that it shares with the other `fn`s of its block.
     Fn(u32),
     Module(usize),
+    /// An import in a file that is resolved alone.
+    Unread,
     /// Assigned without being defined, which has been reported.
     Lost,
 }
@@ -37,12 +39,55 @@ pub struct Binding {
     pub import: Option<usize>,
 }
 
+impl Binding {
+    /// Whether this is a `var` outside the innermost `fn`, which has that frame.
+    pub fn is_out_of_reach(&self, fn_frame: Option<usize>) -> bool {
+        self.role == Role::Var && self.frame.zip(fn_frame).is_some_and(|(own, fn_frame)| own < fn_frame)
+    }
+}
+
+/// The file is scope 0.
 #[derive(Default)]
 pub struct Scope {
-    /// The bindings of each name, in the order written.
-    pub names: FxHashMap<Rc<str>, SmallVec<[usize; 1]>>,
-    /// While a `fn` of this scope is resolved: the number of bindings that there were where it is written.
-    pub horizon: Option<usize>,
+    /// The bindings of each name, in the order in which they were made.
+    pub names: FxHashMap<Arc<str>, SmallVec<[usize; 1]>>,
+    /// Where it begins, in the scope round it.
+    outer: Option<Vantage>,
+}
+
+impl Scope {
+    pub fn bindings_of(&self, name: &str) -> &[usize] {
+        self.names.get(name).map_or(&[], |ids| ids)
+    }
+}
+
+/// A place in a scope, from which names are looked up.
+#[derive(Clone, Copy, Default)]
+pub struct Vantage {
+    pub scope: usize,
+    /// The bindings of the scope from this one on come after the place.
+    horizon: usize,
+    /// A `fn` sees those too, since it may be called after they have run.
+    sees_ahead: bool,
+}
+
+impl Vantage {
+    /// That of a `fn` which is written here.
+    pub fn looking_ahead(self) -> Self {
+        Self { sees_ahead: true, ..self }
+    }
+
+    /// This, and its place in each scope round it.
+    pub fn outwards(self, scopes: &[Scope]) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |inner| scopes[inner.scope].outer)
+    }
+
+    /// Those that it sees among some sorted bindings of its scope. Each hides the ones after it.
+    pub fn sees(self, ids: &[usize]) -> impl Iterator<Item = usize> {
+        let (before, after) = ids.split_at(ids.partition_point(|id| *id < self.horizon));
+        let ahead = if self.sees_ahead { after } else { &[] };
+        before.iter().rev().chain(ahead).copied()
+    }
 }
 
 /// A function, or the top level of a file.
@@ -52,7 +97,8 @@ pub struct Frame {
     pub slots: u32,
     pub most_slots: u32,
     pub captures: u32,
-    pub is_fn: bool,
+    /// The innermost frame that is a `fn`'s: this one, or one round it.
+    pub fn_frame: Option<usize>,
     pub loops: u32,
     /// The names that its statements have set so far.
     pub sets: Vec<Access>,
@@ -65,19 +111,19 @@ impl Resolver<'_, '_> {
         self.frames.last_mut().expect("a file has a frame")
     }
 
-    pub fn new_slot(&mut self) -> u32 {
+    fn new_slot(&mut self) -> u32 {
         self.frame().slots += 1;
         self.frame().slots - 1
     }
 
     pub fn at_top_level(&self) -> bool {
-        self.scopes.len() == 1
+        self.here.scope == 0
     }
 
-    pub fn bind(&mut self, name: Rc<str>, binding: Binding) {
-        let scope = self.scopes.last_mut().expect("a file has a scope");
-        scope.names.entry(name).or_default().push(self.bindings.len());
+    pub fn bind(&mut self, name: Arc<str>, binding: Binding) {
+        self.scopes[self.here.scope].names.entry(name).or_default().push(self.bindings.len());
         self.bindings.push(binding);
+        self.here.horizon = self.bindings.len();
     }
 
     pub fn declare_at(&mut self, name: Span, role: Role, access: Access) {
@@ -112,19 +158,21 @@ impl Resolver<'_, '_> {
     }
 
     pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        self.scopes.push(Scope::default());
+        let outer = self.here;
+        self.here = Vantage { scope: self.scopes.len(), ..Vantage::default() };
+        self.scopes.push(Scope { outer: Some(outer), ..Scope::default() });
         let result = inside(self);
-        self.scopes.pop();
+        self.here = outer;
+        // Only an editor looks into a scope that has ended.
+        if self.lookouts.is_none() {
+            self.scopes.pop();
+        }
         result
     }
 
     /// The bindings of a name, from the one that it means to those that this hides.
     pub fn meanings(&self, name: &str) -> impl Iterator<Item = usize> {
-        self.scopes.iter().rev().flat_map(move |scope| {
-            let all = scope.names.get(name).map_or(&[][..], |all| all);
-            let (before, after) = all.split_at(all.partition_point(|&id| scope.horizon.is_none_or(|end| id < end)));
-            before.iter().rev().chain(after).copied()
-        })
+        self.here.outwards(&self.scopes).flat_map(move |place| place.sees(self.scopes[place.scope].bindings_of(name)))
     }
 
     pub fn mark_used(&mut self, id: usize) {
@@ -136,10 +184,12 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// Whether this is a `var` with a `fn` between it and here.
+    pub fn fn_frame(&self) -> Option<usize> {
+        self.frames.last()?.fn_frame
+    }
+
     pub fn is_out_of_reach(&self, id: usize) -> bool {
-        let Binding { role, frame, .. } = self.bindings[id];
-        role == Role::Var && frame.is_some_and(|frame| self.frames[frame + 1..].iter().any(|frame| frame.is_fn))
+        self.bindings[id].is_out_of_reach(self.fn_frame())
     }
 
     pub fn out_of_reach(&mut self, id: usize, name: Span) {

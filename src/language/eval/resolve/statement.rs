@@ -33,9 +33,7 @@ impl Resolver<'_, '_> {
         for statement in statements {
             match &statement.kind {
                 StmtKind::Function { name, parameters, body } => {
-                    waiting.extend(
-                        codes.next().map(|code| (code, statement.span, *name, parameters, body, self.bindings.len())),
-                    );
+                    waiting.extend(codes.next().map(|code| (code, statement.span, *name, parameters, body, self.here)));
                 }
                 _ => {
                     let (own, mentions) = self
@@ -49,14 +47,14 @@ impl Resolver<'_, '_> {
             let action = Action::Forget(first_slot..self.frame().slots);
             resolved.insert(0, Stmt { action, span: Span::default(), sets: Box::default(), guards: false });
         }
-        let scope = self.scopes.len() - 1;
-        for (code, span, name, parameters, body, horizon) in waiting {
-            self.scopes[scope].horizon = Some(horizon);
+        let end = self.here;
+        for (code, span, name, parameters, body, place) in waiting {
+            self.here = place.looking_ahead();
             let ((), mentions) =
                 self.noting(span, |this| this.routine(code, Some(name), name, parameters, Body::Block(body)));
             self.loader.program.mentions.extend(mentions.map(|mentions| (code, mentions)));
         }
-        self.scopes[scope].horizon = None;
+        self.here = end;
         Block { statements: resolved }
     }
 
@@ -84,7 +82,8 @@ impl Resolver<'_, '_> {
 
     pub fn routine(&mut self, code: u32, name: Option<Span>, span: Span, parameters: &[ast::Parameter], body: Body) {
         let captures = self.loader.program.functions[code as usize].captures;
-        self.frames.push(Frame { slots: parameters.len() as u32, captures, is_fn: name.is_some(), ..Frame::default() });
+        let fn_frame = if name.is_some() { Some(self.frames.len()) } else { self.fn_frame() };
+        self.frames.push(Frame { slots: parameters.len() as u32, captures, fn_frame, ..Frame::default() });
         let (parameters, body) = self.scoped(|this| {
             let parameters =
                 parameters.iter().zip(0..).map(|(parameter, slot)| this.parameter(parameter, slot)).collect();
@@ -103,7 +102,7 @@ impl Resolver<'_, '_> {
     fn parameter(&mut self, parameter: &ast::Parameter, slot: u32) -> Parameter {
         let (default, span) = (parameter.default.as_ref().map(|default| self.expr(default)), parameter.pattern.span());
         let name = self.text(span);
-        if name != "_" && self.scopes[self.scopes.len() - 1].names.contains_key(name) {
+        if name != "_" && self.scopes[self.here.scope].names.contains_key(name) {
             self.report(
                 Diagnostic::error(Code::Repeated, format!("two parameters are named `{name}`"), "rename one").at(span),
             );

@@ -1,6 +1,6 @@
 //! What may follow a `.`.
 
-use super::{Cursor, Offer, Sort, offers::exports};
+use super::{Cursor, Offer, Sort};
 use crate::language::library;
 use crate::language::syntax::scan::Class;
 use crate::language::value::Build;
@@ -17,7 +17,7 @@ impl Cursor<'_> {
             owner.as_ref().filter(|(home, index)| home.definitions[*index].role == Role::Module)
         {
             if let Some(file) = home.module(self.files, *index) {
-                self.offers.extend(exports(&file).map(|index| Offer::of_definition(&file, index, false, 0)));
+                self.offers.extend(file.exports().map(|index| Offer::of_definition(&file, index, false, 0)));
                 let scene = Offer { doc: "What the file places.".into(), ..Offer::new("scene", Sort::Field, 1) };
                 self.offers.extend(file.export("scene").is_none().then_some(scene));
             }

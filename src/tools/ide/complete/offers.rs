@@ -92,18 +92,18 @@ impl Cursor<'_> {
 
     /// The names of the script and its imports that can be seen from here.
     pub(super) fn own_names(&mut self, is_wanted: impl Fn(&Sketch, usize) -> bool, as_methods: bool) {
-        let (sketch, offset) = (self.sketch, self.replaced.start);
-        let own = sketch.definitions.iter().enumerate();
-        let mut seen: Vec<_> =
-            own.filter_map(|(index, one)| Some((sketch.rank(one, offset)?, sketch.clone(), index))).collect();
-        for &path in &sketch.imports {
-            if let Some((rank, file)) = sketch.import_rank(path, offset).zip(sketch.imported(self.files, path)) {
-                seen.extend(exports(&file).map(|index| (rank, file.clone(), index)));
+        let sketch = self.sketch;
+        let mut visible = Vec::new();
+        for seen in sketch.sight.everything(self.replaced.start).iter().filter(|seen| !seen.is_out_of_reach) {
+            let word = sketch.word_of(seen.span);
+            if let Some(index) = sketch.defined_by(word) {
+                visible.push((sketch.clone(), index));
+            } else if let Some(file) = sketch.imported(self.files, word) {
+                visible.extend(file.exports().map(|index| (file.clone(), index)));
             }
         }
-        seen.sort_by_key(|(rank, ..)| std::cmp::Reverse(*rank));
         let mut names = FxHashSet::default();
-        for (_, home, index) in seen.iter().filter(|(_, home, index)| is_wanted(home, *index)) {
+        for (home, index) in visible.iter().filter(|(home, index)| is_wanted(home, *index)) {
             if names.insert(home.text(home.definitions[*index].word)) {
                 self.offers.push(Offer::of_definition(home, *index, as_methods, 2));
             }
@@ -164,9 +164,4 @@ impl Cursor<'_> {
         };
         self.offers.extend(words.iter().map(|word| Offer::of_keyword(word, 0)));
     }
-}
-
-pub fn exports(file: &Sketch) -> impl Iterator<Item = usize> {
-    let is_last = |index: &usize| file.export(file.text(file.definitions[*index].word)) == Some(*index);
-    (0..file.definitions.len()).filter(|index| file.is_exported(*index)).filter(is_last)
 }
