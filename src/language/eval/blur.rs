@@ -2,13 +2,18 @@
 //!
 //! A top-level statement that keeps its result from one moment to the next stands still, and its shapes are compiled once.
 
+use super::scene::{check_volumes, too_many_shapes};
 use super::staging::Staging;
 use super::{Evaluation, Memory, Options, Relay, Runner, Scene};
+use crate::language::diag::{Code, Diagnostic, words::grouped};
+use crate::language::source::Span;
 use crate::language::value::Limits;
 use crate::tracer::integrator::Shutter;
+use crate::tracer::tape::Compiled;
 use crate::tracer::world::{Group, Motion, Object, World};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// The most shapes that all the moments together may add. A scene in which more moves gets fewer moments.
 const MOST_COPIES: u64 = 4_000_000;
@@ -21,10 +26,19 @@ struct Take {
     version: u128,
     origins: Vec<(usize, u128)>,
     shapes: Group,
+    functions: Vec<(Arc<Compiled>, Span)>,
+}
+
+/// Why a scene cannot be blurred.
+enum Failure {
+    /// A moment has mistakes.
+    Run(Box<Evaluation>),
+    /// The moments do not fit in a world.
+    Limit(Box<Diagnostic>),
 }
 
 impl Runner<'_> {
-    /// Gives the scene of an evaluation its moments, or else gives the mistakes of the first that has any.
+    /// Gives the scene of an evaluation its moments, or else takes the scene away and says why.
     pub(super) fn blur(self, mut evaluation: Evaluation, options: &Options) -> Evaluation {
         let is_open =
             |scene: &&mut Scene| scene.camera.settings.shutter > 0.0 && !scene.settings.method.is_of_one_surface();
@@ -33,42 +47,41 @@ impl Runner<'_> {
         let memory = Some(self.memory.unwrap_or(&mut own_memory));
         let mut runner = Runner { path: self.path, host: &Relay::silent(self.host), memory };
         let start = web_time::Instant::now();
-        match runner.takes(scene, options) {
-            Ok(takes) if takes.iter().all(|take| take.version == takes[0].version) => {}
-            Ok(takes) => {
-                let (shapes, motion) = merged(&takes);
-                let stagings: Vec<Staging> = takes.into_iter().map(|take| take.staging).collect();
-                // The budget of copies is far below what a world can hold.
-                World::in_motion(shapes, &motion)
-                    .into_iter()
-                    .for_each(|worlds| scene.set_moments(worlds.iter().zip(&stagings)));
+        match runner.takes(scene, options).and_then(|takes| set_in_motion(scene, takes).map_err(Failure::Limit)) {
+            Ok(()) => {}
+            Err(Failure::Run(failed)) => return *failed,
+            Err(Failure::Limit(mut mistake)) => {
+                mistake.message = format!("while the `shutter` is open, {}", mistake.message);
+                mistake.help += "; or set `shutter: 0`";
+                let camera = evaluation.sources.plain(scene.camera_word.unwrap_or_default());
+                evaluation.reports.insert(0, mistake.at(camera));
+                evaluation.scene = None;
             }
-            Err(failed) => return *failed,
         }
         evaluation.building += start.elapsed();
         evaluation
     }
 
-    fn takes(&mut self, scene: &Scene, options: &Options) -> Result<Vec<Take>, Box<Evaluation>> {
+    fn takes(&mut self, scene: &Scene, options: &Options) -> Result<Vec<Take>, Failure> {
         let reel = Some(scene.reel);
         let mut take =
             |share: f64| self.take(&Options { lag: share * scene.camera.settings.shutter, reel, ..options.clone() });
         let (first, middle) = (take(0.0)?, take(0.5)?);
         let affordable = MOST_COPIES / copies(&first.shapes, &middle.shapes).max(1);
-        let moving = middle
-            .shapes
-            .objects()
-            .iter()
-            .zip(&middle.origins)
-            .filter(|(_, origin)| first.origins.binary_search(origin).is_err());
-        let countable =
-            (Limits::INSTANCES - first.shapes.count()) / moving.map(|(object, _)| object.count()).sum::<u64>().max(1);
+        let countable = countable_moments(&first, &middle);
         drop((first, middle));
-        let most = affordable.max(FEWEST_MOMENTS).min(countable).max(1);
-        Shutter::times(&scene.settings, most.min(u32::MAX.into()) as u32).into_iter().map(take).collect()
+        let most = affordable.min(countable).clamp(FEWEST_MOMENTS, u32::MAX.into());
+        let times = Shutter::times(&scene.settings, most as u32);
+        if times.len() as u64 > countable {
+            let most = grouped(Limits::INSTANCES);
+            let message = format!("the moving shapes add up to more than the limit of {most} shapes");
+            let help = "each counts once for each moment: place what stands still in statements of its own";
+            return Err(Failure::Limit(Box::new(Diagnostic::error(Code::Limit, message, help))));
+        }
+        times.into_iter().map(take).collect()
     }
 
-    fn take(&mut self, options: &Options) -> Result<Take, Box<Evaluation>> {
+    fn take(&mut self, options: &Options) -> Result<Take, Failure> {
         let mut take = None;
         let mut evaluation = self.run(options, &mut |_, _| {}, |placed, is_sound, machine| {
             let staging = Staging::of(&placed.assembly, machine).filter(|_| is_sound)?;
@@ -77,6 +90,7 @@ impl Runner<'_> {
                 version: placed.version,
                 origins: placed.origins,
                 shapes: placed.assembly.shapes,
+                functions: std::mem::take(&mut machine.functions.all),
             });
             None
         });
@@ -84,9 +98,32 @@ impl Runner<'_> {
             for mistake in evaluation.reports.iter_mut().filter(|report| report.is_error()) {
                 mistake.help += "; while the `shutter` is open, `frame` has a fraction, which `floor(frame)` takes off";
             }
-            Box::new(evaluation)
+            Failure::Run(Box::new(evaluation))
         })
     }
+}
+
+/// A scene that is the same in all its takes stays a still.
+fn set_in_motion(scene: &mut Scene, mut takes: Vec<Take>) -> Result<(), Box<Diagnostic>> {
+    if takes.iter().all(|take| take.version == takes[0].version) {
+        return Ok(());
+    }
+    let (shapes, motion) = merged(&takes);
+    scene.add_functions(takes.iter_mut().flat_map(|take| std::mem::take(&mut take.functions)));
+    let stagings: Vec<Staging> = takes.into_iter().map(|take| take.staging).collect();
+    let worlds = World::in_motion(shapes, &motion).map_err(too_many_shapes)?;
+    worlds.iter().try_for_each(check_volumes)?;
+    scene.set_moments(worlds.iter().zip(&stagings));
+    Ok(())
+}
+
+/// How many moments keep the shapes within their limit, going by what has moved between two runs.
+fn countable_moments(earlier: &Take, later: &Take) -> u64 {
+    let placed = later.shapes.objects().iter().zip(&later.origins);
+    let moved = placed.filter(|(_, origin)| earlier.origins.binary_search(origin).is_err());
+    let moving: u64 = moved.map(|(object, _)| object.count()).sum();
+    let still = later.shapes.count() - moving;
+    (Limits::INSTANCES - still).checked_div(moving).unwrap_or(u64::MAX)
 }
 
 /// How many shapes and placements a later run has made anew.

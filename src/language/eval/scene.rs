@@ -14,6 +14,7 @@ use crate::tracer::lights::Background;
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::Compiled;
 use crate::tracer::world::{Group, MOST_VOLUMES, Misfill, TooLarge, World};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 pub struct Scene {
@@ -84,6 +85,17 @@ impl Scene {
         self.settings.samples = Some(self.settings.samples());
     }
 
+    /// Adds the functions that a moment has compiled anew, so that they are reported on too.
+    pub(super) fn add_functions(&mut self, functions: impl Iterator<Item = (Arc<Compiled>, Span)>) {
+        let mut known: FxHashSet<_> = self.functions.iter().map(|(function, _)| Arc::as_ptr(function)).collect();
+        self.functions.extend(functions.filter(|(function, _)| known.insert(Arc::as_ptr(function))));
+    }
+
+    /// Its own, and those of its moments.
+    pub(super) fn worlds(&self) -> impl Iterator<Item = &World> {
+        std::iter::once(&*self.world).chain(self.moments.iter().map(|moment| &*moment.world))
+    }
+
     /// What rendering has found out so far.
     pub fn late_reports(&self) -> Vec<Diagnostic> {
         let misfired = self.functions.iter().filter(|(function, _)| function.has_misfired());
@@ -131,23 +143,9 @@ impl Scene {
         // In a film, things come into view and leave it.
         let camera_node = placed.node("camera").filter(|_| animation.is_none() && options.reel.is_none());
         let [camera_word, render_word] = ["camera", "render"].map(|kind| placed.node(kind).map(|node| node.span));
-        let Ok(shapes) = world_of((placed.shapes, shapes_version), machine.memory()) else {
-            let most = grouped(TooLarge::MOST_ROWS.into());
-            let message = format!("the scene has more than {most} separate shapes, or fields of materials");
-            let help = "name a group or a material with `let`, and use it many times: its copies cost nothing";
-            machine.reports.add(Diagnostic::error(Code::Limit, message, help).at(Span::default()));
-            return None;
-        };
-        if shapes.volumes.is_overfull {
-            let message = format!("the scene has more than the limit of {} volumes", grouped(MOST_VOLUMES as u64));
-            let help = "fill one shape with a `volume` whose `density` is a function";
-            machine.reports.add(Diagnostic::error(Code::Limit, message, help).at(Span::default()));
-            return None;
-        }
-        if let Some(misfill) = shapes.misfill() {
-            machine.reports.add(report_of(misfill));
-            return None;
-        }
+        let compiled = world_of((placed.shapes, shapes_version), machine.memory()).map_err(too_many_shapes);
+        let checked = compiled.and_then(|shapes| check_volumes(&shapes).map(|()| shapes));
+        let shapes = checked.map_err(|mistake| machine.reports.add(*mistake)).ok()?;
         let aspect = f64::from(image.width) / f64::from(image.height);
         let aim = |camera| Camera::new(camera, aspect, reel.subject.unwrap_or(shapes.subject));
         let camera = aim(staging.camera);
@@ -173,6 +171,23 @@ impl Scene {
         }
         Some(scene)
     }
+}
+
+pub(super) fn too_many_shapes(_: TooLarge) -> Box<Diagnostic> {
+    let most = grouped(TooLarge::MOST_ROWS.into());
+    let message = format!("the scene has more than {most} separate shapes, or fields of materials");
+    let help = "name a group or a material with `let`, and use it many times: its copies cost nothing";
+    Box::new(Diagnostic::error(Code::Limit, message, help))
+}
+
+/// A world leaves out the volumes that are past its limit.
+pub(super) fn check_volumes(world: &World) -> Result<(), Box<Diagnostic>> {
+    if !world.volumes.is_overfull {
+        return world.misfill().map_or(Ok(()), |misfill| Err(Box::new(report_of(misfill))));
+    }
+    let message = format!("the scene has more than the limit of {} volumes", grouped(MOST_VOLUMES as u64));
+    let help = "fill one shape with a `volume` whose `density` is a function";
+    Err(Box::new(Diagnostic::error(Code::Limit, message, help)))
 }
 
 /// The camera that was placed, or else the default one.

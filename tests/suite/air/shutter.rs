@@ -63,3 +63,29 @@ fn what_stands_still_is_compiled_once_and_keeps_its_place_in_the_order() {
 fn a_mistake_between_two_frames_says_why_it_is_one() {
     assert_refused(&film("", "0", "sphere { radius: [1, 2, 3, 4][frame] }"), "`floor(frame)`");
 }
+
+#[test]
+fn too_many_moving_shapes_are_refused_and_not_shown_still() {
+    let crowd = "var crowd = sphere {}\nfor i in 0..29 { crowd = group { crowd, crowd } }";
+    assert_refused(&film("", "0", &format!("{crowd}\ncrowd.translate([time, 0, 0])")), "`shutter`");
+}
+
+#[test]
+fn too_many_volumes_at_one_moment_are_refused() {
+    let crowd = "var crowd = sphere { material: volume {} }
+        for i in 0..20 { crowd = group { crowd, crowd.translate([2 ^ (i + 1), 0, 0]) } }";
+    assert_refused(&film("samples: 2", "0", &format!("{crowd}\nif time > 0.25 {{ crowd }}")), "1,000,000 volumes");
+}
+
+#[test]
+fn what_a_render_finds_at_any_moment_is_reported() {
+    let endless_glass = "plane { normal: [0, 0, 1], color: 1 }\nsun { direction: [0, 0, -1] }
+        sdf { distance: |p| max(sin(p.z * 3), 9 + time - p.z), material: glass { color: 0.99, distance: 100 } }";
+    let not_finite = "sphere { color: |hit| sqrt(time - hit.position.z) }";
+    let codes = [endless_glass, not_finite].map(|text| {
+        let scene = scene(&film("samples: 2", "0", text));
+        scene.shot().render();
+        scene.late_reports().iter().map(|report| report.code.name()).collect::<Vec<_>>()
+    });
+    assert_eq!(codes, [["limit"], ["not-finite"]]);
+}

@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 /// `functions` have the places where they are given.
 pub fn of_render(scene: &Scene, functions: &[(Arc<Compiled>, Span)]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    if scene.world.parts.overruns.crossings.load(Relaxed) {
+    if scene.worlds().any(|world| world.parts.overruns.crossings.load(Relaxed)) {
         let message = format!(
             "some shadows leave out the glass past the limit of {} surfaces, or {} of an endless `sdf`",
             grouped(MOST_CROSSINGS as u64),
@@ -21,12 +21,13 @@ pub fn of_render(scene: &Scene, functions: &[(Arc<Compiled>, Span)]) -> Vec<Diag
         );
         warnings.push(Diagnostic::warning(Code::Limit, message, "give the `sdf` its `bounds`, or use less glass"));
     }
-    if scene.world.parts.overruns.surfaces.load(Relaxed) {
+    if scene.worlds().any(|world| world.parts.overruns.surfaces.load(Relaxed)) {
         let message = format!("some samples were cut short at the limit of {} surfaces", grouped(MOST_SURFACES.into()));
         let help = "lower `depth` in `render`, or use `method: \"path\"`, which follows one branch at a time";
         warnings.push(Diagnostic::warning(Code::Limit, message, help));
     }
-    if scene.world.lamps.emitters.all.len() >= MOST_LAMPS && scene.settings.method == Method::Whitted {
+    let has_most_lamps = scene.worlds().any(|world| world.lamps.emitters.all.len() >= MOST_LAMPS);
+    if has_most_lamps && scene.settings.method == Method::Whitted {
         let message = format!("emissive shapes past the limit of {} light nothing", grouped(MOST_LAMPS as u64));
         warnings.push(Diagnostic::warning(Code::Limit, message, "use `method: \"path\"`, or join them into a `mesh`"));
     }
