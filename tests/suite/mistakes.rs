@@ -89,13 +89,16 @@ fn a_file_that_is_no_script_gets_one_report() {
     let rows = "name,x,y\n".to_owned() + &"a b,1.5,2 cm\n".repeat(80);
     let folder = Folder::with("");
     folder.write("rows.csv", &rows).write("rows.txt", &rows).write("points.dat", "1,2,3\n".repeat(80));
+    folder.write("rows.json", "{\"a\": [1, 2]}").write("truck.glb", b"glTF\x02\0\0\0");
     folder
         .write("part.OBJ", "v 0 0 0\n".repeat(80))
         .write("wood.png", b"\x89PNG\xff\0")
         .write("gear.scad", "module gear() { cube(1); }");
     for (name, advice) in [
-        ("rows.csv", "is data"),
-        ("rows.txt", "is data"),
+        ("rows.csv", "csv(\"rows.csv\")"),
+        ("rows.json", "json(\"rows.json\")"),
+        ("truck.glb", "mesh { file: \"truck.glb\" }"),
+        ("rows.txt", "lines(\"rows.txt\")"),
         ("points.dat", "is data"),
         ("part.OBJ", "mesh { file: \"part.OBJ\" }"),
         ("wood.png", "texture(\"wood.png\")"),

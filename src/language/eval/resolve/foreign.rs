@@ -6,19 +6,22 @@ use crate::language::syntax::ast::{Expr, ExprKind, File, Stmt, StmtKind};
 use std::path::Path;
 use std::sync::Arc;
 
-const DATA: (&str, &str) =
-    ("data", "write the values as a list in an `.rts` file, as in `let rows = [[1, 2], [3, 4]]`");
-
 /// The report for a file whose extension says that it is no script. `written` is how the user named it.
 pub fn by_name(written: &str) -> Option<Diagnostic> {
     let extension = Path::new(written).extension()?.to_str()?.to_ascii_lowercase();
     let shown = excerpt(written);
     let (what, help) = match &*extension {
-        "csv" | "tsv" | "json" | "xml" | "yaml" | "yml" | "toml" | "xls" | "xlsx" | "npy" => (DATA.0, DATA.1.into()),
-        "obj" | "ply" | "stl" => ("a model", format!("in a script, write `mesh {{ file: \"{shown}\" }}`")),
+        "csv" | "tsv" => ("data", format!("in a script, write `let rows = csv(\"{shown}\")`")),
+        "json" => ("data", format!("in a script, write `let data = json(\"{shown}\")`")),
+        "xml" | "yaml" | "yml" | "toml" | "xls" | "xlsx" | "npy" => {
+            ("data", "convert it to CSV or JSON, and read that with `csv(…)` or `json(…)`".into())
+        }
+        "obj" | "ply" | "stl" | "glb" | "gltf" => {
+            ("a model", format!("in a script, write `mesh {{ file: \"{shown}\" }}`"))
+        }
         "mtl" => ("a model's materials", "a `mesh` reads the materials that its OBJ file names".into()),
-        "glb" | "gltf" | "fbx" | "dae" | "3mf" | "off" | "blend" => {
-            ("a model", "convert it to OBJ, PLY or STL, and give that to `mesh { file: … }`".into())
+        "fbx" | "dae" | "3mf" | "off" | "blend" => {
+            ("a model", "convert it to glTF, OBJ, PLY or STL, and give that to `mesh { file: … }`".into())
         }
         "png" | "jpg" | "jpeg" | "ppm" => ("a picture", format!("in a script, write `color: texture(\"{shown}\")`")),
         "hdr" | "exr" | "pfm" => ("a picture", format!("in a script, write `background {{ file: \"{shown}\" }}`")),
@@ -38,7 +41,10 @@ pub fn of_import(written: &str, script: &Script) -> Option<Diagnostic> {
     }
     match by_name(written) {
         Some(mistake) => is_doubtful(&script.file).then_some(mistake),
-        None => holds_only_data(&script.file).then(|| report(written, DATA.0, DATA.1)),
+        None => holds_only_data(&script.file).then(|| {
+            let shown = excerpt(written);
+            report(written, "data", &format!("read it with `csv(\"{shown}\")` or `lines(\"{shown}\")`"))
+        }),
     }
 }
 
