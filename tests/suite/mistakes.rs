@@ -54,6 +54,15 @@ fn a_fix_mends_its_mistake() {
     }
 }
 
+#[test]
+fn a_key_that_is_no_name_keeps_its_quotes() {
+    for (key, typed) in [("in", "In"), ("aream²", "aream2")] {
+        let text = format!("let row = record {{ \"{key}\": 1 }}\nprint(row.{typed})");
+        let evaluation = Folder::with(text).evaluate(&Options::default());
+        assert!(evaluation.reports[0].help.contains(&format!("[\"{key}\"]")), "{}", shown(&evaluation));
+    }
+}
+
 /// The advice is put in the place of the phrase, and must give what the phrase gives in its own language.
 #[test]
 fn advice_gives_what_was_meant() {

@@ -51,7 +51,13 @@ impl Token<'_> {
     }
 }
 
-fn is_name(c: char) -> bool {
+/// Whether the grammar takes all of a text as one name.
+pub fn is_name(text: &str) -> bool {
+    let starts_name = |c: char| c.is_ascii_alphabetic() || c == '_' || !c.is_ascii() && pest::unicode::XID_START(c);
+    text.starts_with(starts_name) && text.chars().all(is_in_name) && !KEYWORDS.contains(&text)
+}
+
+fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && pest::unicode::XID_CONTINUE(c)
 }
 
@@ -98,7 +104,7 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
                 None => (Class::Stray, text[..until(&|c| ",)]}\r\n".contains(c))].trim_end().len()),
             }
         }
-        '#' => match until(&|c| !is_name(c)) {
+        '#' => match until(&|c| !is_in_name(c)) {
             1 => (Class::Stray, line()),
             length => (Class::Color, length),
         },
@@ -108,7 +114,7 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
                 ["..=", "..", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "**", "++", "=>", "->"];
             (Class::Sign, LONG.iter().find(|sign| text.starts_with(**sign)).map_or(1, |sign| sign.len()))
         }
-        _ if is_name(first) => (Class::Name, until(&|c| !is_name(c))),
+        _ if is_in_name(first) => (Class::Name, until(&|c| !is_in_name(c))),
         _ => (Class::Stray, after),
     })
 }
@@ -124,10 +130,10 @@ fn number_length(text: &str) -> usize {
     let mut previous = ' ';
     let ends = |&(i, c): &(usize, char)| {
         let next = text[i + c.len_utf8()..].chars().next().unwrap_or(' ');
-        let point = c == '.' && next != '.' && (next.is_ascii_digit() || !is_name(next));
+        let point = c == '.' && next != '.' && (next.is_ascii_digit() || !is_in_name(next));
         let exponent = matches!(c, '+' | '-') && matches!(previous, 'e' | 'E') && next.is_ascii_digit();
         previous = c;
-        !(is_name(c) || point || exponent)
+        !(is_in_name(c) || point || exponent)
     };
     text.char_indices().find(ends).map_or(text.len(), |(i, _)| i)
 }

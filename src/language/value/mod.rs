@@ -22,7 +22,6 @@ pub use list::{Items, List, Store};
 pub use model::ModelUse;
 pub use node::{Animation, Caveats, Given, Made, Moved, Node, Parts, Setting};
 pub use record::{Key, Keys, Record};
-pub use show::is_word;
 pub use text::Text;
 pub use types::{Bound, Type};
 

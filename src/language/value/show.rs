@@ -2,14 +2,10 @@
 
 use super::{Made, Unit, Value};
 use crate::language::diag::words::{counted, excerpt, number};
+use crate::language::syntax::scan::is_name;
 
 /// `show` stops adding items at about this length.
 const SHORT: usize = 60;
-
-/// Whether a key can be written without quotes.
-pub fn is_word(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(|it| it.is_alphanumeric() || it == '_')
-}
 
 impl Value {
     /// As it would be typed, cut short if it is long.
@@ -57,7 +53,7 @@ impl Value {
             }
             Self::Record(record) => {
                 let name = |key: &Self| {
-                    key.as_str().filter(|it| is_word(it)).map_or_else(|| key.show_within(most), Into::into)
+                    key.as_str().filter(|it| is_name(it)).map_or_else(|| key.show_within(most), Into::into)
                 };
                 return several(
                     "record { ",

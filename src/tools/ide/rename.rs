@@ -5,7 +5,7 @@ use super::meaning::Meaning;
 use super::{Files, Place, Role, Sketch};
 use crate::language::diag::words::excerpt;
 use crate::language::source::{Source, Span};
-use crate::language::syntax::{self, scan};
+use crate::language::syntax::scan;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -76,9 +76,7 @@ fn word_to_rename(files: &dyn Files, sketch: &Arc<Sketch>, offset: u32) -> Resul
 /// The places at which to write `name`. It is refused if any word would then mean something else.
 pub fn rename(files: &dyn Files, sketch: &Arc<Sketch>, offset: u32, name: &str) -> Result<Vec<Place>, String> {
     let word = word_to_rename(files, sketch, offset)?;
-    let is_one_word =
-        scan::tokens(name, 0).next().is_some_and(|token| token.class == scan::Class::Name && token.text == name);
-    if !is_one_word || !syntax::parse(&format!("let {name} = 0")).mistakes.is_empty() {
+    if !scan::is_name(name) {
         return Err(format!("`{}` cannot be a name: use letters, digits and `_`, and no keyword", excerpt(name)));
     }
     let found = uses(files, sketch, word, true);

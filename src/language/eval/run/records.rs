@@ -5,6 +5,7 @@ use crate::language::diag::words::{excerpt, listing, nearest};
 use crate::language::diag::{Code, Diagnostic};
 use crate::language::eval::code::{Expr, Form};
 use crate::language::source::Span;
+use crate::language::syntax::scan::is_name;
 use crate::language::value::{Key, Record, Stop, Value};
 
 /// So many of a record's keys are looked through for the one that was meant.
@@ -83,7 +84,7 @@ pub(super) fn lacks_field(record: &Record, name: &str, span: Span) -> Diagnostic
     let message = format!("this record has no field `{name}`");
     let mistake = Diagnostic::error(Code::UnknownField, message, format!("it has {}", some_keys(record))).at(span);
     match meant_name(record, name) {
-        Some(meant) if crate::language::value::is_word(meant) => mistake.suggesting(meant),
+        Some(meant) if is_name(meant) => mistake.suggesting(meant),
         Some(meant) => mistake.helped(format!("did you mean `[\"{}\"]`, in place of `.{name}`?", excerpt(meant))),
         None => mistake,
     }
