@@ -1,10 +1,10 @@
 use super::Resolver;
 use super::expr::each;
 use super::scope::Role;
-use crate::language::diag::{Code, Diagnostic, words::excerpt, words::number};
+use crate::language::diag::{Code, Diagnostic, words::number};
 use crate::language::eval::code::*;
 use crate::language::eval::signature::Signature;
-use crate::language::library;
+use crate::language::library::{self, habits};
 use crate::language::source::Span;
 use crate::language::syntax::ast::{self, ExprKind};
 use crate::language::value::Run;
@@ -42,8 +42,9 @@ impl Resolver<'_, '_> {
             self.frame().guards += u32::from(function.name == "assert");
             let by_position = arguments.iter().all(|argument| argument.name.is_none());
             if let Err(mut mistake) = Signature::Builtin(function).check(&arguments, self.at(name)) {
-                if let ("range", [end]) = (function.name, written) {
-                    mistake.help = format!("write `0..{}`", excerpt(self.text(end.value.span)));
+                let texts: Vec<&str> = written.iter().map(|argument| self.text(argument.value.span)).collect();
+                if let Some(advice) = habits::instead_of_call(function.name, &texts).filter(|_| by_position) {
+                    mistake.help = advice;
                 }
                 self.loader.reports.add(*mistake);
                 return Form::Broken(Vec::new());

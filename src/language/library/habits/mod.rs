@@ -9,7 +9,7 @@ mod names;
 
 pub use fields::{field, instead_of_field};
 pub use kinds::{instead_of_kind, kind};
-pub use names::{constant, function, instead_of_function, instead_of_value};
+pub use names::{constant, function, instead_of_call, instead_of_function, instead_of_value};
 
 /// Each row: the words that people write, and what they should write.
 type Table = &'static [(&'static str, &'static str)];

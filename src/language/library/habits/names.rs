@@ -1,6 +1,7 @@
 //! Functions and constants of other languages. They are kept apart, since `size` is a habit only where it is called.
 
 use super::{Table, look_up};
+use crate::language::diag::words::excerpt;
 
 /// The predefined name that goes by this word elsewhere.
 pub fn constant(word: &str) -> Option<&'static str> {
@@ -118,4 +119,12 @@ pub fn instead_of_function(word: &str) -> Option<&'static str> {
         ("material", "a material is a field, as in `group { shape, material: metal {} }`"),
     ];
     look_up(ADVICE, word)
+}
+
+/// What to write in place of a call that a namesake in another language would take. The arguments are as they are written.
+pub fn instead_of_call(function: &str, arguments: &[&str]) -> Option<String> {
+    match (function, arguments) {
+        ("range", [end]) => Some(format!("write `0..{}`", excerpt(end))),
+        _ => None,
+    }
 }
