@@ -57,7 +57,7 @@ fn meaning(text: &str) -> (String, String) {
 }
 
 fn comments(text: &str) -> Vec<&str> {
-    parse(text).comments.iter().map(|span| text[span.range()].trim_end()).collect()
+    tokens(text, 0).filter(|token| token.class == Class::Comment).map(|token| token.text.trim_end()).collect()
 }
 
 /// Runs `cases` texts, of which those that parse must hold. Gives how many did.

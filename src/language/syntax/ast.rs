@@ -5,7 +5,6 @@ use crate::language::source::Span;
 
 pub struct File {
     pub statements: Vec<Stmt>,
-    pub comments: Vec<Span>,
     /// Text that could not be read, and may have defined names.
     pub holes: Vec<Span>,
     pub mistakes: Vec<Diagnostic>,
@@ -106,6 +105,16 @@ pub enum Clause {
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
+}
+
+impl Expr {
+    /// Whether it is a number or an angle that is written out, with any signs.
+    pub fn is_number(&self) -> bool {
+        match &self.kind {
+            ExprKind::Negate(inner) => inner.is_number(),
+            kind => matches!(kind, ExprKind::Number(_) | ExprKind::Angle(_)),
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! From pest's pairs to the AST.
 
-use super::Rule;
 use super::ast::*;
+use super::{Rule, scan};
 use crate::language::diag::{Code, Diagnostic};
 use crate::language::source::Span;
 use pest::iterators::{Pair, Pairs};
@@ -153,7 +153,7 @@ impl Builder<'_> {
         let kind = match pair.as_rule() {
             Rule::expr | Rule::head => return self.climb(&mut pair.into_inner().peekable(), 0),
             Rule::number => self.number(pair.as_str(), span),
-            Rule::color => ExprKind::Color(color(&pair.as_str()[1..])),
+            Rule::color => ExprKind::Color(scan::color(pair.as_str()).expect("the grammar has checked its digits")),
             Rule::text => ExprKind::Text,
             Rule::truth => ExprKind::Bool(pair.as_str() == "true"),
             Rule::name => ExprKind::Name,
@@ -208,9 +208,4 @@ impl Builder<'_> {
             _ => ExprKind::Number(value),
         }
     }
-}
-
-fn color(hex: &str) -> [u8; 3] {
-    let width = hex.len() / 3;
-    [0, 1, 2].map(|i| u8::from_str_radix(&hex[i * width..][..width], 16).unwrap_or(0) * if width == 1 { 17 } else { 1 })
 }

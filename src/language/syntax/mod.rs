@@ -55,7 +55,7 @@ fn statement_at(text: &str, start: usize, mistakes: &mut Vec<Diagnostic>) -> Res
 /// hole, and parsed again.
 pub fn parse(text: &str) -> ast::File {
     let mut draft = Draft::new(text);
-    let comments = strays::sweep(&mut draft);
+    strays::sweep(&mut draft);
     let readable = !draft.has_lost_brackets && !draft.is_hopeless() && brackets::balance(&mut draft);
     let (mut statements, mut start, mut patches, mut reread) = (Vec::new(), 0, 0, 0);
     let mut ahead = if readable { ahead::Ahead::of(&draft.text, &draft.long_pairs) } else { Default::default() };
@@ -86,5 +86,5 @@ pub fn parse(text: &str) -> ast::File {
     slips::find(text, &mut statements, &mut draft.mistakes);
     draft.mistakes.sort_by_key(|mistake| mistake.label.span);
     draft.mistakes.truncate(MOST_REPORTS);
-    ast::File { statements, comments, holes: draft.holes, mistakes: draft.mistakes }
+    ast::File { statements, holes: draft.holes, mistakes: draft.mistakes }
 }

@@ -61,6 +61,17 @@ fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && pest::unicode::XID_CONTINUE(c)
 }
 
+/// The sRGB bytes of `#f80` or `#ff8800`. Any other text has none.
+pub fn color(text: &str) -> Option<[u8; 3]> {
+    let digit = |c: char| c.to_digit(16).map(|digit| digit as u8);
+    let digits: Vec<u8> = text.strip_prefix('#')?.chars().map(digit).collect::<Option<_>>()?;
+    match digits[..] {
+        [r, g, b] => Some([r, g, b].map(|digit| 17 * digit)),
+        [_, _, _, _, _, _] => Some([0, 2, 4].map(|high| 16 * digits[high] + digits[high + 1])),
+        _ => None,
+    }
+}
+
 /// The tokens from byte `start` on.
 pub fn tokens(text: &str, mut start: usize) -> impl Iterator<Item = Token<'_>> + Clone {
     std::iter::from_fn(move || {

@@ -12,15 +12,8 @@ struct Search<'a> {
     mistakes: &'a mut Vec<Diagnostic>,
 }
 
-fn is_number(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Negate(inner) => is_number(inner),
-        kind => matches!(kind, ExprKind::Number(_) | ExprKind::Angle(_)),
-    }
-}
-
 fn is_bare_number(statement: &Stmt) -> bool {
-    matches!(&statement.kind, StmtKind::Expr(expr) if is_number(expr))
+    matches!(&statement.kind, StmtKind::Expr(expr) if expr.is_number())
 }
 
 impl Search<'_> {
@@ -35,7 +28,7 @@ impl Search<'_> {
             };
             let between = &self.text[value.span.end as usize..later.span.start as usize];
             let in_run = runs.last().is_some_and(|run: &crate::language::source::Span| run.start == value.span.start);
-            if !is_bare_number(later) || between.trim_end_matches(' ') != "," || !in_run && !is_number(value) {
+            if !is_bare_number(later) || between.trim_end_matches(' ') != "," || !in_run && !value.is_number() {
                 return false;
             }
             *value = Expr { kind: ExprKind::Hole, span: value.span.to(later.span) };

@@ -5,16 +5,12 @@ use super::scan::{self, Class, Token};
 use crate::language::diag::{Code, Diagnostic, words::excerpt};
 use crate::language::source::Span;
 
-/// Reports and writes over stray characters, one report a line. Gives the comments.
-pub fn sweep(draft: &mut Draft) -> Vec<Span> {
-    let (mut comments, mut reported, mut fenced) = (Vec::new(), false, false);
+/// Reports and writes over stray characters, one report a line.
+pub fn sweep(draft: &mut Draft) {
+    let (mut reported, mut fenced) = (false, false);
     let mut tokens = scan::tokens(draft.original, 0);
     while let Some(token) = tokens.next().filter(|_| !draft.is_hopeless()) {
         let (mistake, span) = match token.class {
-            Class::Comment => {
-                comments.push(token.span);
-                continue;
-            }
             Class::LineEnd => {
                 reported = false;
                 continue;
@@ -43,7 +39,6 @@ pub fn sweep(draft: &mut Draft) -> Vec<Span> {
         let is_comment = token.class == Class::Stray && token.text.starts_with('#') || token.text.starts_with("```");
         if is_comment { draft.fill(span, ' ') } else { draft.punch(span) }
     }
-    comments
 }
 
 /// Signs of other languages that the grammar would read as something else: `0...5` as `0..0.5`, and `x--` as a

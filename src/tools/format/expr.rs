@@ -8,20 +8,12 @@ use pretty::DocAllocator;
 /// A list of up to this many numbers is never broken.
 const VECTOR: usize = 4;
 
-pub fn is_number(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Negate(inner) => is_number(inner),
-        kind => matches!(kind, ExprKind::Number(_) | ExprKind::Angle(_)),
-    }
-}
-
 fn numbers(expr: &Expr) -> Option<&[Expr]> {
-    if let ExprKind::List(items) = &expr.kind { items.iter().all(is_number).then_some(items) } else { None }
+    if let ExprKind::List(items) = &expr.kind { items.iter().all(Expr::is_number).then_some(items) } else { None }
 }
 
-/// Whether it has no place to break.
-fn is_word(expr: &Expr) -> bool {
-    is_number(expr)
+fn is_unbreakable(expr: &Expr) -> bool {
+    expr.is_number()
         || numbers(expr).is_some_and(|items| items.len() <= VECTOR)
         || matches!(expr.kind, ExprKind::Name | ExprKind::Color(_) | ExprKind::Text | ExprKind::Bool(_))
 }
@@ -30,7 +22,7 @@ fn is_word(expr: &Expr) -> bool {
 fn has_brackets(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Closure(_, body) => has_brackets(body),
-        ExprKind::List(_) => !is_word(expr),
+        ExprKind::List(_) => !is_unbreakable(expr),
         kind => matches!(kind, ExprKind::Node(..) | ExprKind::Block(_) | ExprKind::Comprehension(..)),
     }
 }
@@ -62,7 +54,7 @@ impl<'a> Printer<'a> {
             ExprKind::Binary(op, ..) => self.operations(expr, *op),
             ExprKind::Call(..) | ExprKind::Member(..) | ExprKind::Index(_) => self.chain(expr),
             ExprKind::Parentheses(inner) => {
-                let layout = if has_brackets(inner) || is_word(inner) { Layout::Snug } else { Layout::Lines };
+                let layout = if has_brackets(inner) || is_unbreakable(inner) { Layout::Snug } else { Layout::Lines };
                 self.enclosed(["(", ")"], layout, inner)
             }
         }
@@ -74,7 +66,7 @@ impl<'a> Printer<'a> {
 
     fn list(&mut self, list: &Expr, items: &[Expr]) -> Doc<'a> {
         let written = &self.source[list.span.range()];
-        if is_word(list) && !written.contains('/') {
+        if is_unbreakable(list) && !written.contains('/') {
             let bare = |item: &Expr| self.source[item.span.range()].replace(|c: char| !c.is_ascii_graphic(), "");
             let vector = format!("[{}]", items.iter().map(bare).collect::<Vec<_>>().join(", "));
             self.skip(list.span);
@@ -99,8 +91,8 @@ impl<'a> Printer<'a> {
 
     pub fn arguments(&mut self, arguments: &[Argument]) -> Doc<'a> {
         let is_snug = match arguments {
-            [only] if is_word(&only.value) => true,
-            [first @ .., last] => has_brackets(&last.value) && first.iter().all(|other| is_word(&other.value)),
+            [only] if is_unbreakable(&only.value) => true,
+            [first @ .., last] => has_brackets(&last.value) && first.iter().all(|other| is_unbreakable(&other.value)),
             [] => true,
         };
         self.listed(["(", ")"], if is_snug { Layout::Snug } else { Layout::Lines }, arguments, |printer, argument| {

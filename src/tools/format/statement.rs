@@ -1,6 +1,5 @@
 //! Statements, blocks and patterns.
 
-use super::expr::is_number;
 use super::gap::Gap;
 use super::printer::{Doc, Printer};
 use super::sequence::{Layout, NOTHING, Separator};
@@ -80,7 +79,7 @@ impl<'a> Printer<'a> {
         let separator = |printer: &Self, index: usize, gap: &Gap| {
             let Some(next) = statements.get(index + 1) else { return NOTHING };
             // A comma before a number would read as the slip `radius: 0,5`.
-            let is_number = matches!(&next.kind, StmtKind::Expr(value) if is_number(value));
+            let is_number = matches!(&next.kind, StmtKind::Expr(value) if value.is_number());
             let is_entry = matches!(statements[index].kind, StmtKind::Field { .. } | StmtKind::Expr(_));
             Separator {
                 within_line: if is_node && is_entry && !is_number { "," } else { ";" },

@@ -5,7 +5,7 @@ use super::{Files, Sketch};
 use crate::language::diag::words::{hex, number};
 use crate::language::library;
 use crate::language::source::Span;
-use crate::language::syntax::scan::Class;
+use crate::language::syntax::scan::{self, Class};
 use crate::language::value::Type;
 use crate::tracer::math::color::{linear_to_srgb, srgb_to_linear};
 use std::sync::Arc;
@@ -21,11 +21,7 @@ fn swatch(files: &dyn Files, sketch: &Arc<Sketch>, word: usize) -> Option<(Span,
     let (text, span) = (sketch.text(word), sketch.words[word].span);
     let of_bytes = |bytes: [u8; 3]| (span, bytes.map(|byte| f64::from(byte) / 255.0));
     match sketch.words[word].class {
-        Class::Color if matches!(text.len(), 4 | 7) && text[1..].bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-            let (width, factor) = if text.len() == 4 { (1, 17) } else { (2, 1) };
-            let byte = |i: usize| u8::from_str_radix(&text[1 + i * width..][..width], 16).unwrap_or(0) * factor;
-            Some(of_bytes([0, 1, 2].map(byte)))
-        }
+        Class::Color => scan::color(text).map(of_bytes),
         Class::Name if text == "rgb" || library::constant(text).is_some() => match sketch.meaning(files, word)? {
             Meaning::Constant(&library::Constant { meaning: library::Meaning::Srgb(bytes), .. }) => {
                 Some(of_bytes(bytes))

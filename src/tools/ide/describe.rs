@@ -3,9 +3,8 @@
 use super::Sketch;
 use super::definitions::Role;
 use super::meaning::Meaning;
-use crate::language::diag::words::{excerpt, number};
-use crate::language::library;
-use crate::language::value::{Field, Preset};
+use crate::language::diag::words::excerpt;
+use crate::language::value::Field;
 use crate::tools::reference;
 
 /// A definition is quoted up to this many lines, each of this many characters.
@@ -22,13 +21,9 @@ pub fn with_default(field: &Field) -> String {
 
 /// Its text, what it takes, and its default.
 pub fn field(field: &Field) -> String {
-    let default = match (field.preset, field.preset.value()) {
-        (_, Some(value)) => format!("Default: `{}`.", value.show()),
-        (Preset::Auto(text), _) => format!("Default: {text}."),
-        _ => "It must be given.".into(),
-    };
-    let varies = if field.varies { ", or a function that gives one" } else { "" };
-    format!("{} Takes {}{varies}. {default}", field.doc, field.ty.describe()).trim_start().into()
+    let default =
+        reference::default(field).map_or("It must be given.".into(), |default| format!("Default: {default}."));
+    format!("{} Takes {}. {default}", field.doc, reference::takes(field)).trim_start().into()
 }
 
 pub fn keyword(word: &str) -> Option<String> {
@@ -45,13 +40,7 @@ impl Meaning {
             Self::Kind(kind) => format!("{} {{ … }}", kind.name),
             Self::Field(_, field) => with_default(field),
             Self::Function(function) => function.signature(),
-            Self::Constant(constant) => match constant.meaning {
-                library::Meaning::Number(value) => format!("{} = {}", constant.name, number(value)),
-                library::Meaning::Srgb(bytes) => {
-                    format!("{} = {}", constant.name, crate::language::diag::words::hex(bytes))
-                }
-                _ => constant.name.into(),
-            },
+            Self::Constant(constant) => reference::form_of(constant),
         }
     }
 

@@ -17,7 +17,7 @@ pub fn resolve(sketch: &Sketch) -> (Vec<Definition>, Sight) {
     with_deep_stack(|| {
         let mut reader = Reader { sketch, definitions: Vec::new(), bound: 0, depth: 0 };
         let statements = reader.block(0, sketch.source.text.len() as u32).statements;
-        let file = File { statements, comments: Vec::new(), holes: Vec::new(), mistakes: Vec::new() };
+        let file = File { statements, holes: Vec::new(), mistakes: Vec::new() };
         reader.definitions.sort_by_key(|definition| definition.word);
         (reader.definitions, Sight::of(&Script { source: sketch.source.clone(), file }))
     })

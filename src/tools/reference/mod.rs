@@ -7,7 +7,7 @@ mod terminal;
 pub use page::page;
 pub use terminal::{about, index};
 
-use crate::language::diag::words::number;
+use crate::language::diag::words::{hex, number};
 use crate::language::library;
 use crate::language::value::{Field, Function, Kind, Preset};
 
@@ -51,22 +51,28 @@ fn function(heading: &'static str, function: &Function) -> Entry {
 }
 
 fn constant(constant: &library::Constant) -> Entry {
-    let library::Constant { name, doc, meaning } = *constant;
-    let form = match meaning {
-        library::Meaning::Number(value) => format!("{name} = {}", number(value)),
-        library::Meaning::Srgb(bytes) => format!("{name} = {}", crate::language::diag::words::hex(bytes)),
-        _ => name.into(),
-    };
+    let library::Constant { name, doc, .. } = *constant;
+    let form = form_of(constant);
     Entry { class: Class::Constant, heading: "Constants", name, form, doc: doc.into(), fields: &[], example: None }
 }
 
+/// As `red = #ff0000`, or just the name if its value is not fixed.
+pub(super) fn form_of(constant: &library::Constant) -> String {
+    let name = constant.name;
+    match constant.meaning {
+        library::Meaning::Number(value) => format!("{name} = {}", number(value)),
+        library::Meaning::Srgb(bytes) => format!("{name} = {}", hex(bytes)),
+        _ => name.into(),
+    }
+}
+
 /// As "a colour, or a function that gives one".
-fn takes(field: &Field) -> String {
+pub(super) fn takes(field: &Field) -> String {
     field.ty.describe() + if field.varies { ", or a function that gives one" } else { "" }
 }
 
 /// There is none for a field that must be given.
-fn default(field: &Field) -> Option<String> {
+pub(super) fn default(field: &Field) -> Option<String> {
     match field.preset {
         Preset::Auto(text) => Some(text.into()),
         preset => preset.value().map(|value| format!("`{}`", value.show())),

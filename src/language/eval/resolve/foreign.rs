@@ -52,7 +52,7 @@ pub fn of_import(written: &str, script: &Script) -> Option<Diagnostic> {
 /// scene that has just been begun may hold anything.
 pub fn stand_in(main: &Script) -> Option<Arc<Script>> {
     let mistake = by_name(main.source.path.file_name()?.to_str()?).filter(|_| is_doubtful(&main.file))?;
-    let file = File { statements: Vec::new(), comments: Vec::new(), holes: Vec::new(), mistakes: vec![mistake] };
+    let file = File { statements: Vec::new(), holes: Vec::new(), mistakes: vec![mistake] };
     Some(Arc::new(Script { source: main.source.clone(), file }))
 }
 

@@ -1,4 +1,4 @@
-//! Making nodes and records, and reading their fields.
+//! Making nodes, and reading the fields of nodes, records and vectors.
 
 use super::{Flow, Machine};
 use crate::language::diag::{Code, Diagnostic};
