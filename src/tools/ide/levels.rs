@@ -78,9 +78,12 @@ impl Layout {
             }
             if let Some(start) = line_start.take() {
                 indent = token.span.start - start;
+                let depth = layout.open.len();
                 layout.start_line(token, indent, previous);
-                let goes_on =
-                    previous.is_some_and(Token::wants_more) || token.continues(&text[token.span.end as usize..]);
+                // A sign in a bracket that has just been given up asks nothing of this line.
+                let is_awaited = layout.open.len() == depth && previous.is_some_and(Token::wants_more);
+                let is_own_block = token.text == "{" && previous.is_some_and(|previous| previous.text == "}");
+                let goes_on = is_awaited || token.continues(&text[token.span.end as usize..]) && !is_own_block;
                 if layout.top().family == 2 && (!goes_on || must_lead(token, tokens.get(index + 1))) {
                     layout.top().in_entry = false;
                 }

@@ -140,13 +140,34 @@ impl Reader<'_> {
 
     fn for_loop(&mut self, entry: &Range<usize>, until: u32) -> StmtKind {
         let sketch = self.sketch;
-        // Any braces before the last belong to an `if` in the head.
-        let brace = sketch.outermost(entry.clone()).filter(|word| sketch.text(*word) == "{").last();
+        let brace = self.body_of_loop(entry);
         let head = entry.start..brace.unwrap_or(entry.end);
         let (pattern, over) = self.each(head, brace.map_or(until, |brace| sketch.words[brace].span.start));
         let level = brace.and_then(|brace| sketch.opened_by(brace));
         let body = level.and_then(|level| self.nested(|this| this.block(level, until)));
-        StmtKind::For { pattern, over: Box::new(over), body: body.unwrap_or(block_of(Vec::new())) }
+        let whole = StmtKind::For { pattern, over: Box::new(over), body: body.unwrap_or(block_of(Vec::new())) };
+        let Some(body) = level.map(|level| &sketch.levels[level]).filter(|body| body.after < entry.end) else {
+            return whole;
+        };
+        // A `{` that is yet to be typed closes the body early, and the rest of it may define names too.
+        let rest = StmtKind::Expr(self.value(body.after..entry.end, body.inside.end + 1, until));
+        StmtKind::Expr(expr(ExprKind::Block(Box::new(block_of(vec![stmt(whole), stmt(rest)])))))
+    }
+
+    /// The first `{` that belongs to no `if` in the head.
+    fn body_of_loop(&self, entry: &Range<usize>) -> Option<usize> {
+        let sketch = self.sketch;
+        let mut open_ifs = 0;
+        for word in sketch.outermost(entry.clone()) {
+            match sketch.text(word) {
+                "if" => open_ifs += 1,
+                "{" if sketch.text_before(word) == "else" => {}
+                "{" if open_ifs > 0 => open_ifs -= 1,
+                "{" => return Some(word),
+                _ => {}
+            }
+        }
+        None
     }
 
     /// `for pattern in value`.

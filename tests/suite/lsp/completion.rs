@@ -84,6 +84,9 @@ fn names_are_those_in_scope() {
     editor.offers("var count = 0\nlet fixed = 1\nfn f() { §", "fixed", "count");
     editor.offers("var count = 0\nlet f = |x| §", "count x", "f");
     editor.offers("fn f() {\n    let inner = 1\nprint(§)", "f", "inner");
+    editor.offers("for i in 0..3 { print(2 * §\nbox {}", "i", "");
+    editor.offers("for i in 0..3 {}\n{ let inner = 1; § }", "inner", "i");
+    editor.offers("for i in 0..3 {\n    if §\n    } else { box {} }\n}", "i", "");
     editor.offers("sdf { distance: |p| length(§", "p", "");
     editor.offers("sdf { distance: |p| p.x, color: § }", "red", "p");
     editor.offers("let l = [§ for i in 0..2 for j in 0..i]", "i j", "l");
