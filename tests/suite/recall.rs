@@ -106,3 +106,24 @@ fn moving_the_camera_runs_one_statement() {
         assert_eq!(run("[0, 10, 5]", 3), 1);
     });
 }
+
+#[test]
+fn a_model_runs_in_every_frame_only_if_the_scenes_time_poses_it() {
+    with_deep_stack(|| {
+        for (fields, wanted) in [("", 0), ("animation: \"Walk\", time: 2", 0), ("animation: \"Walk\"", 1)] {
+            let folder = crate::assets::file::Gltf::robot().folder();
+            folder.write("scene.rts", format!("animation {{ frames: 9 }}\nmesh {{ file: \"a.glb\", {fields} }}"));
+            let path = folder.path("scene.rts");
+            let disk = Disk::default();
+            let mut memory = Memory::default();
+            let reel = Some(memory.survey(&path, &disk, &Options::default()));
+            let mut run = |frame: u32| {
+                let before = memory.statements_run;
+                memory.evaluate(&path, &disk, &Options { frame, reel, ..Options::default() }).scene.unwrap();
+                memory.statements_run - before
+            };
+            run(1);
+            assert_eq!(run(2), wanted, "{fields}");
+        }
+    });
+}

@@ -109,14 +109,15 @@ fn build(call: &mut Call) -> Outcome<Body> {
                     "this one replaces all the materials: keep one of them",
                 ));
             }
-            let seconds = time.given().map_or(call.engine.time(), Arg::number);
+            // A statement that asks for the scene's time runs again in every frame, so only an animation asks.
+            let seconds = || time.given().map_or_else(|| call.engine.time(), Arg::number);
             let how = ModelUse {
                 span: given.span,
                 smooth,
                 with_materials: whole.is_none(),
                 replaced: replacements(&materials.value()),
                 part: part.given().map(|part| part.text().to_owned()),
-                animation: animation.given().map(|animation| (animation.text().to_owned(), seconds)),
+                animation: animation.given().map(|animation| (animation.text().to_owned(), seconds())),
                 point_radius: point_radius.given().map(Arg::number),
             };
             call.engine.model(&given.value, &how).map_err(|fault| fault.or_about(file.index))
