@@ -40,6 +40,22 @@ fn work_on_a_large_value_is_counted_by_its_size() {
 }
 
 #[test]
+fn a_built_in_that_gives_little_pays_for_what_it_reads() {
+    let limits = Limits { steps: 1_000_000, ..Limits::default() };
+    let is_free = |work: &&str| {
+        let text = format!("let big = linspace(0, 1, 5000)\nfor i in 0..2000 {{ let x = {work} }}");
+        Folder::with(text).evaluate(&Options { limits, ..Options::default() }).scene.is_some()
+    };
+    let works = ["sd_sphere(big, 1)", "sd_box(big, 1)", "bounds([big, sphere {}])", "contains(record {}, big)"];
+    assert_eq!(works.into_iter().filter(is_free).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_range_is_not_searched_for_shapes() {
+    assert_eq!(reports("print(bounds(0..1e15))"), [("wrong-type", 1)]);
+}
+
+#[test]
 fn a_fixed_limit_names_itself() {
     for (text, words) in [
         ("[".repeat(100_000), "limit of 1,000"),

@@ -18,7 +18,11 @@ pub const FUNCTIONS: &[Function] = &[
         &[takes("p", Vector), RADIUS],
         "The signed distance to a ball round the origin.",
         "sd_sphere([0, 3, 0], 1) == 2",
-        |call| finite("sd_sphere", Term::length(&call.arg(0).terms()) - call.arg(1).term()).map(Value::from),
+        |call| {
+            let [p, radius] = call.args();
+            call.engine.spend(8 * p.value().weight())?;
+            finite("sd_sphere", Term::length(&p.terms()) - radius.term()).map(Value::from)
+        },
     ),
     native(
         "sd_box",
@@ -27,6 +31,7 @@ pub const FUNCTIONS: &[Function] = &[
         "sd_box([0, 3, 0], [1, 2, 1]) == 1",
         |call| {
             let [p, half] = call.args();
+            call.engine.spend(24 * p.value().weight())?;
             let sides = half
                 .value()
                 .term()

@@ -1,6 +1,6 @@
 use super::{native, takes};
 use crate::language::diag::Code;
-use crate::language::value::{Arg, Field, Function, Key, Outcome, Record, Type, Value};
+use crate::language::value::{Arg, Call, Field, Function, Key, Outcome, Record, Type, Value};
 use std::rc::Rc;
 
 const RECORD: Field = takes("record", Type::Record);
@@ -27,8 +27,7 @@ pub const FUNCTIONS: &[Function] = &[
         "get(record { C: 12 }, \"N\", 0) == 0",
         |call| {
             let [table, wanted, default] = call.args();
-            let wanted = key(wanted)?;
-            call.engine.spend(2 * wanted.weight())?;
+            let wanted = key(call, wanted)?;
             Ok(record(table).at(&wanted).map_or_else(|| default.value(), Value::clone))
         },
     ),
@@ -38,8 +37,10 @@ fn record(arg: Arg) -> Rc<Record> {
     if let Value::Record(record) = arg.value() { record } else { Rc::default() }
 }
 
-pub fn key(arg: Arg) -> Outcome {
+/// An argument that is to be looked up, once hashing it has been counted.
+pub fn key(call: &mut Call, arg: Arg) -> Outcome {
     let key = arg.value();
+    call.engine.spend(2 * key.weight())?;
     if Key::admits(&key) {
         return Ok(key);
     }

@@ -45,7 +45,10 @@ pub const FUNCTIONS: &[Function] = &[
         "Whether a list has an item, a string a part, or a record a key.",
         "[10, 20].contains(20)",
         |call| match call.args().map(Arg::value) {
-            [Value::Record(record), _] => Ok(Value::Bool(record.place_of(&records::key(call.arg(1))?).is_some())),
+            [Value::Record(record), _] => {
+                let key = records::key(call, call.arg(1))?;
+                Ok(Value::Bool(record.place_of(&key).is_some()))
+            }
             [list, x @ Value::Unknown(..)] if list.items().is_some() => {
                 call.engine.spend(20 * items(&list)?.len() as u64)?;
                 let found =

@@ -108,7 +108,9 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn bounds(call: &mut Call) -> Outcome<Bounds> {
-    let (shape, mut assembly) = (call.arg(0), Assembly::default());
+    let shape = call.arg(0);
+    call.engine.spend(shape.value().weight())?;
+    let mut assembly = Assembly::default();
     assembly.place(&shape.value(), call.span, &Default::default())?;
     let Some(all) = assembly.into_parts(None, Default::default()).shapes else {
         return Err(shape.refuse(

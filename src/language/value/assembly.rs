@@ -1,6 +1,6 @@
 //! Collects what statements place.
 
-use super::{Caveats, Fault, Limits, Made, Node, Outcome, Parts, Setting, Value};
+use super::{Caveats, Fault, Items, Limits, Made, Node, Outcome, Parts, Setting, Value};
 use crate::language::diag::{Code, Diagnostic, MOST_REPORTS, words::grouped};
 use crate::language::source::Span;
 use crate::tracer::lights::Light;
@@ -22,8 +22,9 @@ impl Assembly {
     /// Adds a placeable value. `span` is the statement that places it.
     pub fn place(&mut self, value: &Value, span: Span, limits: &Limits) -> Outcome<()> {
         let Some(node) = value.node() else {
-            let mut items = value.items().into_iter().flat_map(|items| items.iter());
-            return items.try_for_each(|item| self.place(&item, span, limits));
+            // A range or a packed list holds no node, and a range may be too long to go through.
+            let Some(Items::List(items)) = value.items() else { return Ok(()) };
+            return items.iter().try_for_each(|item| self.place(item, span, limits));
         };
         let transform = if let Value::Moved(moved) = value { Some(&moved.transform) } else { None };
         node.caveats.iter().for_each(|caveats| self.add_caveats(caveats));
