@@ -220,12 +220,12 @@ pub fn equal(a: &Value, b: &Value) -> Outcome<Term> {
         (.., Some((a, b))) => {
             a.iter().zip(b.iter()).try_fold(Term::Real(1.0), |all, (a, b)| Ok(all.min(equal(&a, &b)?)))
         }
-        (Value::Text(a), Value::Text(b), _) => truth(***a == ***b),
         (Value::Record(a), Value::Record(b), _) => {
             let start = Term::Real((a.values().len() == b.values().len()).into());
             a.entries().try_fold(start, |all, (key, a)| Ok(all.min(b.at(key).map_or(truth(false), |b| equal(a, b))?)))
         }
-        (Value::Node(a), Value::Node(b), _) => truth(std::rc::Rc::ptr_eq(a, b)),
+        (Value::Text(_), Value::Text(_), _)
+        | (Value::Node(_) | Value::Moved(_), Value::Node(_) | Value::Moved(_), _) => truth(is_same(a, b)),
         _ => {
             let message = format!("{} cannot be compared with {}", a.describe(), b.describe());
             Err(Fault::new(Code::WrongType, message, "compare two values of the same kind"))
@@ -278,7 +278,7 @@ pub fn choose(truth: &Term, yes: &Value, no: &Value) -> Option<Value> {
     }
 }
 
-/// Whether two values are one, without looking into them.
+/// Whether two values are one, without looking into lists, records or nodes.
 pub fn is_same(a: &Value, b: &Value) -> bool {
     use std::rc::Rc;
     match (a, b) {

@@ -114,3 +114,12 @@ fn each_misuse_says_what_to_write() {
         assert_refused(&Folder::with(format!("print({line})")), &[words]);
     }
 }
+
+#[test]
+fn a_transformed_shape_is_equal_only_to_itself() {
+    holds(
+        "let ball = sphere {}
+        let moved = ball.translate([1, 0, 0])
+        assert(moved == moved && moved != ball && ball != moved && moved != ball.scale(2))",
+    );
+}
