@@ -31,7 +31,7 @@ impl Scene {
     pub fn from_script_with(text: &str, options: &Options) -> Result<Self, Error> {
         let path = Path::new("<script>");
         let script = eval::with_deep_stack(|| Arc::new(Script::new(Source::new(path, text))));
-        let given = Given { script, disk: Disk::new(options.progress.stop()) };
+        let given = Given { script, disk: disk_for(options) };
         Self::run(path, &given, &given.disk, options)
     }
 
@@ -42,7 +42,7 @@ impl Scene {
 
     /// Likewise, with options.
     pub fn open_with(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        let disk = Disk::new(options.progress.stop());
+        let disk = disk_for(options);
         Self::run(path.as_ref(), &disk, &disk, options)
     }
 
@@ -85,6 +85,12 @@ impl Scene {
     }
 }
 
+fn disk_for(options: &Options) -> Disk {
+    let mut disk = Disk::new(options.progress.stop());
+    disk.on_print = Some(Box::new(|line| stderr::say(line)));
+    disk
+}
+
 /// The disk, and one script that is not on it.
 struct Given {
     script: Arc<Script>,
@@ -109,7 +115,7 @@ impl Host for Given {
     }
 
     fn print(&self, line: &str) {
-        stderr::say(line)
+        self.disk.print(line)
     }
 
     fn memory_used(&self) -> u64 {

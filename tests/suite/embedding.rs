@@ -34,6 +34,20 @@ fn options_that_do_not_fit_are_errors() {
     assert!(refusal(Options::new().samples(0)).contains("0 for the samples"));
 }
 
+/// The test runs itself in another process, whose standard error it can read.
+#[test]
+fn a_script_prints_whether_it_is_text_or_a_file() {
+    const IS_CHILD: &str = "RTS_TEST_PRINTS";
+    if std::env::var_os(IS_CHILD).is_some() {
+        Scene::from_script("print(\"from text\")").unwrap();
+        Scene::open(Folder::with("print(\"from a file\")").path("scene.rts")).unwrap();
+        return;
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    child.arg("a_script_prints_whether_it_is_text_or_a_file").env(IS_CHILD, "1");
+    assert_eq!(String::from_utf8(child.output().unwrap().stderr).unwrap(), "from text\nfrom a file\n");
+}
+
 #[test]
 fn a_cancelled_render_gives_its_picture_so_far() {
     let progress = Progress::new();
