@@ -130,3 +130,10 @@ fn fractions_taken_as_bytes() {
     ];
     check("other-language", "", &warned, &clean);
 }
+
+#[test]
+fn an_escape_taken_as_a_line_break() {
+    let warned = [r#"text { string: "a\nb" }"#, r#"for i in 0..3 { text { string: ["Peak", "Mass:\n" + str(i)] } }"#];
+    let clean = [r#"text { string: ["a", "b"] }"#, r#"text { string: "a\b" }"#, r#"text { string: "C:\new" }"#];
+    check("other-language", "", &warned, &clean);
+}

@@ -3,8 +3,8 @@
 use super::field;
 use super::shapes::{COLOR, MATERIAL, SHADOW, SIZE, VISIBLE};
 use super::solids::{BEVEL, at_most_half};
-use crate::language::diag::Code;
 use crate::language::diag::words::{excerpt, grouped};
+use crate::language::diag::{Code, Diagnostic};
 use crate::language::formats::font::{Font, Unset};
 use crate::language::value::{Arg, Bound, Build, Call, Fault, Kind, Limits, Outcome, Preset, Type, Value};
 use crate::tracer::shapes::extrusion::Extrusion;
@@ -67,6 +67,11 @@ fn build(call: &mut Call) -> Outcome<Body> {
         let message = format!("this text has more than the limit of {} characters", grouped(most as u64));
         return Err(string.refuse(Code::Limit, message, "for whole pages, put a picture of them on a `quad`"));
     }
+    if let Some(given) = string.given.filter(|_| strings.clone().any(means_a_line_break)) {
+        let message = "a string has no escapes, so `\\n` is drawn as a backslash and a letter";
+        let help = "give a list of lines, as in `[\"one\", \"two\"]`; `split(s, \"\\n\")` makes one";
+        call.engine.warn(Diagnostic::warning(Code::OtherLanguage, message, help).at(given.span));
+    }
     // A back with walls has so many times the triangles of a sheet, and one with bevels more.
     let faces = 1 + 2 * u64::from(depth.number() > 0.0) + 4 * u64::from(bevel.number() > 0.0);
     let mut contours = Vec::new();
@@ -93,6 +98,12 @@ fn build(call: &mut Call) -> Outcome<Body> {
         group.push(billboard);
     }
     Ok(Body::Group(group.into()))
+}
+
+/// Whether it has `\n`, and is no Windows path such as `C:\new`.
+fn means_a_line_break(string: &str) -> bool {
+    let has_drive = matches!(string.as_bytes(), [b'A'..=b'Z', b':', b'\\', ..]);
+    string.contains("\\n") && !has_drive
 }
 
 fn refusal(why: Unset, string: Arg, file: Arg) -> Fault {
