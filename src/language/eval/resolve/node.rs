@@ -166,12 +166,10 @@ impl Resolver<'_, '_> {
         let name = self.text(span);
         let help = "`rts doc` lists the kinds; a part of your own is a `fn`, and is called with parentheses";
         let mistake = Diagnostic::error(Code::UnknownKind, format!("there is no kind `{name}`"), help).at(span);
-        // `mirror { sphere {} }` is a transform, and `mirror { color: red }` a material.
         let holds_nodes = body.statements.iter().any(|statement| {
             matches!(&statement.kind, StmtKind::Expr(ast::Expr { kind: ExprKind::Node(..) | ExprKind::Call(..), .. }))
         });
-        let is_transform = holds_nodes && name == "mirror";
-        let advice = if is_transform { habits::instead_of_function("flip") } else { habits::instead_of_kind(name) };
+        let advice = if holds_nodes { habits::instead_of_group(name) } else { habits::instead_of_kind(name) };
         let meant = habits::kind(name).map(|kind| kind.name).or(nearest(name, library::kinds().map(|kind| kind.name)));
         let call_it = format!("`{name}` is a function: call it, as in `{name}(…)`");
         match (self.meanings(name).next(), advice, meant) {

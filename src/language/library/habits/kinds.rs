@@ -1,6 +1,6 @@
 //! Shapes, lights and materials of other languages.
 
-use super::{Table, look_up};
+use super::{MIRROR, Table, look_up};
 use crate::language::value::Kind;
 
 /// The kind that goes by this word elsewhere.
@@ -66,4 +66,9 @@ pub fn instead_of_kind(word: &str) -> Option<&'static str> {
         ("translate rotate scale transform", "a transform follows the shape: `group { … }.translate([1, 0, 0])`"),
     ];
     look_up(ADVICE, word)
+}
+
+/// Likewise where its braces hold shapes. `mirror { sphere {} }` is a transform, and `mirror { color: red }` a material.
+pub fn instead_of_group(word: &str) -> Option<&'static str> {
+    look_up(&[("mirror", MIRROR)], word).or(instead_of_kind(word))
 }

@@ -8,11 +8,13 @@ mod kinds;
 mod names;
 
 pub use fields::{field, instead_of_field};
-pub use kinds::{instead_of_kind, kind};
+pub use kinds::{instead_of_group, instead_of_kind, kind};
 pub use names::{constant, function, instead_of_call, instead_of_function, instead_of_value};
 
 /// Each row: the words that people write, and what they should write.
 type Table = &'static [(&'static str, &'static str)];
+
+const MIRROR: &str = "give the mirror's normal: `.mirror([1, 0, 0])` mirrors x";
 
 fn is_among(word: &str, words: &str) -> bool {
     words.split(' ').any(|other| other.eq_ignore_ascii_case(word))

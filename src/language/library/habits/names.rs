@@ -1,6 +1,6 @@
 //! Functions and constants of other languages. They are kept apart, since `size` is a habit only where it is called.
 
-use super::{Table, look_up};
+use super::{MIRROR, Table, look_up};
 use crate::language::diag::words::excerpt;
 
 /// The predefined name that goes by this word elsewhere.
@@ -113,7 +113,7 @@ pub fn instead_of_function(word: &str) -> Option<&'static str> {
         ("randint", "write `floor(random(low, high + 1))`"),
         ("rands", "write `[random(low, high) for i in 0..count]`"),
         ("mat2 mat3", "turn a vector with `v.rotate(angle)` or `v.rotate_y(angle)`"),
-        ("mirror_x mirror_y mirror_z flip", "give the mirror's normal: `.mirror([1, 0, 0])` mirrors x"),
+        ("mirror_x mirror_y mirror_z flip", MIRROR),
         ("resize", "`.fit(size)` centres a shape and sets its longest side; `.scale([x, y, z])` stretches it"),
         ("color colour", "a colour is a field, as in `sphere { color: red }` or `group { shape, color: #ff8800 }`"),
         ("material", "a material is a field, as in `group { shape, material: metal {} }`"),
