@@ -1,8 +1,8 @@
 //! Daylight, fog, and what fills a solid.
 
-use super::field;
 use super::materials::{BUMP, NORMAL_MAP, OPACITY, color, roughness};
-use super::settings::{BACKDROP, POSITIVE};
+use super::settings::BACKDROP;
+use super::{POSITIVE, field};
 use crate::language::value::{Arg, Bound, Build, Field, Kind, Preset, Setting, Type};
 use crate::tracer::lights::Daylight;
 use crate::tracer::materials::MaterialKind;

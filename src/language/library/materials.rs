@@ -1,4 +1,4 @@
-use super::field;
+use super::{POSITIVE, field};
 use crate::language::diag::Code;
 use crate::language::value::{Arg, Bound, Build, Call, Field, Kind, Made, Node, Outcome, Preset, Type, Value};
 use crate::tracer::materials::{Material, MaterialKind};
@@ -115,7 +115,7 @@ pub const KINDS: &[Kind] = &[
             roughness(0.0),
             field(
                 "distance",
-                Type::Number(Bound::Above(0.0)),
+                POSITIVE,
                 Preset::Auto("none"),
                 "With it, `color` is what is left after this far inside.",
             )

@@ -1,7 +1,7 @@
 //! The `mesh` kind: a model from a file, or polygons from lists.
 
-use super::field;
 use super::shapes::{COLOR, MATERIAL, SHADOW, VISIBLE};
+use super::{POSITIVE, field};
 use crate::language::diag::Code;
 use crate::language::diag::words::{counted, grouped, number};
 use crate::language::value::{
@@ -64,7 +64,7 @@ pub const KINDS: &[Kind] = &[Kind {
         ),
         field(
             "point_radius",
-            Type::Number(Bound::Above(0.0)),
+            POSITIVE,
             Preset::Auto("so that they about touch"),
             "That of the balls, for a file that has points with no faces.",
         ),

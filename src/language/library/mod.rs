@@ -1,6 +1,7 @@
 //! Every kind, function and predefined name, each declared once.
 
 mod air;
+mod background;
 mod chance;
 mod checking;
 mod color_maps;
@@ -20,7 +21,6 @@ mod records;
 mod searching;
 mod settings;
 mod shapes;
-mod sky;
 mod solids;
 mod strings;
 mod structure;
@@ -31,7 +31,7 @@ mod vectors;
 
 pub use structure::GROUP;
 
-use crate::language::value::{Call, Field, Function, Kind, Outcome, Preset, Run, Type, Value};
+use crate::language::value::{Bound, Call, Field, Function, Kind, Outcome, Preset, Run, Type, Value};
 use crate::tracer::tape::Op;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -142,13 +142,15 @@ pub fn nearest_hex(color: glam::DVec3) -> (String, bool) {
     (crate::language::diag::words::hex(bytes), matches!(srgb(bytes), Value::Vector(own) if own == color))
 }
 
+const POSITIVE: Type = Type::Number(Bound::Above(0.0));
+
 const fn field(name: &'static str, ty: Type, preset: Preset, doc: &'static str) -> Field {
-    Field::new(name, ty, preset, doc)
+    Field { name, ty, preset, doc, varies: false }
 }
 
 /// A parameter that must be given, and that the function's own text explains.
 const fn takes(name: &'static str, ty: Type) -> Field {
-    Field::new(name, ty, Preset::Required, "")
+    field(name, ty, Preset::Required, "")
 }
 
 const fn native(

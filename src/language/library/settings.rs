@@ -1,4 +1,4 @@
-use super::field;
+use super::{POSITIVE, field};
 use crate::language::diag::Code;
 use crate::language::value::{
     Animation, Arg, Bound, Build, Call, Field, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type,
@@ -8,7 +8,6 @@ use crate::tracer::integrator::{CameraSettings, Method, Projection, RenderSettin
 use crate::tracer::math::magnitude;
 use glam::{DAffine3, DVec2};
 
-pub const POSITIVE: Type = Type::Number(Bound::Above(0.0));
 const SIDE: Type = Type::Whole(Bound::AtLeast(1.0));
 
 pub const BACKDROP: Field = field(
@@ -195,7 +194,7 @@ pub const KINDS: &[Kind] = &[
             BACKDROP,
         ],
         build: Build::Setting(|call| {
-            Ok(Setting::Background(super::sky::background(call)?, call.arg(4).given().map(Arg::color)))
+            Ok(Setting::Background(super::background::background(call)?, call.arg(4).given().map(Arg::color)))
         }),
     },
     Kind {

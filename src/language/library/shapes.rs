@@ -1,6 +1,6 @@
-use super::field;
+use super::{POSITIVE, field};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::value::{Bound, Build, Field, Kind, Preset, Purpose, Type};
+use crate::language::value::{Build, Field, Kind, Preset, Purpose, Type};
 use crate::tracer::math::Bounds;
 use crate::tracer::shapes::{Disk, Plane, Quad, Sdf, Sphere, Triangle};
 
@@ -12,10 +12,9 @@ pub const MATERIAL: Field =
 pub const COLOR: Field =
     field("color", Type::Color, Preset::Auto("none"), "Short for `material: matte { color: … }`.").varying();
 
-pub const SIZE: Type = Type::Number(Bound::Above(0.0));
 const ORIGIN: Preset = Preset::Vector([0.0; 3]);
 pub const CENTER: Field = field("center", Type::Point, ORIGIN, "Where its middle is.");
-pub const RADIUS: Field = field("radius", SIZE, Preset::Number(1.0), "From the middle to the edge.");
+pub const RADIUS: Field = field("radius", POSITIVE, Preset::Number(1.0), "From the middle to the edge.");
 const NORMAL: Field = field("normal", Type::Direction, Preset::Vector([0.0, 1.0, 0.0]), "The way that it faces.");
 
 pub const KINDS: &[Kind] = &[

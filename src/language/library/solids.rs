@@ -1,7 +1,7 @@
 //! The solids that are not spheres.
 
-use super::field;
-use super::shapes::{CENTER, COLOR, MATERIAL, RADIUS, SHADOW, SIZE, VISIBLE};
+use super::shapes::{CENTER, COLOR, MATERIAL, RADIUS, SHADOW, VISIBLE};
+use super::{POSITIVE, field};
 use crate::language::diag::{Code, words::number};
 use crate::language::value::{Arg, Bound, Build, Call, Field, Kind, Outcome, Preset, Type, Value};
 use crate::tracer::math::{Bounds, magnitude};
@@ -87,8 +87,8 @@ pub const KINDS: &[Kind] = &[
         example: "torus { radius: 1, tube: 0.3 }",
         fields: &[
             CENTER,
-            field("radius", SIZE, Preset::Number(1.0), "To the middle of the tube."),
-            field("tube", SIZE, Preset::Number(0.25), "The tube's radius."),
+            field("radius", POSITIVE, Preset::Number(1.0), "To the middle of the tube."),
+            field("tube", POSITIVE, Preset::Number(0.25), "The tube's radius."),
             SHADOW,
             VISIBLE,
             MATERIAL,
@@ -143,7 +143,7 @@ pub const KINDS: &[Kind] = &[
         example: "prism { outline: [[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]], height: 0.5 }",
         fields: &[
             field("outline", Type::Pairs(3), Preset::Required, "Points of `[x, z]`, either way round."),
-            field("height", SIZE, Preset::Number(1.0), "Where its top is."),
+            field("height", POSITIVE, Preset::Number(1.0), "Where its top is."),
             field("holes", Type::List, Preset::Auto("none"), "A list of outlines, which are cut out of it."),
             BEVEL,
             SHADOW,

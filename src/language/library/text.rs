@@ -1,8 +1,8 @@
 //! The `text` kind.
 
-use super::field;
-use super::shapes::{COLOR, MATERIAL, SHADOW, SIZE, VISIBLE};
+use super::shapes::{COLOR, MATERIAL, SHADOW, VISIBLE};
 use super::solids::{BEVEL, at_most_half};
+use super::{POSITIVE, field};
 use crate::language::diag::words::{excerpt, grouped};
 use crate::language::diag::{Code, Diagnostic};
 use crate::language::formats::font::{Font, Unset};
@@ -23,7 +23,7 @@ pub const KINDS: &[Kind] = &[Kind {
     example: "text { string: \"Hello\", depth: 0.2, bevel: 0.01, align: \"center\" }",
     fields: &[
         field("string", Type::Lines, Preset::Required, "A list of strings is lines, each below the one before."),
-        field("size", SIZE, Preset::Number(1.0), "The font's em. A capital is about 0.7 of it high."),
+        field("size", POSITIVE, Preset::Number(1.0), "The font's em. A capital is about 0.7 of it high."),
         field("depth", Type::Number(Bound::AtLeast(0.0)), Preset::Number(0.0), "Towards -z. Above 0, it is a solid."),
         field("font", Type::Text, Preset::Auto("DejaVu Sans, which is built in"), "A TTF or OTF file."),
         field(

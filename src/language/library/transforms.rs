@@ -152,7 +152,7 @@ impl Motion {
     }
 }
 
-/// A vector of two or three, made three long, and its length.
+/// A vector of two or three, made three long, and how many numbers it had.
 fn sized(arg: Arg) -> Outcome<([Term; 3], usize)> {
     let terms = arg.terms();
     if !matches!(terms.len(), 2 | 3) {

@@ -19,7 +19,7 @@ pub struct Assembly {
 }
 
 impl Assembly {
-    /// Adds a placeable value. `span` is the statement that places it.
+    /// Adds the nodes in a value, and passes over anything else. `span` is the statement that places it.
     pub fn place(&mut self, value: &Value, span: Span, limits: &Limits) -> Outcome<()> {
         let Some(node) = value.node() else {
             // A range or a packed list holds no node, and a range may be too long to go through.

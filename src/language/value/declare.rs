@@ -87,10 +87,6 @@ pub struct Field {
 }
 
 impl Field {
-    pub const fn new(name: &'static str, ty: Type, preset: Preset, doc: &'static str) -> Self {
-        Self { name, ty, preset, doc, varies: false }
-    }
-
     pub const fn varying(self) -> Self {
         Self { varies: true, ..self }
     }

@@ -159,7 +159,7 @@ impl Limits {
     pub const BILLBOARDS: u64 = 1_000_000;
     /// The characters of one `text` that is flat, and of one with depth.
     pub const LETTERS: [usize; 2] = [20_000, 4_000];
-    /// Those of one `surface`.
+    /// The cells of one `surface`.
     pub const CELLS: u64 = 17_000_000;
     pub const CALLS: usize = 10_000;
     /// Lists, groups and functions inside one another.
@@ -175,7 +175,7 @@ impl Limits {
     pub const FILE_BYTES: u64 = 2_000_000_000;
     /// The pixels of one texture.
     pub const TEXELS: u64 = 140_000_000;
-    /// Those of one model, and its vertices too.
+    /// The triangles of one model, and its vertices too.
     pub const TRIANGLES: usize = 100_000_000;
     /// How far from zero a mesh's vertex may be.
     pub const COORDINATE: f64 = 1e16;

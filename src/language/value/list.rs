@@ -30,7 +30,7 @@ pub struct Values {
     items: Vec<Value>,
     weight: u64,
     depth: u32,
-    /// How many of its items are.
+    /// How many of its items a statement could place.
     placeable: u32,
 }
 
@@ -222,7 +222,7 @@ impl List {
     }
 
     #[inline]
-    pub fn as_vector(&self) -> Option<DVec3> {
+    fn as_vector(&self) -> Option<DVec3> {
         match self.items() {
             Items::Numbers(&[x, y, z]) | Items::List(&[Value::Number(x), Value::Number(y), Value::Number(z)]) => {
                 Some(DVec3::new(x, y, z))
@@ -330,7 +330,7 @@ impl Value {
         if let Self::Text(text) = self { Some(text.count()) } else { self.items().map(Items::len) }
     }
 
-    /// One of those.
+    /// An item of a list, or a character of a string.
     #[inline]
     pub fn item(&self, place: usize) -> Self {
         match self {
