@@ -1,5 +1,6 @@
 //! What is generated from the declarations is not stale. With `RTS_UPDATE=1`, these tests write it.
 
+use rts::language::formats::models::MODELS;
 use rts::language::syntax::scan::KEYWORDS;
 use rts::tools::reference::{Class, entries, page};
 
@@ -84,4 +85,10 @@ fn the_words_of_tree_sitter_and_helix() {
     let body = queries.split_once('\n').unwrap().1.to_owned();
     let body = renamed.iter().fold(body, |text, (usual, helix)| text.replace(usual, helix));
     keep("editors/helix/queries/rts/highlights.scm", &format!("; Generated from {path}, with Helix's names.\n{body}"));
+}
+
+#[test]
+fn the_models_that_the_playground_opens() {
+    let path = "editors/playground/src/site/workspace.js";
+    keep(path, &filled(path, "|", ")", &[(r"const MODEL = /\.(", MODELS.extensions.to_vec())]));
 }

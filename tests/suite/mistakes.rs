@@ -94,6 +94,26 @@ fn advice_gives_what_was_meant() {
 }
 
 #[test]
+fn an_import_of_another_kind_of_file_says_how_to_read_it() {
+    let mut wrong = String::new();
+    for (name, advice) in [
+        ("a.glb", "mesh { file: \"a.glb\" }"),
+        ("a.webp", "texture(\"a.webp\")"),
+        ("a.exr", "background { file: \"a.exr\" }"),
+        ("a.ttf", "font: \"a.ttf\""),
+        ("a.csv", "csv(\"a.csv\")"),
+        ("a.json", "json(\"a.json\")"),
+        ("a.fbx", "glTF"),
+        ("a.pfm", "EXR"),
+    ] {
+        let said =
+            shown(&Folder::with(format!("import \"{name}\"")).write(name, "1 2 3").evaluate(&Options::default()));
+        wrong += if said.contains(advice) { "" } else { &said };
+    }
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
 fn a_file_that_is_no_script_gets_one_report() {
     let rows = "name,x,y\n".to_owned() + &"a b,1.5,2 cm\n".repeat(80);
     let folder = Folder::with("");
@@ -104,10 +124,8 @@ fn a_file_that_is_no_script_gets_one_report() {
         .write("wood.png", b"\x89PNG\xff\0")
         .write("gear.scad", "module gear() { cube(1); }");
     for (name, advice) in [
-        ("rows.csv", "csv(\"rows.csv\")"),
-        ("rows.json", "json(\"rows.json\")"),
-        ("truck.glb", "mesh { file: \"truck.glb\" }"),
-        ("rows.txt", "lines(\"rows.txt\")"),
+        ("rows.csv", "is a table"),
+        ("rows.txt", "is data"),
         ("points.dat", "is data"),
         ("part.OBJ", "mesh { file: \"part.OBJ\" }"),
         ("wood.png", "texture(\"wood.png\")"),

@@ -1,6 +1,6 @@
 //! Fonts, and the outlines of a line of text in one.
 
-use crate::language::value::{Decode, FileError, Limits};
+use crate::language::value::{Decode, FileError, FileKind, Limits};
 use glam::DVec2;
 use harfrust::font::glyph::outline::{DrawMemory, DrawOptions, PathElement};
 use harfrust::{Buffer, Direction, GlyphId, Script, ShapeOptions, ShaperFont};
@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use unicode_bidi::ParagraphBidiInfo;
+
+pub const FONTS: FileKind = FileKind { what: "a font", extensions: &["ttf", "otf", "ttc"] };
 
 /// Curves become lines that stay within this share of the em.
 const TOLERANCE: f64 = 3e-4;

@@ -1,13 +1,15 @@
-use super::{field, native, takes};
+use super::{field, native, path};
 use crate::language::formats::data;
-use crate::language::value::{Call, Field, Function, Outcome, Preset, ReadData, Type};
+use crate::language::value::{Call, Field, FileKind, Function, Outcome, Preset, ReadData, Type};
 
-const FILE: Field = takes("file", Type::Text);
+const fn file(files: &'static FileKind) -> Field {
+    path("file", files, Preset::Required, "")
+}
 
 pub const FUNCTIONS: &[Function] = &[
     native(
         "csv",
-        &[FILE, field("header", Type::Bool, Preset::Bool(true), "")],
+        &[file(&data::TABLES), field("header", Type::Bool, Preset::Bool(true), "")],
         "A record for each row of a table, keyed by its header; with `header: false`, a list. A column whose filled cells are \
          all numbers gives numbers, and an empty cell is `\"\"`.",
         "csv(\"planets.csv\")[0].name == \"Mercury\"",
@@ -18,14 +20,14 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     native(
         "json",
-        &[FILE],
+        &[file(&data::JSON)],
         "The value in a JSON file. Objects are records, and `null` is `\"\"`.",
         "json(\"planets.json\")[0].name == \"Mercury\"",
         |call| read(call, "json", data::json),
     ),
     native(
         "lines",
-        &[FILE],
+        &[file(&data::TEXTS)],
         "The lines of a text file, without their ends.",
         "len(lines(\"planets.csv\")) > 1",
         |call| read(call, "lines", data::lines),

@@ -1,9 +1,10 @@
 //! The `mesh` kind: a model from a file, or polygons from lists.
 
 use super::shapes::{COLOR, MATERIAL, SHADOW, VISIBLE};
-use super::{POSITIVE, field};
+use super::{POSITIVE, field, path};
 use crate::language::diag::Code;
 use crate::language::diag::words::{counted, grouped, number};
+use crate::language::formats::models::MODELS;
 use crate::language::value::{
     Arg, Bound, Build, Call, Fault, Kind, Limits, Made, ModelUse, Outcome, Preset, Type, Value,
 };
@@ -24,9 +25,9 @@ pub const KINDS: &[Kind] = &[Kind {
     example: "mesh {\n    vertices: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1], [0, 1.5, 0]]\n    \
               faces: [[0, 1, 2, 3], [0, 4, 1], [1, 4, 2], [2, 4, 3], [3, 4, 0]]\n}",
     fields: &[
-        field(
+        path(
             "file",
-            Type::Text,
+            &MODELS,
             Preset::Auto("none"),
             "A glTF, GLB, OBJ, PLY or STL file, with the materials that it gives.",
         ),

@@ -31,7 +31,7 @@ mod vectors;
 
 pub use structure::GROUP;
 
-use crate::language::value::{Bound, Call, Field, Function, Kind, Outcome, Preset, Run, Type, Value};
+use crate::language::value::{Bound, Call, Field, FileKind, Function, Kind, Outcome, Preset, Run, Type, Value};
 use crate::tracer::tape::Op;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -145,7 +145,12 @@ pub fn nearest_hex(color: glam::DVec3) -> (String, bool) {
 const POSITIVE: Type = Type::Number(Bound::Above(0.0));
 
 const fn field(name: &'static str, ty: Type, preset: Preset, doc: &'static str) -> Field {
-    Field { name, ty, preset, doc, varies: false }
+    Field { name, ty, preset, doc, varies: false, files: None }
+}
+
+/// A string that names a file.
+const fn path(name: &'static str, files: &'static FileKind, preset: Preset, doc: &'static str) -> Field {
+    Field { files: Some(files), ..field(name, Type::Text, preset, doc) }
 }
 
 /// A parameter that must be given, and that the function's own text explains.

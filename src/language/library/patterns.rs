@@ -1,7 +1,8 @@
 //! Noise, and functions of a hit that are ready to use.
 
-use super::{field, native, takes, textures};
+use super::{field, native, path, takes, textures};
 use crate::language::diag::Code;
+use crate::language::formats::textures::PICTURES;
 use crate::language::source::Span;
 use crate::language::value::arithmetic::{choose, finite};
 use crate::language::value::{Arg, Bound, Engine, Fault, Field, Function, Outcome, Painter, Preset, Type::*, Value};
@@ -79,7 +80,7 @@ pub const FUNCTIONS: &[Function] = &[
     native(
         "texture",
         &[
-            takes("file", Text),
+            path("file", &PICTURES, Preset::Required, ""),
             field("linear", Bool, Preset::Auto("true unless it is on its way to a colour"), ""),
             field("channel", Choice(&textures::CHANNELS), Preset::Auto("the colour"), ""),
             field("wrap", Choice(&textures::WRAPS), Preset::Text("repeat"), ""),

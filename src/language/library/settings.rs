@@ -1,5 +1,6 @@
-use super::{POSITIVE, field};
+use super::{POSITIVE, field, path};
 use crate::language::diag::Code;
+use crate::language::formats::textures::PICTURES;
 use crate::language::value::{
     Animation, Arg, Bound, Build, Call, Field, Kind, Limits, Outcome, Preset, Preset::Auto, Setting, Type,
 };
@@ -188,7 +189,7 @@ pub const KINDS: &[Kind] = &[
         fields: &[
             field("color", Type::Color, Preset::Number(0.2), "A colour, or a function of the unit direction.")
                 .varying(),
-            field("file", Type::Text, Auto("none"), "A panorama in place of `color`, with -z in its middle."),
+            path("file", &PICTURES, Auto("none"), "A panorama in place of `color`, with -z in its middle."),
             field("intensity", Type::Number(Bound::AtLeast(0.0)), Preset::Number(1.0), "Multiplies it."),
             field("rotation", Type::Angle(Bound::Any), Preset::Degrees(0.0), "Turns it about the y axis."),
             BACKDROP,

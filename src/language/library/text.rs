@@ -2,10 +2,10 @@
 
 use super::shapes::{COLOR, MATERIAL, SHADOW, VISIBLE};
 use super::solids::{BEVEL, at_most_half};
-use super::{POSITIVE, field};
+use super::{POSITIVE, field, path};
 use crate::language::diag::words::{excerpt, grouped};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::formats::font::{Font, Unset};
+use crate::language::formats::font::{FONTS, Font, Unset};
 use crate::language::value::{Arg, Bound, Build, Call, Fault, Kind, Limits, Outcome, Preset, Type, Value};
 use crate::tracer::shapes::extrusion::Extrusion;
 use crate::tracer::shapes::mesh::{Mesh, Triangles};
@@ -25,7 +25,7 @@ pub const KINDS: &[Kind] = &[Kind {
         field("string", Type::Lines, Preset::Required, "A list of strings is lines, each below the one before."),
         field("size", POSITIVE, Preset::Number(1.0), "The font's em. A capital is about 0.7 of it high."),
         field("depth", Type::Number(Bound::AtLeast(0.0)), Preset::Number(0.0), "Towards -z. Above 0, it is a solid."),
-        field("font", Type::Text, Preset::Auto("DejaVu Sans, which is built in"), "A TTF or OTF file."),
+        path("font", &FONTS, Preset::Auto("DejaVu Sans, which is built in"), "A TTF or OTF file."),
         field(
             "align",
             Type::Choice(&["left", "center", "right"]),

@@ -84,6 +84,16 @@ pub struct Field {
     pub doc: &'static str,
     /// Whether it also takes a function that gives its type.
     pub varies: bool,
+    /// What it names, if it is a path.
+    pub files: Option<&'static FileKind>,
+}
+
+/// The files that a field takes. Editors offer them, and one that is taken for a script is answered with that field.
+pub struct FileKind {
+    /// As "a model".
+    pub what: &'static str,
+    /// In small letters. With none, any file will do.
+    pub extensions: &'static [&'static str],
 }
 
 impl Field {

@@ -15,7 +15,7 @@ mod text;
 mod types;
 
 pub use assembly::Assembly;
-pub use declare::{Arg, Build, Field, Function, Kind, Preset, Run};
+pub use declare::{Arg, Build, Field, FileKind, Function, Kind, Preset, Run};
 pub use engine::{Call, Engine, Fault, Outcome, Purpose, ReadData, Stop};
 pub use host::{Decode, Decoded, Decoder, FileError, Host, Limits, load, source_of, text_of};
 pub use list::{Items, List, Store};

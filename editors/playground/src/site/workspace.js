@@ -6,6 +6,7 @@
 /** @import { Draft } from "./drafts.js" */
 import { Drafts, newDraft } from "./drafts.js";
 
+// `tests/suite/generated.rs` writes these extensions.
 const MODEL = /\.(glb|gltf|obj|ply|stl)$/i;
 const SCRIPT = /\.rts$/i;
 /** The most bytes of a script that is opened in the editor. A larger one can be imported. */

@@ -1,36 +1,52 @@
 //! Files that are no scripts. Read as one, a table or a model would give a report for every line.
 
 use crate::language::diag::{Code, Diagnostic, words::excerpt};
+use crate::language::formats::models::CONVERT;
+use crate::language::library;
 use crate::language::syntax::Script;
 use crate::language::syntax::ast::{Expr, ExprKind, File, Stmt, StmtKind};
+use crate::language::value::Field;
 use std::path::Path;
 use std::sync::Arc;
+
+const READ_DATA: &str = "in a script, read it with `csv(file)`, `json(file)` or `lines(file)`";
 
 /// The report for a file whose extension says that it is no script. `written` is how the user named it.
 pub fn by_name(written: &str) -> Option<Diagnostic> {
     let extension = Path::new(written).extension()?.to_str()?.to_ascii_lowercase();
     let shown = excerpt(written);
     let (what, help) = match &*extension {
-        "csv" | "tsv" => ("data", format!("in a script, write `let rows = csv(\"{shown}\")`")),
-        "json" => ("data", format!("in a script, write `let data = json(\"{shown}\")`")),
+        // A table may have these, but so may a script.
+        "txt" | "dat" => return None,
+        "hdr" | "exr" => ("a picture", format!("in a script, write `background {{ file: \"{shown}\" }}`")),
+        _ if let Some((what, code)) = reading(&extension, &shown) => (what, format!("in a script, write `{code}`")),
         "xml" | "yaml" | "yml" | "toml" | "xls" | "xlsx" | "npy" => {
-            ("data", "convert it to CSV or JSON, and read that with `csv(…)` or `json(…)`".into())
-        }
-        "obj" | "ply" | "stl" | "glb" | "gltf" => {
-            ("a model", format!("in a script, write `mesh {{ file: \"{shown}\" }}`"))
+            ("data", "save it as CSV or JSON, and read that with `csv(file)` or `json(file)`".into())
         }
         "mtl" => ("a model's materials", "a `mesh` reads the materials that its OBJ file names".into()),
         "fbx" | "dae" | "3mf" | "off" | "blend" => {
-            ("a model", "convert it to glTF, OBJ, PLY or STL, and give that to `mesh { file: … }`".into())
+            ("a model", format!("{CONVERT}, and give that to `mesh {{ file: … }}`"))
         }
-        "png" | "jpg" | "jpeg" | "ppm" => ("a picture", format!("in a script, write `color: texture(\"{shown}\")`")),
-        "hdr" | "exr" | "pfm" => ("a picture", format!("in a script, write `background {{ file: \"{shown}\" }}`")),
+        "pfm" => ("a picture", "convert it to EXR, and give that to `background { file: … }`".into()),
         "scad" | "pov" | "py" | "glsl" | "frag" | "js" => {
             ("in another language", "rewrite it in rts, or export its shapes for `mesh { file: … }`".into())
         }
         _ => return None,
     };
     Some(report(written, what, &help))
+}
+
+/// What a file with this extension is, and the call or the node that reads it.
+fn reading(extension: &str, path: &str) -> Option<(&'static str, String)> {
+    let what = |field: &Field| Some(field.files.filter(|files| files.extensions.contains(&extension))?.what);
+    let call = library::functions().find_map(|function| {
+        let what = function.parameters.iter().find_map(what)?;
+        Some((what, format!("{}(\"{path}\")", function.name)))
+    });
+    call.or_else(|| {
+        let mut fields = library::kinds().flat_map(|kind| kind.fields.iter().map(move |field| (kind.name, field)));
+        fields.find_map(|(kind, field)| Some((what(field)?, format!("{kind} {{ {}: \"{path}\" }}", field.name))))
+    })
 }
 
 /// The report for an import that is no script. One that reads as a script is one, whatever it is called.
@@ -41,10 +57,7 @@ pub fn of_import(written: &str, script: &Script) -> Option<Diagnostic> {
     }
     match by_name(written) {
         Some(mistake) => is_doubtful(&script.file).then_some(mistake),
-        None => holds_only_data(&script.file).then(|| {
-            let shown = excerpt(written);
-            report(written, "data", &format!("read it with `csv(\"{shown}\")` or `lines(\"{shown}\")`"))
-        }),
+        None => holds_only_data(&script.file).then(|| report(written, "data", READ_DATA)),
     }
 }
 

@@ -9,8 +9,12 @@ pub use json::json;
 pub use table::table;
 
 use crate::language::source::Span;
-use crate::language::value::{Decode, FileError, Host, Limits, Value, load, text_of};
+use crate::language::value::{Decode, FileError, FileKind, Host, Limits, Value, load, text_of};
 use std::path::Path;
+
+pub const TABLES: FileKind = FileKind { what: "a table", extensions: &["csv", "tsv", "txt", "dat"] };
+pub const JSON: FileKind = FileKind { what: "data", extensions: &["json", "geojson"] };
+pub const TEXTS: FileKind = FileKind { what: "text", extensions: &[] };
 
 const TOO_MANY: &str = "keep only the rows and columns that the scene needs";
 

@@ -16,9 +16,15 @@ pub use contents::Contents;
 pub use model::{Misfit, Model};
 pub use mtl::Library;
 
-use crate::language::value::{Decode, FileError, Limits, text_of};
+use crate::language::diag::words::listing;
+use crate::language::value::{Decode, FileError, FileKind, Limits, text_of};
 use std::path::Path;
 use words::flaw;
+
+pub const MODELS: FileKind = FileKind { what: "a model", extensions: &["glb", "gltf", "obj", "ply", "stl"] };
+
+/// The advice for a model in any other format.
+pub const CONVERT: &str = "export the model as glTF, OBJ, PLY or STL";
 
 /// What is said of a coordinate that is past [`Limits::COORDINATE`].
 const UNFIT: &str = "is not finite, or is too large for a coordinate";
@@ -52,12 +58,13 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Contents, FileError> {
         (_, Some("stl")) => stl::binary(bytes),
         (_, Some("mtl")) => Err(flaw("it holds materials, and no shape", "name the OBJ file that goes with it")),
         (_, Some("gltf" | "glb")) => Err(flaw("it does not begin as a glTF file does", "download or export it again")),
-        _ => Err(flaw("its name does not end in `.glb`, `.gltf`, `.obj`, `.ply` or `.stl`", CONVERT)),
+        _ => {
+            let known = listing(MODELS.extensions.iter().map(|own| format!(".{own}")), "or");
+            Err(flaw(format!("its name does not end in {known}"), CONVERT))
+        }
     };
     contents.and_then(Contents::finish).map_err(|error| *error)
 }
-
-const CONVERT: &str = "export the model as glTF, OBJ, PLY or STL";
 
 /// What people have in place of a model, by how it begins.
 fn stranger(head: &str) -> Option<(&'static str, &'static str)> {

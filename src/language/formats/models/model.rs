@@ -25,7 +25,7 @@ enum ModelFile {
     Gltf(Box<Document>),
 }
 
-/// OBJ, PLY or STL.
+/// A file of any format but glTF: one mesh, which does not move.
 pub struct PlainFile {
     geometry: Geometry,
     pub(super) looks: super::contents::Looks,

@@ -6,13 +6,18 @@ mod profile;
 mod radiance;
 
 use crate::language::diag::words::grouped;
-use crate::language::value::{Decode, FileError, Limits};
+use crate::language::value::{Decode, FileError, FileKind, Limits};
 use crate::tracer::tape::{Bitmap, Texels};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
+
+pub const PICTURES: FileKind = FileKind {
+    what: "a picture",
+    extensions: &["png", "jpg", "jpeg", "webp", "tif", "tiff", "tga", "bmp", "gif", "hdr", "exr", "ppm", "pgm", "pnm"],
+};
 
 /// A picture's file, as far as its orientation tag and its colour space count.
 pub struct TextureFile<const IS_TURNED: bool, const IS_MANAGED: bool>(pub Arc<Bitmap>);

@@ -100,17 +100,7 @@ impl Cursor<'_> {
     }
 
     fn files_wanted(&self) -> Option<&'static [&'static str]> {
-        let signature = signature::signature(self.files, self.sketch, self.offset)?;
-        let owner = signature.ends.0.trim_end_matches([' ', '{', '(']);
-        Some(match (owner, self.wanted()?.name) {
-            ("mesh", "file") => paths::MODELS,
-            ("text", "font") => paths::FONTS,
-            ("csv", "file") => paths::TABLES,
-            ("json", "file") => paths::JSON,
-            ("lines", "file") => paths::ANY,
-            (_, "file") => paths::PICTURES,
-            _ => return None,
-        })
+        Some(self.wanted()?.files?.extensions)
     }
 
     /// `end` is where the text of the string ends.

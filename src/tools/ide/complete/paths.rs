@@ -3,13 +3,6 @@
 use super::{Cursor, Offer, Sort};
 
 pub const SCRIPTS: &[&str] = &["rts"];
-pub const MODELS: &[&str] = &["glb", "gltf", "obj", "ply", "stl"];
-pub const PICTURES: &[&str] =
-    &["png", "jpg", "jpeg", "webp", "tif", "tiff", "tga", "bmp", "gif", "hdr", "exr", "ppm", "pgm", "pnm"];
-pub const FONTS: &[&str] = &["ttf", "otf", "ttc"];
-pub const TABLES: &[&str] = &["csv", "tsv", "txt", "dat"];
-pub const JSON: &[&str] = &["json", "geojson"];
-pub const ANY: &[&str] = &[];
 
 impl Cursor<'_> {
     /// `folder` is as it is written in the script, and `quote` goes round each name.
@@ -18,7 +11,7 @@ impl Cursor<'_> {
         let folder = source.resolve(folder);
         for name in self.files.list(&folder).into_iter().filter(|name| !name.starts_with('.')) {
             let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-            let is_wanted = extensions == ANY || extensions.contains(&&*extension);
+            let is_wanted = extensions.is_empty() || extensions.contains(&&*extension);
             let label = format!("{quote}{name}{quote}");
             if name.ends_with('/') {
                 self.offers.push(Offer::new(label, Sort::Folder, 1));
