@@ -6,5 +6,5 @@
 mod trial;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    trial::picture_or_reports(&String::from_utf8_lossy(bytes), &[]);
+    trial::picture_or_reports(&String::from_utf8_lossy(bytes), &[], trial::FUZZING_STEPS);
 });

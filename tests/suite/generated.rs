@@ -2,7 +2,9 @@
 
 use rts::language::formats::models::MODELS;
 use rts::language::syntax::scan::KEYWORDS;
+use rts::language::value::Type;
 use rts::tools::reference::{Class, entries, page};
+use std::collections::BTreeSet;
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(path).unwrap_or_default().replace("\r\n", "\n")
@@ -91,4 +93,24 @@ fn the_words_of_tree_sitter_and_helix() {
 fn the_models_that_the_playground_opens() {
     let path = "editors/playground/src/site/workspace.js";
     keep(path, &filled(path, "|", ")", &[(r"const MODEL = /\.(", MODELS.extensions.to_vec())]));
+}
+
+#[test]
+fn the_words_of_the_fuzzer() {
+    const MARK: &str = "# The rest is generated from the declarations.\n";
+    let mut words: BTreeSet<String> = KEYWORDS.into_iter().map(String::from).collect();
+    for entry in entries() {
+        words.insert(entry.name.into());
+        for field in entry.fields {
+            words.insert(format!("{}: ", field.name));
+            if let Type::Choice(choices) = field.ty {
+                words.extend(choices.iter().map(|choice| format!("\"{choice}\"")));
+            }
+        }
+    }
+    let path = "fuzz/script.dict";
+    let text = read(path);
+    let (written, _) = text.split_once(MARK).unwrap();
+    let generated: String = words.iter().map(|word| format!("{word:?}\n")).collect();
+    keep(path, &format!("{written}{MARK}{generated}"));
 }

@@ -1,6 +1,6 @@
 //! Any text gives a picture or a report, and never a panic or a hang.
 
-use crate::trial::picture_or_reports;
+use crate::trial::{FUZZING_STEPS, picture_or_reports};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -46,8 +46,17 @@ fn an_example_with_one_slip_gives_a_picture_or_a_report() {
         .prop_map(|(text, place, slip)| slipped(&text, place, slip));
     let config = Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let outcome = TestRunner::new(config).run(&texts, |text| {
-        picture_or_reports(&text, &[]);
+        picture_or_reports(&text, &[], 200_000);
         Ok(())
     });
     outcome.unwrap();
+}
+
+/// Otherwise the fuzzer would stop at the report, and never see what lies behind it.
+#[test]
+fn the_fuzzers_seeds_give_pictures() {
+    for path in rts::disk::scripts_in(&["fuzz/seeds".into()]) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(picture_or_reports(&text, &[], FUZZING_STEPS), "{}", path.display());
+    }
 }
