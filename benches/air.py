@@ -1,14 +1,14 @@
 """Media beside Mitsuba's `volpath`, and what fog and a shutter add to a scene."""
 
-import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from measure import SCENES, render, written
-from peers import RUNS, Pixels, at_equal_noise, pixels
+from peers import SAMPLES, Pixels, beside_mitsuba
 
-WIDTH, HEIGHT, SAMPLES, DEPTH = 320, 240, 64, 32
+WIDTH, HEIGHT, DEPTH = 320, 240, 32
 # The side of the grid that Mitsuba has in place of the function.
 SIDE = 128
 
@@ -64,23 +64,9 @@ def for_mitsuba(is_cloud: bool) -> dict[str, Any]:
     }
 
 
-def beside_volpath(name: str, medium: str) -> str:
-    import mitsuba
-
-    script = written(f"{name}.rts", STAGE + medium)
-    times, pictures = np.full((2, RUNS), np.inf), np.zeros((2, RUNS, HEIGHT, WIDTH, 3))
-    # Mitsuba gets the faster of its two variants for the processor.
-    for variant, seeds in (("scalar_rgb", 1), ("llvm_ad_rgb", RUNS)):
-        mitsuba.set_variant(variant)
-        scene = for_mitsuba(medium == CLOUD)
-        for seed in range(seeds):
-            start = time.perf_counter()
-            pictures[0, seed] = np.array(mitsuba.render(mitsuba.load_dict(scene), seed=seed))
-            times[0, seed] = min(times[0, seed], time.perf_counter() - start)
-    for seed in range(RUNS):
-        times[1, seed] = render(script, "--seed", seed, runs=1, output="out.pfm").seconds
-        pictures[1, seed] = pixels("out.pfm", WIDTH, HEIGHT, "<f4")[::-1]
-    return f"{name} (target: 5): {at_equal_noise('Mitsuba', times, pictures)}"
+def volpath() -> Iterator[str]:
+    for name, medium in (("ball", BALL), ("cloud", CLOUD)):
+        yield beside_mitsuba(name, partial(for_mitsuba, medium == CLOUD), STAGE + medium)
 
 
 def added_cost(name: str, plain: str, changed: str) -> str:
@@ -93,12 +79,6 @@ def added_cost(name: str, plain: str, changed: str) -> str:
 
 
 def air() -> Iterator[str]:
-    yield beside_volpath("ball", BALL)
-    yield beside_volpath("cloud", CLOUD)
-    yield from costs()
-
-
-def costs() -> Iterator[str]:
     scenes = {name: (SCENES / f"{name}.rts").read_text() for name in ("table", "town", "swarm", "everyday")}
     for name, text in scenes.items():
         yield added_cost(f"thin fog in {name} (target: 2)", text, f"{text}\nfog {{ distance: 400 }}")

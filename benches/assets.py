@@ -1,7 +1,6 @@
-"""A large glTF model, cut-out leaves and a cloud of points; and textured `pbr` beside Cycles, which needs Python's `bpy`."""
+"""A large glTF model, cut-out leaves and a cloud of points."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -9,9 +8,7 @@ from pathlib import Path
 import numpy as np
 from glb import Glb, png
 from measure import SCENES, render, written
-from peers import RUNS, Pixels, at_equal_noise, pixels
 
-WIDTH, HEIGHT, SAMPLES = 480, 320, 64
 FIRST_PICTURE = ("--samples", "1", "--size", "400x300")
 
 
@@ -67,59 +64,3 @@ def assets() -> Iterator[str]:
     yield large_model()
     yield from leaves()
     yield cloud()
-
-
-def in_cycles(seed: int) -> tuple[float, Pixels]:
-    """Only the render is timed, and not the import. It has no denoiser, clamp or adaptive sampling, as rts has none."""
-    import bpy
-
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    bpy.ops.import_scene.gltf(filepath="rings.glb")
-    bpy.ops.object.camera_add(location=(0, -7, 5), rotation=(math.atan2(7, 5), 0, 0))
-    scene = bpy.context.scene
-    scene.camera = bpy.context.object
-    scene.camera.data.sensor_fit = "VERTICAL"
-    scene.camera.data.angle_y = math.radians(30)
-    bpy.ops.object.light_add(type="SUN", rotation=(0, math.pi / 4, 0))
-    bpy.context.object.data.energy = math.pi
-    bpy.context.object.data.angle = math.radians(10)
-    scene.world = bpy.data.worlds.new("sky")
-    scene.world.color = (0.3, 0.4, 0.5)
-    scene.render.engine = "CYCLES"
-    scene.render.resolution_x, scene.render.resolution_y = WIDTH, HEIGHT
-    scene.render.image_settings.file_format = "OPEN_EXR"
-    settings = {"samples": SAMPLES, "seed": seed, "use_denoising": False, "use_adaptive_sampling": False}
-    settings |= {"sample_clamp_indirect": 0, "blur_glossy": 0, "diffuse_bounces": 12, "glossy_bounces": 12}
-    for name, value in settings.items():
-        setattr(scene.cycles, name, value)
-    scene.cycles.pixel_filter_type = "BOX"
-    start = time.perf_counter()
-    bpy.ops.render.render()
-    seconds = time.perf_counter() - start
-    path = str(Path("cycles.exr").resolve())
-    bpy.data.images["Render Result"].save_render(path)
-    return seconds, np.array(bpy.data.images.load(path).pixels[:]).reshape(HEIGHT, WIDTH, 4)[..., :3]
-
-
-def cycles() -> Iterator[str]:
-    glb = Glb()
-    materials = [glb.material(1024, seed) for seed in range(7)]
-    glb.floor(materials[6])
-    for ring in range(12):
-        glb.ring((2 * (ring % 4) - 3, 2 * (ring // 4) - 2), 96, 48, materials[ring % 6])
-    glb.write(Path("rings.glb"))
-    scene = written(
-        "rings.rts",
-        f"""image {{ width: {WIDTH}, height: {HEIGHT} }}
-render {{ method: "path", samples: {SAMPLES}, depth: 13 }}
-camera {{ position: [0, 5, 7], look_at: [0, 0, 0], fov: 30deg }}
-sun {{ direction: [-1, -1, 0], angle: 10deg }}
-background {{ color: [0.3, 0.4, 0.5] }}
-mesh {{ file: "rings.glb" }}""",
-    )
-    times, pictures = np.zeros((2, RUNS)), np.zeros((2, RUNS, HEIGHT, WIDTH, 3))
-    for seed in range(RUNS):
-        times[0, seed], pictures[0, seed] = in_cycles(seed)
-        times[1, seed] = render(scene, "--seed", seed, runs=1, output="out.pfm").seconds
-        pictures[1, seed] = pixels("out.pfm", WIDTH, HEIGHT, "<f4")
-    yield f"textured pbr (target: 8): {at_equal_noise('Cycles', times, pictures)}"

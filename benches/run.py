@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The benchmarks behind docs/performance.md. Build first, with `cargo build --release`."""
+"""The benchmarks behind docs/peers.md and docs/performance.md. Build first, with `cargo build --release`."""
 
 import argparse
 import os
@@ -9,15 +9,16 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 
-from air import air
-from assets import assets, cycles
+from air import air, volpath
+from assets import assets
+from cycles import cycles
 from data import data
 from denoising import denoise
 from editing import lsp
 from limits import large, runaways, scaling
 from measure import SCENES, render
 from models import models
-from peers import peers
+from peers import mitsuba, povray
 from sharding import shards
 from watching import watch
 
@@ -60,8 +61,9 @@ def solids() -> Iterator[str]:
     yield f"a plate: 9 holes in {few:.2f} s, 10,000 in {many:.2f} s"
 
 
+PEERS = [povray, mitsuba, volpath, cycles]
 BENCHMARKS: list[Callable[[], Iterator[str]]] = [
-    peers,
+    *PEERS,
     growth,
     classic,
     mixed,
@@ -69,7 +71,6 @@ BENCHMARKS: list[Callable[[], Iterator[str]]] = [
     solids,
     models,
     assets,
-    cycles,
     data,
     air,
     denoise,
@@ -85,8 +86,9 @@ BENCHMARKS: list[Callable[[], Iterator[str]]] = [
 def main() -> None:
     by_name = {benchmark.__name__: benchmark for benchmark in BENCHMARKS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(by_name)}")
-    names = parser.parse_args().names or list(by_name)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"peers, or any of: {', '.join(by_name)}")
+    sets = {"peers": [benchmark.__name__ for benchmark in PEERS]}
+    names = [name for word in parser.parse_args().names for name in sets.get(word, [word])] or list(by_name)
     for name in names:
         if name not in by_name:
             parser.error(f"there is no benchmark {name}")
