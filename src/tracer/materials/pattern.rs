@@ -1,8 +1,8 @@
 //! Functions of a hit, and what they are given.
 
 use super::MaterialKind;
-use crate::tracer::lanes::{Double, Lanes, MOST_LANES, Mask, Point, Vec3, Wgsl, Wide};
-use crate::tracer::tape::{Compiled, Term};
+use crate::tracer::lanes::{Double, Lanes, MOST_LANES, Mask, Point, Vec3, Wgsl, Wide, each_bit};
+use crate::tracer::tape::{Compiled, Registers, Term};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -140,16 +140,18 @@ fn evaluate_in_columns<L: Wide, const INPUTS: usize, const N: usize>(
     let lanes = active.lanes();
     // The other lanes repeat an active one, since what they hold might make the function misfire.
     let stand_in = active.each().next().unwrap_or(0);
-    let mut columns = [[0.0; MOST_LANES]; INPUTS];
-    let mut given: [&[f64]; INPUTS] = [&[]; INPUTS];
-    for (index, (column, given)) in columns.iter_mut().zip(&mut given).enumerate() {
-        if reads.0 >> index & 1 == 1 {
-            *column = active.select(inputs[index], inputs[index].to_array()[stand_in]).to_array();
-            *given = &column[..L::WIDTH];
-        }
-    }
     let mut outputs = [[0.0; MOST_LANES]; N];
-    function.evaluate(L::WIDTH, &given, &mut outputs.each_mut().map(|output| &mut output[..L::WIDTH]));
+    Registers::with(
+        #[inline(always)]
+        |registers| {
+            let given = registers.first(INPUTS);
+            for index in each_bit(reads.0).take_while(|index| *index < INPUTS) {
+                let column = active.select(inputs[index], inputs[index].to_array()[stand_in]);
+                L::store_doubles(column, given[index].as_mut_slice());
+            }
+            function.evaluate_in(registers, L::WIDTH, &mut outputs.each_mut().map(|output| &mut output[..L::WIDTH]));
+        },
+    );
     let mut values = [lanes.double(0.0); N];
     for (value, output) in values.iter_mut().zip(&outputs) {
         *value = lanes.load_doubles(output);

@@ -1,6 +1,6 @@
 //! A scene's function, ready to be evaluated during a render.
 
-use super::{LANES, Lanes, Program, Registers, Tape, each_lane, first_lanes, halves, to_lanes};
+use super::{HALF, LANES, Lanes, Program, Registers, Tape, each_lane, first_lanes, halves, to_lanes};
 use crate::tracer::math::simd;
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3A;
@@ -45,27 +45,32 @@ impl Compiled {
     /// Evaluates up to [`LANES`] points. There is a slice of `count` numbers for each input, which may be empty if the
     /// tape does not read it, and one for each of the first outputs. A point with an output that is not finite gets zeros.
     pub fn evaluate(&self, count: usize, inputs: &[&[f64]], outputs: &mut [&mut [f64]]) {
-        let (program, read) = self.program();
+        Registers::with(|registers| {
+            let given = registers.first(self.tape.inputs);
+            for input in &self.program().1 {
+                copy(count, inputs[*input], given[*input].as_mut_slice());
+            }
+            self.evaluate_in(registers, count, outputs);
+        })
+    }
+
+    /// As [`Self::evaluate`], with the inputs in the first registers.
+    pub fn evaluate_in(&self, registers: &mut Registers, count: usize, outputs: &mut [&mut [f64]]) {
+        let (program, _) = self.program();
         let wanted = first_lanes(count);
-        let faulty = Registers::with(|registers| {
-            dispatch!(simd::level(), simd => {
-                let given = registers.first(self.tape.inputs);
-                for input in read {
-                    copy(count, inputs[*input], given[*input].as_mut_slice());
+        let faulty = dispatch!(simd::level(), simd => {
+            program.run(simd.level(), registers, wanted);
+            let mut faulty = 0;
+            for (index, output) in outputs.iter_mut().enumerate() {
+                let mut values = Lanes::default();
+                for half in halves(wanted) {
+                    let found = program.output(simd, registers, index, half);
+                    faulty |= to_lanes(!found.is_finite(), half);
+                    values.store(half, found);
                 }
-                program.run(simd.level(), registers, wanted);
-                let mut faulty = 0;
-                for (index, output) in outputs.iter_mut().enumerate() {
-                    let mut values = Lanes::default();
-                    for half in halves(wanted) {
-                        let found = program.output(simd, registers, index, half);
-                        faulty |= to_lanes(!found.is_finite(), half);
-                        values.store(half, found);
-                    }
-                    copy(count, values.as_slice(), output);
-                }
-                faulty & wanted
-            })
+                copy(count, values.as_slice(), output);
+            }
+            faulty & wanted
         });
         for lane in each_lane(faulty) {
             self.misfire();
@@ -106,9 +111,9 @@ impl Compiled {
 /// A full batch is copied as vectors, with no call.
 #[inline(always)]
 fn copy(count: usize, from: &[f64], to: &mut [f64]) {
-    if count == LANES {
-        to[..LANES].copy_from_slice(&from[..LANES]);
-    } else {
-        to[..count].copy_from_slice(&from[..count]);
+    match count {
+        LANES => to[..LANES].copy_from_slice(&from[..LANES]),
+        HALF => to[..HALF].copy_from_slice(&from[..HALF]),
+        _ => to[..count].copy_from_slice(&from[..count]),
     }
 }

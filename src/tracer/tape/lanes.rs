@@ -158,14 +158,16 @@ impl Program {
                 $(let $name = next.next().expect("there are three operands").read(simd, registers, $half);)+
             };
         }
-        // For a few instructions of the processor, it is quicker to do both halves than to ask which are wanted.
+        // For a few instructions of the processor, it is quicker to do the low half than to ask whether it is wanted.
+        // The high half is never wanted where batches are narrow, so that question is well predicted.
         macro_rules! cheap {
             (|$($name:ident),+| $value:expr) => {{
                 let low = { read!(0, $($name),+); $value };
-                let high = { read!(1, $($name),+); $value };
-                let target = &mut registers[*target as usize];
-                target.store(0, low);
-                target.store(1, high);
+                if wanted >> HALF != 0 {
+                    let high = { read!(1, $($name),+); $value };
+                    registers[*target as usize].store(1, high);
+                }
+                registers[*target as usize].store(0, low);
             }};
         }
         macro_rules! costly {
@@ -227,6 +229,8 @@ impl Program {
                 let overlap = (width - (a - b).abs()).max_precise(0.0);
                 a.min_precise(b) - overlap * overlap / (width * 4.0).max(f64::MIN_POSITIVE)
             }),
+            Op::Blend => cheap!(|a, b, c| c + a * (b - c)),
+            Op::Fade => cheap!(|a| a * a * a * (a * (a * 6.0 - 15.0) + 10.0)),
             Op::Exp => series!(|a| series::exp(a)),
             Op::Log => series!(|a| series::log(a)),
             Op::Sin => series!(|a| series::sine(a, 0.0)),
@@ -263,7 +267,7 @@ impl Program {
                 }
                 registers[*target as usize] = registers[channels + usize::from(*channel)];
             }
-            Op::Tan | Op::Blend | Op::Fade => {
+            Op::Tan => {
                 for half in halves(wanted) {
                     one_by_one(instruction, registers, half, [0.0; HALF], wanted);
                 }
