@@ -230,6 +230,22 @@ difference { box { size: [4.4, 5.4, 6.4] }, box { size: [4, 5, 6] }, box { cente
 }
 
 #[test]
+fn dust_in_a_room_is_guided_to_the_window_and_takes_the_sun_once() {
+    // The sun gives two fifths of the light. With no scouts from the dust, the noise is 0.76.
+    let (share, noise) = beside_plain_paths(
+        "camera { position: [1.7, 1.4, 2.8], look_at: [1, 0.9, -1], fov: 40deg }
+background { color: 10 }
+sun { direction: [1, 0.2, -0.3], intensity: 4, angle: 10deg }
+difference {
+    color: 0.2
+    box { size: [4.4, 5.4, 6.4] }, box { size: [4, 5, 6] }, box { center: [-2.1, 0, 0], size: [0.5, 1, 1] }
+}
+box { size: [4, 5, 6], material: volume { density: 0.1, forward: 0.3 } }",
+    );
+    assert!((share - 1.0).abs() < 0.03 && noise < 0.35, "{share}, noise {noise}");
+}
+
+#[test]
 fn photons_and_guiding_give_the_same_bytes_in_any_passes_and_for_any_tiles() {
     let more = "light { position: [1, 2, 0], radius: 0.05, intensity: 0.1 }
 sphere { center: [0.1, 0.1, 0], radius: 0.06, material: glass {} }

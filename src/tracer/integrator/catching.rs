@@ -8,11 +8,11 @@ use super::shadow::{EVEN, Shadow};
 use super::stages::{Queues, Stages};
 use super::surface::Vertex;
 use super::wavefront::Foresight;
-use crate::tracer::lanes::{Color, Float, Lanes, Mask, Ray, Word, count_to, kernel, when};
+use crate::tracer::lanes::{Color, Double, Float, Lanes, Mask, Ray, Word, count_to, kernel, when};
 use crate::tracer::materials::Frame;
 use crate::tracer::sampling::mis_weight;
 use crate::tracer::shapes::Device;
-use crate::tracer::world::ShadowFilter;
+use crate::tracer::world::{Fog, ShadowFilter};
 
 /// Under `path` the lights are sampled so many times, since the ratio of two noisy sums leans towards the light.
 pub const ROUNDS: u32 = 4;
@@ -78,6 +78,15 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         self.queues.push(&ray, &Path { origin, ..path }, going);
     }
 
+    /// What would arrive of some light with nothing in its way. Fog is everywhere, so what it takes is no shadow.
+    #[inline(always)]
+    pub(super) fn through_fog(&self, light: Color<L>, ray: &Ray<L>, far: Double<L>, active: Mask<L>) -> Color<L> {
+        match self.shot.world.fog {
+            Some(fog) => light * self.lanes.splat::<Fog<L>>(fog).transmittance(ray, far, active),
+            None => light,
+        }
+    }
+
     /// The light that a matte surface gets from its bounce or, under `whitted`, as ambient light.
     #[inline(always)]
     fn take_sky(&mut self, vertex: &mut Vertex<L>, slots: CatcherSlots<Word<L>>) {
@@ -97,9 +106,9 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         }
         let mut shadow = Shadow { value, slot: slots.arrived, medium: vertex.path.medium, target: lanes.word(EVEN) };
         let shines = live & value.is_any();
-        self.queues.add(slots.unshadowed, value, shines);
-        let filter = lanes.word(ShadowFilter::CROSSES_GLASS);
         let far = lanes.double(f64::INFINITY);
+        self.queues.add(slots.unshadowed, self.through_fog(value, &ray, far, shines), shines);
+        let filter = lanes.word(ShadowFilter::CROSSES_GLASS);
         if self.has_media() {
             shadow = self.dimmed(shadow, (&ray, far, shines), vertex.path.sampler, shines);
         }

@@ -43,6 +43,8 @@ record! {
         pub density: Float<L>,
         /// Where it is the halo's own vertex.
         pub is_halo: Mask<L>,
+        /// Where [`super::shafts`] has taken the light of the suns.
+        pub has_shafts: Mask<L>,
         /// Where it is a step of a walk under a skin, which no light from outside reaches straight.
         pub is_buried: Mask<L>,
     }
@@ -63,7 +65,16 @@ record! {
         scattered: Color<L>,
         t: Double<L>,
         phase: Phase<L>,
-        density: Float<L>,
+        haze: Haze<L>,
+    }
+}
+
+impl<L: Lanes> Haze<L> {
+    /// That of a collision in the air which takes all the light itself.
+    #[inline(always)]
+    pub(super) fn plain(lanes: L) -> Self {
+        let no = lanes.mask(false);
+        Self { density: lanes.float(0.0), is_halo: no, has_shafts: no, is_buried: no }
     }
 }
 
@@ -85,8 +96,13 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let u = path.sampler.draw(active);
         let white = Color::even(lanes.float(1.0));
         let zero = lanes.float(0.0);
-        let mut ways =
-            Ways { onward: white, scattered: white * zero, t: far, phase: Phase::of(white, zero), density: zero };
+        let mut ways = Ways {
+            onward: white,
+            scattered: white * zero,
+            t: far,
+            phase: Phase::of(white, zero),
+            haze: Haze::plain(lanes),
+        };
         let mut is_buried = lanes.mask(false);
         let mut glass = lanes.word(NONE);
         if world.parts.has_glass {
@@ -112,7 +128,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             t: ways.t,
             path: Path { throughput, sampler: ways.onward.is_any().select(path.sampler.fork(), path.sampler), ..*path },
             phase: ways.phase,
-            haze: Haze { density: ways.density, is_halo: lanes.mask(false), is_buried },
+            haze: Haze { is_buried, ..ways.haze },
         };
         path.throughput = path.throughput * ways.onward;
         Outcome { goes_on: live & ways.onward.is_any(), scattering, scatters }
@@ -155,6 +171,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 self.add_halos((passage, &flight), &path, has_halos)
             })
         );
+        let has_shafts = collides & splits & path.depth.eq(0) & lanes.mask(self.has_shafts());
+        when!(has_shafts, kernel!(lanes, self.add_shafts(passage, path, [u[0], u[1]], has_shafts)));
 
         let mut onward = flight.transmittance;
         if self.is_path() {
@@ -175,7 +193,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             scattered: Color::even(collides.select(flight.opacity / chance, 0.0)),
             t: flight.collision.t,
             phase,
-            density: has_halos.select(flight.collision.density, 0.0),
+            haze: Haze { density: has_halos.select(flight.collision.density, 0.0), has_shafts, ..Haze::plain(lanes) },
         }
     }
 

@@ -125,7 +125,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                     t,
                     path: Path { throughput, sampler: sampler.fork(), ..*path },
                     phase: world.phase_at(passage, &collision, active),
-                    haze: Haze { density: collision.density, is_halo: lanes.mask(true), is_buried: lanes.mask(false) },
+                    haze: Haze { density: collision.density, is_halo: lanes.mask(true), ..Haze::plain(lanes) },
                 };
                 let bsdf = AnyBsdf::Phase(scattering.phase);
                 let mut surface = SurfaceHit::blank(lanes);

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | [`camera`] | Starts a [`path::Path`] for each sample of a pixel |
 //! | [`intersect`] | Finds each path's hit, and sorts the hits by material |
-//! | [`free_flight`] | Takes paths through media, to their hits or to collisions, with their [`glow`] and the [`halo`] of each near lamp |
+//! | [`free_flight`] | Takes paths through media, to their hits or to collisions, with their [`glow`], the [`halo`] of each near lamp and the sun's [`shafts`] |
 //! | [`escape`] | Adds the background for the paths that hit nothing |
 //! | [`surface`] | Works out the surface and its BSDF; makes the [`crossing`] into the next [`medium`]; adds what the path sees there |
 //! | [`layers`] | Takes a mix of materials apart, and sends paths through gaps |
@@ -44,6 +44,7 @@ mod sampler;
 mod scatter;
 mod settings;
 mod shadow;
+mod shafts;
 mod shutter;
 mod specks;
 mod stages;

@@ -53,6 +53,7 @@ struct Aim<L: Lanes> {
     claim: Word<L>,
     /// Whether it has a [`super::halo`].
     has_halo: Mask<L>,
+    is_sun: Mask<L>,
 }
 
 impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
@@ -103,7 +104,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             kernel!(lanes, {
                 let [u @ .., _, _] = sampler.draw(active);
                 let claim = lanes.given(self.foresight.caustics.map_or(Claim::FREE, Caustics::of_sky));
-                let aim = Aim { target: lanes.word(SKY), claim, has_halo: lanes.mask(false) };
+                let aim =
+                    Aim { target: lanes.word(SKY), claim, has_halo: lanes.mask(false), is_sun: lanes.mask(false) };
                 let mut sample = sky_map.sample(u, active);
                 if let Some(caustics) = caustics {
                     let radiance = self.shot.world.background.radiance(sample.direction, is_carried);
@@ -123,7 +125,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             Some(caustics) => caustics.of_light(light, index),
             None => self.lanes.word(Claim::FREE),
         };
-        Aim { target: self.lanes.word(EVEN), claim, has_halo: light.has_halo() }
+        Aim { target: self.lanes.word(EVEN), claim, has_halo: light.has_halo(), is_sun: light.is_sun }
     }
 
     /// `whitted` takes every light, so that its picture has no noise.
@@ -203,8 +205,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                 Some(caustics) => caustics.of_emitter(&emitter),
                 None => self.lanes.word(Claim::FREE),
             };
-            let aim =
-                Aim { target: (!emitter.is_even).select(emitter.owner, EVEN), claim, has_halo: emitter.has_halo() };
+            let target = (!emitter.is_even).select(emitter.owner, EVEN);
+            let aim = Aim { target, claim, has_halo: emitter.has_halo(), is_sun: self.lanes.mask(false) };
             let shines = draw.active & sample.value.is_any();
             when!(shines, self.receive(lit, &sample, draw.frequency, aim, shines));
         })
@@ -217,7 +219,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         lit: &Lit<L>,
         sample: &LightSample<L>,
         frequency: Float<L>,
-        Aim { target, claim, has_halo }: Aim<L>,
+        Aim { target, claim, has_halo, is_sun }: Aim<L>,
         active: Mask<L>,
     ) {
         let lanes = self.lanes;
@@ -236,7 +238,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
             }
             let mut value = (diffuse + response.glossy * weight) * path.throughput * sample.value * frequency.recip();
             if let Some(haze) = lit.vertex.haze {
-                value = value * haze.share_of(sample.distance, has_halo);
+                value = value * (!(is_sun & haze.has_shafts)).select(haze.share_of(sample.distance, has_halo), 0.0);
             }
             let is_counted = lit.is_carried & claim.ne(Claim::FREE) & claim.ne(Claim::SKY);
             let active = active & value.is_any() & !is_counted;
@@ -260,7 +262,8 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
                     shadow.medium = is_beyond.select(lit.vertex.beyond, path.medium);
                 }
                 if let Some(slots) = lit.vertex.unshadowed {
-                    self.queues.add(slots, shadow.light(&self.shot.world.background, ray.direction, active), active);
+                    let light = shadow.light(&self.shot.world.background, ray.direction, active);
+                    self.queues.add(slots, self.through_fog(light, &ray, far, active), active);
                 }
                 let mut probe = None;
                 if self.shot.world.parts.has_glass

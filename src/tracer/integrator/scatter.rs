@@ -156,7 +156,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let chance = branch!(is_in_glass, chance, chance * self.queues.medium(path.medium, is_in_glass).ior.square());
         path.throughput = path.throughput * chance.min(1.0).recip();
         let going = vertex.live & fate.lt(chance);
-        if let Some(beacons) = self.foresight.beacons.filter(|_| !vertex.flags.transmits && vertex.haze.is_none()) {
+        if let Some(beacons) = self.foresight.beacons.filter(|_| !vertex.flags.transmits) {
             kernel!(lanes, self.scout(beacons, vertex, &sample, &mut path));
         }
         path.slot = self.queues.note_bounce(&ray, &path, going & is_noted);

@@ -77,6 +77,7 @@ pub struct Setup<'w> {
     pub suns: Option<&'w Suns>,
     /// Whether any lamp has a place.
     pub has_near_lamps: bool,
+    pub has_suns: bool,
     pub deepest: u32,
     pub cone: PixelCone,
     /// If pixels may get fewer samples where the picture is calm.
@@ -99,6 +100,7 @@ impl<'w> Setup<'w> {
             sky_map: sky_map.filter(|_| settings.method == Method::Path),
             suns,
             has_near_lamps: !lamps.emitters.all.is_empty() || lamps.lights.all.iter().any(|light| !light.is_sun.get()),
+            has_suns: lamps.lights.all.iter().any(|light| light.is_sun.get()),
             deepest: settings.depth(),
             cone: shot.pixel_cone(),
             specks: (settings.may_spare() && settings.samples() == antialias::MANY).then(|| Specks::of(shot)),

@@ -59,6 +59,21 @@ fn a_catcher_takes_from_what_is_behind_it_the_share_of_the_light_that_is_blocked
 }
 
 #[test]
+fn fog_casts_no_shadow_on_a_catcher() {
+    under_both(|render| {
+        // The camera is so near the catcher that the fog between them covers nothing.
+        let cut_out = picture(&format!(
+            "{render}image {{ width: 1, height: 1, transparent: true }}
+            camera {{ position: [0, 0.001, 0], look_at: [0, 0, 0], fov: 1deg }}
+            sun {{ direction: [1, -1, 0] }}
+            fog {{ distance: 2, height: 1 }}
+            plane {{ material: shadow_catcher {{}} }}"
+        ));
+        assert!(cut_out.pixel(0, 0).w < 0.002, "{}", cut_out.pixel(0, 0));
+    });
+}
+
+#[test]
 fn glass_shades_a_catcher_under_path() {
     let stage = "render { method: \"path\" }\nbackground { color: 0, backdrop: 1 }
         sun { direction: [-1, 0, -1], angle: 2deg }\nsphere { center: [1, 0, 1], radius: 0.2, material: glass {} }";

@@ -119,6 +119,7 @@ fn in_this_kind(kind: &Kind, word: &str) -> Option<&'static str> {
                 "for two radii, use a `cone`, with `radius` and `end_radius`",
             )],
         ),
+        ("render", &[("denoise denoiser denoising", "give the command `--denoise`")]),
         (
             "torus",
             &[

@@ -85,10 +85,14 @@ impl Beacon {
         Sight { offset, axis, sine, size }
     }
 
-    /// The light that it gives a matte surface, if the rest of the surroundings give 1.
+    /// The light that it gives a matte surface, or with no normal a medium, if the rest of the surroundings give 1.
     #[inline(always)]
-    pub fn worth<L: Lanes>(&self, sight: &Sight<L>, normal: Vector<L>) -> Float<L> {
-        let cosine = (sight.axis.dot(normal) + sight.sine * 0.25).max(0.0);
+    pub fn worth<L: Lanes>(&self, sight: &Sight<L>, normal: Option<Vector<L>>) -> Float<L> {
+        let cosine = match normal {
+            Some(normal) => (sight.axis.dot(normal) + sight.sine * 0.25).max(0.0),
+            // That is the mean of a surface's over all directions.
+            None => sight.size.constant(0.25),
+        };
         sight.size * cosine * cosine.lanes().given(2.0 * self.contrast)
     }
 

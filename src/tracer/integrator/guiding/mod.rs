@@ -4,7 +4,7 @@
 //! patch of sun on its floor. A [`trial`] of plain paths shows that, and [`fit`] puts a ball or a pane round each such
 //! place: a [`beacon`].
 //!
-//! At each bounce, a scout may then set out towards a beacon. It takes what the sky or the next surface shows, with the
+//! At each bounce, off a surface or in the air, a scout may then set out towards a beacon. It takes what the sky or the next surface shows, with the
 //! direct light there, and ends. That includes the sky that one more bounce finds, since a window's reveal is nearly as
 //! bright as the window. The path itself goes on by the BSDF, and MIS shares that much of the light between the two.
 //! This changes the noise and not the mean. Bending the path itself towards the beacons would starve all its later
@@ -31,6 +31,8 @@ use std::f32::consts::PI;
 const MOST_BEACONS: usize = 6;
 /// A path whose throughput is below this sends fewer scouts.
 const FAINT: f32 = 0.5;
+/// Thin dust takes little of a ray, but is white before walls that are dark.
+const FAINT_IN_MEDIUM: f32 = 0.2;
 
 /// They count lengths in `unit`, from `origin`.
 #[derive(Default)]
@@ -51,7 +53,7 @@ struct Sights<'b, L: Lanes>(ArrayVec<(&'b Beacon, Sight<L>, Float<L>), MOST_BEAC
 
 impl<'b, L: Lanes> Sights<'b, L> {
     #[inline(always)]
-    fn look(&mut self, beacons: &'b Beacons, Vertex { path, surface, bsdf, frame, .. }: &Vertex<L>) {
+    fn look(&mut self, beacons: &'b Beacons, Vertex { path, surface, bsdf, frame, haze, .. }: &Vertex<L>) {
         let lanes = frame.gain.lanes();
         let position = ((surface.position - lanes.given(beacons.origin)) * lanes.given(beacons.unit.recip())).narrow();
         let mut total = lanes.float(1e-30);
@@ -62,14 +64,15 @@ impl<'b, L: Lanes> Sights<'b, L> {
             }
             let beacon = beacons.all.get(place).unwrap_or(&Beacon::DARK);
             let sight = beacon.seen_from(position);
-            let worth = beacon.worth(&sight, frame.normal);
+            let worth = beacon.worth(&sight, haze.is_none().then_some(frame.normal));
             self.0.push((beacon, sight, worth));
             total = total + worth;
         }
         // A glossy lobe mostly looks elsewhere. The density straight up tells how much of the BSDF is matte.
-        let matte = (bsdf.eval(frame, frame.normal).pdf * PI).min(1.0);
+        let matte = if haze.is_some() { lanes.float(1.0) } else { (bsdf.eval(frame, frame.normal).pdf * PI).min(1.0) };
         // A faint path adds little to its pixel.
-        let keenness = (path.promise() * FAINT.recip()).min(1.0);
+        let faint = if haze.is_some() { FAINT_IN_MEDIUM } else { FAINT };
+        let keenness = (path.promise() * faint.recip()).min(1.0);
         let to_chance = (total * matte).min(1.0) * keenness / total;
         for (_, _, chance) in &mut self.0 {
             *chance = *chance * to_chance;
@@ -114,7 +117,7 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// Sends scouts from a vertex, and takes their share off the path that goes on along the BSDF's `sample`.
     #[inline(always)]
     pub(super) fn scout(&mut self, beacons: &Beacons, vertex: &Vertex<L>, sample: &BsdfSample<L>, path: &mut Path<L>) {
-        let active = vertex.live & !vertex.path.is_scout();
+        let active = vertex.live & !vertex.path.is_scout() & !vertex.is_buried();
         when!(active, path, |path| self.send_scouts(beacons, vertex, sample, path, active));
     }
 
@@ -140,7 +143,9 @@ impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
         let own = vertex.frame.sampled(direction, vertex.bsdf.eval(&vertex.frame, direction));
         let density = sights.pdf(direction);
         let (ray, scout) = vertex.onward(&BsdfSample { weight: own.weight * (own.pdf / (own.pdf + density)), ..own });
-        let scout = Path { boosts: [scout.boosts[0], self.lanes.float(0.0)], sampler: path.sampler.fork(), ..scout };
+        let claim = if vertex.haze.is_some() { path.claim } else { scout.claim };
+        let boosts = [scout.boosts[0], self.lanes.float(0.0)];
+        let scout = Path { boosts, claim, sampler: path.sampler.fork(), ..scout };
         // Rounding may put a direction just outside its beacon.
         self.queues.push(&ray, &scout, active & is_sent & own.weight.is_any() & density.gt(0.0));
     }

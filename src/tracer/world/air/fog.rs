@@ -1,9 +1,9 @@
 //! Fog that is even up to a level, and thins exponentially above it. Its depth and the inverse of that are closed forms.
 
-use super::flight::{Collision, Flight, Tracking, depth_of, opacity_of};
+use super::flight::{Collision, Dice, Flight, Tracking, depth_of, opacity_of};
 use super::{FARTHEST, Passage};
 use crate::tracer::lanes::series::{exp2, log2};
-use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, record};
+use crate::tracer::lanes::{Double, Float, Lanes, Mask, Point, Ray, kernel, record};
 use crate::tracer::materials::Phase;
 use crate::tracer::math::Rgb;
 use crate::tracer::shapes::Span;
@@ -46,6 +46,18 @@ impl<L: Lanes> Fog<L> {
     #[inline(always)]
     fn density_above(&self, height: Double<L>) -> Float<L> {
         self.density * exp2(height.max(0.0).narrow() * self.thinning * -LOG2_E)
+    }
+
+    /// The share of light that it leaves along a ray.
+    #[inline(always)]
+    pub fn transmittance(&self, ray: &Ray<L>, far: Double<L>, active: Mask<L>) -> Float<L> {
+        let lanes = active.lanes();
+        kernel!(lanes, {
+            let mut flight = Flight::new(Dice::new([lanes.float(0.0); 2]));
+            let tracking = Tracking { wants_collision: false, is_analog: lanes.mask(false), is_fine: false };
+            self.cross(&mut flight, &Passage::of_shadow(*ray, far, lanes.word(NONE)), tracking, active);
+            flight.transmittance
+        })
     }
 
     #[inline(always)]
