@@ -13,7 +13,7 @@ use crate::tracer::materials::AnyBsdf;
 use crate::tracer::shapes::Device;
 use crate::tracer::world::{Dice, Passage, SurfaceHit, Tracking};
 
-const POINTS: u32 = 4;
+pub const POINTS: u32 = 4;
 
 impl<L: Device, Q: Queues<L>> Stages<'_, '_, L, Q> {
     /// Beacons are the sign of a room. In the open the sun reaches most points, and a flight through a function is dear.

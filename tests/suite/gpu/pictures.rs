@@ -344,6 +344,17 @@ fn a_sketch_never_waits_for_a_shader() {
 }
 
 #[test]
+fn dust_in_a_room_takes_several_suns() {
+    assert_staged_alike(
+        "render { method: \"path\", samples: 4, depth: 2 }
+        background { color: 10 }
+        for z in [-0.3, 0, 0.3] { sun { direction: [1, -0.2, z] } }
+        difference { color: 0.2, box { size: 16 }, box { size: 15 }, box { center: [-8, 2, 0], size: 3 } }
+        box { size: 15, material: volume { density: 0.05 } }",
+    );
+}
+
+#[test]
 fn media_scatter_glow_and_lie_under_a_skin() {
     assert_staged_alike(
         "render { method: \"path\", samples: 4, depth: 3 }

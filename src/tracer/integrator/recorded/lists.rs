@@ -8,6 +8,7 @@ use crate::tracer::integrator::catching::{CatcherSlots, ROUNDS};
 use crate::tracer::integrator::medium::Medium;
 use crate::tracer::integrator::path::Path;
 use crate::tracer::integrator::shadow::Shadow;
+use crate::tracer::integrator::shafts;
 use crate::tracer::integrator::stages::Queues;
 use crate::tracer::lanes::{
     Color, Double, Fault, Float, Lanes, Mask, Obstacle, Ray, Record, Shelf, Variable, Vector, Wgsl, Word, record, when,
@@ -145,8 +146,10 @@ impl Lists {
             + draws(&world.lamps.emitters.tree)
             + u32::from(pass.setup.sky_map.is_some())
             + u32::from(pass.foresight.photons.is_some());
-        // In a medium, a turn has a collision and the halos beside its surface.
-        let of_media = if world.has_air() || world.parts.has_turbid { 2 * most_shadows + 2 } else { 0 };
+        // In a medium, a turn has a collision, the halos and the shafts beside its surface.
+        let suns = world.lamps.lights.all.iter().filter(|light| light.is_sun.get()).count() as u32;
+        let has_media = world.has_air() || world.parts.has_turbid;
+        let of_media = if has_media { 2 * most_shadows + 2 + shafts::POINTS * suns } else { 0 };
         let most_shadows = if is_path && world.parts.has_catchers { ROUNDS * (most_shadows + 1) } else { most_shadows };
         let most_shadows = most_shadows * if is_path { 1 } else { world.parts.materials.most_layers } + of_media;
         let has_probes = world.parts.has_glass && pass.foresight.caustics.is_some();
