@@ -31,7 +31,7 @@ use crate::language::syntax::Script;
 use crate::language::value::{Animation, Host, Limits, Value};
 use crate::tracer::integrator::{Method, Viewpoint};
 use reel::{animation_in, is_framing};
-use reports::{Reports, missing_field, misspelt, unreadable};
+use reports::{Reports, missing_field, misspelt, slice_assigned, unreadable};
 use resolve::Loader;
 use run::{Machine, Placings};
 use std::path::Path;

@@ -80,6 +80,12 @@ pub fn missing_field(kind: &Kind, is_given: impl Fn(usize) -> bool) -> Option<Di
     ))
 }
 
+pub fn slice_assigned() -> Diagnostic {
+    let help =
+        "make the whole anew, as in `v = [..v[..1], 0, 0, ..v[3..]]`; or assign one item at a time, as in `v[i] = 0`";
+    Diagnostic::error(Code::BadIndex, "a slice cannot be assigned", help)
+}
+
 /// `span` is where the path is written.
 pub fn unreadable(written: &str, error: &FileError, span: Span) -> Diagnostic {
     let shown = if written.len() > 300 { excerpt(written) } else { written.into() };

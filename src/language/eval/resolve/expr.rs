@@ -64,7 +64,7 @@ impl Resolver<'_, '_> {
                 name @ Expr { form: Form::Get(_), .. } => return name,
                 other => other.form,
             },
-            ExprKind::Open => Form::Broken(Vec::new()),
+            ExprKind::Open => unreachable!("an open end stands only in a slice, which takes it apart"),
             ExprKind::Hole => {
                 self.look_out_from(expr.span.start);
                 Form::Broken(Vec::new())

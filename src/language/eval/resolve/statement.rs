@@ -2,6 +2,7 @@ use super::Resolver;
 use super::scope::{Frame, Role};
 use crate::language::diag::{Code, Diagnostic};
 use crate::language::eval::code::*;
+use crate::language::eval::slice_assigned;
 use crate::language::source::Span;
 use crate::language::syntax::ast::{self, ExprKind, Operator, StmtKind};
 
@@ -232,19 +233,32 @@ impl Resolver<'_, '_> {
     }
 
     fn assign(&mut self, target: &ast::Expr, op: Option<Operator>, value: &ast::Expr) -> Action {
-        let (mut root, mut path) = (target, Vec::new());
-        while let Some((inner, step)) = match &root.kind {
-            ExprKind::Member(inner, name) => Some((&**inner, Step::Member(self.member(*name)))),
-            ExprKind::Index(parts) => Some((&parts[0], Step::Index(self.expr(&parts[1])))),
-            _ => None,
-        } {
-            path.push(step);
-            root = inner;
+        let (mut root, mut path, mut slice) = (target, Vec::new(), None);
+        loop {
+            root = match &root.kind {
+                ExprKind::Member(inner, name) => {
+                    path.push(Step::Member(self.member(*name)));
+                    inner
+                }
+                ExprKind::Index(parts) if is_slice(&parts[1]) => {
+                    slice = Some(parts[1].span);
+                    &parts[0]
+                }
+                ExprKind::Index(parts) => {
+                    path.push(Step::Index(self.expr(&parts[1])));
+                    &parts[0]
+                }
+                _ => break,
+            };
         }
         path.reverse();
+        if let Some(slice) = slice {
+            self.report(slice_assigned().at(slice));
+        }
         let slot = self.variable(root);
         let value = self.expr(value);
-        let Some(slot) = slot else {
+        self.frame().sets.extend(slot.map(Access::Local));
+        let Some(slot) = slot.filter(|_| slice.is_none()) else {
             // The loop that it was to end must not run on.
             self.frame().guards += 1;
             return Action::Expr({
@@ -252,7 +266,6 @@ impl Resolver<'_, '_> {
                 Expr::new(Form::Broken(vec![value]), span)
             });
         };
-        self.frame().sets.push(Access::Local(slot));
         let name = self.at(root.span);
         Action::Assign(Box::new(Assign { slot, name, path, op, span: name.to(value.span), value }))
     }
@@ -298,4 +311,8 @@ impl Resolver<'_, '_> {
         self.loader.reports.add(mistake.also(binding.span, "defined here"));
         None
     }
+}
+
+fn is_slice(index: &ast::Expr) -> bool {
+    matches!(index.kind, ExprKind::Binary(Operator::Until | Operator::Through, ..) | ExprKind::Spread(_))
 }

@@ -5,6 +5,7 @@ use crate::language::diag::words::{counted, number};
 use crate::language::diag::{Code, Diagnostic};
 use crate::language::eval::bytecode::{Bytecode, Operand, Register};
 use crate::language::eval::code::{Expr, Form};
+use crate::language::eval::slice_assigned;
 use crate::language::source::Span;
 use crate::language::value::{Fault, Limits, List, Stop, Value};
 use smallvec::SmallVec;
@@ -122,6 +123,10 @@ impl Machine<'_> {
 
     #[cold]
     fn bad_index(&mut self, (length, what): (usize, &str), index: &Value, expr: &Expr) -> Stop {
+        // Reading takes a range for a slice, so only an assignment brings one here.
+        if let Value::Range(..) = index {
+            return self.fail_at(slice_assigned(), expr);
+        }
         let Value::Number(index) = *index else {
             return self.wrong_type(
                 "an index must be a fixed number",
