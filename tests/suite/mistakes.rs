@@ -139,3 +139,12 @@ fn a_file_that_is_no_script_gets_one_report() {
     assert_eq!(folder.says("render part.OBJ", 1).matches("help: ").count(), 1);
     folder.write("parts.inc", "let x = 2").write("scene.rts", "import \"parts.inc\"\nsphere { radius: x }").scene();
 }
+
+#[test]
+fn an_unknown_name_is_reported_after_many_calls_of_a_records_function() {
+    let calls = "assert(r.f())\n".repeat(1100);
+    for last in ["print(nope)", "nope()", "r.nope()"] {
+        let text = format!("let r = record {{ f: || true }}\n{calls}{last}");
+        assert_eq!(crate::support::reports(&text), [("unknown-name", 1102)], "{last}");
+    }
+}

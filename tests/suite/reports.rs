@@ -6,7 +6,8 @@ use rts::language::diag::Code;
 /// A first line of `// rts ARGUMENTS` gives the command, if that is not `rts check`.
 #[test]
 fn every_code_has_a_snapshot() {
-    for code in Code::NAMES {
+    // No script is known to raise `internal`.
+    for code in Code::NAMES.iter().filter(|code| **code != Code::Internal.name()) {
         let path = format!("tests/reports/{code}.rts");
         let source = std::fs::read_to_string(&path).unwrap_or_else(|_| panic!("write {path}, which raises `{code}`"));
         let arguments = source.lines().next().and_then(|line| line.strip_prefix("// rts "));

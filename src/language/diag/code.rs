@@ -57,4 +57,5 @@ codes! {
     Unwritable "unwritable",
     Mismatch "mismatch",
     Scheduler "scheduler",
+    Internal "internal",
 }

@@ -211,7 +211,13 @@ impl Runner<'_> {
             };
             evaluation = again.run(&options, inspect, build);
         }
+        let host = self.host;
         let mut evaluation = self.blur(evaluation, options);
+        // Callers take no scene and no error to mean that they have cancelled.
+        let has_errors = evaluation.reports.iter().any(Diagnostic::is_error);
+        if evaluation.scene.is_none() && !has_errors && !host.is_cancelled() {
+            evaluation.reports.insert(0, unexplained());
+        }
         if options.viewpoint != Viewpoint::default() {
             evaluation.scene = evaluation.scene.map(|scene| scene.seen_from(options.viewpoint));
         }
@@ -284,6 +290,11 @@ impl Runner<'_> {
 pub fn past_the_end(frame: u32, frames: u32) -> Diagnostic {
     let message = format!("there is no frame {frame}: the `animation` has frames 0 to {}", frames - 1);
     Diagnostic::error(Code::Usage, message, "ask for an earlier frame, or raise `frames`")
+}
+
+fn unexplained() -> Diagnostic {
+    let help = "this is a fault in rts: please report it with the script; `print(…)` shows how far that gets";
+    Diagnostic::error(Code::Internal, "the script failed, and rts cannot say why", help)
 }
 
 fn unknown_param(name: &str, params: &[std::rc::Rc<str>]) -> Option<Diagnostic> {

@@ -11,6 +11,8 @@ use crate::language::value::{Build, Kind, Type};
 
 /// A generated file may have millions of names, and each misspelling is compared with at most this many.
 const MOST_COMPARED: usize = 5_000;
+/// Advice is dear, and most doubts come to nothing. A call past so many is reported only if it runs and fails.
+const MOST_DOUBTS: usize = 20 * crate::language::diag::MOST_REPORTS;
 
 impl Resolver<'_, '_> {
     /// Whether a mistake that has been reported may have taken this name's definition with it.
@@ -28,7 +30,7 @@ impl Resolver<'_, '_> {
         advise: impl FnOnce(Diagnostic) -> Diagnostic,
     ) -> Option<Diagnostic> {
         let name = self.text(span);
-        if self.may_be_lost(name) || self.loader.doubts.len() > crate::language::diag::MOST_REPORTS * 20 {
+        if self.may_be_lost(name) {
             return None;
         }
         let mistake = Diagnostic::error(Code::UnknownName, message, "").at(span);
@@ -75,6 +77,9 @@ impl Resolver<'_, '_> {
 
     /// For a name that is called, as `name(…)` or as `thing.name(…)`.
     pub fn unknown_function(&self, span: Span, is_method: bool) -> Option<Diagnostic> {
+        if is_method && self.loader.doubts.len() > MOST_DOUBTS {
+            return None;
+        }
         let name = self.text(span);
         self.unknown(span, format!("there is no function `{name}`"), |mistake| {
             // Of the kinds, only an operation on shapes can be meant after a `.`.
