@@ -226,6 +226,8 @@ pub fn equal(a: &Value, b: &Value) -> Outcome<Term> {
         }
         (Value::Text(_), Value::Text(_), _)
         | (Value::Node(_) | Value::Moved(_), Value::Node(_) | Value::Moved(_), _) => truth(is_same(a, b)),
+        // An empty cell and JSON's `null` stand among values of any kind, and must be told from them.
+        _ if a.as_str() == Some("") || b.as_str() == Some("") => truth(false),
         _ => {
             let message = format!("{} cannot be compared with {}", a.describe(), b.describe());
             Err(Fault::new(Code::WrongType, message, "compare two values of the same kind"))

@@ -100,3 +100,9 @@ fn lines_have_no_ends() {
         assert_reads(file, "lines(\"a.txt\")", "[\"a\", \"\", \" b\"]");
     }
 }
+
+#[test]
+fn an_empty_cell_can_be_told_from_a_number() {
+    assert_reads("x,y\n1,\n2,3\n", "[row.x for row in csv(\"a.txt\") if row.y != \"\"]", "[2]");
+    assert_reads("[[1], null]", "[\"\" == item for item in json(\"a.txt\")]", "[false, true]");
+}
