@@ -1,6 +1,6 @@
 use super::{field, lists::items, native, takes};
 use crate::language::diag::Code;
-use crate::language::value::{Bound, Call, Fault, Field, Function, Limits, Outcome, Preset, Text, Type, Value};
+use crate::language::value::{Bound, Call, Fault, Field, Function, Limits, Outcome, Preset, Text, Type, Value, cells};
 
 const STRING: Field = takes("string", Type::Text);
 const PART: &[Field] = &[STRING, takes("part", Type::Text)];
@@ -36,19 +36,25 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     native(
         "number",
-        &[STRING],
-        "The number that a string holds, with or without spaces round it.",
+        &[takes("string", Type::Numeral)],
+        "The number that a string holds, with or without spaces round it. A number stays as it is.",
         "number(\" -1.5e2\") == -150",
         |call| {
+            let given = call.arg(0).value();
+            if given.as_str().is_none() {
+                return Ok(given);
+            }
             let text = spent_on(call)?.trim();
             let number =
                 text.parse().or_else(|_| text.replace('\u{2212}', "-").parse()).ok().filter(|it: &f64| it.is_finite());
             number.map(Value::Number).ok_or_else(|| {
+                let of_cell = cells::advice(text);
                 let help = match text.replace(',', ".").parse::<f64>() {
                     Ok(number) if number.is_finite() => "for a decimal comma, write `number(replace(s, \",\", \".\"))`",
+                    _ if let Some(advice) = &of_cell => advice.as_str(),
                     _ => "leave such strings out first, as in `[number(s) for s in list if s != \"\"]`",
                 };
-                call.arg(0).refuse(Code::WrongType, format!("{} holds no number", call.arg(0).value().describe()), help)
+                call.arg(0).refuse(Code::WrongType, format!("{} holds no number", given.describe()), help)
             })
         },
     ),

@@ -1,6 +1,6 @@
 //! Arithmetic on values: it spreads over lists, keeps track of angles, and refuses what is not finite.
 
-use super::{Fault, Items, List, Outcome, Record, Unit, Value};
+use super::{Fault, Items, List, Outcome, Record, Unit, Value, cells};
 use crate::language::diag::{Code, words::number};
 use crate::tracer::tape::{Op, Term};
 use glam::DVec3;
@@ -163,7 +163,12 @@ fn unit_of(op: Op, name: &str, operands: [(Unit, &Term); 2]) -> Outcome<(Unit, f
 }
 
 fn not_a_number(name: &str, value: &Value) -> Fault {
+    let of_cell = value.as_str().and_then(cells::advice).map(|advice| match name {
+        "+" => advice + "; to join strings, write `str(x)`",
+        _ => advice,
+    });
     let help = match value {
+        _ if let Some(advice) = &of_cell => advice.as_str(),
         Value::Text(_) => "`+` joins two strings, and `str(x)` makes a string of a number",
         Value::Bool(_) | Value::Unknown(..) => "write `if condition { 1 } else { 0 }`",
         Value::Range(..) => "`[..range]` makes a list of it; a loop takes it with no brackets, as in `for i in 0..9`",

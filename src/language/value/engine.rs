@@ -98,7 +98,7 @@ impl Purpose {
 }
 
 /// Takes the place where the file's path is written, which the strings in it count as their own.
-pub type ReadData = fn(&dyn Host, &Path, Span) -> Result<Value, FileError>;
+pub type ReadData<'a> = &'a dyn Fn(&dyn Host, &Path, Span) -> Result<Value, FileError>;
 
 /// The evaluator, as a built-in sees it.
 pub trait Engine {
@@ -127,8 +127,8 @@ pub trait Engine {
     /// `path` is likewise. What is wrong with the model's materials goes with the node that is being built.
     fn model(&mut self, path: &Value, how: &ModelUse) -> Outcome<Body>;
 
-    /// The value of a file of data, which is made once in a run. `path` is likewise, and `form` names the reader.
-    fn data(&mut self, path: &Value, form: &'static str, read: ReadData) -> Outcome;
+    /// The value of a file of data, which is made once in a run. `path` is likewise, and `form` names the reader and its options.
+    fn data(&mut self, path: &Value, form: &str, read: ReadData) -> Outcome;
 
     /// The next number of the scene's one random sequence.
     fn random(&mut self) -> Outcome<f64>;

@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 mod assembly;
+pub mod cells;
 mod declare;
 mod engine;
 mod host;

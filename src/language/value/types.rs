@@ -1,7 +1,7 @@
 //! What a field or a parameter accepts, and what to say of a value that it does not.
 
 use super::arithmetic::NEEDS_UNIT;
-use super::{Field, Made, Unit, Value};
+use super::{Field, Made, Unit, Value, cells};
 use crate::language::diag::words::{listing, nearest, number};
 use crate::language::diag::{Code, Diagnostic};
 use glam::DVec3;
@@ -25,6 +25,8 @@ pub enum Type {
     Text,
     /// A string, or a list of them.
     Lines,
+    /// A string, or a number.
+    Numeral,
     Choice(&'static [&'static str]),
     Number(Bound),
     Whole(Bound),
@@ -102,6 +104,7 @@ impl Type {
     pub fn admits(&self, value: &Value) -> bool {
         match (self, value) {
             (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Text | Self::Lines, Value::Text(_)) => true,
+            (Self::Numeral, _) => value.as_str().is_some() || Self::Scalar.admits(value),
             (Self::Point | Self::Vector | Self::Vector3, Value::Vector(_)) => true,
             (Self::Choice(choices), Value::Text(text)) => choices.contains(&&***text),
             (Self::Number(bound), Value::Number(value)) | (Self::Angle(bound), Value::Angle(value)) => {
@@ -145,6 +148,11 @@ impl Type {
         }
     }
 
+    fn takes_numbers(&self) -> bool {
+        [Value::Number(1.0), Value::Vector(DVec3::ONE)].iter().any(|value| self.admits(value))
+            || matches!(self, Self::Number(_) | Self::Whole(_) | Self::Pair)
+    }
+
     /// As "a number above 0".
     pub fn describe(&self) -> String {
         match *self {
@@ -152,6 +160,7 @@ impl Type {
             Self::Bool => "`true` or `false`".into(),
             Self::Text => "a string".into(),
             Self::Lines => "a string or a list of strings".into(),
+            Self::Numeral => "a string or a number".into(),
             Self::Choice(choices) => listing(choices.iter().map(|choice| format!("\"{choice}\"")), "or"),
             Self::Number(bound) => format!("a number{}", bound.describe("")),
             Self::Whole(bound) => format!("a whole number{}", bound.describe("")),
@@ -182,6 +191,7 @@ impl Type {
             Self::Any | Self::Scalar | Self::Numeric | Self::Mixable => "1".into(),
             Self::Bool => "true".into(),
             Self::Text | Self::Lines => "\"text\"".into(),
+            Self::Numeral => "\"1.5\"".into(),
             Self::Choice(choices) => format!("\"{}\"", choices[0]),
             Self::Number(bound) => number(bound.example()),
             Self::Whole(bound) => number(if bound.holds(16.0) { 16.0 } else { bound.example().ceil() }),
@@ -273,10 +283,12 @@ impl Field {
             (Type::Color, Value::Text(text)) if text.len() < 20 => {
                 error(Code::WrongType, format!("a colour has no quotes: write `{}` or `#ff8800`", &***text))
             }
-            (_, Value::Text(text)) if text.len() < 20 && text.parse::<f64>().is_ok() => error(
-                Code::WrongType,
-                format!("a number has no quotes: write `{}`; `number(…)` reads one from a string", &***text),
-            ),
+            (_, Value::Text(text)) if text.len() < 20 && cells::is_number(text) => {
+                error(Code::WrongType, format!("a number has no quotes: write `{}`; {}", &***text, cells::READ_IT))
+            }
+            _ if let Some(advice) = cells::advice_in(value).filter(|_| ty.takes_numbers()) => {
+                error(Code::WrongType, advice)
+            }
             (Type::Color, Value::Node(_)) => error(Code::WrongType, "a material goes in the field `material`".into()),
             (Type::Material, Value::Vector(_) | Value::Number(_) | Value::Closure(_)) => {
                 error(Code::WrongType, "for a colour, use the field `color`".into())

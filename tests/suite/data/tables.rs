@@ -106,3 +106,19 @@ fn an_empty_cell_can_be_told_from_a_number() {
     assert_reads("x,y\n1,\n2,3\n", "[row.x for row in csv(\"a.txt\") if row.y != \"\"]", "[2]");
     assert_reads("[[1], null]", "[\"\" == item for item in json(\"a.txt\")]", "[false, true]");
 }
+
+#[test]
+fn cells_that_are_named_as_missing_are_empty() {
+    let file = "x;NA\nNA;-999\n1,5;2\n";
+    for (call, wanted) in [
+        (r#"map(csv("a.txt", missing: "NA"), values)"#, r#"[["", -999], [1.5, 2]]"#),
+        (r#"csv("a.txt", missing: ["NA", "-999"])[0]"#, r#"record { x: "", NA: "" }"#),
+        (r#"[csv("a.txt", missing: marks)[0].x for marks in [[], "NA", "?"]]"#, r#"["NA", "", "NA"]"#),
+        (r#"[number(row.NA) for row in csv("a.txt")]"#, "[-999, 2]"),
+    ] {
+        assert_reads(file, call, wanted);
+    }
+    assert_reads("1,NA\n2,NA\n", r#"csv("a.txt", header: false, missing: "NA")"#, r#"[[1, ""], [2, ""]]"#);
+    let folder = Folder::with(r#"print(csv("a.csv", missing: "NA"))"#);
+    assert_refused(folder.write("a.csv", "x,y\n1,2\n3\n"), &["a.csv:3:1", "1 cell,"]);
+}

@@ -31,7 +31,7 @@ pub struct Models {
 }
 
 /// By the file, and how it is read.
-pub type Data = FxHashMap<(PathBuf, &'static str), (Value, Vec<Lookup>)>;
+pub type Data = FxHashMap<(PathBuf, String), (Value, Vec<Lookup>)>;
 
 /// A path, and where it is written.
 fn spelling(path: &Value) -> (&str, Span) {
@@ -56,9 +56,9 @@ impl Machine<'_> {
         lookups.iter().for_each(|lookup| self.host.note(|| lookup.clone()));
     }
 
-    pub(super) fn data_of(&mut self, path: &Value, form: &'static str, read: ReadData) -> Outcome {
+    pub(super) fn data_of(&mut self, path: &Value, form: &str, read: ReadData) -> Outcome {
         let (text, written) = spelling(path);
-        let key = (self.sources.locate(written).0.resolve(text), form);
+        let key = (self.sources.locate(written).0.resolve(text), form.to_owned());
         self.spend(200)?;
         if !self.data.contains_key(&key) {
             let (value, lookups) = self.read_file(path, |host, path| read(host, path, written))?;

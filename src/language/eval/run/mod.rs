@@ -271,7 +271,7 @@ impl Engine for Machine<'_> {
         self.model_of(path, how)
     }
 
-    fn data(&mut self, path: &Value, form: &'static str, read: ReadData) -> Outcome {
+    fn data(&mut self, path: &Value, form: &str, read: ReadData) -> Outcome {
         self.data_of(path, form, read)
     }
 

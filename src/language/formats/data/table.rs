@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 type Read<T = ()> = Result<T, Box<FileError>>;
 
@@ -19,6 +20,9 @@ struct Table<const HAS_HEADER: bool> {
     columns: Vec<Column>,
     rows: usize,
 }
+
+/// The text of a table. A host keeps one result for each type, so it cannot keep what depends on `missing`.
+struct Unread(String);
 
 struct Column {
     name: String,
@@ -45,6 +49,14 @@ impl Texts {
 
     fn get(&self, row: usize) -> &str {
         &self.all[row.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[row] as usize]
+    }
+
+    /// With the cells that are among `marks` left empty.
+    fn without(&self, marks: &FxHashSet<&str>) -> Self {
+        let mut kept = Self::default();
+        let cells = (0..self.ends.len()).map(|row| self.get(row));
+        cells.for_each(|cell| kept.push(if marks.contains(cell) { "" } else { cell }));
+        kept
     }
 
     fn numbers(&self, decimal: Decimal) -> Option<Vec<f64>> {
@@ -76,9 +88,18 @@ impl Readings {
     }
 }
 
-/// A record for each row, or without a header a list.
-pub fn table<const HAS_HEADER: bool>(host: &dyn Host, path: &Path, written: Span) -> Result<Value, FileError> {
-    let Table { columns, rows } = &*load::<Table<HAS_HEADER>>(host, path)?;
+/// A record for each row, or without a header a list. Cells that are among `missing` count as empty.
+pub fn table<const HAS_HEADER: bool>(
+    host: &dyn Host,
+    path: &Path,
+    written: Span,
+    missing: &[&str],
+) -> Result<Value, FileError> {
+    let table: Arc<Table<HAS_HEADER>> = match missing {
+        [] => load(host, path)?,
+        _ => Arc::new(Table::of(&load::<Unread>(host, path)?.0, path, missing)?),
+    };
+    let Table { columns, rows } = &*table;
     let keys: Rc<Keys> = Rc::new(columns.iter().map(|column| Key(Value::text(&column.name, written))).collect());
     let empty = Value::text("", written);
     let row = |row: usize| {
@@ -96,9 +117,22 @@ impl<const HAS_HEADER: bool> Decode for Table<HAS_HEADER> {
     const MOST_BYTES: u64 = Limits::DATA_BYTES;
 
     fn decode(bytes: Vec<u8>, path: &Path) -> Result<Self, FileError> {
-        let text = plain_text(&bytes)?;
-        let reader = Reader { dialect: Dialect::of(&text, HAS_HEADER), text: &text, starts: Vec::new() };
-        reader.read().map_err(|error| error.within(path))
+        Self::of(&plain_text(&bytes)?, path, &[])
+    }
+}
+
+impl<const HAS_HEADER: bool> Table<HAS_HEADER> {
+    fn of(text: &str, path: &Path, missing: &[&str]) -> Result<Self, FileError> {
+        let reader = Reader { dialect: Dialect::of(text, HAS_HEADER), text, starts: Vec::new() };
+        reader.read(missing).map_err(|error| error.within(path))
+    }
+}
+
+impl Decode for Unread {
+    const MOST_BYTES: u64 = Limits::DATA_BYTES;
+
+    fn decode(bytes: Vec<u8>, _: &Path) -> Result<Self, FileError> {
+        Ok(Self(plain_text(&bytes)?.into_owned()))
     }
 }
 
@@ -110,7 +144,7 @@ struct Reader<'t> {
 }
 
 impl Reader<'_> {
-    fn read<const HAS_HEADER: bool>(mut self) -> Read<Table<HAS_HEADER>> {
+    fn read<const HAS_HEADER: bool>(mut self, missing: &[&str]) -> Read<Table<HAS_HEADER>> {
         let Dialect { separator, width, start } = self.dialect;
         let body = &self.text[start..];
         let mut rows = rows_of(body, separator);
@@ -166,6 +200,11 @@ impl Reader<'_> {
                 reason,
                 "give each column a name of its own, or read it with `header: false`",
             ));
+        }
+        // This comes last, so that a column with every cell missing is not taken for padding.
+        if !missing.is_empty() {
+            let marks = missing.iter().copied().collect();
+            named.iter_mut().for_each(|(_, texts)| *texts = texts.without(&marks));
         }
         Ok(Table { columns: self.typed(named)?, rows: self.starts.len() })
     }
