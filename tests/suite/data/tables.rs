@@ -122,3 +122,21 @@ fn cells_that_are_named_as_missing_are_empty() {
     let folder = Folder::with(r#"print(csv("a.csv", missing: "NA"))"#);
     assert_refused(folder.write("a.csv", "x,y\n1,2\n3\n"), &["a.csv:3:1", "1 cell,"]);
 }
+
+#[test]
+fn a_title_as_wide_as_the_table_is_told_by_the_empty_row_below_it() {
+    for (file, wanted) in [
+        ("Title, with comma\n\nx,y\n1,2\n", r#"["x", "y"]"#),
+        ("Title, 2024\r\n,\r\nx,y\r\na,NA\r\nb,2\r\n", r#"["x", "y"]"#),
+        ("Heights\n\nx\n1\n2\n", r#"["x"]"#),
+        // In these, the first row is the header.
+        ("x,y\n\n1,2\n3,4\n", r#"["x", "y"]"#),
+        ("x,y\n\na,b\nc,d\n", r#"["x", "y"]"#),
+        ("x,y\n\na,NA\nb,2\n", r#"["x", "y"]"#),
+        ("x,y\n\na,-\nb,2\n", r#"["x", "y"]"#),
+        ("x\r\r\nunknown\r\r\n1\r\r\n", r#"["x"]"#),
+        ("x\r\nunknown\r\n1\r\n", r#"["x"]"#),
+    ] {
+        assert_reads(file, "keys(csv(\"a.txt\")[0])", wanted);
+    }
+}

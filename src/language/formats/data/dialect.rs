@@ -1,6 +1,7 @@
 //! Finds out what separates a table's cells, and where its rows begin.
 
 use super::numerals::is_numeral;
+use crate::language::value::cells::marks_a_gap;
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 /// Where two serve alike the first is taken, since decimal commas make a comma look like one.
@@ -74,6 +75,9 @@ impl Dialect {
         let (width, _) = commonest_width(&rows);
         let mut rows: Vec<StringRecord> = rows.into_iter().filter(|row| !is_comment(row, body, width)).collect();
         rows.drain(..titles(&rows, width, has_header));
+        if has_header && has_wide_title(&rows, body, separator) {
+            rows.remove(0);
+        }
         let start = rows.first().map_or(text.len(), |first| lead + start_of(first, body));
 
         // NumPy writes its header as a comment.
@@ -107,4 +111,25 @@ fn titles(rows: &[StringRecord], width: usize, has_header: bool) -> usize {
     // Otherwise the last of them may be a header that is too short.
     let is_sure = |next: &StringRecord| has_one_cell(&rows[count - 1]) || !next.iter().map(cell).any(is_numeral);
     if count > 0 && rows.get(count).is_some_and(is_sure) { count } else { 0 }
+}
+
+/// Whether the first row is a title, though it has as many cells as the others.
+/// An empty row may also follow a header, so the row after that must look like one itself.
+fn has_wide_title(rows: &[StringRecord], text: &str, separator: u8) -> bool {
+    let [title, header, first, ..] = rows else { return false };
+    let are_apart = |above: &StringRecord, below: &StringRecord| {
+        let between = text[start_of(above, text)..start_of(below, text)].replace("\r\n", "\n");
+        let last = between.split_terminator(['\n', '\r']).next_back().unwrap_or_default();
+        last.split(char::from(separator)).all(|written| cell(written).is_empty())
+    };
+    let is_filled = |cell: &&str| !cell.is_empty() && !marks_a_gap(cell);
+    let names_numbers = |(place, name): (usize, &str)| {
+        let mut below = rows[2..].iter().filter_map(|row| row.get(place)).map(cell).filter(is_filled).peekable();
+        name.contains(char::is_alphabetic) && is_filled(&name) && below.peek().is_some() && below.all(is_numeral)
+    };
+    are_apart(title, header)
+        && !are_apart(header, first)
+        && !is_all_numbers(title)
+        && !header.iter().map(cell).any(is_numeral)
+        && header.iter().map(cell).enumerate().any(names_numbers)
 }
