@@ -113,11 +113,7 @@ fn bounds(call: &mut Call) -> Outcome<Bounds> {
     let mut assembly = Assembly::default();
     assembly.place(&shape.value(), call.span, &Default::default())?;
     let Some(all) = assembly.into_parts(None, Default::default()).shapes else {
-        return Err(shape.refuse(
-            Code::WrongType,
-            format!("this must be a shape, but it is {}", shape.value().describe()),
-            "give a shape, a group or a list of them, with something in it",
-        ));
+        return Err(no_shapes(shape));
     };
     call.engine.spend(100 * all.count().min(1_000_000))?;
     let bounds = if all.count() <= 1_000_000 { all.bounds_under(&DAffine3::IDENTITY) } else { all.bounds() };
@@ -127,6 +123,19 @@ fn bounds(call: &mut Call) -> Outcome<Bounds> {
         return Err(shape.refuse(Code::BadShape, message, "leave out a `plane`, or give an `sdf` its `bounds`"));
     }
     Ok(bounds)
+}
+
+fn no_shapes(shape: Arg) -> Fault {
+    const HELP: &str = "give a shape, a group or a list of them, with something in it";
+    let value = shape.value();
+    let Some(node) = value.node().filter(|node| matches!(node.made, Made::Shape(_) | Made::Parts(_))) else {
+        return shape.refuse(Code::WrongType, format!("this must be a shape, but it is {}", value.describe()), HELP);
+    };
+    let help = match node.kind.name {
+        "text" => "spaces draw nothing: skip them, or measure one as the width of `\"x x\"` less that of `\"xx\"`",
+        _ => HELP,
+    };
+    shape.refuse(Code::BadShape, format!("this `{}` is empty, so it has no box", node.kind.name), help)
 }
 
 /// An affine map whose numbers need not be known yet.

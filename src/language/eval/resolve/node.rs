@@ -192,14 +192,26 @@ pub fn unknown_field(kind: &Kind, name: &str, span: Span) -> Diagnostic {
     if let Some(meant) = habits::field(kind, name) {
         mistake.suggesting(meant)
     } else if let Some(advice) = habits::instead_of_field(kind, name) {
-        mistake.helped(advice)
+        mistake.helped(with_its_cost(kind, advice))
     } else if let Some(advice) = belongs_elsewhere(kind, name) {
-        mistake.helped(advice)
+        mistake.helped(with_its_cost(kind, &advice))
+    } else if kind.fields.is_empty() {
+        mistake.helped(format!("it takes no fields: write `{} {{}}`", kind.name))
     } else if let Some(meant) = nearest(name, fields.clone()) {
         mistake.suggesting(meant)
     } else {
         mistake.helped(format!("its fields are {}", listing(fields, "and")))
     }
+}
+
+/// Advice to give a model a `material` must say what is lost by that.
+fn with_its_cost(kind: &Kind, advice: &str) -> String {
+    if kind.index_of("materials").is_none() || !advice.contains("`material: ") {
+        return advice.into();
+    }
+    format!(
+        "{advice}; that replaces all of a file's own materials and textures, and `materials` only those that it names"
+    )
 }
 
 /// For a material's field in a shape, or one setting's field in another.

@@ -3,7 +3,7 @@ use crate::language::diag::Code;
 use crate::language::eval::bytecode::Operand;
 use crate::language::eval::code::{Expr, Form};
 use crate::language::syntax::ast::Operator;
-use crate::language::value::{Engine, Fault, Items, Outcome, Text, Unit, Value, arithmetic};
+use crate::language::value::{Engine, Fault, Items, Outcome, Text, Unit, Value, arithmetic, cells};
 use crate::tracer::tape::{Op, Term};
 
 impl Machine<'_> {
@@ -16,6 +16,11 @@ impl Machine<'_> {
             Text::check_length(first.len() + second.len())?;
             std::rc::Rc::make_mut(first).append(second);
             return Ok(a);
+        }
+        if op == Op::Add
+            && let Some(fault) = unjoinable([&a, b])
+        {
+            return Err(fault);
         }
         self.spend(10 + work(&a).max(work(b)))?;
         arithmetic::apply(op, name, &a, b)
@@ -63,6 +68,15 @@ impl Machine<'_> {
         };
         result.map_err(|fault| self.raise(fault, expr.span, &exprs.each_ref().map(Some)))
     }
+}
+
+/// Blames what is added to a string, unless the string seems meant as a number itself.
+fn unjoinable(operands: [&Value; 2]) -> Option<Fault> {
+    let (text, other) = operands[0].as_str().map(|text| (text, 1)).or_else(|| Some((operands[1].as_str()?, 0)))?;
+    cells::advice(text).is_none().then(|| {
+        let message = format!("`+` joins a string only to another, but this is {}", operands[other].describe());
+        Fault::new(Code::WrongType, message, "write `str(…)` round it").about(other)
+    })
 }
 
 /// The steps that it takes to make a value element by element.

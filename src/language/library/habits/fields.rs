@@ -166,6 +166,19 @@ fn in_this_kind(kind: &Kind, word: &str) -> Option<&'static str> {
                 "a sun has only the `direction` in which its light travels: from above, that is `[0, -1, 0]`",
             )],
         ),
+        (
+            "text",
+            &[
+                (
+                    "bold italic weight style font_weight font_style",
+                    "each weight and slant has a file of its own: give it as `font`, as in `font: \"NotoSans-Bold.ttf\"`",
+                ),
+                (
+                    "valign va vertical_align baseline",
+                    "a text stands on y = 0: to centre its capitals, follow it with `.translate([0, -0.35 * size, 0])`",
+                ),
+            ],
+        ),
         ("fog", &[("density", "write `distance`, which is 1 over the density")]),
         ("sky", &[("time hour direction sun", "place the sun with `elevation` and `azimuth`")]),
         ("image", &[("size resolution", "write `width: 800, height: 600`")]),
