@@ -6,7 +6,8 @@ use crate::language::eval::code;
 use crate::language::library;
 use crate::language::source::Span;
 use crate::language::value::{Assembly, Limits, Made, Node, Outcome, Stop, Value};
-use crate::tracer::world::{Body, Object, Operation};
+use crate::tracer::shapes::Shape;
+use crate::tracer::world::{Body, Group, Object, Operation};
 use std::rc::Rc;
 
 /// A loop that has placed so many shapes, one in each turn, will go on so.
@@ -189,12 +190,21 @@ impl Machine<'_> {
         let length = crate::language::syntax::scan::tokens(&source.text, at.start as usize)
             .next()
             .map_or(0, |token| token.text.len() as u32);
-        let message = format!(
-            "this shape has no inside, so it cannot be part of {} `{}`",
-            if operation == Some(Operation::Intersection) { "an" } else { "a" },
-            node.kind.name
-        );
-        let help = "a `quad`, `triangle`, `disk`, cloud of points, mesh with holes, open `surface`, or `text` that is flat or faces the camera is no solid: use a thin `box` or `cylinder`, or a `plane`; `group` joins any shapes";
+        let (fault, help) = if is_open_mesh_to_blame(&all.shapes) {
+            (
+                "this mesh has holes and thus no inside",
+                "use a `part` of it that is closed, or close it in a modelling program; or `group` it with a plate that is \
+                 cut in its place, or with a `text` as a label",
+            )
+        } else {
+            (
+                "this shape has no inside",
+                "what is flat, a cloud of points, or a `text` that faces the camera is no solid: use a thin `box` or \
+                 `cylinder`, a `plane`, or a `text` with `depth`; `group` joins any shapes",
+            )
+        };
+        let article = if operation == Some(Operation::Intersection) { "an" } else { "a" };
+        let message = format!("{fault}, so it cannot be part of {article} `{}`", node.kind.name);
         Err(self.fail(
             Diagnostic::error(Code::BadShape, message, help)
                 .at(Span { start, end: start + length })
@@ -226,6 +236,19 @@ impl Machine<'_> {
         let message = format!("{} is computed and then dropped", value.describe());
         self.fail(Diagnostic::error(Code::DroppedValue, message, help).at(span))
     }
+}
+
+/// Whether the first shape with no inside is a mesh with holes. A flat `text` is a mesh too, and is told by its box.
+fn is_open_mesh_to_blame(mut group: &Group) -> bool {
+    while let Some(object) = group.objects().iter().find(|object| object.first_hollow().is_some()) {
+        match &object.body {
+            Body::Group(inner) => group = inner,
+            Body::Shape(shape) => {
+                return matches!(shape, Shape::Mesh(_)) && !object.role.faces_camera && shape.bounds().size().z > 0.0;
+            }
+        }
+    }
+    false
 }
 
 /// Gives the steps that it is counted as.
