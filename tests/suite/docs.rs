@@ -17,6 +17,8 @@ fn each_class_of_name_is_explained() {
         ("checker", &["checker(a, b, size: 1)\n", "Example:"]),
         ("orange", &["orange = #ffa500"]),
         ("param", &["`--set name=value`", "Example:\n  param size"]),
+        ("hit", &["  position  ", "  distance  ", "Example:"]),
+        ("hit.uv", &["two coordinates"]),
         ("camera.fov", &["Default: `40deg`"]),
     ];
     for (name, parts) in wanted {
@@ -35,6 +37,13 @@ fn every_name_is_in_the_index_and_has_its_text() {
     for word in rts::language::syntax::scan::KEYWORDS {
         assert!(entries().iter().any(|entry| entry.class == Class::Keyword && entry.name == word), "{word}");
     }
+}
+
+#[test]
+fn the_reference_has_every_field_of_a_hit() {
+    let fields = rts::tracer::materials::pattern::HIT.map(|(name, _)| name);
+    let explained = rts::tools::reference::hit::PARTS.iter().map(|(name, _)| *name);
+    assert_eq!(explained.chain(["color"]).collect::<Vec<_>>(), fields);
 }
 
 #[test]

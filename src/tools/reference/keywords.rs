@@ -104,6 +104,7 @@ pub fn entries() -> impl Iterator<Item = Entry> {
         form: form.into(),
         doc: doc.into(),
         fields: &[],
+        parts: &[],
         example: Some(example),
     })
 }

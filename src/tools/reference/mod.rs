@@ -1,5 +1,6 @@
 //! What `rts doc` and the reference page say, worked out from the declarations.
 
+pub mod hit;
 pub mod keywords;
 mod page;
 mod terminal;
@@ -14,6 +15,8 @@ use crate::language::value::{Field, Function, Kind, Preset};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
     Kind,
+    /// What a function of the script's is given.
+    Argument,
     Function,
     Constant,
     Keyword,
@@ -28,6 +31,8 @@ pub struct Entry {
     /// Markdown, with code spans only.
     pub doc: String,
     pub fields: &'static [Field],
+    /// What can be read from it and not given, each with its meaning.
+    pub parts: &'static [(&'static str, &'static str)],
     pub example: Option<&'static str>,
 }
 
@@ -35,25 +40,35 @@ pub struct Entry {
 pub fn entries() -> Vec<Entry> {
     let kinds = library::KINDS.iter().flat_map(|(heading, kinds)| kinds.iter().map(|one| kind(heading, one)));
     let functions = library::FUNCTIONS.iter().flat_map(|(heading, all)| all.iter().map(|one| function(heading, one)));
-    kinds.chain(functions).chain(library::CONSTANTS.iter().map(constant)).chain(keywords::entries()).collect()
+    let constants = library::CONSTANTS.iter().map(constant);
+    kinds.chain([hit::entry()]).chain(functions).chain(constants).chain(keywords::entries()).collect()
 }
 
 fn kind(heading: &'static str, kind: &Kind) -> Entry {
     let Kind { name, doc, example, fields, .. } = *kind;
     let form = format!("{name} {{ … }}");
-    Entry { class: Class::Kind, heading, name, form, doc: doc.into(), fields, example: Some(example) }
+    Entry { class: Class::Kind, heading, name, form, doc: doc.into(), fields, parts: &[], example: Some(example) }
 }
 
 fn function(heading: &'static str, function: &Function) -> Entry {
     let Function { name, doc, example, parameters: fields, .. } = *function;
     let form = function.signature();
-    Entry { class: Class::Function, heading, name, form, doc: doc.into(), fields, example: Some(example) }
+    Entry { class: Class::Function, heading, name, form, doc: doc.into(), fields, parts: &[], example: Some(example) }
 }
 
 fn constant(constant: &library::Constant) -> Entry {
     let library::Constant { name, doc, .. } = *constant;
     let form = form_of(constant);
-    Entry { class: Class::Constant, heading: "Constants", name, form, doc: doc.into(), fields: &[], example: None }
+    Entry {
+        class: Class::Constant,
+        heading: "Constants",
+        name,
+        form,
+        doc: doc.into(),
+        fields: &[],
+        parts: &[],
+        example: None,
+    }
 }
 
 /// As `red = #ff0000`, or just the name if its value is not fixed.

@@ -23,7 +23,7 @@ pub fn page() -> String {
 
 fn section(entries: &[Entry]) -> String {
     let body = match entries[0].class {
-        Class::Kind | Class::Keyword => entries.iter().map(article).collect(),
+        Class::Kind | Class::Argument | Class::Keyword => entries.iter().map(article).collect(),
         Class::Function => table(["Function", "Gives", "Example"], entries.iter().map(function)),
         Class::Constant => table(["Name", "Meaning"], entries.iter().map(|one| [code(&one.form), one.doc.clone()])),
     };
@@ -31,13 +31,16 @@ fn section(entries: &[Entry]) -> String {
 }
 
 fn article(entry: &Entry) -> String {
-    let title = if entry.class == Class::Kind { entry.name } else { &entry.form };
+    let title = if entry.class == Class::Keyword { &entry.form } else { entry.name };
     let mut text = format!("\n### `{title}`\n\n{}\n", entry.doc);
     if !entry.fields.is_empty() {
         let rows = entry.fields.iter().map(|field| {
             [code(field.name), takes(field), default(field).unwrap_or("required".into()), field.doc.into()]
         });
         text += &table(["Field", "Takes", "Default", "Meaning"], rows);
+    }
+    if !entry.parts.is_empty() {
+        text += &table(["Field", "Meaning"], entry.parts.iter().map(|&(name, doc)| [code(name), doc.into()]));
     }
     text + &entry.example.map(|example| format!("\n```rts\n{example}\n```\n")).unwrap_or_default()
 }

@@ -26,13 +26,13 @@ pub fn about(name: &str, width: usize) -> Result<String, Box<Diagnostic>> {
     let Some(wanted) = field else {
         return Ok(found.iter().map(|entry| article(entry, width)).collect::<Vec<_>>().join("\n"));
     };
-    let mut fields = found.iter().flat_map(|entry| entry.fields);
-    let meant = nearest(wanted, fields.clone().map(|field| field.name));
-    let field = fields.find(|field| field.name == wanted).ok_or_else(|| {
+    let fields: Vec<_> = found.into_iter().flat_map(fields_of).collect();
+    let meant = nearest(wanted, fields.iter().map(|(name, _)| *name));
+    let (_, text) = fields.into_iter().find(|(name, _)| *name == wanted).ok_or_else(|| {
         let help = meant.map_or(format!("try `rts doc {owner}`"), |meant| format!("did you mean `{owner}.{meant}`?"));
         unknown(name, help)
     })?;
-    Ok(columns(vec![(name, explain(field))], "", width))
+    Ok(columns(vec![(name, text)], "", width))
 }
 
 fn unknown(name: &str, help: String) -> Box<Diagnostic> {
@@ -41,7 +41,8 @@ fn unknown(name: &str, help: String) -> Box<Diagnostic> {
 
 fn suggestion(word: &str, entries: &[Entry]) -> String {
     let names = || entries.iter().map(|entry| entry.name);
-    let has_field = |entry: &&Entry| entry.class == Class::Kind && entry.fields.iter().any(|field| field.name == word);
+    let has_field =
+        |entry: &&Entry| entry.class != Class::Function && fields_of(entry).iter().any(|(name, _)| *name == word);
     let owners: Vec<&str> = entries.iter().filter(has_field).map(|entry| entry.name).collect();
     let longer: Vec<&str> = names().filter(|name| word.len() > 1 && name.contains(word)).collect();
     let synonym = habits::kind(word).map(|kind| kind.name).or(habits::function(word)).or(habits::constant(word));
@@ -63,14 +64,21 @@ fn suggestion(word: &str, entries: &[Entry]) -> String {
 
 fn article(entry: &Entry, width: usize) -> String {
     let mut text = format!("{}\n\n{}\n", entry.form, textwrap::fill(&entry.doc, wrapping(width)));
-    if !entry.fields.is_empty() {
+    let fields = fields_of(entry);
+    if !fields.is_empty() {
         text += "\n";
-        text += &columns(entry.fields.iter().map(|field| (field.name, explain(field))).collect(), "  ", width);
+        text += &columns(fields, "  ", width);
     }
     if let Some(example) = entry.example {
         text += &format!("\nExample:\n{}\n", textwrap::indent(example, "  "));
     }
     text
+}
+
+/// Each name with its text.
+fn fields_of(entry: &Entry) -> Vec<(&'static str, String)> {
+    let parts = entry.parts.iter().map(|&(name, doc)| (name, doc.into()));
+    entry.fields.iter().map(|field| (field.name, explain(field))).chain(parts).collect()
 }
 
 fn explain(field: &Field) -> String {

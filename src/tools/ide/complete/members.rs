@@ -6,7 +6,7 @@ use crate::language::syntax::scan::Class;
 use crate::language::value::Build;
 use crate::tools::ide::meaning::Meaning;
 use crate::tools::ide::{Role, Sketch};
-use crate::tracer::materials::pattern::HIT;
+use crate::tools::reference::hit;
 use std::sync::Arc;
 
 impl Cursor<'_> {
@@ -30,9 +30,8 @@ impl Cursor<'_> {
         match (node, &owner) {
             (Some((home, level)), _) => self.fields_of(home, level),
             (_, Some((home, index))) if self.is_hit(home, *index) => {
-                // A hit's `color` is for the materials that a model's file makes.
-                let parts = HIT.iter().map(|(name, _)| *name).filter(|name| *name != "color");
-                return self.offers.extend(parts.map(|name| Offer::new(name, Sort::Field, 0)));
+                let offer = |&(name, doc): &(&str, &str)| Offer { doc: doc.into(), ..Offer::new(name, Sort::Field, 0) };
+                return self.offers.extend(hit::PARTS.iter().map(offer));
             }
             _ => self
                 .offers
