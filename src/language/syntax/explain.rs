@@ -148,6 +148,9 @@ impl Place<'_> {
         // In `[1 mod(a, b)]`, it is a comma that is missing.
         let is_infix = after_value && self.text[next.span.end as usize..].starts_with(' ');
         match (previous.map_or("", |token| token.text), next.text) {
+            ("[", "..=") => {
+                Some(syntax(next.span, "`..=` needs a start", "write `0..=`, as in `v[0..=1]`").replaced_by("0..="))
+            }
             (_, "**") => swap(next, "^"),
             (_, "&" | "|") if after_value && is_number(self.stuck + 1) => Some(foreign(
                 next.span,

@@ -58,7 +58,9 @@ pub fn nothing_in_view(probe: &Probe, node: &Node) -> Option<Diagnostic> {
     }
     let shapes = world.subject;
     let center = shapes.center().to_array().map(|x| format!("{x:.3e}").parse().map_or(String::new(), number));
-    let (field, help) = if is_beyond(shapes) && !is_aside(shapes) {
+    // A plane is no part of the subject, so only a longer ray finds it.
+    let hits_beyond = |ray: Ray| matches!(probe.trace(RayKind::PLAIN, &ray, f64::INFINITY), Some(Some(_)));
+    let (field, help) = if is_beyond(shapes) && !is_aside(shapes) || far.is_finite() && probe.grid().any(hits_beyond) {
         ("far", "the shapes lie beyond `far`: raise it, or leave it out".into())
     } else {
         let center = center.join(", ");
