@@ -1,7 +1,7 @@
 //! What a camera should show when the scene does not say.
 
 use super::sharing::Sharing;
-use super::{Body, Group, Object};
+use super::{Body, Group, Object, RayKind};
 use crate::tracer::math::Bounds;
 use glam::{DAffine3, DVec3};
 
@@ -38,13 +38,13 @@ impl Boxes {
     }
 }
 
-/// The box round the scene without its endless shapes, huge floors and walls.
+/// The box round the scene without its endless and invisible shapes, huge floors and walls.
 pub fn subject(root: &Group) -> Bounds {
     let mut boxes = Boxes { largest: Vec::new(), rest: Bounds::EMPTY };
     let sharing = (root.count() > MOST_OPENED).then(|| Sharing::new(root));
     let mut waiting: Vec<(&Group, Option<DAffine3>, bool)> = vec![(root, None, false)];
     while let Some((group, outer, is_patterned)) = waiting.pop() {
-        for object in group.objects() {
+        for object in group.objects().iter().filter(|object| u32::from(object.role.unseen_by) & RayKind::CAMERA == 0) {
             let to_local = object.entered_through(outer.as_ref());
             let is_patterned = object.material.as_ref().map_or(is_patterned, |material| material.pattern().is_some());
             match &object.body {

@@ -1,6 +1,6 @@
 //! `visible`, `shadow`, `backdrop` and shadow catchers, under both methods.
 
-use crate::support::{assert_near, picture, pixel};
+use crate::support::{assert_near, picture, pixel, scene};
 
 fn under_both(test: impl Fn(&str)) {
     test("render { ambient: 0 }\n");
@@ -25,6 +25,12 @@ fn an_invisible_shape_casts_its_shadow_and_a_shadowless_one_is_seen() {
         assert_near(lit(&format!("sphere {{ {before}, visible: false }}")), open, 1e-3);
         assert_near(lit(&format!("sphere {{ {before}, shadow: false }}")), [0.0; 3], 1e-3);
     });
+}
+
+#[test]
+fn the_default_camera_frames_nothing_invisible() {
+    let camera_of = |more: &str| scene(&format!("sphere {{}}\n{more}")).shot().camera;
+    assert_eq!(camera_of("sphere { center: [50, 0, 0], visible: false }"), camera_of(""));
 }
 
 #[test]
