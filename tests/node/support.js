@@ -30,6 +30,7 @@ let light = mix(red, #F80, .5) // if "x"
 /* let
 sphere {} */ import "a//b\\" as parts
 sphere { radius: v.time, color: own(true) }.rotate_y(40deg)
+let θ1 = record { größe: Δtime, far: [2.e3, 1e1_0] }
 `;
 
 /** Texts of the sample, in order, and what they are. */
@@ -57,6 +58,11 @@ const ROLES = [
   ["true", "boolean"],
   ["rotate_y", "builtin"],
   ["40", "number"],
+  ["θ1", "name"],
+  ["größe", "field"],
+  ["Δtime", "name"],
+  ["2.e3", "number"],
+  ["1e1_0", "number"],
 ];
 
 /** `styleAt(row, column)` gives a highlighter's name for a character, and `styles` the name that each role should get. */

@@ -46,6 +46,13 @@ test("every snippet is a script as it stands", (t) => {
   run(RTS, ["check", "."], { cwd });
 });
 
+test("a snippet that is named for a kind inserts that kind", () => {
+  const kinds = readFileSync("editors/vscode/rts.tmLanguage.json", "utf8").match(/\(\?#kinds\)\((.*?)\)/)[1].split("|");
+  for (const { prefix, body } of Object.values(json("snippets.json"))) {
+    if (kinds.includes(prefix)) assert.ok([body].flat()[0].startsWith(`${prefix} {`), prefix);
+  }
+});
+
 test("the preview is served for a script of any name, and stops", async (t) => {
   const script = join(folder(t), "-a b; $c 'd'.rts");
   writeFileSync(script, "image { width: 8, height: 8 }\nsphere {}");

@@ -15,7 +15,7 @@ syntax match rtsKeyword /\v<(let|var|fn|for|in|if|else|while|break|continue|retu
 syntax keyword rtsBoolean true false
 syntax match rtsKeyword /\v<(param|as)>\ze\s+\k/
 
-syntax match rtsNumber /\v(<\d[0-9_]*(\.\d[0-9_]*|\.(\.|\h)@!)?|\.@1<!\.\d[0-9_]*)([eE][-+]?\d+)?(deg|rad)?/
+syntax match rtsNumber /\v(<\d[0-9_]*(\.\d[0-9_]*|\.([eE][-+]?\d)@=|\.(\.|\k)@!)?|\.@1<!\.\d[0-9_]*)([eE][-+]?\d[0-9_]*)?(deg|rad)?/
 syntax match rtsColor /\v#(\x{6}|\x{3})>/
 syntax region rtsString start=/"/ end=/"/ oneline
 syntax region rtsComment start=+//+ end=/$/ contains=@Spell

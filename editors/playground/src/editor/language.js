@@ -17,8 +17,15 @@ const STYLES = Object.entries({
   "variable.other.property": "propertyName",
 });
 
+// JavaScript's own `\w` and `\b` know only ASCII, and a name may have the letters of any script.
+const LETTER = "\\p{XID_Continue}";
+const EDGE = `(?:(?<=${LETTER})(?!${LETTER})|(?<!${LETTER})(?=${LETTER}))`;
+
 /** From Oniguruma's dialect. It is matched in the whole line, since some patterns look behind. @param {string} pattern */
-const compile = (pattern) => new RegExp(pattern.replace(/\(\?#\w+\)/g, "").replaceAll("\\h", "[\\da-fA-F]"), "y");
+function compile(pattern) {
+  const bare = pattern.replace(/\(\?#\w+\)/g, "");
+  return new RegExp(bare.replaceAll("\\h", "[\\da-fA-F]").replaceAll("\\w", LETTER).replaceAll("\\b", EDGE), "uy");
+}
 
 const RULES = grammar.patterns.map(({ name, match, begin, end }) => ({
   style: STYLES.find(([scope]) => name.startsWith(scope))?.[1] ?? null,
