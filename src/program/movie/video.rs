@@ -20,10 +20,11 @@ pub enum Codec {
 }
 
 impl Codec {
+    /// Without `bitexact`, a WebM file gets random identifiers, and so other bytes on every run.
     fn options(self) -> &'static str {
         match self {
             Self::Mp4 => "-c:v libx264 -crf 16 -movflags +faststart -f mp4",
-            Self::Webm => "-c:v libvpx-vp9 -crf 20 -b:v 0 -row-mt 1 -cpu-used 2 -f webm",
+            Self::Webm => "-c:v libvpx-vp9 -crf 20 -b:v 0 -row-mt 1 -cpu-used 2 -fflags +bitexact -f webm",
         }
     }
 

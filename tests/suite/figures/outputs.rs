@@ -21,10 +21,34 @@ fn a_jpeg_shows_the_background_of_a_transparent_picture() {
     assert_color(&picture.into_rgb8().get_pixel(4, 4).0, COLORS[2]);
 }
 
+fn skips_video() -> bool {
+    let skips = Command::new("ffprobe").arg("-version").output().is_err() && std::env::var_os("CI").is_none();
+    if skips {
+        eprintln!("there is no ffmpeg, so video is not tested");
+    }
+    skips
+}
+
+#[test]
+fn a_video_has_the_same_bytes_from_one_render_and_from_shards() {
+    if skips_video() {
+        return;
+    }
+    let folder = Folder::with(FILM);
+    for which in 1..=2 {
+        folder.run(&format!("render scene.rts --frames all --shard {which}/2 -o {which}.part"), 0);
+    }
+    for format in ["mp4", "webm"] {
+        folder.run(&format!("render scene.rts -o whole.{format}"), 0);
+        folder.run(&format!("merge 1.part 2.part -o merged.{format}"), 0);
+        assert!(folder.read(&format!("whole.{format}")) == folder.read(&format!("merged.{format}")), "{format}");
+    }
+}
+
 #[test]
 fn a_video_is_tagged_and_plays_back_in_its_colours() {
-    if Command::new("ffprobe").arg("-version").output().is_err() && std::env::var_os("CI").is_none() {
-        return eprintln!("there is no ffmpeg, so video is not tested");
+    if skips_video() {
+        return;
     }
     let folder = Folder::with(FILM);
     for name in ["a.mp4", "a.webm"] {
