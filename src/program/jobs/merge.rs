@@ -36,6 +36,14 @@ pub fn run(merge: &Merge) -> Done {
         && let Ok((mut place, part::Header { frames: None, .. })) = bookmark::open(path)
     {
         let frame = place.frame().map_err(|error| Box::new(bookmark::unreadable(path, &error)))?;
+        if frame.look.transparent && !still.has_alpha() {
+            let message = format!("`{}` is for an output with alpha, and holds no background", path.display());
+            return Err(Failure::new(Code::Mismatch, message, "merge to `.png` or `.exr`"));
+        }
+        if merge.denoise && lacks_guides(&frame) {
+            let message = format!("`{}` holds nothing for the denoiser to go by", path.display());
+            return Err(Failure::new(Code::Mismatch, message, "leave out `--denoise`, or render afresh with it"));
+        }
         let frames = frame.number..frame.number.saturating_add(1);
         approve(&still, &frames, merge.parts, &frame.inputs)?;
         let stop = signals::interruption(|| {});
@@ -62,7 +70,7 @@ pub fn run(merge: &Merge) -> Done {
         }
         begun.fetch_add(1, Relaxed);
         let (frame, layers) = shards.frame(number, movie.has_alpha())?;
-        if merge.denoise && !frame.denoise && frame.film.tiles.iter().all(|tile| tile.guides.is_empty()) {
+        if merge.denoise && lacks_guides(&frame) {
             let help = "render the shards with `--denoise`";
             return Err(Failure::new(Code::Mismatch, "the parts hold nothing for the denoiser to go by", help));
         }
@@ -76,6 +84,11 @@ pub fn run(merge: &Merge) -> Done {
         say(format!("wrote {} from {}", movie.output.path().display(), counted(merge.parts.len(), "part")));
     }
     Ok(())
+}
+
+/// One that was rendered with `--denoise` has all that its method can give.
+fn lacks_guides(frame: &part::Frame) -> bool {
+    !frame.denoise && frame.film.tiles.iter().all(|tile| tile.guides.is_empty())
 }
 
 /// Refuses files that cannot be written, that are among the parts, or that the parts' scene read.
