@@ -110,7 +110,7 @@ fn surface(call: &mut Call) -> Outcome<MeshData> {
     let point_at = |uv: DVec2| -> Outcome<DVec3> {
         call.engine.spend(6 * STEPS_EACH)?;
         let argument: Value = uv.to_array().map(Value::Number).into_iter().collect();
-        match call.engine.call(&function, std::slice::from_ref(&argument), span)? {
+        match call.engine.call_for_point(&function, std::slice::from_ref(&argument), span)? {
             Value::Vector(point) if magnitude(point) <= Limits::COORDINATE => Ok(point),
             far @ Value::Vector(_) => {
                 let message = format!("at {}, `at` gives {}, which is too far out", argument.show(), far.show());

@@ -86,7 +86,8 @@ pub const FUNCTIONS: &[Function] = &[
             field("wrap", Choice(&textures::WRAPS), Preset::Text("repeat"), ""),
         ],
         "A function of a hit or of `[u, v]`: the colour of a picture, filtered, with `[0, 0]` at its lower left corner. On its way to a \
-         colour it is decoded from sRGB, and to a number or a `normal_map` it is read as stored; `linear` overrides either. \
+         colour it is decoded from sRGB, and to a number, a `surface` or a `normal_map` it is read as stored. Called outside any \
+         field's function, it is decoded unless it has a `channel`. `linear` overrides all that. \
          `channel` is `\"r\"`, `\"g\"`, `\"b\"` or `\"alpha\"`, and `wrap` may be `\"clamp\"` or `\"mirror\"`.",
         "sphere { color: texture(\"wood.png\") }",
         textures::texture,

@@ -24,7 +24,12 @@ pub fn texture(call: &mut Call) -> Outcome {
 fn reader(lookup: Lookup, is_linear: Option<bool>, channel: Option<usize>) -> Painter {
     paint(Value::Nothing, move |engine, _, at, _| {
         let purpose = engine.purpose();
-        let is_color = matches!(purpose, None | Some(Purpose::Color | Purpose::Sky | Purpose::Tint));
+        let is_color = match purpose {
+            Some(purpose) => matches!(purpose, Purpose::Color | Purpose::Sky | Purpose::Tint),
+            None if engine.is_for_point() => false,
+            // Nothing says where the script will take it, so it goes by what it gives: a colour, or a number.
+            None => channel.is_none(),
+        };
         let reading = match channel {
             _ if is_linear.unwrap_or(!is_color) => Reading::Stored,
             None => Reading::CutOut,

@@ -105,6 +105,12 @@ pub trait Engine {
     /// Calls a function of the scene's, on behalf of the built-in at `span`.
     fn call(&mut self, function: &Value, arguments: &[Value], span: Span) -> Result<Value, Stop>;
 
+    /// Likewise, for a point of a shape.
+    fn call_for_point(&mut self, function: &Value, arguments: &[Value], span: Span) -> Result<Value, Stop>;
+
+    /// Whether such a call is under way.
+    fn is_for_point(&self) -> bool;
+
     /// Counts work against the budgets.
     fn spend(&mut self, steps: u64) -> Outcome<()>;
 

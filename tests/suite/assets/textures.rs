@@ -130,6 +130,24 @@ fn it_is_decoded_only_on_its_way_to_a_colour() {
 }
 
 #[test]
+fn at_a_known_point_it_is_decoded_unless_it_gives_a_height_or_one_channel() {
+    let folder = Folder::with(
+        r#"let grey = texture("a.png")
+        fn top(map) { bounds(surface { at: |[u, v]| [u, map([u, v]).r, -v], steps: 1 })[1].y }
+        fn is_stored(x) { abs(x - 0.502) < 0.001 }
+        fn is_decoded(x) { abs(x - 0.216) < 0.001 }
+        assert(is_stored(top(grey)))
+        assert(is_decoded(top(texture("a.png", linear: false))))
+        assert(is_decoded(grey([0.5, 0.5]).r))
+        assert(is_stored(texture("a.png", linear: true)([0.5, 0.5]).r))
+        assert(is_stored(texture("a.png", channel: "r")([0.5, 0.5])))
+        assert(is_decoded(texture("a.png", channel: "r", linear: false)([0.5, 0.5])))
+        sphere {}"#,
+    );
+    folder.write("a.png", png(1, &[[128, 128, 128, 255]])).run("check scene.rts", 0);
+}
+
+#[test]
 fn it_repeats_or_clamps_or_mirrors() {
     let folder = Folder::with("");
     folder.write("a.png", png(4, &[RED, GREEN, BLUE, WHITE]));

@@ -20,6 +20,8 @@ pub struct Functions {
     /// While one is being compiled: the count of steps at which that is given up.
     pub deadline: Option<u64>,
     pub purpose: Option<Purpose>,
+    /// Whether one is being run, on known numbers, for a point of a shape.
+    pub is_for_point: bool,
 }
 
 impl Machine<'_> {

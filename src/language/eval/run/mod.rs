@@ -230,6 +230,17 @@ impl Engine for Machine<'_> {
         self.call_value(function, arguments, span)
     }
 
+    fn call_for_point(&mut self, function: &Value, arguments: &[Value], span: Span) -> Flow {
+        let outer = std::mem::replace(&mut self.functions.is_for_point, true);
+        let point = self.call_value(function, arguments, span);
+        self.functions.is_for_point = outer;
+        point
+    }
+
+    fn is_for_point(&self) -> bool {
+        self.functions.is_for_point
+    }
+
     #[inline]
     fn spend(&mut self, steps: u64) -> Outcome<()> {
         self.steps = self.steps.saturating_add(steps).min(u64::MAX / 2);
