@@ -59,8 +59,13 @@ fn are_neighbouring_keys(one: u8, other: u8) -> bool {
 
 /// As "`a`, `b` or `c`", with `last` for "or".
 pub fn listing<T: std::fmt::Display>(names: impl IntoIterator<Item = T>, last: &str) -> String {
-    let names: Vec<String> = names.into_iter().take(40).map(|name| format!("`{name}`")).collect();
-    match names.split_last() {
+    series(names.into_iter().map(|name| format!("`{name}`")), last)
+}
+
+/// Likewise, with no quotes.
+pub fn series(phrases: impl Iterator<Item = String>, last: &str) -> String {
+    let phrases: Vec<String> = phrases.take(40).collect();
+    match phrases.split_last() {
         None => "nothing".into(),
         Some((only, [])) => only.clone(),
         Some((end, rest)) => format!("{} {last} {end}", rest.join(", ")),

@@ -1,5 +1,5 @@
 use super::{field, native, path};
-use crate::language::formats::data;
+use crate::language::formats::{data, models};
 use crate::language::value::{Call, Field, FileKind, Function, Outcome, Preset, ReadData, Type, Value};
 
 const fn file(files: &'static FileKind) -> Field {
@@ -37,6 +37,13 @@ pub const FUNCTIONS: &[Function] = &[
         "The lines of a text file, without their ends.",
         "len(lines(\"planets.csv\")) > 1",
         |call| read(call, "lines", &data::lines),
+    ),
+    native(
+        "animations",
+        &[file(&models::MODELS)],
+        "A record of a model's animations, with the length of each in seconds.",
+        "animations(\"robot.glb\").Walk > 0",
+        |call| read(call, "animations", &models::animations),
     ),
 ];
 

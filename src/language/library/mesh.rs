@@ -73,7 +73,8 @@ pub const KINDS: &[Kind] = &[Kind {
             "time",
             Type::Number(Bound::Any),
             Preset::Auto("the scene's `time`"),
-            "The seconds into the `animation`, which stands still before its start and after its end.",
+            "The seconds into the `animation`, which stands still before its start and after its end. \
+             `animations(file)` gives its length.",
         ),
         SHADOW,
         VISIBLE,

@@ -86,9 +86,31 @@ fn a_misspelt_name_is_answered_with_the_files_own() {
     for (fields, words) in [
         ("part: \"Haed\"", "did you mean `\"Head\"`"),
         ("materials: record { steel: metal {} }", "did you mean `\"Steel\"`"),
-        ("animation: \"Pirouette\"", "it has `\"Walk\"`"),
+        ("animation: \"Pirouette\"", "it has `\"Walk\"` (3 s)"),
         ("point_radius: 1", "the model has none"),
     ] {
         assert_says(gltf.folder().write("scene.rts", format!("mesh {{ file: \"a.glb\", {fields} }}")), false, &[words]);
     }
+}
+
+#[test]
+fn a_script_reads_the_length_of_each_animation() {
+    let mut gltf = Gltf::robot();
+    let walk = gltf.json["animations"][0].clone();
+    let (mut unnamed, mut namesake) = (walk.clone(), walk);
+    let input = gltf.accessor(&[[0f32], [4.5]]);
+    namesake["samplers"][0]["input"] = input.into();
+    unnamed["samplers"].as_array_mut().unwrap().insert(0, namesake["samplers"][0].clone());
+    unnamed["name"] = "".into();
+    gltf.add("animations", unnamed);
+    gltf.add("animations", namesake);
+    let script = r#"let lengths = animations("a.glb")
+        assert(keys(lengths) == ["Walk", "1"] && values(lengths) == [3, 4.5])
+        assert(len(animations("a.obj")) == 0)
+        sphere {}"#;
+    gltf.folder().write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").write("scene.rts", script).scene();
+
+    let input = gltf.accessor(&[[0.0], [f32::INFINITY]]);
+    gltf.json["animations"][0]["samplers"][0]["input"] = input.into();
+    assert_says(gltf.folder().write("scene.rts", "print(animations(\"a.glb\"))"), false, &["not finite"]);
 }

@@ -13,7 +13,7 @@ mod stl;
 mod words;
 
 pub use contents::Contents;
-pub use model::{Misfit, Model};
+pub use model::{Misfit, Model, animations};
 pub use mtl::Library;
 
 use crate::language::diag::words::listing;

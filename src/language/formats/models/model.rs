@@ -3,17 +3,20 @@
 use super::contents::{Contents, Look};
 use super::gltf::{Asset, Document};
 use super::{is_gltf, looks, read};
-use crate::language::diag::words::{excerpt, listing, nearest};
+use crate::language::diag::words::{excerpt, nearest, number, series};
 use crate::language::diag::{Code, Diagnostic};
-use crate::language::value::{self, Decode, FileError, Host, Limits, ModelUse};
+use crate::language::source::Span;
+use crate::language::value::{self, Decode, FileError, Host, Key, Limits, ModelUse, Record, Value};
 use crate::sync::lock;
 use crate::tracer::materials::Material;
 use crate::tracer::shapes::Shape;
 use crate::tracer::shapes::cloud::{Cloud, Points};
 use crate::tracer::shapes::mesh::{Mesh, MeshData, Triangles};
 use crate::tracer::world::Body;
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 /// Making one of a model's materials or nodes costs about as much as this many steps of a script.
@@ -161,9 +164,36 @@ impl Model {
     }
 }
 
+/// A record of the seconds that each of a model's animations takes.
+pub fn animations(host: &dyn Host, path: &Path, written: Span) -> Result<Value, FileError> {
+    let lengths = match &*value::load(host, path)? {
+        ModelFile::Plain(_) => Default::default(),
+        ModelFile::Gltf(document) => {
+            document.with_buffers(host, path).and_then(|asset| asset.animation_lengths()).map_err(|error| *error)?
+        }
+    };
+    let keys = lengths.keys().map(|name| Key(Value::text(name, written))).collect();
+    Ok(Record::new(Rc::new(keys), lengths.into_values().map(Value::Number).collect()).into())
+}
+
 impl Misfit {
     /// For a name that is none of the file's.
     pub(super) fn unknown<'a>(field: Asked, wanted: &str, known: impl Iterator<Item = &'a str>) -> Self {
+        Self::unknown_with_notes(field, wanted, known, |_| String::new())
+    }
+
+    pub(super) fn unknown_animation(wanted: &str, lengths: &IndexMap<String, f64>) -> Self {
+        let length = |name: &str| format!(" ({} s)", number((lengths[name] * 1000.0).round() / 1000.0));
+        Self::unknown_with_notes(Asked::Animation, wanted, lengths.keys().map(String::as_str), length)
+    }
+
+    /// `note` gives what follows a name where they are listed.
+    fn unknown_with_notes<'a>(
+        field: Asked,
+        wanted: &str,
+        known: impl Iterator<Item = &'a str>,
+        note: impl Fn(&str) -> String,
+    ) -> Self {
         let what = match field {
             Asked::Materials => "material",
             Asked::Animation => "animation",
@@ -172,10 +202,11 @@ impl Misfit {
         let mut known: Vec<&str> = known.collect();
         known.sort_unstable();
         known.dedup();
+        let noted = known.iter().map(|name| format!("`\"{}\"`{}", excerpt(name), note(name)));
         let help = match nearest(wanted, known.iter().copied()) {
             Some(meant) => format!("did you mean `\"{}\"`?", excerpt(meant)),
             None if known.is_empty() => format!("the file names no {what}: remove this"),
-            None => format!("it has {}", listing(known.iter().map(|name| format!("\"{}\"", excerpt(name))), "and")),
+            None => format!("it has {}", series(noted, "and")),
         };
         let shown = if matches!(field, Asked::Part) { " with a mesh in it" } else { "" };
         let message = format!("the model has no {what} `{}`{shown}", excerpt(wanted));

@@ -76,6 +76,18 @@ impl Asset {
         Ok(pose)
     }
 
+    /// The time of its last key. It starts at 0, wherever its first key is.
+    pub(super) fn length_of(&self, animation: &Animation) -> Read<f64> {
+        animation.samplers.iter().try_fold(0.0, |length: f64, sampler| {
+            let times = self.accessor_of(sampler.input, 1, 1)?;
+            let last = times.one(times.count - 1);
+            if !last.is_finite() {
+                return Err(flaw("one of its animations has a time that is not finite", EXPORT_AGAIN));
+            }
+            Ok(length.max(last))
+        })
+    }
+
     fn animate(&self, animation: &Animation, time: f64, stances: &mut [Stance], pose: &mut Pose) -> Read {
         let root = &self.json.root;
         for channel in &animation.channels {

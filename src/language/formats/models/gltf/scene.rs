@@ -16,6 +16,7 @@ use crate::tracer::world::{Body, Group, Object};
 use glam::{DAffine3, DMat4, DVec3, DVec4};
 use gltf::json::mesh::Semantic;
 use gltf::json::{self, Index, Node};
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::collections::VecDeque;
@@ -120,13 +121,26 @@ impl Asset {
     }
 
     /// One with no name goes by its number.
-    fn animation_named(&self, wanted: &str) -> Result<usize, Misfit> {
+    fn animation_names(&self) -> impl Iterator<Item = String> {
         let animations = self.json.root.animations.iter().enumerate();
-        let names: Vec<String> = animations
+        animations
             .map(|(index, it)| it.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| index.to_string()))
-            .collect();
-        let found = names.iter().position(|name| name == wanted);
-        found.ok_or_else(|| Misfit::unknown(Asked::Animation, wanted, names.iter().map(String::as_str)))
+    }
+
+    fn animation_named(&self, wanted: &str) -> Result<usize, Misfit> {
+        match self.animation_names().position(|name| name == wanted) {
+            Some(index) => Ok(index),
+            None => Err(Misfit::unknown_animation(wanted, &self.animation_lengths()?)),
+        }
+    }
+
+    /// In seconds, by name. Of two with one name, only the first can be asked for.
+    pub fn animation_lengths(&self) -> Read<IndexMap<String, f64>> {
+        let mut lengths = IndexMap::new();
+        for (name, animation) in self.animation_names().zip(&self.json.root.animations) {
+            lengths.entry(name).or_insert(self.length_of(animation)?);
+        }
+        Ok(lengths)
     }
 
     fn name_of<'a>(&'a self, node: &'a Node) -> Option<&'a str> {
