@@ -1,7 +1,7 @@
 //! Files that are no scripts. Read as one, a table or a model would give a report for every line.
 
 use crate::language::diag::{Code, Diagnostic, words::excerpt};
-use crate::language::formats::models::CONVERT;
+use crate::language::formats::models::{CONVERT, MODELS};
 use crate::language::library;
 use crate::language::syntax::Script;
 use crate::language::syntax::ast::{Expr, ExprKind, File, Stmt, StmtKind};
@@ -19,6 +19,10 @@ pub fn by_name(written: &str) -> Option<Diagnostic> {
         // A table may have these, but so may a script.
         "txt" | "dat" => return None,
         "hdr" | "exr" => ("a picture", format!("in a script, write `background {{ file: \"{shown}\" }}`")),
+        // A function reads these too, but only for the lengths of their animations.
+        model if MODELS.extensions.contains(&model) => {
+            (MODELS.what, format!("in a script, write `mesh {{ file: \"{shown}\" }}`"))
+        }
         _ if let Some((what, code)) = reading(&extension, &shown) => (what, format!("in a script, write `{code}`")),
         "xml" | "yaml" | "yml" | "toml" | "xls" | "xlsx" | "npy" => {
             ("data", "save it as CSV or JSON, and read that with `csv(file)` or `json(file)`".into())
