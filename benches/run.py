@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 
 from air import air, volpath
 from assets import assets
-from cycles import cycles
+from blender import cycles
 from data import data
 from denoising import denoise
 from editing import lsp

@@ -1,5 +1,6 @@
-"""rts beside Blender's Cycles. It needs Python's `bpy`."""
+"""rts beside Blender's Cycles. It needs Python's `bpy`, which has a module `cycles` of its own."""
 
+import logging
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -165,6 +166,8 @@ def textured() -> str:
 
 
 def cycles() -> Iterator[str]:
+    # The importer tells of every mesh.
+    logging.disable(logging.INFO)
     write_meshes()
     for name, describe in PHOTOGRAPHS.items():
         scene = describe()
