@@ -14,6 +14,38 @@ fn phong_follows_its_formula() {
 }
 
 #[test]
+fn fields_that_share_a_pattern_keep_their_own_values() {
+    let shown = |ambient: &str, diffuse: &str, specular: &str| {
+        pixel(&format!(
+            "fn paint(hit) {{ [0.5, 0.25, -1] * (1 + hit.position.z) }}
+             let wood = phong {{ ambient: |hit| {ambient}, diffuse: |hit| {diffuse}, specular: |hit| {specular} }}
+             quad {{ {WALL}, material: wood }}
+             sun {{ direction: [0, 0, -1] }}"
+        ))
+    };
+    assert_near(shown("0.1 * paint(hit)", "0.6 * paint(hit)", "paint(hit)"), [0.85, 0.425, 0.0], 1e-4);
+    assert_near(shown("paint(hit)", "-2 * paint(hit)", "0"), [0.5, 0.25, 2.0], 1e-4);
+    assert_near(shown("[1, 0, 1] * paint(hit)", "paint(hit)", "0.5 * paint(hit)"), [1.25, 0.375, 0.0], 1e-4);
+    assert_near(shown("paint(hit)", "paint(hit) + 0.5", "2 * paint(hit)"), [2.5, 1.5, 0.0], 1e-4);
+}
+
+#[test]
+fn a_lamp_whose_glow_follows_from_its_colour_gives_the_same_light() {
+    let lit = |emission: &str| {
+        let text = format!(
+            "image {{ width: 24, height: 16 }}\nrender {{ method: \"path\", samples: 16 }}\nplane {{}}
+             fn paint(hit) {{ 0.5 + 0.4 * sin(5 * hit.position) }}
+             sphere {{ center: [0, 1, 0], material: pbr {{ color: paint, emission: |hit| {emission} }} }}"
+        );
+        picture(&text).pixels().collect::<Vec<_>>()
+    };
+    // Nothing shows that the second is a multiple.
+    for (got, wanted) in lit("3 * paint(hit)").into_iter().zip(lit("abs(3 * paint(hit))")) {
+        assert_near(got.truncate().to_array(), wanted.truncate().to_array(), 1e-4);
+    }
+}
+
+#[test]
 fn a_shadow_shows_only_the_ambient_light() {
     let lit = format!("quad {{ {WALL}, color: 0.5 }}\nbackground {{ color: 0.4 }}\nsun {{ direction: [-3, 0, -4] }}");
     assert_near(pixel(&lit), [0.5 * (0.8 + 0.1); 3], 1e-5);

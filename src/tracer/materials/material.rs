@@ -48,6 +48,19 @@ pub struct Varying {
     pub range: [f32; 2],
 }
 
+impl Varying {
+    /// What another field must be multiplied by to give this one, as `ambient` often follows from `diffuse`.
+    pub(super) fn multiple_of(&self, other: &Self) -> Option<Rgb> {
+        // Cutting values off at 0 commutes with scaling them, and cutting them off elsewhere does not.
+        if [self.range, other.range] != [[0.0, 1e30]; 2] {
+            return None;
+        }
+        let factors = self.function.tape.multiple_of(&other.function.tape)?.map(|factor| factor as f32);
+        // The product must stay finite.
+        factors.iter().all(|factor| (0.0..=1e6).contains(factor)).then(|| Rgb::from_array(factors))
+    }
+}
+
 /// A share from 0 to 1.
 pub enum Amount {
     Fixed(f32),

@@ -78,13 +78,15 @@ record! {
     /// well, which [`Materials::mixed`] reads.
     pub struct Field {
         pub value: Color<L>,
-        /// Its place among the functions, or [`Field::FIXED`].
+        /// Its place among the functions, or [`Field::FIXED`], or [`Field::MULTIPLE`].
         pub function: Word<L>,
     }
 }
 
 impl Field {
     pub const FIXED: u32 = u32::MAX;
+    /// The field is its value times the last field before it that varies, which saves running a function twice.
+    pub const MULTIPLE: u32 = u32::MAX - 1;
 }
 
 #[derive(Clone)]
@@ -97,6 +99,8 @@ pub struct Materials {
     pub has_directions: bool,
     /// Whether any glass bends each colour differently.
     pub has_dispersion: bool,
+    /// Whether any field is a [`Field::MULTIPLE`].
+    pub has_multiples: bool,
     /// A bit for each kind that it has a lamp of.
     lamps: u32,
     /// By kind: a bit for each field that any function gives.
@@ -115,6 +119,7 @@ impl Default for Materials {
             most_layers: 1,
             has_directions: false,
             has_dispersion: false,
+            has_multiples: false,
             substances: FxHashMap::default(),
             lamps: 0,
             varying: [0; _],
@@ -167,13 +172,14 @@ impl Materials {
         let id = MaterialId::new(material.kind(), pattern.is_some(), self.fields.len() as u32);
         self.classes |= 1 << id.class();
         self.lamps |= u32::from(material.traits().is_lamp && mixed.is_none()) << material.kind() as u32;
+        let mut last_varying = None;
         for (index, value) in material.fields().iter().enumerate() {
             let varying = pattern.and_then(|pattern| pattern.varying.iter().find(|varying| varying.field == index));
-            self.append_field(
-                (material.kind(), index),
-                (*value).into(),
-                varying.map(|varying| (&varying.function, varying.range)),
-            );
+            let place = (material.kind(), index);
+            match varying.and_then(|varying| varying.multiple_of(last_varying.replace(varying)?)) {
+                Some(factors) => self.append_multiple(place, factors),
+                None => self.append_field(place, (*value).into(), varying.map(|own| (&own.function, own.range))),
+            }
         }
         if let Some(both) = mixed {
             for (own, layers) in both {
@@ -196,6 +202,12 @@ impl Materials {
             self.functions.len() as u32 - 1
         });
         self.fields.push(Field { value: value.into(), function: function.into() });
+    }
+
+    fn append_multiple(&mut self, (kind, field): (MaterialKind, usize), factors: Rgb) {
+        self.varying[kind as usize] |= 1 << field;
+        self.has_multiples = true;
+        self.fields.push(Field { value: factors.into(), function: Field::MULTIPLE.into() });
     }
 
     /// What a material fills its shape with.
@@ -282,7 +294,7 @@ impl Materials {
         textures.into_par_iter().with_max_len(1).for_each(Texture::prepare);
     }
 
-    /// The fields of materials of one kind, with 1 for each that varies.
+    /// The fields of materials of one kind. One that varies has 1, or its factors if it is a [`Field::MULTIPLE`].
     #[inline(always)]
     pub fn fixed_fields<L: Lanes>(&self, kind: MaterialKind, ids: Word<L>, active: Mask<L>) -> Fields<L> {
         let mut fields = [Color::even(ids.lanes().float(0.0)); MOST_FIELDS];
@@ -324,6 +336,11 @@ impl Materials {
     /// With 1 for each field that varies.
     pub fn typical(&self, id: MaterialId) -> AnyBsdf<One> {
         let kind = MaterialId::kind_of(id.class());
-        AnyBsdf::new(kind, &self.fixed_fields(kind, id.0.into(), true.into()))
+        let mut fields = self.fixed_fields::<One>(kind, id.0.into(), true.into());
+        for (index, value) in fields[..kind.fields()].iter_mut().enumerate().filter(|_| self.has_multiples) {
+            let is_multiple = self.field::<One>(id.0.into(), index, true.into()).function.eq(Field::MULTIPLE);
+            *value = (!is_multiple).select(*value, 1.0);
+        }
+        AnyBsdf::new(kind, &fields)
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 impl Tape {
     /// The operation that gives the first output, and a tape for each of its operands.
     pub fn last_step(&self) -> Option<(Op, [Self; 3])> {
-        let step = self.steps[(self.outputs[0] as usize).checked_sub(self.inputs + self.constants.len())?];
+        let step = self.step_of(self.outputs[0])?;
         Some((step.op, step.operands.map(|slot| self.leading_to(&[slot], |_| None))))
     }
 

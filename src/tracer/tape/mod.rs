@@ -13,6 +13,7 @@ mod interval;
 mod jet;
 mod jumps;
 mod lanes;
+mod multiple;
 mod noise;
 mod op;
 mod program;
@@ -78,6 +79,11 @@ impl Tape {
     /// The value of a slot that holds a constant.
     fn constant(&self, slot: u32) -> Option<f64> {
         self.constants.get((slot as usize).checked_sub(self.inputs)?).copied()
+    }
+
+    /// The step that fills a slot, if one does.
+    fn step_of(&self, slot: u32) -> Option<Step> {
+        Some(self.steps[(slot as usize).checked_sub(self.inputs + self.constants.len())?])
     }
 
     pub fn textures(&self) -> &[Texture] {

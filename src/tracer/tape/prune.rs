@@ -29,11 +29,10 @@ impl Tape {
     /// The tape with `min` and `max` for each `if a < b { a } else { b }` and its like. Intervals are far tighter on those,
     /// and show that they do not jump. The values differ only where an operand is no number.
     pub fn with_extremes(&self) -> Self {
-        let first = self.inputs + self.constants.len();
         let mut tape = self.clone();
         for step in tape.steps.iter_mut().filter(|step| step.op == Op::Select) {
             let [truth, yes, no] = step.operands;
-            let test = (truth as usize).checked_sub(first).map(|index| self.steps[index]);
+            let test = self.step_of(truth);
             let Some(Step { op: Op::Less | Op::AtMost, operands: [low, high, zero] }) = test else { continue };
             if [yes, no] == [low, high] {
                 *step = Step { op: Op::Min, operands: [yes, no, zero] };

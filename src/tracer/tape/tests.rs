@@ -146,3 +146,13 @@ fn what_is_computed_twice_stands_once() {
     let part = || (Term::input(0) * 1.0 + Term::input(1) * 0.0 + 2.0).unary(Sin);
     assert_eq!(Tape::new(2, &[part() + part()]).unwrap().size(), 3);
 }
+
+#[test]
+fn a_multiple_is_told_whatever_the_order_of_its_constants() {
+    let tape = |factors: [f64; 3], shift: f64| {
+        let wave = (Term::input(0) * 0.5 + shift).unary(Sin);
+        Tape::new(1, &[Term::from(factors[0]) * &wave, wave * 4.0 * factors[1], factors[2].into()]).unwrap()
+    };
+    assert_eq!(tape([3.0, 0.5, 2.0], 3.0).multiple_of(&tape([1.0, 2.0, 4.0], 3.0)), Some([3.0, 0.25, 0.5]));
+    assert_eq!(tape([1.0; 3], 3.0).multiple_of(&tape([1.0; 3], 2.0)), None);
+}

@@ -23,6 +23,8 @@ struct Painter<'a, L: Lanes> {
     functions: Word<L>,
     /// The lanes that have one.
     active: Mask<L>,
+    /// The lanes in which it is a [`Field::MULTIPLE`] instead.
+    multiples: Mask<L>,
 }
 
 impl<'a, L: Device> Painter<'a, L> {
@@ -30,7 +32,8 @@ impl<'a, L: Device> Painter<'a, L> {
     fn new(materials: &'a Materials, place: (MaterialKind, usize), ids: Word<L>, active: Mask<L>) -> Self {
         let active = active & active.lanes().mask(materials.may_vary(place));
         let functions = branch!(active, ids, materials.field(ids, place.1, active).function);
-        Self { materials, place, functions, active: active & functions.ne(Field::FIXED) }
+        let multiples = active & functions.eq(Field::MULTIPLE);
+        Self { materials, place, functions, active: active & functions.lt(Field::MULTIPLE), multiples }
     }
 
     #[inline(always)]
@@ -180,8 +183,14 @@ impl Parts {
             reads |= if is_directed.may_be_any() { Reads::of_range(pattern::UV_WIDTHS).0 } else { 0 };
             let mut inputs = Inputs::new(surface);
             self.find_inputs(&mut inputs, Reads(reads), sight, surface);
+            let mut last = Color::even(lanes.float(0.0));
             for field in varying() {
-                painter(field).paint(&mut fields[field], &inputs);
+                let (painter, value) = (painter(field), &mut fields[field]);
+                painter.paint(value, &inputs);
+                if self.materials.has_multiples {
+                    *value = painter.multiples.select(*value * last, *value);
+                    last = (painter.active | painter.multiples).select(*value, last);
+                }
             }
 
             let mut normal = surface.local_normal;

@@ -157,6 +157,15 @@ fn hash_noise_and_cells_have_the_processors_values() {
 }
 
 #[test]
+fn fields_share_a_pattern() {
+    assert_staged_alike(
+        "fn paint(hit) { 0.5 + 0.4 * sin(3 * hit.position) }
+         plane { material: phong { ambient: |hit| 0.2 * paint(hit), diffuse: |hit| 0.6 * paint(hit) } }
+         sphere { center: [0, 1, 0], material: phong { ambient: 0.1, diffuse: paint, specular: paint } }",
+    );
+}
+
+#[test]
 fn textures_bumps_and_a_models_own_looks_show() {
     let folder = Folder::with(format!(
         "{STAGE}render {{ samples: 2 }}
