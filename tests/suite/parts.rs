@@ -43,7 +43,7 @@ fn an_interrupted_render_goes_on_to_the_same_bytes_unless_the_scene_changed() {
 
 #[cfg(unix)]
 #[test]
-fn an_interrupted_render_is_not_merged_to_what_it_does_not_hold() {
+fn merging_an_interrupted_render_says_what_it_does_not_hold() {
     let folder = Folder::with("sphere {}\nimage { width: 70, height: 40, transparent: true }");
     let mut command = folder.command("render scene.rts -o a.png --samples 1000000 --quiet");
     let mut child = command.env("RTS_CHECKPOINT", "100ms").spawn().unwrap();
@@ -54,10 +54,10 @@ fn an_interrupted_render_is_not_merged_to_what_it_does_not_hold() {
     crate::support::interrupt(&child);
     child.wait().unwrap();
 
-    assert!(folder.says("merge a.png.part -o b.png --denoise", 1).contains("nothing for the denoiser"));
-    assert!(folder.says("merge a.png.part -o b.ppm", 1).contains("an output with alpha"));
-    assert_eq!(folder.names(), ["a.png.part", "scene.rts"]);
-    folder.run("merge a.png.part -o b.png", 0);
+    assert!(folder.says("merge a.png.part -o b.png --denoise", 0).contains("nothing for the denoiser"));
+    assert!(folder.says("merge a.png.part -o b.ppm", 0).contains("lies on black"));
+    assert_eq!(folder.names(), ["a.png.part", "b.png", "b.ppm", "scene.rts"]);
+    assert_eq!(folder.says("merge a.png.part -o b.png", 0).lines().count(), 1);
 }
 
 #[test]

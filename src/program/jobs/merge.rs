@@ -36,19 +36,20 @@ pub fn run(merge: &Merge) -> Done {
         && let Ok((mut place, part::Header { frames: None, .. })) = bookmark::open(path)
     {
         let frame = place.frame().map_err(|error| Box::new(bookmark::unreadable(path, &error)))?;
-        if frame.look.transparent && !still.has_alpha() {
-            let message = format!("`{}` is for an output with alpha, and holds no background", path.display());
-            return Err(Failure::new(Code::Mismatch, message, "merge to `.png` or `.exr`"));
-        }
-        if merge.denoise && lacks_guides(&frame) {
-            let message = format!("`{}` holds nothing for the denoiser to go by", path.display());
-            return Err(Failure::new(Code::Mismatch, message, "leave out `--denoise`, or render afresh with it"));
-        }
         let frames = frame.number..frame.number.saturating_add(1);
         approve(&still, &frames, merge.parts, &frame.inputs)?;
         let stop = signals::interruption(|| {});
         still.write(frames, Animation::FPS, |_| develop(&frame, &stop).map(Some), |_| {})?;
         let name = still.output.path().display();
+        // Unlike shards, this is only a look at unfinished work, so it is shown as far as it can be.
+        if frame.look.transparent && !still.has_alpha() {
+            say(
+                "the part is transparent and holds no background, so it lies on black; `.png` and `.exr` keep its alpha",
+            );
+        }
+        if merge.denoise && lacks_guides(&frame) {
+            say("the part holds nothing for the denoiser to go by, since it was not rendered with `--denoise`");
+        }
         say(format!("wrote {name} with {:.0} of {} samples", frame.film.samples(), frame.samples));
         return Ok(());
     }
