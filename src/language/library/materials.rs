@@ -209,7 +209,7 @@ pub const KINDS: &[Kind] = &[
         doc: "The camera sees what lies behind it, darkened by the shadows that it catches; in a `transparent` picture, those \
               shadows alone. To other rays it is `matte { color: 0.8 }`.",
         example: "sphere { center: [0, 1, 0] }\nplane { material: shadow_catcher {} }",
-        fields: &[],
+        fields: &[BUMP, NORMAL_MAP, OPACITY],
         build: Build::Material(MaterialKind::ShadowCatcher),
     },
 ];

@@ -16,9 +16,11 @@ impl Call<'_> {
         }
         let mut fixed = ArrayVec::<Rgb, MOST_FIELDS>::new();
         let mut varying = Vec::new();
-        let Some(own) = self.fields.len().checked_sub(3) else {
-            return Ok(Material::new(kind, &[Material::DEFAULT.fields()[0].into()], Pattern::default()));
-        };
+        // Every surface's fields end in `bump`, `normal_map` and `opacity`. One that has no others is the default grey.
+        let own = self.fields.len() - 3;
+        if own == 0 {
+            fixed.push(Material::DEFAULT.fields()[0].into());
+        }
         for field in 0..own {
             let arg = self.arg(field);
             fixed.push(match (arg.given.map(|given| &given.value), arg.field.ty) {
@@ -45,11 +47,13 @@ impl Call<'_> {
         let bump = bump.map(|bump| self.compile(bump, Purpose::Amount)).transpose()?;
         let normal_map = normal_map.map(|map| self.compile(map, Purpose::Normal)).transpose()?;
         let mut material = Material::new(kind, &fixed, Pattern { varying, bump, normal_map });
-        if let Some(inside) = self.arg(own - 1).given().filter(|last| matches!(last.field.ty, Type::Material)) {
+        let inside = self.fields.iter().position(|field| matches!(field.ty, Type::Material));
+        if let Some(inside) = inside.and_then(|place| self.arg(place).given()) {
             material = filled(&material, inside)?;
         }
         match opacity {
             Some(opacity) => Ok(material.with_opacity(self.amount(opacity)?)),
+            None if own == 0 => Ok(material),
             None => self.with_alpha_of(self.arg(kind.color()), material),
         }
     }

@@ -80,6 +80,19 @@ fn fog_casts_no_shadow_on_a_catcher() {
 }
 
 #[test]
+fn opacity_lightens_a_catchers_shadows() {
+    under_both(|render| {
+        let shaded = pixel(&format!(
+            "{render}background {{ color: 0, backdrop: 0.8 }}
+            sun {{ direction: [-3, 0, -4] }}
+            sphere {{ center: [3, 0, 4] }}
+            plane {{ normal: [0, 0, 1], material: shadow_catcher {{ opacity: 0.25, bump: |hit| 0.1 * hit.position.y }} }}"
+        ));
+        assert_near(shaded, [0.6; 3], 0.01);
+    });
+}
+
+#[test]
 fn glass_shades_a_catcher_under_path() {
     let stage = "render { method: \"path\" }\nbackground { color: 0, backdrop: 1 }
         sun { direction: [-1, 0, -1], angle: 2deg }\nsphere { center: [1, 0, 1], radius: 0.2, material: glass {} }";
