@@ -196,7 +196,7 @@ pub fn unknown_field(kind: &Kind, name: &str, span: Span) -> Diagnostic {
     } else if let Some(advice) = belongs_elsewhere(kind, name) {
         mistake.helped(with_its_cost(kind, &advice))
     } else if kind.fields.is_empty() {
-        mistake.helped(format!("it takes no fields: write `{} {{}}`", kind.name))
+        mistake.helped("it has no fields: read those of what it was made from")
     } else if let Some(meant) = nearest(name, fields.clone()) {
         mistake.suggesting(meant)
     } else {
