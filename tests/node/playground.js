@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { PATIENCE, tab } from "./preview.js";
 
@@ -38,6 +39,8 @@ function playgroundTab(page) {
     settled: () => page.locator('[data-part="view"][aria-busy="false"] .lamp[data-mood="good"]').waitFor(),
     /** The editor draws only the lines in view, so the text is taken as a user would take it. */
     async script() {
+      // Chromium drops a page's eleventh download within a second.
+      await sleep(120);
       const [download] = await Promise.all([page.waitForEvent("download"), own.part("download").click()]);
       return readFile(await download.path(), "utf8");
     },

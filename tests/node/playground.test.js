@@ -115,6 +115,18 @@ test("a slider and an orbit edit the script and can be undone, and a click goes 
   await eventually(async () => assert.equal(await tab.script(), `${script.replace('"a"', '"b c"')}render { method: "normals" }\n`));
 });
 
+test("a choice of method outlasts a param that is set while it waits for a slow script", async (t) => {
+  const script = `${SMALL}param turns = 1\nparam label = "a"\nfor i in 0..turns { let x = i * i }\nsphere {}\n`;
+  const tab = await (await playground(t)).open(linkTo(script));
+  await tab.settled();
+  await tab.type(tab.box("turns"), "50000000");
+  await tab.page.locator(".cm-line", { hasText: "50000000" }).waitFor();
+  await tab.part("method").selectOption("normals");
+  await tab.type(tab.control("label"), "b");
+  await tab.settled();
+  assert.equal(await tab.script(), `${script.replace("= 1", "= 50000000").replace('"a"', '"b"')}render { method: "normals" }\n`);
+});
+
 test("completion leaves Enter alone after a whole word, and replaces the rest of a word", async (t) => {
   const tab = await (await playground(t)).open(linkTo(""));
   const { keyboard } = tab.page;

@@ -37,7 +37,7 @@ const renderer = new Renderer({
   onChange: show,
   onSteered(job, edits) {
     if (!edits) return notify("An import places that setting, so change it there.");
-    if (job.text !== editor.text || edits.length === 0) return;
+    if (edits.length === 0) return;
     const isFormula = (/** @type {Edit} */ { from, to }) => /^[^"]*\b\p{L}/u.test(job.text.slice(from, to));
     if (edits.some(isFormula)) notify("Numbers have taken the place of a formula. “Undo” brings it back.");
     editor.edit(edits, "view");
@@ -49,8 +49,10 @@ const desk = new Desk();
 const editor = new Editor(part(root, "editor", HTMLElement), desk, {
   notify,
   onEdit(control) {
-    if (control !== "view") renderer.forgetSteering();
-    if (control === null) tuner.hearOfTyping();
+    if (control === null) {
+      renderer.forgetSteering();
+      tuner.hearOfTyping();
+    }
     workspace.hearOfEdit();
     clearTimeout(typingTimer);
     typingTimer = window.setTimeout(() => {

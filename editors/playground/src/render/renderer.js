@@ -98,7 +98,7 @@ export class Renderer {
     this.#lead.endIfStuck(0);
   }
 
-  /** For an edit that has come between a gesture and its turn. */
+  /** For typing or an undo that has come between a gesture and its turn. */
   forgetSteering() {
     this.#steers = [];
   }
@@ -188,8 +188,14 @@ export class Renderer {
 
   /** The lead's scene must be that of the text, since the edits have places in it. @param {Job} job */
   async #turnIntoEdits(job) {
-    const requests = this.#steers.splice(0);
-    if (this.last?.outcome.scene) this.#listener.onSteered(job, await this.#lead.call((remote) => remote.steer(requests)));
+    if (!this.last?.outcome.scene) return this.forgetSteering();
+    const waiting = this.#steers;
+    const requests = [...waiting];
+    const edits = await this.#lead.call((remote) => remote.steer(requests));
+    // If a `param` has been written meanwhile, they are worked out again for the new text.
+    if (waiting !== this.#steers || job.text !== this.#wanted?.job.text) return;
+    waiting.splice(0, requests.length);
+    this.#listener.onSteered(job, edits);
   }
 
   /** @param {boolean} isAsked Whether the user has just asked, or the picture has only become finer. */
