@@ -203,25 +203,29 @@ test("an edit ends a runaway, and the page goes on after a crash", async (t) => 
 });
 
 test("a slow picture is given to a real GPU too, and is finished by either", async (t) => {
-  const { context, open, site } = await playground(t, SOFTWARE_GPU);
-  await context.addInitScript(() => navigator.gpu && Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false }));
-  const script = `${SMALL}render { samples: 6000 }\nsphere { color: red }\n`;
-  const tab = await open(linkTo(script));
-  await assertPicture(tab, script, folder(t));
-  assert.ok(site.served.includes("whole.bin"));
-
-  // The page hears no more of the shards that the cores have begun, so the GPU must win.
-  await tab.page.evaluate(() => {
-    const { postMessage } = Worker.prototype;
-    Worker.prototype.postMessage = function (message, ...rest) {
-      if (message.path?.[0] === "begin") this.isMuted = message.argumentList[2].value > 1;
-      if (!(this.isMuted && message.path?.[0] === "advance")) postMessage.call(this, message, ...rest);
-    };
-    Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 });
-  });
-  await tab.write(script.replace("6000", "64"));
-  await tab.shows("status", "on WebGPU");
-  await assertPicture(tab, script.replace("6000", "64"), folder(t));
+  const { visitor } = await playground(t, SOFTWARE_GPU);
+  const script = `${SMALL}render { samples: 64 }\nsphere { color: red }\n`;
+  for (const winner of ["2 workers", "WebGPU"]) {
+    const { context, open } = await visitor();
+    // The race is fixed, so that no machine's speed decides it: the cores wait until the GPU has begun, and the loser for good.
+    await context.addInitScript((isGpuToWin) => {
+      if (navigator.gpu) Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false });
+      Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 });
+      const { postMessage } = Worker.prototype;
+      const { promise: gpuHasBegun, resolve } = Promise.withResolvers();
+      Worker.prototype.postMessage = function (message, ...rest) {
+        const post = () => postMessage.call(this, message, ...rest);
+        if (message.path?.[0] === "begin") this.isGpu = message.argumentList[2].value === 1;
+        if (this.isGpu) resolve();
+        if (message.path?.[0] !== "advance") post();
+        else if (this.isGpu === isGpuToWin) gpuHasBegun.then(post);
+      };
+    }, winner === "WebGPU");
+    const tab = await open(linkTo(script));
+    await tab.shows("status", `on ${winner}`);
+    await assertPicture(tab, script, folder(t));
+    await context.close();
+  }
 });
 
 test("dropped files are read, and outlast a reload", async (t) => {
