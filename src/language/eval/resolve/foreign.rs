@@ -1,11 +1,11 @@
 //! Files that are no scripts. Read as one, a table or a model would give a report for every line.
 
 use crate::language::diag::{Code, Diagnostic, words::excerpt};
-use crate::language::formats::models::{CONVERT, MODELS};
+use crate::language::formats::models::CONVERT;
 use crate::language::library;
 use crate::language::syntax::Script;
 use crate::language::syntax::ast::{Expr, ExprKind, File, Stmt, StmtKind};
-use crate::language::value::Field;
+use crate::language::value::{Build, Field};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,10 +19,6 @@ pub fn by_name(written: &str) -> Option<Diagnostic> {
         // A table may have these, but so may a script.
         "txt" | "dat" => return None,
         "hdr" | "exr" => ("a picture", format!("in a script, write `background {{ file: \"{shown}\" }}`")),
-        // A function reads these too, but only for the lengths of their animations.
-        model if MODELS.extensions.contains(&model) => {
-            (MODELS.what, format!("in a script, write `mesh {{ file: \"{shown}\" }}`"))
-        }
         _ if let Some((what, code)) = reading(&extension, &shown) => (what, format!("in a script, write `{code}`")),
         "xml" | "yaml" | "yml" | "toml" | "xls" | "xlsx" | "npy" => {
             ("data", "save it as CSV or JSON, and read that with `csv(file)` or `json(file)`".into())
@@ -40,16 +36,18 @@ pub fn by_name(written: &str) -> Option<Diagnostic> {
     Some(report(written, what, &help))
 }
 
-/// What a file with this extension is, and the call or the node that reads it.
+/// What a file with this extension is, and the shape or else the call that reads it.
 fn reading(extension: &str, path: &str) -> Option<(&'static str, String)> {
     let what = |field: &Field| Some(field.files.filter(|files| files.extensions.contains(&extension))?.what);
-    let call = library::functions().find_map(|function| {
-        let what = function.parameters.iter().find_map(what)?;
-        Some((what, format!("{}(\"{path}\")", function.name)))
-    });
-    call.or_else(|| {
-        let mut fields = library::kinds().flat_map(|kind| kind.fields.iter().map(move |field| (kind.name, field)));
-        fields.find_map(|(kind, field)| Some((what(field)?, format!("{kind} {{ {}: \"{path}\" }}", field.name))))
+    let shapes = library::kinds().filter(|kind| matches!(kind.build, Build::Shape(_) | Build::Model(_)));
+    let mut fields = shapes.flat_map(|kind| kind.fields.iter().map(move |field| (kind.name, field)));
+    let shape =
+        fields.find_map(|(kind, field)| Some((what(field)?, format!("{kind} {{ {}: \"{path}\" }}", field.name))));
+    shape.or_else(|| {
+        library::functions().find_map(|function| {
+            let what = function.parameters.iter().find_map(what)?;
+            Some((what, format!("{}(\"{path}\")", function.name)))
+        })
     })
 }
 
