@@ -1,6 +1,6 @@
 use super::{field, native, path};
 use crate::language::formats::{data, models};
-use crate::language::value::{Call, Field, FileKind, Function, Outcome, Preset, ReadData, Type, Value};
+use crate::language::value::{Arg, Call, Field, FileKind, Function, Outcome, Preset, ReadData, Type, Value};
 
 const fn file(files: &'static FileKind) -> Field {
     path("file", files, Preset::Required, "")
@@ -49,10 +49,7 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn csv(call: &mut Call) -> Outcome {
     let [_, header, missing] = call.args();
-    let marks: Vec<Value> = match missing.given().map(|missing| missing.value()) {
-        Some(value) => value.items().map_or_else(|| vec![value.clone()], |items| items.iter().collect()),
-        None => Vec::new(),
-    };
+    let marks = missing.given().map(Arg::lines).unwrap_or_default();
     let marks: Vec<&str> = marks.iter().filter_map(Value::as_str).collect();
     let form = format!("csv {} {marks:?}", header.flag());
     call.engine.spend(form.len() as u64)?;

@@ -59,8 +59,7 @@ fn build(call: &mut Call) -> Outcome<Body> {
         None if cfg!(target_family = "wasm") => call.decode_at(&Value::text(Font::BUILT_IN, Default::default()))?,
         None => Font::built_in(),
     };
-    let value = string.value();
-    let strings: Vec<Value> = value.items().map_or_else(|| vec![value.clone()], |items| items.iter().collect());
+    let strings = string.lines();
     let strings = strings.iter().filter_map(Value::as_str);
     let most = Limits::LETTERS[usize::from(depth.number() > 0.0)];
     if strings.clone().map(|own| own.chars().count() + 1).sum::<usize>() > most + 1 {

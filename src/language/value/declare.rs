@@ -194,6 +194,12 @@ impl<'a> Arg<'a> {
         matches!(self.value(), Value::Bool(true))
     }
 
+    /// The strings of a [`Type::Lines`].
+    pub fn lines(self) -> Vec<Value> {
+        let value = self.value();
+        value.items().map_or_else(|| vec![value.clone()], |items| items.iter().collect())
+    }
+
     pub fn text(self) -> &'a str {
         match (self.given.map(|given| &given.value), self.field.preset) {
             (Some(Value::Text(text)), _) => text,

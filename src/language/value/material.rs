@@ -3,7 +3,7 @@
 use super::{Arg, Bound, Call, Made, Outcome, Preset, Purpose, Type, Value};
 use crate::language::diag::Code;
 use crate::tracer::materials::{
-    Amount, Fill, MOST_FIELDS, Material, MaterialKind, Pattern, Quantity, Substance, Varying,
+    ANY_COLOR, Amount, Fill, MOST_FIELDS, Material, MaterialKind, Pattern, Quantity, Substance, Varying,
 };
 use crate::tracer::math::Rgb;
 use arrayvec::ArrayVec;
@@ -28,9 +28,9 @@ impl Call<'_> {
                     let (purpose, range) = match ty {
                         Type::Number(Bound::From(low, high)) => (Purpose::Amount, [low as f32, high as f32]),
                         Type::Number(Bound::Above(_)) => (Purpose::Amount, [1e-20, 1e30]),
-                        Type::Number(_) => (Purpose::Amount, [0.0, 1e30]),
+                        Type::Number(_) => (Purpose::Amount, ANY_COLOR),
                         Type::Angle(_) => (Purpose::Bearing, [-1.0, 1.0]),
-                        _ => (Purpose::Color, [0.0, 1e30]),
+                        _ => (Purpose::Color, ANY_COLOR),
                     };
                     varying.push(Varying { field, function: self.compile(arg, purpose)?, range });
                     Rgb::ONE

@@ -39,6 +39,9 @@ pub struct Pattern {
     pub normal_map: Option<Arc<Compiled>>,
 }
 
+/// What a colour is kept within, and any number that has no most.
+pub const ANY_COLOR: [f32; 2] = [0.0, 1e30];
+
 /// A field that is a function of the hit.
 #[derive(Clone)]
 pub struct Varying {
@@ -52,7 +55,7 @@ impl Varying {
     /// What another field must be multiplied by to give this one, as `ambient` often follows from `diffuse`.
     pub(super) fn multiple_of(&self, other: &Self) -> Option<Rgb> {
         // Cutting values off at 0 commutes with scaling them, and cutting them off elsewhere does not.
-        if [self.range, other.range] != [[0.0, 1e30]; 2] {
+        if [self.range, other.range] != [ANY_COLOR; 2] {
             return None;
         }
         let factors = self.function.tape.multiple_of(&other.function.tape)?.map(|factor| factor as f32);
@@ -154,7 +157,7 @@ impl Material {
 
     /// A matte one whose colour is a function of the hit.
     pub fn painted(function: Arc<Compiled>) -> Self {
-        let varying = vec![Varying { field: 0, function, range: [0.0, 1e30] }];
+        let varying = vec![Varying { field: 0, function, range: ANY_COLOR }];
         Self::new(MaterialKind::Matte, &[Rgb::ONE], Pattern { varying, ..Pattern::default() })
     }
 

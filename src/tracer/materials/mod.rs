@@ -26,7 +26,7 @@ mod unlit;
 
 pub use bsdf::{Bsdf, BsdfSample, BsdfValue, DeltaLobes, Draws, Fields, Flags, Frame, Interior, MOST_FIELDS};
 pub use lookup::{Lookup, Wrap};
-pub use material::{Amount, Material, Opacity, Pattern, Traits, Varying};
+pub use material::{ANY_COLOR, Amount, Material, Opacity, Pattern, Traits, Varying};
 pub use phase::Phase;
 pub use store::{Field, MaterialId, Materials};
 pub use substance::{Fill, Quantity, Substance};

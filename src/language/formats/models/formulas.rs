@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 pub type Three = [Term; 3];
 
-/// What a colour, a share and a direction are kept within.
-pub const ANY_COLOR: [f32; 2] = [0.0, 1e30];
+/// What a share and a direction are kept within.
 pub const SHARE: [f32; 2] = [0.0, 1.0];
 pub const DIRECTION: [f32; 2] = [-1e3, 1e3];
 

@@ -1,9 +1,9 @@
 //! The nearest material to an MTL's, as exporters mean it.
 
-use super::formulas::{ANY_COLOR, Formulas, SHARE, Three, amount, even, normal_of, product, vertex_color};
+use super::formulas::{Formulas, SHARE, Three, amount, even, normal_of, product, vertex_color};
 use super::mtl::{Entry, Map, Property};
 use crate::tracer::materials::pattern::UV;
-use crate::tracer::materials::{Amount, Lookup, Material, MaterialKind, Pattern, Wrap, pbr};
+use crate::tracer::materials::{ANY_COLOR, Amount, Lookup, Material, MaterialKind, Pattern, Wrap, pbr};
 use crate::tracer::math::Rgb;
 use crate::tracer::tape::{ALPHA, Bitmap, CHANNELS, Reading, Term};
 use std::sync::Arc;

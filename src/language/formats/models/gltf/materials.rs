@@ -4,10 +4,10 @@ use super::{Asset, whole};
 use crate::language::diag::words::excerpt;
 use crate::language::diag::{Code, Diagnostic, MOST_REPORTS};
 use crate::language::formats::models::formulas::{
-    ANY_COLOR, DIRECTION, Formulas, SHARE, Three, amount, even, normal_of, product, vertex_color,
+    DIRECTION, Formulas, SHARE, Three, amount, even, normal_of, product, vertex_color,
 };
 use crate::language::value::Host;
-use crate::tracer::materials::{Material, MaterialKind, pattern, pbr};
+use crate::tracer::materials::{ANY_COLOR, Material, MaterialKind, pattern, pbr};
 use crate::tracer::tape::{ALPHA, Bitmap, CHANNELS, Op, Reading, Term};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
