@@ -203,7 +203,7 @@ test("an edit ends a runaway, and the page goes on after a crash", async (t) => 
 });
 
 test("a slow picture is given to a real GPU too, and is finished by either", async (t) => {
-  const { visitor } = await playground(t, SOFTWARE_GPU);
+  const { visitor, site } = await playground(t, SOFTWARE_GPU);
   const script = `${SMALL}render { samples: 64 }\nsphere { color: red }\n`;
   for (const winner of ["2 workers", "WebGPU"]) {
     const { context, open } = await visitor();
@@ -224,6 +224,7 @@ test("a slow picture is given to a real GPU too, and is finished by either", asy
     const tab = await open(linkTo(script));
     await tab.shows("status", `on ${winner}`);
     await assertPicture(tab, script, folder(t));
+    assert.ok(site.served.includes("whole.bin"));
     await context.close();
   }
 });

@@ -116,6 +116,19 @@ fn a_killed_render_goes_on_from_its_own_part_and_spares_an_earlier_one() {
 }
 
 #[test]
+fn merging_an_interrupted_render_says_what_it_does_not_hold() {
+    let folder = Folder::with("print(1)\nsphere {}\nimage { width: 70, height: 40, transparent: true }");
+    let mut run = Run::saving_often(&folder, "render scene.rts -o a.png --samples 1000000");
+    run.wait_until(|| folder.path("a.png.part").exists());
+    run.end_with(&["INT"]);
+
+    assert!(folder.says("merge a.png.part -o b.png --denoise", 0).contains("nothing for the denoiser"));
+    assert!(folder.says("merge a.png.part -o b.ppm", 0).contains("lies on black"));
+    assert_eq!(folder.names(), ["a.png.part", "b.png", "b.ppm", "scene.rts"]);
+    assert_eq!(folder.says("merge a.png.part -o b.png", 0).lines().count(), 1);
+}
+
+#[test]
 fn a_render_does_not_go_on_after_its_files_have_changed_places() {
     let folder = Folder::with(format!("{SCENE}box {{ size: json(\"a.json\") / json(\"b.json\") }}"));
     folder.write("a.json", "1").write("b.json", "2");

@@ -41,25 +41,6 @@ fn an_interrupted_render_goes_on_to_the_same_bytes_unless_the_scene_changed() {
     assert!(folder.read("a.pfm") == folder.read("b.pfm") && !folder.path("a.pfm.part").exists());
 }
 
-#[cfg(unix)]
-#[test]
-fn merging_an_interrupted_render_says_what_it_does_not_hold() {
-    let folder = Folder::with("sphere {}\nimage { width: 70, height: 40, transparent: true }");
-    let mut command = folder.command("render scene.rts -o a.png --samples 1000000 --quiet");
-    let mut child = command.env("RTS_CHECKPOINT", "100ms").spawn().unwrap();
-    while !folder.path("a.png.part").exists() {
-        assert!(child.try_wait().unwrap().is_none(), "the render ended before it saved");
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    crate::support::interrupt(&child);
-    child.wait().unwrap();
-
-    assert!(folder.says("merge a.png.part -o b.png --denoise", 0).contains("nothing for the denoiser"));
-    assert!(folder.says("merge a.png.part -o b.ppm", 0).contains("lies on black"));
-    assert_eq!(folder.names(), ["a.png.part", "b.png", "b.ppm", "scene.rts"]);
-    assert_eq!(folder.says("merge a.png.part -o b.png", 0).lines().count(), 1);
-}
-
 #[test]
 fn a_time_limit_ends_with_a_whole_picture() {
     let folder = Folder::with(SCENE);
