@@ -4,11 +4,11 @@
 //! patch of sun on its floor. A [`trial`] of plain paths shows that, and [`fit`] puts a ball or a pane round each such
 //! place: a [`beacon`].
 //!
-//! At each bounce, off a surface or in the air, a scout may then set out towards a beacon. It takes what the sky or the next surface shows, with the
-//! direct light there, and ends. That includes the sky that one more bounce finds, since a window's reveal is nearly as
-//! bright as the window. The path itself goes on by the BSDF, and MIS shares that much of the light between the two.
-//! This changes the noise and not the mean. Bending the path itself towards the beacons would starve all its later
-//! bounces.
+//! At each bounce, off a surface or in the air, a scout may then set out towards a beacon. It takes what the sky or the
+//! next surface shows, with the direct light there, and ends. That includes the sky that one more bounce finds, since a
+//! window's reveal is nearly as bright as the window. The path itself goes on by the BSDF, and MIS shares that much of
+//! the light between the two. This changes the noise and not the mean. Bending the path itself towards the beacons
+//! would starve all its later bounces.
 
 mod beacon;
 mod fit;
